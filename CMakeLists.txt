@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.22)
+project(sumac VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Matrix-free finite-element operators for CPUs and GPUs")
+
+option(SUMAC_BUILD_TESTS "Build the test suite" ${PROJECT_IS_TOP_LEVEL})
+option(SUMAC_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(SUMAC_WERROR "Treat warnings as errors" OFF)
+set(SUMAC_ARCH native CACHE STRING "The CPU to compile for, as in -march")
+set(SUMAC_DEGREES "1;2;3;4;5;6;7;8" CACHE STRING "The degrees that the sumac command is built for")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+if(NOT CMAKE_CXX_STANDARD)
+  set(CMAKE_CXX_STANDARD 17)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+find_program(SUMAC_CCACHE ccache)
+if(SUMAC_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${SUMAC_CCACHE})
+endif()
+
+add_compile_options(-Wall -Wextra $<$<BOOL:${SUMAC_WERROR}>:-Werror>)
+
+include(contrib/cmake/dependencies.cmake)
+
+add_subdirectory(source)
+if(SUMAC_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(SUMAC_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,17 @@
+# deal.II may be built on another Kokkos than ours, so each is wrapped in a target of its own, and
+# no target links both. See "The wall" in doc/architecture.md.
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
+find_package(fmt REQUIRED)
+find_package(Kokkos 3.4 REQUIRED)
+find_package(deal.II 9.4 REQUIRED)
+message(STATUS "sumac: Kokkos ${Kokkos_VERSION} (${Kokkos_DEVICES}), deal.II ${DEAL_II_VERSION}")
+
+# deal.II's own target would also bring its optimization and linker flags.
+add_library(sumac_dealii INTERFACE)
+target_include_directories(sumac_dealii SYSTEM INTERFACE ${DEAL_II_INCLUDE_DIRS})
+target_link_libraries(sumac_dealii INTERFACE "$<LINK_ONLY:${DEAL_II_TARGET_RELEASE}>" MPI::MPI_CXX)
+
+# Keeps a static Kokkos in a program from replacing the one that deal.II loads.
+set(SUMAC_VERSION_SCRIPT ${CMAKE_CURRENT_LIST_DIR}/private_kokkos.map)

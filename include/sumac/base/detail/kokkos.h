@@ -1,0 +1,103 @@
+#pragma once
+
+// The one place that includes Kokkos, and that knows how its versions and back ends differ.
+
+#if defined(DEAL_II_VERSION_MAJOR) && !defined(SUMAC_ALLOW_DEALII_WITH_KOKKOS)
+#error \
+    "This file includes both deal.II and sumac's kernel headers, which breaks as soon as the \
+two use different builds of Kokkos. Move the deal.II code to a file of its own, or define \
+SUMAC_ALLOW_DEALII_WITH_KOKKOS if both use the same Kokkos."
+#endif
+
+#include <Kokkos_Core.hpp>
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "sumac/base/macros.h"
+
+namespace sumac {
+
+using ExecutionSpace = Kokkos::DefaultExecutionSpace;
+using MemorySpace = ExecutionSpace::memory_space;
+
+/// Whether kernels run on a GPU, with memory of its own.
+inline constexpr bool on_gpu =
+    !Kokkos::SpaceAccessibility<Kokkos::HostSpace, MemorySpace>::accessible;
+
+namespace detail {
+
+template <class T>
+using DeviceArray = Kokkos::View<T*, MemorySpace>;
+
+template <class T>
+using HostSpan = Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
+
+/// Host memory that a GPU can copy to and from without staging.
+#ifdef KOKKOS_ENABLE_CUDA
+using PinnedSpace = Kokkos::CudaHostPinnedSpace;
+#else
+using PinnedSpace = Kokkos::HostSpace;
+#endif
+
+/// The light-weight hint passes a functor as a kernel argument, which saves a copy and a wait.
+inline auto range(std::size_t begin, std::size_t end) {
+  using Policy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::size_t>>;
+  return Kokkos::Experimental::require(Policy(begin, end),
+                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+inline auto range(std::size_t count) { return range(0, count); }
+
+template <class T>
+DeviceArray<T> allocate(const std::string& label, std::size_t count) {
+  return DeviceArray<T>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count);
+}
+
+template <class T>
+DeviceArray<T> upload(const std::string& label, const std::vector<T>& values) {
+  auto array = allocate<T>(label, values.size());
+  if (!values.empty()) Kokkos::deep_copy(array, HostSpan<const T>(values.data(), values.size()));
+  return array;
+}
+
+template <class View>
+auto download(const View& array) {
+  using T = typename View::non_const_value_type;
+  std::vector<T> values(array.size());
+  if (!values.empty()) Kokkos::deep_copy(HostSpan<T>(values.data(), values.size()), array);
+  return values;
+}
+
+/// Tells the compiler that `pointer` lies in a team's fast scratch, which it cannot see through
+/// Kokkos, so that it emits the short instructions for that memory.
+SUMAC_FUNCTION void assume_fast_scratch([[maybe_unused]] const void* pointer) {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isShared(pointer));
+#endif
+}
+
+/// Loads a value that no thread of the running kernel writes.
+template <class T>
+SUMAC_FUNCTION T load_constant(const T* address) {
+#ifdef __CUDA_ARCH__
+  return __ldg(address);
+#else
+  return *address;
+#endif
+}
+
+/// Adds atomically, without waiting for the old value.
+template <class T>
+SUMAC_FUNCTION void atomic_add(T* address, T value) {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isGlobal(address));
+  atomicAdd(address, value);
+#else
+  Kokkos::atomic_add(address, value);
+#endif
+}
+
+}  // namespace detail
+}  // namespace sumac

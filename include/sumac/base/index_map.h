@@ -1,0 +1,74 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace sumac {
+
+using LocalIndex = std::uint32_t;
+using GlobalIndex = std::int64_t;
+
+/// The layout of a distributed vector. Each rank owns a contiguous range of the global indices and
+/// stores `[owned | ghosts | scratch]`. Ghosts mirror entries of other ranks; scratch is room for
+/// the values that constraints derive from the rest.
+class IndexMap {
+ public:
+  /// A run of entries that is exchanged with one other rank.
+  struct Neighbor {
+    int rank;
+    LocalIndex offset;
+    LocalIndex count;
+  };
+
+  /// The most entries that one rank can store.
+  static constexpr std::size_t max_local_size = (std::size_t{1} << 31) - 1;
+
+  /// Collective. `ghosts` holds global indices in ascending order. `numbering` tells apart maps of
+  /// equal sizes whose entries mean different things. `comm` must outlive the map.
+  IndexMap(MPI_Comm comm, std::size_t n_owned, std::vector<GlobalIndex> ghosts = {},
+           std::size_t n_scratch = 0, std::uint64_t numbering = 0);
+
+  MPI_Comm communicator() const { return comm_; }
+  GlobalIndex n_global() const { return n_global_; }
+  GlobalIndex first_owned() const { return first_owned_; }
+  std::size_t n_owned() const { return n_owned_; }
+  std::size_t n_ghosts() const { return ghosts_.size(); }
+  /// Owned and ghost entries.
+  std::size_t n_local() const { return n_owned_ + ghosts_.size(); }
+  /// Owned, ghost and scratch entries.
+  std::size_t n_stored() const { return n_local() + n_scratch_; }
+
+  GlobalIndex to_global(LocalIndex local) const {
+    return local < n_owned_ ? first_owned_ + local : ghosts_[local - n_owned_];
+  }
+  /// Throws if this rank does not store `global`.
+  LocalIndex to_local(GlobalIndex global) const;
+
+  /// The owners of our ghosts. Offsets count from the first ghost.
+  const std::vector<Neighbor>& ghost_owners() const { return ghost_owners_; }
+  /// The ranks that mirror our entries. Offsets point into `shared_entries()`.
+  const std::vector<Neighbor>& ghost_holders() const { return ghost_holders_; }
+  const std::vector<LocalIndex>& shared_entries() const { return shared_entries_; }
+
+  /// Whether vectors of both maps can be mixed. All ranks get the same answer, with no message.
+  bool same_layout(const IndexMap& other) const { return fingerprint_ == other.fingerprint_; }
+
+ private:
+  void plan_exchange(const std::vector<GlobalIndex>& range_starts);
+
+  MPI_Comm comm_;
+  std::size_t n_owned_;
+  std::size_t n_scratch_;
+  GlobalIndex first_owned_ = 0;
+  GlobalIndex n_global_ = 0;
+  std::uint64_t fingerprint_ = 0;
+  std::vector<GlobalIndex> ghosts_;
+  std::vector<Neighbor> ghost_owners_;
+  std::vector<Neighbor> ghost_holders_;
+  std::vector<LocalIndex> shared_entries_;
+};
+
+}  // namespace sumac

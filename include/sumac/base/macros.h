@@ -1,0 +1,19 @@
+#pragma once
+
+/// \def SUMAC_FUNCTION
+/// Marks a function that a kernel calls, so that it is compiled for the device and inlined.
+#if defined(__CUDACC__)
+#define SUMAC_FUNCTION __host__ __device__ __forceinline__
+#else
+#define SUMAC_FUNCTION inline __attribute__((always_inline))
+#endif
+
+/// \def SUMAC_UNROLL
+/// Unrolls the next loop, so that the small arrays that it indexes can live in registers.
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define SUMAC_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define SUMAC_UNROLL
+#else
+#define SUMAC_UNROLL _Pragma("GCC unroll 18")
+#endif

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "sumac/base/detail/kokkos.h"
+#include "sumac/base/index_map.h"
+
+namespace sumac {
+namespace detail {
+template <class Number>
+class GhostExchange;
+}
+
+/// A distributed vector of `float` or `double` in device memory.
+///
+/// Its value is its owned entries. Ghost entries are a cache, which whoever needs them refreshes.
+/// All operations are collective, and refuse a vector of another layout.
+template <class Number>
+class Vector {
+ public:
+  using value_type = Number;
+  using View = Kokkos::View<Number*, MemorySpace, Kokkos::MemoryUnmanaged>;
+  using ConstView = Kokkos::View<const Number*, MemorySpace, Kokkos::MemoryUnmanaged>;
+
+  /// A vector without a layout, which can only be assigned to.
+  Vector();
+  /// A vector of zeros.
+  explicit Vector(std::shared_ptr<const IndexMap> index_map);
+  Vector(Vector&&) noexcept;
+  Vector& operator=(Vector&&) noexcept;
+  ~Vector();
+
+  Vector clone() const;
+
+  const std::shared_ptr<const IndexMap>& index_map() const { return index_map_; }
+  GlobalIndex size() const;
+
+  /// The owned entries, for kernels.
+  View view();
+  ConstView view() const;
+  /// The owned entries, followed by the ghosts and the scratch.
+  View storage() const { return storage_; }
+
+  /// The owned entries.
+  std::vector<Number> copy_to_host() const;
+  void copy_from_host(const std::vector<Number>& owned);
+
+  void fill(Number value);
+  /// Converts between precisions if need be.
+  template <class Other>
+  void copy_from(const Vector<Other>& x);
+  void scale(Number a);
+  /// this += a x
+  void add(Number a, const Vector& x);
+  /// this = s this + a x
+  void scale_and_add(Number s, Number a, const Vector& x);
+
+  /// Sums in double precision.
+  double dot(const Vector& x) const;
+  double l2_norm() const;
+  double max_norm() const;
+
+  /// Copies the owners' entries into the ghosts. Work that touches neither may run between
+  /// `_start` and `_finish`.
+  void update_ghost_values() const;
+  void update_ghost_values_start() const;
+  void update_ghost_values_finish() const;
+
+  /// Adds the ghosts to their owners' entries, in a fixed order, and zeroes them. Work that adds
+  /// to owned entries alone may run between `_start` and `_finish`.
+  void compress();
+  void compress_start();
+  void compress_finish();
+
+  /// Throws a UsageError that names `what` unless this vector has the layout of `expected`.
+  void require_layout(const IndexMap& expected, const char* what) const;
+
+ private:
+  std::shared_ptr<const IndexMap> index_map_;
+  detail::DeviceArray<Number> storage_;
+  mutable std::unique_ptr<detail::GhostExchange<Number>> exchange_;
+};
+
+}  // namespace sumac

@@ -1,0 +1,18 @@
+# sumac_host holds all that is free of Kokkos. It is shared, which keeps deal.II and its
+# dependencies off the link line of a program.
+add_library(sumac_host SHARED)
+target_include_directories(sumac_host PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(sumac_host PUBLIC cxx_std_17)
+target_link_libraries(sumac_host PUBLIC MPI::MPI_CXX fmt::fmt PRIVATE sumac_dealii)
+
+# sumac holds all that runs on the device. It is static, because Kokkos may be, and a program must
+# not end up with two copies of that.
+add_library(sumac STATIC)
+add_library(sumac::sumac ALIAS sumac)
+target_link_libraries(sumac PUBLIC sumac_host Kokkos::kokkos)
+target_compile_options(sumac PUBLIC -march=${SUMAC_ARCH} -ffp-contract=fast -fno-math-errno)
+target_link_options(sumac INTERFACE LINKER:--version-script=${SUMAC_VERSION_SCRIPT})
+
+add_subdirectory(base)
+add_subdirectory(discretization)
+add_subdirectory(linalg)

@@ -1,0 +1,32 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+add_library(sumac_test_main STATIC support/main.cc)
+target_link_libraries(sumac_test_main PUBLIC sumac::sumac GTest::gtest GTest::gmock)
+target_include_directories(sumac_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(sumac_test_main PRIVATE
+                           SUMAC_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+
+# sumac_add_parallel_test(NAME RANKS COMMAND...) runs a command under MPI, on however few cores.
+function(sumac_add_parallel_test name ranks)
+  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${ARGN})
+  set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+                  OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
+                  OMPI_MCA_hwloc_base_binding_policy=none OMP_NUM_THREADS=1)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" PROCESSORS ${ranks}
+                                          TIMEOUT 900)
+endfunction()
+
+# sumac_add_tests(NAME SOURCE...) builds test-NAME. CTest runs each of its tests on one rank, and
+# the whole program on two and on three.
+function(sumac_add_tests name)
+  add_executable(test-${name} ${ARGN})
+  target_link_libraries(test-${name} PRIVATE sumac_test_main)
+  gtest_discover_tests(test-${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                       PROPERTIES TIMEOUT 600)
+  foreach(ranks 2 3)
+    sumac_add_parallel_test(${name}.on_${ranks}_ranks ${ranks} $<TARGET_FILE:test-${name}>)
+  endforeach()
+endfunction()
+
+add_subdirectory(base)
