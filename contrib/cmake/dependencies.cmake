@@ -5,12 +5,18 @@ set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(fmt REQUIRED)
 find_package(Kokkos 3.4 REQUIRED)
+if(Kokkos_INCLUDE_DIRS)
+  # Debian's Kokkos, a part of Trilinos, names an include folder that does not exist.
+  set_target_properties(Kokkos::kokkos PROPERTIES INTERFACE_INCLUDE_DIRECTORIES
+                                                  "${Kokkos_INCLUDE_DIRS}")
+endif()
 find_package(deal.II 9.4 REQUIRED)
 message(STATUS "sumac: Kokkos ${Kokkos_VERSION} (${Kokkos_DEVICES}), deal.II ${DEAL_II_VERSION}")
 
 # deal.II's own target would also bring its optimization and linker flags.
 add_library(sumac_dealii INTERFACE)
 target_include_directories(sumac_dealii SYSTEM INTERFACE ${DEAL_II_INCLUDE_DIRS})
+target_compile_definitions(sumac_dealii INTERFACE ${DEAL_II_USER_DEFINITIONS})
 target_link_libraries(sumac_dealii INTERFACE "$<LINK_ONLY:${DEAL_II_TARGET_RELEASE}>" MPI::MPI_CXX)
 
 # Keeps a static Kokkos in a program from replacing the one that deal.II loads.
