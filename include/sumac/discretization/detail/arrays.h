@@ -40,6 +40,8 @@ struct MeshArrays {
   std::vector<BoundaryFace> boundary_faces;
   /// The same groups, in the same order, on every rank.
   std::vector<BoundaryGroup> boundary_groups;
+  /// Tells this rank's cells from those of another mesh.
+  std::uint64_t fingerprint = 0;
 
   /// Ascending positions in `boundary_faces` of the faces in any of `groups`, which holds names or
   /// tags. An empty list means the whole boundary. Throws an InputError that lists the groups if
@@ -75,6 +77,11 @@ struct SpaceArrays {
   /// Dirichlet: its masters are.
   std::vector<std::uint8_t> is_dirichlet;
   Constraints constraints;
+
+  /// Only for a space that came from deal.II: the prescribed value of each local DoF, or zero, and
+  /// the user's global index of each owned DoF.
+  std::vector<double> dirichlet_values;
+  std::vector<GlobalIndex> user_indices;
 };
 
 /// How the cells of a space lie in those of the next coarser one, which has a lower degree on the
