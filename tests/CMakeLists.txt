@@ -30,3 +30,4 @@ function(sumac_add_tests name)
 endfunction()
 
 add_subdirectory(base)
+add_subdirectory(linalg)

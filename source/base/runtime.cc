@@ -1,25 +1,137 @@
 #include "sumac/base/runtime.h"
 
+#include <fmt/core.h>
+
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <iostream>
+#include <limits>
+#include <optional>
+#include <string>
+#include <thread>
+
 #include "sumac/base/detail/kokkos.h"
+#include "sumac/base/error.h"
 #include "sumac/base/mpi.h"
 
+// However a rank leaves, it first answers a roll call. If all ranks do, the program can end in
+// order. A failing rank that waits in vain takes the others to be stuck in a collective call, and
+// aborts them.
+
 namespace sumac {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr int nobody = std::numeric_limits<int>::max();
+constexpr std::chrono::seconds patience_after_failure(3);
+
+/// What the terminate handler needs, which takes no argument.
+struct Session {
+  MPI_Comm comm = MPI_COMM_NULL;
+  std::terminate_handler previous_handler = nullptr;
+  int exceptions_at_start = 0;
+  /// The roll call's buffer, which an abandoned call may still write to.
+  int first_with_message = nobody;
+} session;
+
+/// The lowest rank with a message to print, or nothing if the others have not come by `deadline`.
+std::optional<int> roll_call(bool has_message, Clock::time_point deadline) {
+  session.first_with_message = has_message ? mpi::rank(session.comm) : nobody;
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Iallreduce(MPI_IN_PLACE, &session.first_with_message, 1, MPI_INT, MPI_MIN, session.comm,
+                 &request);
+  while (Clock::now() < deadline) {
+    int all_came = 0;
+    MPI_Test(&request, &all_came, MPI_STATUS_IGNORE);
+    if (all_came) return session.first_with_message;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  return std::nullopt;
+}
+
+void flush_output() {
+  std::cout.flush();
+  std::fflush(nullptr);
+}
+
+[[noreturn]] void abort_all_ranks() {
+  flush_output();
+  MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+  std::_Exit(EXIT_FAILURE);
+}
+
+[[noreturn]] void fail_with_all_ranks() {
+  flush_output();
+  MPI_Finalize();
+  std::_Exit(EXIT_FAILURE);
+}
+
+std::string current_message() {
+  if (!std::current_exception()) return "std::terminate was called.";
+  try {
+    throw;
+  } catch (const std::exception& error) {
+    return error.what();
+  } catch (...) {
+    return "An exception that is no std::exception was not caught.";
+  }
+}
+
+[[noreturn]] void report_uncaught_exception() {
+  flush_output();
+  const int rank = mpi::rank(session.comm);
+  const std::optional<int> first = roll_call(true, Clock::now() + patience_after_failure);
+  if (!first) {
+    fmt::print(stderr, "Error on rank {}: {}\n", rank, current_message());
+    abort_all_ranks();
+  }
+  if (first == rank) fmt::print(stderr, "Error: {}\n", current_message());
+  fail_with_all_ranks();
+}
+
+}  // namespace
 
 Runtime::Runtime(int& argc, char**& argv) {
-  int mpi_runs = 0;
-  MPI_Initialized(&mpi_runs);
-  owns_mpi_ = mpi_runs == 0;
+  if (session.comm != MPI_COMM_NULL)
+    throw UsageError("A sumac::Runtime already exists. Create one only, at the top of main.");
+  int mpi_state = 0;
+  MPI_Finalized(&mpi_state);
+  if (mpi_state != 0)
+    throw UsageError("MPI cannot start twice. Create one sumac::Runtime, at the top of main.");
+  MPI_Initialized(&mpi_state);
+  owns_mpi_ = mpi_state == 0;
   if (owns_mpi_) {
     int provided = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   }
   is_root_ = mpi::rank(MPI_COMM_WORLD) == 0;
+
+  MPI_Comm_dup(MPI_COMM_WORLD, &session.comm);
+  session.exceptions_at_start = std::uncaught_exceptions();
+  session.previous_handler = std::set_terminate(report_uncaught_exception);
+
+  // Kokkos deals a node's GPUs to its ranks in turn, unless the user's options say otherwise.
   owns_kokkos_ = !Kokkos::is_initialized();
   if (owns_kokkos_) Kokkos::initialize(argc, argv);
 }
 
 Runtime::~Runtime() {
+  const bool unwinding = std::uncaught_exceptions() > session.exceptions_at_start;
+  const std::optional<int> first = roll_call(
+      false, unwinding ? Clock::now() + patience_after_failure : Clock::time_point::max());
+  if (first && first != nobody) fail_with_all_ranks();
+
+  std::set_terminate(session.previous_handler);
   if (owns_kokkos_) Kokkos::finalize();
+  if (!first) {
+    // Only the caller's handler can print the message, so the abort has to come after it.
+    if (owns_mpi_) std::atexit(abort_all_ranks);
+    return;
+  }
+  MPI_Comm_free(&session.comm);
   if (owns_mpi_) MPI_Finalize();
 }
 

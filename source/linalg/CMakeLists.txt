@@ -1,0 +1,1 @@
+target_sources(sumac PRIVATE ghost_exchange.cc vector.cc)

@@ -31,9 +31,13 @@ class Vector {
   Vector& operator=(Vector&&) noexcept;
   ~Vector();
 
+  /// A vector with the same layout and owned entries.
   Vector clone() const;
+  /// Trades layouts and storage, and moves no entry.
+  void swap(Vector& other) noexcept;
 
   const std::shared_ptr<const IndexMap>& index_map() const { return index_map_; }
+  /// The number of entries on all ranks.
   GlobalIndex size() const;
 
   /// The owned entries, for kernels.
@@ -59,6 +63,7 @@ class Vector {
   /// Sums in double precision.
   double dot(const Vector& x) const;
   double l2_norm() const;
+  /// NaN if any entry is.
   double max_norm() const;
 
   /// Copies the owners' entries into the ghosts. Work that touches neither may run between
@@ -77,6 +82,10 @@ class Vector {
   void require_layout(const IndexMap& expected, const char* what) const;
 
  private:
+  const IndexMap& layout() const;
+  /// Null on a rank without neighbours.
+  detail::GhostExchange<Number>* exchange() const;
+
   std::shared_ptr<const IndexMap> index_map_;
   detail::DeviceArray<Number> storage_;
   mutable std::unique_ptr<detail::GhostExchange<Number>> exchange_;

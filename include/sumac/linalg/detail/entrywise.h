@@ -1,0 +1,129 @@
+#pragma once
+
+// The two loops that all vector kernels are made of. In both, the work on entry i may write entry
+// i of any array, and must read no other entry of an array that is written.
+
+#include <cstddef>
+
+#include "sumac/base/detail/kokkos.h"
+#include "sumac/base/index_map.h"
+#include "sumac/base/mpi.h"
+#include "sumac/base/tensor.h"
+
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
+#define SUMAC_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#else
+#define SUMAC_INDEPENDENT_ITERATIONS
+#endif
+
+namespace sumac::detail {
+
+template <int n_sums>
+using Sums = Tensor<double, n_sums>;
+
+/// The consecutive entries that one CPU thread takes at a time.
+inline constexpr std::size_t entries_per_block = 4096;
+
+inline std::size_t divide_rounding_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
+
+template <class Work>
+struct BlockLoop {
+  Work work;
+  std::size_t count;
+
+  SUMAC_FUNCTION void operator()(std::size_t block) const {
+    const Work local = work;  // No store can alias a local copy, so its members stay in registers.
+    const std::size_t begin = block * entries_per_block;
+    const std::size_t end = begin + entries_per_block < count ? begin + entries_per_block : count;
+    SUMAC_INDEPENDENT_ITERATIONS
+    for (std::size_t i = begin; i < end; ++i) local(i);
+  }
+};
+
+/// Calls `work(i)` for each i below `count`, and does not wait for the device.
+template <class Work>
+void for_each_entry(const char* label, std::size_t count, const Work& work) {
+  if (count == 0) return;
+  if constexpr (on_gpu)
+    Kokkos::parallel_for(label, range(count), work);
+  else
+    Kokkos::parallel_for(label, range(divide_rounding_up(count, entries_per_block)),
+                         BlockLoop<Work>{work, count});
+}
+
+/// A compiler must not reorder one floating-point sum, but it does vectorize many partial ones.
+template <int n_sums, class Terms>
+struct CpuSums {
+  using value_type = double[];
+  static constexpr std::size_t n_lanes = 32;
+
+  Terms terms;
+  std::size_t count;
+  unsigned value_count = n_sums;
+
+  std::size_t n_tasks() const { return divide_rounding_up(count, entries_per_block); }
+
+  SUMAC_FUNCTION void operator()(std::size_t block, double* sums) const {
+    const Terms local = terms;
+    double partial[n_sums][n_lanes] = {};
+    std::size_t i = block * entries_per_block;
+    const std::size_t end = i + entries_per_block < count ? i + entries_per_block : count;
+    for (; i + n_lanes <= end; i += n_lanes) {
+      SUMAC_INDEPENDENT_ITERATIONS
+      for (std::size_t lane = 0; lane < n_lanes; ++lane) {
+        const Sums<n_sums> term = local(i + lane);
+        SUMAC_UNROLL
+        for (int k = 0; k < n_sums; ++k) partial[k][lane] += term[k];
+      }
+    }
+    Sums<n_sums> rest{};
+    for (; i < end; ++i) rest += local(i);
+    for (std::size_t lane = 0; lane < n_lanes; ++lane)
+      for (int k = 0; k < n_sums; ++k) rest[k] += partial[k][lane];
+    for (int k = 0; k < n_sums; ++k) sums[k] += rest[k];
+  }
+};
+
+/// A warp reads consecutive entries. Each thread sums a few in registers before it adds to `sums`,
+/// which Kokkos keeps in shared memory.
+template <int n_sums, class Terms>
+struct GpuSums {
+  using value_type = double[];
+  static constexpr std::size_t warp = 32;
+  static constexpr std::size_t per_thread = 4;
+
+  Terms terms;
+  std::size_t count;
+  unsigned value_count = n_sums;
+
+  std::size_t n_tasks() const { return divide_rounding_up(count, warp * per_thread) * warp; }
+
+  SUMAC_FUNCTION void operator()(std::size_t thread, double* sums) const {
+    const std::size_t first = thread / warp * warp * per_thread + thread % warp;
+    Sums<n_sums> partial{};
+    if (first + (per_thread - 1) * warp < count) {
+      for (std::size_t step = 0; step < per_thread; ++step) partial += terms(first + step * warp);
+    } else {
+      for (std::size_t i = first; i < count; i += warp) partial += terms(i);
+    }
+    for (int k = 0; k < n_sums; ++k) sums[k] += partial[k];
+  }
+};
+
+/// Sums `terms(i)`, a `Sums<n_sums>`, over the owned entries of all ranks, with one wait for the
+/// device and one message. The order is fixed, so the result repeats bit for bit.
+template <int n_sums, class Terms>
+Sums<n_sums> sum_over_entries(const char* label, const IndexMap& map, const Terms& terms) {
+  using Kernel = std::conditional_t<on_gpu, GpuSums<n_sums, Terms>, CpuSums<n_sums, Terms>>;
+  const Kernel kernel{terms, map.n_owned()};
+  Sums<n_sums> sums{};
+  if (map.n_owned() > 0) {
+    Kokkos::parallel_reduce(label, range(kernel.n_tasks()), kernel,
+                            HostSpan<double>(sums.entries, n_sums));
+    ExecutionSpace().fence();
+  }
+  mpi::sum(map.communicator(), sums.entries, n_sums);
+  return sums;
+}
+
+}  // namespace sumac::detail

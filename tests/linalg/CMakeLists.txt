@@ -1,0 +1,1 @@
+sumac_add_tests(linalg vector.cc)
