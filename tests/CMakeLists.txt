@@ -31,3 +31,4 @@ endfunction()
 
 add_subdirectory(base)
 add_subdirectory(linalg)
+add_subdirectory(msh)

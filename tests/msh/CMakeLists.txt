@@ -1,0 +1,17 @@
+find_package(nlohmann_json REQUIRED)
+
+sumac_add_tests(msh parse_msh.cc measures.cc samples.cc)
+target_include_directories(test-msh PRIVATE ${PROJECT_SOURCE_DIR}/source)
+target_link_libraries(test-msh PRIVATE nlohmann_json::nlohmann_json)
+
+option(SUMAC_BUILD_FUZZERS "Build the libFuzzer targets, which need Clang" OFF)
+if(SUMAC_BUILD_FUZZERS)
+  get_target_property(folder sumac_msh SOURCE_DIR)
+  get_target_property(reader sumac_msh SOURCES)
+  list(TRANSFORM reader PREPEND ${folder}/)
+  add_executable(fuzz-msh fuzz.cc measures.cc ${reader})
+  target_include_directories(fuzz-msh PRIVATE .. $<TARGET_PROPERTY:sumac_msh,INCLUDE_DIRECTORIES>)
+  set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+  target_compile_options(fuzz-msh PRIVATE -O1 -g ${sanitizers})
+  target_link_libraries(fuzz-msh PRIVATE fmt::fmt ${sanitizers})
+endif()
