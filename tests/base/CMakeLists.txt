@@ -1,1 +1,20 @@
-sumac_add_tests(base polynomials.cc)
+sumac_add_tests(base index_map.cc polynomials.cc tensor.cc)
+
+add_executable(test-failing-program failing_program.cc)
+target_link_libraries(test-failing-program PRIVATE sumac::sumac)
+
+function(add_failure_test name who handling n_messages)
+  set(command ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:test-failing-program>
+              ${who} ${handling})
+  add_test(NAME Runtime.${name}
+           COMMAND ${CMAKE_COMMAND} "-DCOMMAND=${command}" -DN_MESSAGES=${n_messages}
+                   -P ${CMAKE_CURRENT_SOURCE_DIR}/runtime_failure.cmake)
+  get_test_property(base.on_2_ranks ENVIRONMENT environment)
+  set_tests_properties(Runtime.${name} PROPERTIES ENVIRONMENT "${environment}")
+endfunction()
+
+add_failure_test(AnErrorOnAllRanksIsPrintedOnce all uncaught 1)
+add_failure_test(AnErrorOnOneRankEndsThoseThatWait last uncaught 1)
+add_failure_test(AnErrorOnOneRankEndsThoseThatAreDone last-at-exit uncaught 1)
+add_failure_test(AnErrorOnAllRanksReachesTheirHandlers all caught 2)
+add_failure_test(AnErrorCaughtOutsideEndsThoseThatWait last caught 1)
