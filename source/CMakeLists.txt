@@ -16,3 +16,4 @@ target_link_options(sumac INTERFACE LINKER:--version-script=${SUMAC_VERSION_SCRI
 add_subdirectory(base)
 add_subdirectory(discretization)
 add_subdirectory(linalg)
+add_subdirectory(solvers)

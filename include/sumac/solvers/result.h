@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+namespace sumac {
+
+/// When a solver stops. It has converged once the l2 norm of the residual meets either tolerance,
+/// or is as small as rounding lets it be.
+struct StoppingRule {
+  /// Relative to the right-hand side; for Newton, to the first residual.
+  double relative_tolerance = 1e-10;
+  double absolute_tolerance = 0;
+  int max_iterations = 10000;
+  /// CG and GMRES only estimate the residual. This spends one apply to confirm their success.
+  bool confirm_residual = true;
+};
+
+/// Called on every rank with the first residual norm (iteration 0), and after each iteration.
+using Monitor = std::function<void(int iteration, double residual)>;
+
+/// Why a solver stopped. The first two mean that it converged.
+enum class StopReason {
+  tolerance_met,
+  rounding_level,
+  iteration_limit,
+  not_finite,
+  indefinite_operator,
+  indefinite_preconditioner,
+  stagnation,
+  divergence,
+  linear_solve_failed,
+  line_search_failed,
+};
+
+/// How a solve went. It is the same on every rank.
+struct [[nodiscard]] SolverResult {
+  /// The method's name, such as "CG".
+  const char* solver = "";
+  StopReason reason = StopReason::iteration_limit;
+  int iterations = 0;
+  double initial_residual = 0;
+  double residual = 0;
+  /// What else the user should know, if anything. `message()` ends with it.
+  std::string note;
+
+  bool converged() const {
+    return reason == StopReason::tolerance_met || reason == StopReason::rounding_level;
+  }
+  /// Says what happened and, after a failure, what to try.
+  std::string message() const;
+  /// Throws a SolverError with `message()` unless the solve converged.
+  void require_convergence() const;
+};
+
+}  // namespace sumac

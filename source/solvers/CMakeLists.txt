@@ -1,0 +1,2 @@
+target_sources(sumac PRIVATE cg.cc chebyshev.cc gmres.cc jacobi.cc lanczos.cc linear_solver.cc
+                             newton.cc null_space.cc progress.cc richardson.cc)

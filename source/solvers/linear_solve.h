@@ -1,0 +1,36 @@
+#pragma once
+
+#include "progress.h"
+#include "sumac/solvers/linear_solver.h"
+
+namespace sumac::detail {
+
+/// One running solve of A x = b, as a method sees it.
+template <class Number>
+class LinearSolve {
+ public:
+  OperatorRef<Number> A;
+  PreconditionerRef<Number> preconditioner;
+  const NullSpace<Number>& null_space;
+  Vector<Number>& x;
+  const Vector<Number>& b;
+  /// The residual b - A x when a method is called, which may then use it as it likes.
+  Vector<Number>& r;
+  WorkVectors<Number>& work;
+  Progress& progress;
+  /// Whether `r` and the norm in `progress` were computed from the present `x`.
+  bool residual_is_true = false;
+
+  const IndexMap& map() const { return *x.index_map(); }
+
+  /// dst = P src, outside the null space.
+  void precondition(Vector<Number>& dst, const Vector<Number>& src) const {
+    preconditioner.vmult(dst, src);
+    null_space.project_out(dst);
+  }
+
+  /// Sets r = b - A x, and returns its norm.
+  double compute_residual();
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,1 @@
+sumac_add_tests(solvers linear_solvers.cc newton.cc)
