@@ -28,7 +28,8 @@ class Mesh {
 
  public:
   /// A box of equal cells. Its sides are the groups "xmin", "xmax", "ymin" and so on, except in
-  /// periodic directions, where it has no boundary.
+  /// periodic directions, where it has no boundary. Beyond 1024 cells, even counts give multigrid
+  /// coarser levels to work with.
   static Mesh box(const Point<dim>& lower, const Point<dim>& upper,
                   const std::array<int, dim>& n_cells, const std::array<bool, dim>& periodic = {},
                   MPI_Comm comm = MPI_COMM_WORLD);
@@ -72,7 +73,7 @@ class Mesh {
 
   /// The tags that kernels see on the cells of a material group, in ascending order. A cell has the
   /// tag of its group, or 0 if it is in none. Each combination of overlapping groups gets a tag of
-  /// its own, above all those of the file.
+  /// its own, which no group has.
   std::vector<int> material_tags(const std::string& name) const;
   /// The tag of a material group. Throws if overlaps have given it more than one.
   int material_tag(const std::string& name) const;

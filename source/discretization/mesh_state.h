@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "forest.h"
+
+namespace sumac::detail {
+
+/// How the roots are bent into the mesh.
+struct Shape {
+  std::vector<std::function<Point<3>(const Point<3>&)>> maps;  ///< In the order of application.
+  int degree = 1;
+};
+
+/// What a `Mesh` is at one time. It never changes.
+class MeshState {
+ public:
+  MeshState(std::shared_ptr<const Forest> forest, Shape shape)
+      : forest_(std::move(forest)), shape_(std::move(shape)) {}
+  /// For a user's triangulation, whose geometry nodes are given. Collective.
+  MeshState(std::shared_ptr<const Forest> forest, int degree, std::vector<double> geometry_nodes);
+
+  const Forest& forest() const { return *forest_; }
+
+  // These make another state. They are collective, and refuse a user's triangulation.
+  std::shared_ptr<const MeshState> refined(int times) const;
+  std::shared_ptr<const MeshState> adapted(const std::vector<std::int8_t>& marks) const;
+  std::shared_ptr<const MeshState> transformed(const Shape& further) const;
+
+  /// Throws for a user's triangulation.
+  void require_own_forest() const;
+
+  /// The point with the reference coordinates `xi` in a cell, before it is interpolated.
+  Point<3> point(const CellKey& cell, const Point<3>& xi) const;
+
+  /// Collective the first time. Throws an InputError if a cell is inverted.
+  const std::shared_ptr<const MeshArrays>& arrays() const;
+
+ private:
+  void append_points(const CellKey& cell, const std::vector<Point<3>>& reference_points,
+                     std::vector<double>& coordinates) const;
+  std::vector<double> geometry_nodes(const std::vector<std::uint8_t>& hanging_parts) const;
+  void set_arrays(std::vector<double> geometry_nodes) const;
+
+  std::shared_ptr<const Forest> forest_;
+  Shape shape_;
+  mutable std::shared_ptr<const MeshArrays> arrays_;
+};
+
+/// Collective. Every rank passes the same mesh.
+std::shared_ptr<const MeshState> make_mesh_state(CoarseMesh mesh, MPI_Comm comm,
+                                                 const BoxLayout& box = {});
+
+/// Throws if a mesh of so many cells would overflow the indices of a rank.
+void check_cell_count(double n_cells, MPI_Comm comm);
+
+/// One step of a hash function.
+inline std::uint64_t hash_in(std::uint64_t hash, std::uint64_t value) {
+  hash = (hash ^ value) * 0xff51afd7ed558ccdU;
+  return hash ^ (hash >> 32);
+}
+
+}  // namespace sumac::detail

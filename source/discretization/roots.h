@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "coarse_mesh.h"
+#include "sumac/base/tensor.h"
+
+namespace sumac::detail {
+
+/// A cell that is never merged with others, and from which a tree of finer ones grows. It is a cell
+/// of a `CoarseMesh` or one of its children, and may be rotated against it.
+struct Root {
+  std::uint32_t source = 0;                 ///< The cell of the `CoarseMesh`.
+  std::array<std::uint32_t, 8> vertices{};  ///< In lexicographic order.
+  /// The root's coordinate d runs along the source's `axis[d]`, from `start[d]` to `end[d]`.
+  std::array<int, 3> axis{0, 1, 2};
+  std::array<double, 3> start{0, 0, 0};
+  std::array<double, 3> end{1, 1, 1};
+
+  /// The source's reference coordinates for those of the root.
+  Point<3> in_source(const Point<3>& xi) const {
+    Point<3> result;
+    for (int d = 0; d < 3; ++d) result[axis[d]] = start[d] + xi[d] * (end[d] - start[d]);
+    return result;
+  }
+};
+
+/// One root for each cell.
+std::vector<Root> whole_cells(const CoarseMesh& mesh);
+
+/// One root for each child of each cell. These can always be oriented.
+std::vector<Root> split_cells(const CoarseMesh& mesh);
+
+/// Rotates the roots until all that share an edge agree on its direction, as deal.II needs. Returns
+/// false if no such rotation exists, as in a ring with a twist.
+bool orient(int dim, std::vector<Root>& roots);
+
+}  // namespace sumac::detail

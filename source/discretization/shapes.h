@@ -1,0 +1,17 @@
+#pragma once
+
+#include "root_mesh.h"
+
+namespace sumac::detail {
+
+/// A box with a group for each side that is not periodic.
+CoarseMesh box_cells(int dim, const Point<3>& lower, const Point<3>& upper,
+                     const BoxLayout& layout);
+
+/// [-1, 1]^dim as an inner cube and one frustum for each side, with the boundary group "surface".
+CoarseMesh nested_cubes(int dim);
+
+/// Maps `nested_cubes` onto the unit ball. It is smooth within each cell.
+Point<3> inflate(const Point<3>& x);
+
+}  // namespace sumac::detail

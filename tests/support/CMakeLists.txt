@@ -1,0 +1,13 @@
+add_library(sumac_test_meshes STATIC meshes.cc)
+target_include_directories(sumac_test_meshes PRIVATE ${PROJECT_SOURCE_DIR}/source)
+target_link_libraries(sumac_test_meshes PUBLIC sumac_test_main)
+
+# Shared, like sumac_host, to keep deal.II away from the tests' Kokkos. It brings the meshes along.
+add_library(sumac_test_reference SHARED reference.cc)
+target_include_directories(sumac_test_reference PRIVATE .. ${PROJECT_SOURCE_DIR}/source)
+target_link_libraries(sumac_test_reference PUBLIC sumac_host PRIVATE sumac_dealii
+                                           INTERFACE sumac_test_meshes)
+
+foreach(target sumac_test_meshes sumac_test_reference)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()

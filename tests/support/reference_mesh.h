@@ -1,0 +1,82 @@
+#pragma once
+
+#include "discretization/dealii_forest.h"
+
+#include <deal.II/fe/mapping_q.h>
+
+#include <map>
+#include <vector>
+
+#include "discretization/exchange.h"
+#include "discretization/mesh_state.h"
+#include "sumac/discretization/mesh.h"
+
+namespace sumac::testing {
+
+/// A serial triangulation with the cells of all ranks, and a mapping for the cells of this one.
+template <int dim>
+class MeshCopy : public dealii::MappingQ<dim> {
+ public:
+  using Cell = typename dealii::Triangulation<dim>::cell_iterator;
+
+  explicit MeshCopy(const Mesh<dim>& mesh)
+      : dealii::MappingQ<dim>(mesh.arrays()->mapping_degree), arrays_(mesh.arrays()) {
+    const detail::Forest& forest = mesh.state().forest();
+    copy_roots(dynamic_cast<const detail::DealiiForest<dim>&>(forest).triangulation());
+    const auto all_keys = detail::gather_all(forest.comm, forest.keys);
+    const auto descend = [&](const detail::CellKey& key, int level) {
+      Cell cell(&triangulation, 0, forest.root_of_tree[key.tree]);
+      for (int l = 1; l <= level; ++l) cell = cell->child(key.child_number(dim, l));
+      return cell;
+    };
+    for (int level = 0; level < forest.max_level; ++level) {
+      for (const auto& key : all_keys)
+        if (key.level > level) descend(key, level)->set_refine_flag();
+      triangulation.execute_coarsening_and_refinement();
+    }
+    for (const auto& key : forest.keys) {
+      own_cells.push_back(descend(key, key.level));
+      places_.emplace(own_cells.back(), places_.size());
+    }
+  }
+
+  dealii::Triangulation<dim> triangulation;
+  std::vector<Cell> own_cells;
+
+ private:
+  void copy_roots(const dealii::Triangulation<dim>& original) {
+    std::vector<dealii::Point<dim>> vertices;
+    std::vector<dealii::CellData<dim>> cells(original.n_cells(0));
+    for (const auto& cell : original.cell_iterators_on_level(0))
+      for (const auto v : cell->vertex_indices()) {
+        const std::size_t vertex = cells[cell->index()].vertices[v] = cell->vertex_index(v);
+        vertices.resize(std::max(vertices.size(), vertex + 1));
+        vertices[vertex] = cell->vertex(v);
+      }
+    triangulation.create_triangulation(vertices, cells, {});
+  }
+
+  std::vector<dealii::Point<dim>> compute_mapping_support_points(const Cell& cell) const override {
+    const auto& place_of = this->renumber_lexicographic_to_hierarchic;
+    std::vector<dealii::Point<dim>> points(place_of.size());
+    const double* x = &arrays_->geometry_nodes[places_.at(cell) * points.size() * dim];
+    for (const auto i : place_of)
+      for (int d = 0; d < dim; ++d) points[i][d] = *x++;
+    return points;
+  }
+
+  // The triangulation's vertices say nothing about which mapped cells are alike.
+  dealii::CellSimilarity::Similarity fill_fe_values(
+      const Cell& cell, dealii::CellSimilarity::Similarity, const dealii::Quadrature<dim>& rule,
+      const typename dealii::Mapping<dim>::InternalDataBase& data,
+      dealii::internal::FEValuesImplementation::MappingRelatedData<dim, dim>& output)
+      const override {
+    return dealii::MappingQ<dim>::fill_fe_values(cell, dealii::CellSimilarity::none, rule, data,
+                                                 output);
+  }
+
+  std::shared_ptr<const detail::MeshArrays> arrays_;
+  std::map<Cell, std::size_t> places_;
+};
+
+}  // namespace sumac::testing
