@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# Installs what is missing, and runs every linter. It fails at the end if any of them did.
+#
+#   contrib/lint.sh [format|shell|python|tidy]...    (default: all)
+
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+python_linters=(ruff==0.17.8 mypy==2.5.0)
+
+# Runs a command on all of the project's files whose names match a regular expression.
+on_files() {
+  find include source tests examples contrib -regextype egrep -regex "$1" -print0 |
+    xargs --null --no-run-if-empty "${@:2}"
+}
+
+lint_format() { on_files '.*\.(h|cc)' clang-format --dry-run --Werror; }
+
+lint_shell() { on_files '.*\.sh' shellcheck --external-sources --source-path=SCRIPTDIR .ci/run; }
+
+lint_python() {
+  local tools=$build/linters/bin status=0
+  [[ -x $tools/pip ]] || /usr/bin/python3 -m venv "$build/linters" || return
+  "$tools/pip" install --quiet --disable-pip-version-check "${python_linters[@]}" || return
+  on_files '.*\.py' "$tools/ruff" check || status=1
+  on_files '.*\.py' "$tools/ruff" format --diff || status=1
+  on_files '.*\.py' "$tools/mypy" || status=1
+  return $status
+}
+
+# Takes every translation unit but those that are meant not to compile. Warnings are the job of the
+# compiler that builds them.
+lint_tidy() {
+  [[ -f $build/compile_commands.json ]] || configure -DSUMAC_BUILD_TESTS=ON || return
+  run-clang-tidy -p "$build" -j "$(job_count)" -quiet -extra-arg=-w '^(?!.*compile_fail)'
+}
+
+checks=("$@")
+((${#checks[@]} > 0)) || checks=(format shell python tidy)
+for check in "${checks[@]}"; do
+  if ! declare -F "lint_$check" >/dev/null; then
+    echo "Usage: $0 [format|shell|python|tidy]..." >&2
+    exit 2
+  fi
+done
+
+"$root/contrib/install-dependencies.sh" lint
+cd "$root"
+failed=()
+for check in "${checks[@]}"; do
+  echo "Linting: $check"
+  "lint_$check" || failed+=("$check")
+done
+if ((${#failed[@]} > 0)); then
+  echo "Failed: ${failed[*]}" >&2
+  exit 1
+fi
