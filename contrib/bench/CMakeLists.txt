@@ -1,0 +1,11 @@
+add_subdirectory(dealii)
+
+find_package(PkgConfig QUIET)
+if(PkgConfig_FOUND)
+  pkg_check_modules(CEED QUIET IMPORTED_TARGET ceed)
+endif()
+if(CEED_FOUND)
+  find_package(Threads REQUIRED)
+  add_executable(sumac-peer-libceed peer_libceed.cc)
+  target_link_libraries(sumac-peer-libceed PRIVATE PkgConfig::CEED Threads::Threads)
+endif()

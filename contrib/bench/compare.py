@@ -1,0 +1,294 @@
+#!/usr/bin/python3
+"""Times sumac and its peers in turn, and makes the tables and plots of doc/performance.md."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import json
+import math
+import shlex
+import statistics
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, TypedDict
+
+KERNELS = ("builtin", "user")
+GEOMETRIES = ("cartesian", "deformed", "curved")
+PEER = "peer"
+# At degree 1, libCEED's point data passes 2^31 entries soon after 1e7 DoFs.
+MAX_DOFS_AT_DEGREE_1 = 2e6
+# u . A u loses about a factor 1 / h^2 to cancellation.
+CHECKSUM_TOLERANCE = 1e-9
+
+
+class Row(TypedDict):
+    """One line of a program's output. `kernel` is PEER for the peer."""
+
+    table: str
+    problem: str
+    geometry: str
+    degree: int
+    kernel: str
+    n_dofs: int
+    gdofs_per_second: float
+    setup_seconds: float
+    checksum: float
+
+
+class Batch(NamedTuple):
+    """What one start of the peer covers."""
+
+    problem: str
+    geometries: tuple[str, ...]
+    kernels: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Table:
+    peer_name: str
+    peer_program: str
+    dofs: float
+    degrees: tuple[int, ...]  # The ratios are averaged over these.
+    runs: int
+    unit: str
+    per_gdof: float
+    batches: tuple[Batch, ...]
+
+
+TABLES = {
+    "cpu": Table(
+        peer_name="deal.II",
+        peer_program="sumac-peer-dealii",
+        dofs=2e6,
+        degrees=(2, 4, 6),
+        runs=3,
+        unit="MDoF/s",
+        per_gdof=1000,
+        batches=tuple(Batch("bp3", (geometry,), KERNELS) for geometry in GEOMETRIES),
+    ),
+    "gpu": Table(
+        peer_name="libCEED",
+        peer_program="sumac-peer-libceed",
+        dofs=1e7,
+        degrees=(2, 3, 4, 5, 6, 7, 8),
+        runs=1,
+        unit="GDoF/s",
+        per_gdof=1,
+        # libCEED compiles its kernels at each start, so it takes all geometries at once.
+        batches=(
+            Batch("bp3", GEOMETRIES, KERNELS),
+            Batch("bp1", ("curved",), ("builtin",)),
+            Batch("bp5", ("curved",), ("builtin",)),
+        ),
+    ),
+}
+
+# The best rate by (problem, geometry), kernel and degree.
+Rates = dict[tuple[str, str], dict[str, dict[int, float]]]
+
+
+def listed(items: Iterable[object]) -> str:
+    return ",".join(map(str, items))
+
+
+def degree_list(text: str) -> list[int]:
+    return [int(item) for item in text.split(",")]
+
+
+def commands(args: argparse.Namespace) -> Iterator[list[str]]:
+    """One run of the table, alternating between sumac and the peer."""
+    table = TABLES[args.table]
+    peer = args.peer or f"build/bin/{table.peer_program}"
+    degrees_by_size: dict[float, list[int]] = {}
+    for degree in args.degree or table.degrees:
+        default = min(table.dofs, MAX_DOFS_AT_DEGREE_1) if degree == 1 else table.dofs
+        degrees_by_size.setdefault(args.dofs or default, []).append(degree)
+
+    for problem, geometries, kernels in table.batches:
+        for dofs, degrees in degrees_by_size.items():
+            common = [problem, "--degree", listed(degrees), "--dofs", f"{dofs:g}", "--json"]
+            for geometry in geometries:
+                choice = ["--geometry", geometry, "--kernel", listed(kernels)]
+                yield [args.sumac, "bench", *common, *choice]
+            yield [peer, *common, "--geometry", listed(geometries)]
+
+
+def disagreements(rows: list[Row]) -> list[str]:
+    """Rates compare only if all programs applied the same operator to the same vector."""
+    first: dict[tuple[str, str, str, int], Row] = {}
+    faults = []
+    for row in rows:
+        other = first.setdefault(
+            (row["table"], row["problem"], row["geometry"], row["degree"]), row
+        )
+        if row["n_dofs"] != other["n_dofs"] or not math.isclose(
+            row["checksum"] or math.nan, other["checksum"] or math.nan, rel_tol=CHECKSUM_TOLERANCE
+        ):
+            sides = (
+                f"{side['kernel']} has {side['n_dofs']} DoFs and checksum {side['checksum']}"
+                for side in (row, other)
+            )
+            case = f"{row['problem']} {row['geometry']} at degree {row['degree']}"
+            faults.append(f"{case}: {', but '.join(sides)}")
+    return faults
+
+
+def run(args: argparse.Namespace) -> list[str]:
+    """A program that fails does not stop the others, whose results are saved as they come."""
+    rows: list[Row] = []
+    faults = []
+    with args.output.open("w") as output:
+        for _ in range(args.runs or TABLES[args.table].runs):
+            for command in commands(args):
+                print(shlex.join(command), file=sys.stderr, flush=True)
+                process = subprocess.run(
+                    shlex.split(args.launcher) + command,
+                    stdout=subprocess.PIPE,
+                    text=True,
+                    check=False,
+                )
+                lines = [line for line in process.stdout.splitlines() if line.startswith("{")]
+                if process.returncode != 0 or not lines:
+                    outcome = f"exit code {process.returncode} after {len(lines)} results"
+                    faults.append(f"{shlex.join(command)}: {outcome}")
+                for line in lines:
+                    row: Row = json.loads(line)
+                    row["table"] = args.table
+                    row.setdefault("kernel", PEER)
+                    rows.append(row)
+                    print(json.dumps(row), file=output, flush=True)
+    return faults + disagreements(rows)
+
+
+def best_rates(table: Table, rows: list[Row]) -> Rates:
+    rates: Rates = {}
+    for row in rows:
+        series = rates.setdefault((row["problem"], row["geometry"]), {})
+        best = series.setdefault(row["kernel"], {})
+        rate = row["gdofs_per_second"] * table.per_gdof
+        best[row["degree"]] = max(rate, best.get(row["degree"], 0))
+    return rates
+
+
+def label(table: Table, kernel: str) -> str:
+    return table.peer_name if kernel == PEER else f"sumac {kernel}"
+
+
+def print_markdown(header: list[str], body: list[list[str]]) -> None:
+    for cells in (header, ["---"] * len(header), *body):
+        print(f"| {' | '.join(cells)} |")
+    print()
+
+
+def print_rates(table: Table, rates: Rates, degrees: list[int]) -> None:
+    def cell(rate: float | None) -> str:
+        return "" if rate is None else f"{rate:.{0 if rate >= 100 else 1}f}"
+
+    body = [
+        [
+            f"{problem.upper()} {geometry}",
+            label(table, kernel),
+            *(cell(best.get(p)) for p in degrees),
+        ]
+        for (problem, geometry), series in rates.items()
+        for kernel, best in series.items()
+    ]
+    print_markdown([table.unit, "degree", *map(str, degrees)], body)
+
+
+def print_ratios(table: Table, rates: Rates) -> None:
+    def cell(ours: dict[int, float], peer: dict[int, float]) -> str:
+        if any(p not in ours or p not in peer for p in table.degrees):
+            return ""
+        return f"{statistics.geometric_mean(ours[p] / peer[p] for p in table.degrees):.2f}"
+
+    body = [
+        [f"{problem.upper()} {geometry}"]
+        + [cell(series.get(kernel, {}), series.get(PEER, {})) for kernel in KERNELS]
+        for (problem, geometry), series in rates.items()
+    ]
+    degrees = ", ".join(map(str, table.degrees))
+    title = f"against {table.peer_name}, geometric mean over degrees {degrees}"
+    print_markdown([title, *KERNELS], body)
+
+
+def plot(table: Table, rates: Rates, degrees: list[int], path: Path) -> None:
+    # Imported late, since a host that only runs the benchmark need not have it.
+    pyplot = importlib.import_module("matplotlib.pyplot")
+    pyplot.switch_backend("svg")
+    pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "sumac", "font.size": 9})
+    styles = {"builtin": ("#b2182b", "o-"), "user": ("#ef8a62", "s-"), PEER: ("#4d4d4d", "^--")}
+
+    size = (0.6 + 2.1 * len(rates), 2.6)
+    figure, grid = pyplot.subplots(
+        1, len(rates), figsize=size, sharey=True, squeeze=False, constrained_layout=True
+    )
+    panels = grid[0]
+    for axes, ((problem, geometry), series) in zip(panels, rates.items(), strict=True):
+        for kernel, best in series.items():
+            color, style = styles[kernel]
+            x, y = zip(*sorted(best.items()), strict=True)
+            axes.plot(x, y, style, color=color, markersize=4, label=label(table, kernel))
+        axes.set(title=f"{problem.upper()} {geometry}", xlabel="degree", xticks=degrees)
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(axis="y", color="0.9")
+    panels[0].set_ylim(bottom=0)
+    panels[0].set_ylabel(table.unit)
+    panels[0].legend(frameon=False)
+    figure.savefig(path, metadata={"Date": None, "Creator": None})
+
+
+def report(args: argparse.Namespace) -> list[str]:
+    rows: list[Row] = [
+        json.loads(line) for path in args.results for line in path.read_text().splitlines()
+    ]
+    if not rows:
+        return ["There are no results in these files."]
+    if faults := disagreements(rows):
+        return faults
+    for name, table in TABLES.items():
+        if own := [row for row in rows if row["table"] == name]:
+            rates = best_rates(table, own)
+            degrees = sorted({row["degree"] for row in own})
+            print_ratios(table, rates)
+            print_rates(table, rates, degrees)
+            if args.plots:
+                args.plots.mkdir(parents=True, exist_ok=True)
+                plot(table, rates, degrees, args.plots / f"performance_{name}.svg")
+    return []
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    actions = parser.add_subparsers(dest="command", required=True)
+
+    runner = actions.add_parser("run", help="time sumac and a peer, and save JSON lines")
+    runner.set_defaults(action=run)
+    runner.add_argument("table", choices=TABLES)
+    runner.add_argument("--output", type=Path, required=True, help="the file to write")
+    runner.add_argument("--sumac", default="build/bin/sumac", help="default: %(default)s")
+    runner.add_argument("--peer", help="default: the table's peer in build/bin")
+    runner.add_argument("--degree", type=degree_list, help="default: 2,4,6 (cpu) or 2 to 8 (gpu)")
+    runner.add_argument("--dofs", type=float, help="default: 2e6 (cpu, and degree 1) or 1e7 (gpu)")
+    runner.add_argument("--runs", type=int, help="default: 3 (cpu) or 1 (gpu); the best counts")
+    runner.add_argument("--launcher", default="", help='a prefix such as "mpirun -n 16"')
+
+    reporter = actions.add_parser("report", help="print Markdown tables, and draw SVG plots")
+    reporter.set_defaults(action=report)
+    reporter.add_argument("results", type=Path, nargs="+", help="files that `run` wrote")
+    reporter.add_argument("--plots", type=Path, help="the folder for performance_TABLE.svg")
+
+    args = parser.parse_args()
+    try:
+        faults = args.action(args)
+    except (OSError, json.JSONDecodeError) as error:
+        faults = [str(error)]
+    sys.exit("\n".join(faults) or None)
+
+
+if __name__ == "__main__":
+    main()

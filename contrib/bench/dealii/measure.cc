@@ -1,0 +1,113 @@
+#include "dealii/measure.h"
+
+#include <deal.II/base/function.h>
+#include <deal.II/base/quadrature_lib.h>
+#include <deal.II/distributed/tria.h>
+#include <deal.II/fe/fe_q.h>
+#include <deal.II/fe/mapping_q_cache.h>
+#include <deal.II/grid/grid_generator.h>
+#include <deal.II/numerics/vector_tools_interpolate.h>
+
+// The library has these only for its own vector width.
+#include <deal.II/matrix_free/evaluation_template_face_factory.templates.h>
+// In deal.II 9.4, that header and the next have the same include guard.
+#undef dealii_matrix_free_evaluation_template_factory_templates_h
+#include <deal.II/matrix_free/evaluation_template_factory.templates.h>
+#include <deal.II/matrix_free/mapping_info.templates.h>
+#include <deal.II/matrix_free/matrix_free.templates.h>
+#include <deal.II/matrix_free/shape_info.templates.h>
+
+#include "box.h"
+#include "dealii/operators.h"
+
+namespace sumac::bench {
+
+namespace {
+
+using Triangulation = dealii::parallel::distributed::Triangulation<3>;
+
+Point plain(const dealii::Point<3>& x) { return {x[0], x[1], x[2]}; }
+
+void make_box(const Box& box, Triangulation& triangulation) {
+  dealii::GridGenerator::subdivided_hyper_rectangle(
+      triangulation, std::vector<unsigned int>(box.repetitions.begin(), box.repetitions.end()),
+      dealii::Point<3>(0, 0, 0), dealii::Point<3>(1, 1, 1));
+  triangulation.refine_global(box.refinements);
+}
+
+std::unique_ptr<dealii::MappingQ<3>> make_mapping(const Case& benchmark,
+                                                  const Triangulation& triangulation) {
+  auto straight = std::make_unique<dealii::MappingQ<3>>(1);
+  if (benchmark.geometry == "cartesian") return straight;
+  auto bent = std::make_unique<dealii::MappingQCache<3>>(
+      benchmark.geometry == "curved" ? curved_degree(benchmark.degree) : 1);
+  const auto move = [](const Triangulation::cell_iterator&, const dealii::Point<3>& x) {
+    const Point moved = deform(plain(x));
+    return dealii::Point<3>(moved[0], moved[1], moved[2]);
+  };
+  bent->initialize(*straight, triangulation, move, /*relative=*/false);
+  return bent;
+}
+
+/// Numbers the DoFs in the order in which the cell loop reaches them, and then sets up for that.
+void set_up(const Case& benchmark, const dealii::Mapping<3>& mapping, dealii::DoFHandler<3>& dofs,
+            MatrixFree& matrix_free) {
+  dofs.distribute_dofs(dealii::FE_Q<3>(benchmark.degree));
+  dealii::AffineConstraints<double> constraints;
+  constraints.close();
+  dealii::Quadrature<1> quadrature = dealii::QGauss<1>(benchmark.degree + 2);
+  if (benchmark.problem == "bp5") quadrature = dealii::QGaussLobatto<1>(benchmark.degree + 1);
+
+  MatrixFree::AdditionalData options;
+  options.tasks_parallel_scheme = MatrixFree::AdditionalData::none;
+  options.mapping_update_flags = dealii::update_JxW_values;
+  if (benchmark.problem != "bp1") options.mapping_update_flags |= dealii::update_gradients;
+  options.store_plain_indices = false;
+  options.initialize_mapping = false;
+  matrix_free.reinit(mapping, dofs, constraints, quadrature, options);
+
+  std::vector<dealii::types::global_dof_index> numbers;
+  matrix_free.renumber_dofs(numbers);
+  dofs.renumber_dofs(numbers);
+  options.initialize_mapping = true;
+  matrix_free.reinit(mapping, dofs, constraints, quadrature, options);
+}
+
+}  // namespace
+
+std::shared_ptr<void> initialize_dealii(int& argc, char**& argv) {
+  return std::make_shared<dealii::Utilities::MPI::MPI_InitFinalize>(argc, argv, 1);
+}
+
+Measurement measure(const Case& benchmark) {
+  Triangulation triangulation(MPI_COMM_WORLD);
+  make_box(box_for(benchmark.degree, benchmark.dofs), triangulation);
+  const auto mapping = make_mapping(benchmark, triangulation);
+  const auto slowest = [](double seconds) {
+    return dealii::Utilities::MPI::max(seconds, MPI_COMM_WORLD);
+  };
+
+  MPI_Barrier(MPI_COMM_WORLD);
+  const double start = MPI_Wtime();
+  dealii::DoFHandler<3> dofs(triangulation);
+  MatrixFree matrix_free;
+  set_up(benchmark, *mapping, dofs, matrix_free);
+  Vector src, dst;
+  matrix_free.initialize_dof_vector(src);
+  matrix_free.initialize_dof_vector(dst);
+  const double setup_seconds = slowest(MPI_Wtime() - start);
+
+  const dealii::ScalarFunctionFromFunctionObject<3> u(
+      [](const dealii::Point<3>& x) { return field(plain(x)); });
+  dealii::VectorTools::interpolate(*mapping, dofs, u, src);
+
+  const auto select = benchmark.problem == "bp1" ? bp1 : benchmark.problem == "bp3" ? bp3 : bp5;
+  const std::function<std::remove_pointer_t<CellOperator>> cells = select(benchmark.degree);
+  const auto apply = [&] { matrix_free.cell_loop(cells, dst, src, /*zero_dst_vector=*/true); };
+  const double apply_seconds = median_seconds(
+      apply, [] {}, slowest);
+  return {dofs.n_dofs(), apply_seconds, setup_seconds, src * dst,
+          dealii::VectorizedArray<double>::size()};
+}
+
+}  // namespace sumac::bench

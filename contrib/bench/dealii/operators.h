@@ -1,0 +1,19 @@
+#pragma once
+
+#include <deal.II/lac/la_parallel_vector.h>
+#include <deal.II/matrix_free/matrix_free.h>
+
+#include <utility>
+
+namespace sumac::bench {
+
+using MatrixFree = dealii::MatrixFree<3, double>;
+using Vector = dealii::LinearAlgebra::distributed::Vector<double>;
+using CellRange = std::pair<unsigned int, unsigned int>;
+using CellOperator = void (*)(const MatrixFree&, Vector& dst, const Vector& src, const CellRange&);
+
+CellOperator bp1(int degree);
+CellOperator bp3(int degree);
+CellOperator bp5(int degree);
+
+}  // namespace sumac::bench
