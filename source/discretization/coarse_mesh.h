@@ -7,7 +7,8 @@
 namespace sumac::detail {
 
 /// A checked, conforming mesh of quadrilaterals or hexahedra, as plain arrays. The vertices of a
-/// cell or face are in lexicographic order, and every corner Jacobian is positive.
+/// cell or face are in lexicographic order, and every corner Jacobian is positive: for a
+/// curved cell, that of its quadratic map.
 struct CoarseMesh {
   struct Group {
     int tag;

@@ -111,15 +111,14 @@ Measures check_and_measure(const CoarseMesh& mesh) {
     const Vertices vertices(first, first + (1 << dim));
     Nodes nodes;
     for (const auto vertex : vertices) nodes.push_back(point_at(mesh.vertices, dim, vertex));
-    for (int c = 0; c < 1 << dim; ++c) {
-      std::array<Point<3>, 3> edges{{{}, {}, {0, 0, 1}}};
-      for (int d = 0; d < dim; ++d) edges[d] = nodes[c | 1 << d] - nodes[c & ~(1 << d)];
-      require(dot(cross(edges[0], edges[1]), edges[2]) > 0, "A corner is inverted.");
-    }
     if (n == 3) {
       nodes.clear();
       for (int i = 0; i < n_nodes; ++i)
         nodes.push_back(point_at(mesh.quadratic_nodes, dim, volumes.size() * n_nodes + i));
+    }
+    for (int c = 0; c < 1 << dim; ++c) {
+      const Point<3> corner{1.0 * (c & 1), 1.0 * (c >> 1 & 1), 1.0 * (c >> 2)};
+      require(jacobian(nodes, n, dim, false, corner) > 0, "A corner is inverted.");
     }
     volumes.push_back(measure(nodes, n, dim, false));
     measures.volume += volumes.back();

@@ -109,6 +109,27 @@ TEST(Msh, CurvedCellThatTurnsInsideOutIsRefused) {
   EXPECT_THAT(refusal(triangle.text()), HasSubstr("a.msh:15: Element 1 is bent"));
 }
 
+TEST(Msh, ValidCurvedTetrahedronIsReadThoughItsChildrenAreNotConvex) {
+  const Draft tetrahedron{{{0, 0, 0},
+                           {0, -117, 81},
+                           {-182, -1, 172},
+                           {-167, -145, 133},
+                           {0, -59, 40},
+                           {-99, -54, 105},
+                           {-91, -1, 86},
+                           {-84, -72, 67},
+                           {-180, -71, 145},
+                           {-87, -132, 94}},
+                          {{11, 1, {1, 2, 3, 4, 5, 6, 7, 8, 9, 10}}}};
+  EXPECT_GT(check_and_measure(parse(tetrahedron.text())).volume, 0);
+}
+
+TEST(Msh, EdgeWhoseLengthUnderflowsIsRefused) {
+  const Draft needle{{{0, 0, 0}, {1, 0, 0}, {1, 1e-200, 0}, {0, 1e-200, 0}},
+                     {{3, 1, {1, 2, 3, 4}}}};
+  EXPECT_THAT(refusal(needle.text()), HasSubstr("Element 1 is flat"));
+}
+
 TEST(Msh, BadCellsAreRefusedWithNumberAndLine) {
   const std::pair<Draft::Element, const char*> cases[] = {
       {{3, 1, {2, 3, 5, 6}}, "Element 2 is flat, twisted"},

@@ -86,7 +86,7 @@ class Builder {
     first_cell_.push_back(n_cells());
     center_vertex_ = none;
     for (const Child& child : children(cell)) {
-      place(element, child.corner_weights, 2);
+      place(element, child.corner_weights);
       for (std::size_t c = 0; c < child.corners.size(); ++c) {
         Index& vertex = vertex_at(element, child.corners[c]);
         if (vertex == none) {
@@ -95,20 +95,20 @@ class Builder {
         }
         mesh_.cells.push_back(vertex);
       }
-      if (!curved_) continue;
-      place(element, child.quadratic_weights, 3);
-      for (const Point<3>& point : points_) append(point, mesh_.quadratic_nodes);
+      if (curved_) {
+        place(element, child.quadratic_weights);
+        for (const Point<3>& point : points_) append(point, mesh_.quadratic_nodes);
+      }
+      if (!has_positive_jacobian(mesh_.dim, curved_ ? 3 : 2, points_))
+        file_.fail(element,
+                   "is bent so far that it turns inside out. Mesh that region finer, or for "
+                   "second order set Mesh.HighOrderOptimize = 2.");
     }
   }
 
-  /// Sets `points_` to a child's nodes, of which there are `n` in each direction.
-  void place(const Element& element, const std::vector<Weights>& nodes, int n) {
+  void place(const Element& element, const std::vector<Weights>& nodes) {
     points_.clear();
     for (const Weights& weights : nodes) points_.push_back(evaluate(file_, element, weights));
-    if (!has_positive_jacobian(mesh_.dim, n, points_))
-      file_.fail(element,
-                 "is bent so far that it turns inside out. Mesh that region finer, or for "
-                 "second order set Mesh.HighOrderOptimize = 2.");
   }
 
   void add_materials() {
@@ -164,7 +164,7 @@ class Builder {
       for (Index member = begin; member < end; ++member) members[tag].push_back(member);
   }
 
-  std::vector<CoarseMesh::Group> make_groups(int dim, Members members) {
+  std::vector<CoarseMesh::Group> make_groups(int dim, Members&& members) {
     std::vector<CoarseMesh::Group> groups;
     for (auto& [tag, list] : members) {
       std::sort(list.begin(), list.end());

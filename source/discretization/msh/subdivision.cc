@@ -112,7 +112,11 @@ bool is_curved(const MshFile& file, const Element& element) {
 double scaled_jacobian(int dim, std::array<Point<3>, 3> edges) {
   if (dim == 2) edges[2] = {0, 0, 1};
   const double volume = dot(cross(edges[0], edges[1]), edges[2]);
-  const double scale = norm(edges[0]) * norm(edges[1]) * norm(edges[2]);
+  double scale = 1;
+  for (const Point<3>& edge : edges) {
+    if (norm(edge) < 1e-100) return 0;  // Products of such lengths would underflow.
+    scale *= norm(edge);
+  }
   return std::abs(volume) > 1e-11 * scale ? volume / scale : 0;
 }
 
