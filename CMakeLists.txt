@@ -22,14 +22,15 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-find_program(SUMAC_CCACHE ccache)
-if(SUMAC_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${SUMAC_CCACHE})
-endif()
-
 add_compile_options(-Wall -Wextra $<$<BOOL:${SUMAC_WERROR}>:-Werror>)
 
 include(contrib/cmake/dependencies.cmake)
+
+# Kokkos sends CUDA sources to nvcc through a launcher of its own, which a second one would defeat.
+find_program(SUMAC_CCACHE ccache)
+if(SUMAC_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER AND NOT "CUDA" IN_LIST Kokkos_DEVICES)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${SUMAC_CCACHE})
+endif()
 
 add_subdirectory(source)
 if(SUMAC_BUILD_EXAMPLES)

@@ -17,3 +17,13 @@
 #else
 #define SUMAC_UNROLL _Pragma("GCC unroll 18")
 #endif
+
+/// \def SUMAC_UNROLL_ON_GPU
+/// For a loop with a long body, whose arrays are in memory on a CPU whatever we do.
+#if defined(__CUDA_ARCH__)
+#define SUMAC_UNROLL_ON_GPU _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define SUMAC_UNROLL_ON_GPU
+#else
+#define SUMAC_UNROLL_ON_GPU _Pragma("GCC unroll 1")
+#endif

@@ -41,11 +41,16 @@ using PinnedSpace = Kokkos::CudaHostPinnedSpace;
 using PinnedSpace = Kokkos::HostSpace;
 #endif
 
-/// The light-weight hint passes a functor as a kernel argument, which saves a copy and a wait.
-inline auto range(std::size_t begin, std::size_t end) {
-  using Policy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::size_t>>;
-  return Kokkos::Experimental::require(Policy(begin, end),
+/// Has the functor passed as a kernel argument, which saves a copy and a wait.
+template <class Policy>
+auto light_weight(const Policy& policy) {
+  return Kokkos::Experimental::require(policy,
                                        Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+inline auto range(std::size_t begin, std::size_t end) {
+  return light_weight(
+      Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::size_t>>(begin, end));
 }
 
 inline auto range(std::size_t count) { return range(0, count); }
@@ -70,33 +75,9 @@ auto download(const View& array) {
   return values;
 }
 
-/// Tells the compiler that `pointer` lies in a team's fast scratch, which it cannot see through
-/// Kokkos, so that it emits the short instructions for that memory.
-SUMAC_FUNCTION void assume_fast_scratch([[maybe_unused]] const void* pointer) {
-#ifdef __CUDA_ARCH__
-  __builtin_assume(__isShared(pointer));
-#endif
-}
-
-/// Loads a value that no thread of the running kernel writes.
-template <class T>
-SUMAC_FUNCTION T load_constant(const T* address) {
-#ifdef __CUDA_ARCH__
-  return __ldg(address);
-#else
-  return *address;
-#endif
-}
-
-/// Adds atomically, without waiting for the old value.
-template <class T>
-SUMAC_FUNCTION void atomic_add(T* address, T value) {
-#ifdef __CUDA_ARCH__
-  __builtin_assume(__isGlobal(address));
-  atomicAdd(address, value);
-#else
-  Kokkos::atomic_add(address, value);
-#endif
+template <class... Views>
+std::size_t bytes_of(const Views&... views) {
+  return ((views.size() * sizeof(typename Views::value_type)) + ...);
 }
 
 }  // namespace detail

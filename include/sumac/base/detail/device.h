@@ -1,0 +1,77 @@
+#pragma once
+
+// The few instructions that Kokkos does not offer, or not at full speed.
+
+#include <cstdint>
+
+#include "sumac/base/detail/kokkos.h"
+#include "sumac/base/error.h"
+
+#ifndef KOKKOS_ENABLE_CUDA
+static_assert(!sumac::on_gpu, "sumac: CUDA is the only GPU back end");
+#endif
+
+namespace sumac::detail {
+
+/// Tells the compiler that `pointer` lies in a team's fast scratch, which it cannot see through
+/// Kokkos, so that it emits the short instructions for that memory.
+SUMAC_FUNCTION void assume_fast_scratch([[maybe_unused]] const void* pointer) {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isShared(pointer));
+#endif
+}
+
+/// Loads a value that no thread of the running kernel writes.
+template <class T>
+SUMAC_FUNCTION T load_constant(const T* address) {
+#ifdef __CUDA_ARCH__
+  return __ldg(address);
+#else
+  return *address;
+#endif
+}
+
+/// Adds atomically, without waiting for the old value.
+template <class T>
+SUMAC_FUNCTION void atomic_add(T* address, T value) {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isGlobal(address));
+  atomicAdd(address, value);
+#else
+  Kokkos::atomic_add(address, value);
+#endif
+}
+
+/// Waits for the threads of a GPU team.
+SUMAC_FUNCTION void team_barrier() {
+#ifdef __CUDA_ARCH__
+  __syncthreads();
+#endif
+}
+
+/// Starts to move a block into a GPU's L2 cache.
+SUMAC_FUNCTION void prefetch_block([[maybe_unused]] const void* begin,
+                                   [[maybe_unused]] unsigned bytes) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  const auto aligned = reinterpret_cast<std::uintptr_t>(begin) & ~std::uintptr_t{15};
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(aligned), "r"(bytes & ~15U));
+#endif
+}
+
+/// Starts to move a cache line into a CPU's L2 cache.
+SUMAC_FUNCTION void prefetch_line([[maybe_unused]] const void* address) {
+#ifndef __CUDA_ARCH__
+  __builtin_prefetch(address, 0, 2);
+#endif
+}
+
+/// Ends a kernel that was misused. A GPU cannot throw, so there it ends the program.
+SUMAC_FUNCTION void refuse(const char* message) {
+#ifdef __CUDA_ARCH__
+  Kokkos::abort(message);
+#else
+  throw UsageError(message);
+#endif
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,128 @@
+#pragma once
+
+#include "sumac/matrix_free/detail/geometry.h"
+
+namespace sumac {
+namespace detail {
+
+/// What a kernel gets for each quadrature point. Its type depends on the cell's class.
+template <class Mapping>
+struct QPoint {
+  Mapping mapping;
+  int index;  ///< Lexicographic, within the cell.
+  int own;    ///< Within the thread's own lines.
+  std::size_t batch;
+  int n_lanes;
+};
+
+/// What cells and faces share: a batch of them, and the team that works on it.
+template <class Element_, int entity_dim, int n_per_axis = Element_::n_points_1d>
+class Batch {
+ public:
+  using Element = Element_;
+  static constexpr int dim = Element::dim;
+  static constexpr int n_components = Element::n_components;
+  /// The type to compute with.
+  using Value = Simd<typename Element::Number>;
+  using Team = detail::Team<Value, entity_dim, n_per_axis>;
+
+  SUMAC_FUNCTION Batch(const Data<Element>& data, const Team& team, std::size_t batch, int n_lanes)
+      : data(data), team(team), batch(batch), n_lanes(n_lanes) {}
+
+  /// The material tag, as in `select(cell.material() == 2, copper, steel)`.
+  SUMAC_FUNCTION Value material() const { return load_pack(data.material.data() + batch); }
+
+  template <class Point>
+  SUMAC_FUNCTION Value JxW(const Point& q) const {
+    require<update_JxW_values>();
+    return q.mapping.JxW();
+  }
+
+  // The rest serves the evaluators.
+
+  template <unsigned flags>
+  SUMAC_FUNCTION void require() const {
+    if (const unsigned missing = flags & ~data.update_flags) refuse(missing_flag_message(missing));
+  }
+
+  template <class Geometry, class Visit>
+  SUMAC_FUNCTION void for_each_point_of(const Geometry& geometry, const Visit& visit) const {
+    constexpr int Q = Element::n_points_1d;
+    team.template for_each_line<Q, Q>([&](int a, int b) {
+      const auto mapping_at = geometry.line(a, b);
+      SUMAC_UNROLL_ON_GPU
+      for (int c = 0; c < Q; ++c)
+        visit(QPoint<decltype(mapping_at(c))>{mapping_at(c), lexicographic<entity_dim, Q>(a, b, c),
+                                              Team::OwnLines::index(a, b, c), batch, n_lanes});
+    });
+  }
+
+  const Data<Element>& data;
+  const Team& team;
+  std::size_t batch;
+  /// The lanes that hold a cell of their own. None, for the spare threads of a GPU team.
+  int n_lanes;
+};
+
+}  // namespace detail
+
+/// What a cell kernel is called with: one cell on a GPU, and one for each SIMD lane on a CPU. All
+/// threads of a GPU team run the kernel together, so no branch in it may skip a call to an
+/// evaluator, other than one that gets or submits at a point.
+template <class Element>
+class Cell : public detail::Batch<Element, Element::dim> {
+  using Base = detail::Batch<Element, Element::dim>;
+
+ public:
+  using Base::Base;
+
+  /// Calls `visit(q)` for each quadrature point, in no fixed order. Take `q` as `auto`.
+  template <class Visit>
+  SUMAC_FUNCTION void for_each_q_point(const Visit& visit) const {
+    detail::visit_geometry(this->data, this->batch,
+                           [&](const auto& geometry) { this->for_each_point_of(geometry, visit); });
+  }
+
+  template <class Point>
+  SUMAC_FUNCTION auto quadrature_point(const Point& q) const {
+    this->template require<update_quadrature_points>();
+    return detail::position(this->data, this->batch, q.index);
+  }
+
+  /// Entry [d][e] is d xi_d / d x_e.
+  template <class Point>
+  SUMAC_FUNCTION auto inverse_jacobian(const Point& q) const {
+    this->template require<update_gradients>();
+    return q.mapping.inverse_jacobian();
+  }
+};
+
+/// What a face kernel is called with: boundary faces, as a `Cell` holds cells.
+template <class Element>
+class Face : public detail::Batch<Element, Element::dim - 1> {
+  using Base = detail::Batch<Element, Element::dim - 1>;
+  using Reader = detail::PackReader<typename Element::Number,
+                                    Element::n_points / Element::n_points_1d, Element::dim>;
+
+ public:
+  using Base::Base;
+
+  template <class Visit>
+  SUMAC_FUNCTION void for_each_q_point(const Visit& visit) const {
+    this->for_each_point_of(
+        detail::StoredGeometry<Element, Element::dim - 1>(this->data, this->batch), visit);
+  }
+
+  template <class Point>
+  SUMAC_FUNCTION auto quadrature_point(const Point& q) const {
+    return Reader(this->data.q_points, this->batch, q.index).template vector<Element::dim>();
+  }
+
+  /// The outward unit normal.
+  template <class Point>
+  SUMAC_FUNCTION auto normal(const Point& q) const {
+    return Reader(this->data.normals, this->batch, q.index).template vector<Element::dim>();
+  }
+};
+
+}  // namespace sumac

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "sumac/base/simd.h"
+#include "sumac/matrix_free/detail/line_matrix.h"
+#include "sumac/matrix_free/element.h"
+
+namespace sumac::detail {
+
+template <class Element>
+Rule rule_of() {
+  return Element::quadrature == Quadrature::gauss ? gauss_rule(Element::n_points_1d)
+                                                  : gauss_lobatto_rule(Element::n_points_1d);
+}
+
+/// The 1D tables of an element. They travel in the functor, where a GPU reads them as constants.
+template <class Element>
+struct Basis {
+  using Number = typename Element::Number;
+  static constexpr int n_nodes = Element::n_nodes_1d;
+  static constexpr int n_points = Element::n_points_1d;
+  static constexpr bool is_collocated = Element::is_collocated;
+
+  /// From the nodes to the points.
+  LineMatrix<Simd<Number>, n_points, n_nodes> values;
+  /// From the values at the points to the derivatives there.
+  LineMatrix<Simd<Number>, n_points, n_points, Reflection::flips_sign> derivatives;
+  Number points[n_points];
+  Number weights[n_points];
+
+  static const Basis& get() {
+    static const Basis basis(rule_of<Element>());
+    return basis;
+  }
+
+ private:
+  explicit Basis(const Rule& rule)
+      : values(lagrange_values(gauss_lobatto_rule(n_nodes).points, rule.points)),
+        derivatives(lagrange_derivatives(rule.points, rule.points)) {
+    for (int q = 0; q < n_points; ++q) {
+      points[q] = rule.points[q];
+      weights[q] = rule.weights[q];
+    }
+  }
+};
+
+}  // namespace sumac::detail

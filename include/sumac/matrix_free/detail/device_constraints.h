@@ -1,0 +1,62 @@
+#pragma once
+
+#include "sumac/discretization/detail/arrays.h"
+#include "sumac/linalg/vector.h"
+
+namespace sumac::detail {
+
+/// A sparse matrix by rows.
+template <class Number>
+struct DeviceRows {
+  DeviceArray<std::size_t> starts;
+  DeviceArray<LocalIndex> columns;
+  DeviceArray<Number> weights;
+};
+
+/// The constraints of a space, on the device.
+///
+/// Cells never see a hanging or periodic DoF. They read and write a stand-in in the vector's
+/// scratch, which is filled from the masters before the loop and added back to them after it.
+template <class Number>
+class DeviceConstraints {
+ public:
+  explicit DeviceConstraints(const SpaceArrays& space);
+
+  /// Fills both halves of the scratch; see `NodeMap`. The ghosts must be up to date.
+  void fill_scratch(const Vector<Number>& vector) const;
+  /// Adds the first half of the scratch to the masters that are free, ghosts included.
+  void add_scratch_to_masters(Vector<Number>& vector) const;
+
+  /// Sets the hanging and periodic entries from their masters. Unless `plain`, it takes Dirichlet
+  /// values as zero, and zeroes them. Collective.
+  void distribute(Vector<Number>& vector, bool plain) const;
+  /// The transpose of `distribute` without `plain`. Collective.
+  void condense(Vector<Number>& vector) const;
+
+  void copy_constrained(Vector<Number>& dst, const Vector<Number>& src) const;
+  void fill_constrained(Vector<Number>& vector, Number value) const;
+
+  const DeviceArray<LocalIndex>& scratch_nodes() const { return scratch_nodes_; }
+  /// For each local DoF. Empty for a scalar field, whose node indices tell.
+  const DeviceArray<std::uint8_t>& is_dirichlet() const { return is_dirichlet_; }
+  std::size_t bytes() const;
+
+ private:
+  int n_components_;
+  DeviceArray<LocalIndex> scratch_nodes_;
+  DeviceArray<std::uint8_t> is_dirichlet_;
+  DeviceArray<LocalIndex> owned_constrained_;
+
+  DeviceRows<Number> free_masters_;
+  DeviceRows<Number> dirichlet_masters_;
+  DeviceArray<Number> offsets_;
+  /// The transpose of `free_masters_`, with a row for each of `masters_`.
+  DeviceRows<Number> dependents_;
+  DeviceArray<LocalIndex> masters_;
+};
+
+/// Zeroes a vector's storage from `first` on.
+template <class Number>
+void zero_storage(const Vector<Number>& vector, std::size_t first = 0);
+
+}  // namespace sumac::detail

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sumac/matrix_free/detail/device_constraints.h"
+#include "sumac/matrix_free/detail/vector_handle.h"
+
+namespace sumac::detail {
+
+/// The colors of all cells, or of some boundary faces. It knows the element only at run time, so
+/// it is compiled once, and it never changes.
+template <class Number>
+struct Domain {
+  std::shared_ptr<const SpaceArrays> space;
+  std::shared_ptr<const DeviceConstraints<Number>> constraints;
+  Rule rule;
+  MatrixFreeOptions options;
+  bool is_boundary = false;
+  std::vector<Color<Number>> colors;
+
+  MPI_Comm communicator() const { return space->index_map->communicator(); }
+  int entity_dim() const { return space->mesh->dim - (is_boundary ? 1 : 0); }
+  int n_nodes() const { return power(space->degree + 1, entity_dim()); }
+  int n_points() const { return power(rule.points.size(), entity_dim()); }
+  std::size_t n_batches() const {
+    return colors.empty() ? 0 : colors.back().first_batch + colors.back().n_batches;
+  }
+
+  NodeMap node_map(const Color<Number>& color) const {
+    return {
+        color.local_to_global.data(),       color.constraint_mask.data(),
+        constraints->is_dirichlet().data(), 0,
+        color.first_scratch_node,           static_cast<LocalIndex>(color.scratch_nodes.size())};
+  }
+
+  /// The device memory of the colors and the constraints.
+  std::size_t bytes() const;
+};
+
+template <class Number>
+using DomainPointer = std::shared_ptr<const Domain<Number>>;
+
+/// Collective. Refuses a space that does not have the given degree and components.
+template <class Number>
+DomainPointer<Number> make_cell_domain(std::shared_ptr<const SpaceArrays> space, int degree,
+                                       int n_components, Rule rule,
+                                       const MatrixFreeOptions& options);
+
+template <class Number>
+DomainPointer<Number> make_boundary_domain(const Domain<Number>& cells,
+                                           const std::vector<std::string>& groups);
+
+/// What to compute at each point of a color of cells. Empty views are skipped.
+template <class Number>
+struct PointGeometry {
+  PackView<Number> q_points;
+  PackView<Number> inv_jacobian;
+  /// JxW goes into the last entry.
+  PackView<Number> JxW;
+  /// The upper triangle of JxW J^-1 J^-T, by rows, goes into the first entries.
+  PackView<Number> metric;
+};
+
+/// Fills `result` from the color's `origin` and `shape`. Throws, on this rank only, if a cell is
+/// inverted at one of its points.
+template <class Number>
+void compute_point_geometry(const Domain<Number>& domain, const Color<Number>& color,
+                            const PointGeometry<Number>& result);
+
+/// The packs of a view as one array, in the order of `pack_offset`.
+template <class Number>
+auto flatten(const PackView<Number>& view) {
+  return Kokkos::View<Simd<Number>*, MemorySpace, Kokkos::MemoryUnmanaged>(view.data(),
+                                                                           view.size());
+}
+
+}  // namespace sumac::detail

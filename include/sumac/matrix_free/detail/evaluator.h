@@ -1,0 +1,76 @@
+#pragma once
+
+#include <limits>
+
+#include "sumac/matrix_free/detail/sum_factorization.h"
+#include "sumac/matrix_free/detail/vector_handle.h"
+
+namespace sumac::detail {
+
+/// One field on a batch of cells or faces, in reference coordinates.
+template <class Batch, bool has_gradients>
+class Evaluator {
+  using Element = typename Batch::Element;
+  using Number = typename Element::Number;
+  using Team = typename Batch::Team;
+  using Value = typename Batch::Value;
+  static constexpr int dim = Team::dim;
+  static constexpr int n_components = Element::n_components;
+  using Access = NodeAccess<Team, Element::n_nodes_1d, n_components>;
+
+ public:
+  SUMAC_FUNCTION explicit Evaluator(const Batch& batch) : batch_(batch) {
+#ifndef NDEBUG
+    // A kernel that reads what it has not computed gets NaN.
+    for (int c = 0; c < n_components; ++c)
+      for (int i = 0; i < Team::OwnLines::size; ++i) {
+        values[c].entries[i] = poison;
+        for (auto& derivative : gradients[c]) derivative.entries[i] = poison;
+      }
+#endif
+  }
+
+  SUMAC_FUNCTION void gather(const Source<Number>& src, bool plain = false) {
+    Access(batch_.team, src.map, batch_.batch).gather(src.values, plain || src.plain, values);
+  }
+
+  SUMAC_FUNCTION void scatter_add(const Target<Number>& dst) const {
+    Access(batch_.team, dst.map, batch_.batch).scatter_add(values, batch_.n_lanes, dst.values);
+  }
+
+  template <bool with_gradients>
+  SUMAC_FUNCTION void evaluate() {
+    SUMAC_UNROLL_ON_GPU
+    for (int c = 0; c < n_components; ++c)
+      detail::evaluate<with_gradients>(batch_.team, batch_.data.basis, values[c], gradients[c]);
+  }
+
+  template <bool with_values, bool with_gradients>
+  SUMAC_FUNCTION void integrate() {
+    SUMAC_UNROLL_ON_GPU
+    for (int c = 0; c < n_components; ++c)
+      detail::integrate<with_values, with_gradients>(batch_.team, batch_.data.basis, values[c],
+                                                     gradients[c]);
+  }
+
+  SUMAC_FUNCTION Tensor<Value, dim> gradient(int component, int own) const {
+    Tensor<Value, dim> result;
+    for (int d = 0; d < dim; ++d) result[d] = gradients[component][d].entries[own];
+    return result;
+  }
+
+  SUMAC_FUNCTION void set_gradient(int component, int own, const Tensor<Value, dim>& gradient) {
+    for (int d = 0; d < dim; ++d) gradients[component][d].entries[own] = gradient[d];
+  }
+
+  SUMAC_FUNCTION const Batch& batch() const { return batch_; }
+
+  typename Team::OwnLines values[n_components];
+  typename Team::OwnLines gradients[n_components][has_gradients ? dim : 1];
+
+ private:
+  static constexpr Number poison = std::numeric_limits<Number>::quiet_NaN();
+  const Batch& batch_;
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <tuple>
+#include <utility>
+
+#include "sumac/matrix_free/detail/term.h"
+#include "sumac/matrix_free/kernel.h"
+#include "sumac/matrix_free/point_data.h"
+
+namespace sumac::detail {
+
+template <std::size_t i, class T>
+struct Member {
+  T value;
+};
+
+/// A kernel with its handles. A std::tuple would not work on a GPU.
+template <class Kernel, class Indices, class... Handles>
+struct KernelCall;
+
+template <class Kernel, std::size_t... i, class... Handles>
+struct KernelCall<Kernel, std::index_sequence<i...>, Handles...> : Member<i, Handles>... {
+  Kernel kernel;
+
+  template <class Batch>
+  SUMAC_FUNCTION void operator()(const Batch& batch) const {
+    kernel(batch, Member<i, Handles>::value...);
+  }
+};
+
+template <class Batch, class Kernel, class... Handles>
+void launch_kernel(const Color<typename Batch::Element::Number>& color, BatchRange batches,
+                   const Kernel& kernel, const Handles&... handles) {
+  using Call = KernelCall<Kernel, std::index_sequence_for<Handles...>, Handles...>;
+  constexpr bool is_cell = Batch::Team::dim == Batch::dim;
+  if constexpr (check_kernel<Kernel, Batch, Handles...>())
+    launch<Batch>(is_cell ? "cell_loop" : "face_loop", color, batches, Call{{handles}..., kernel});
+}
+
+// How a further argument of a loop is kept, checked, and shown to the kernel.
+
+template <class Number>
+const Vector<Number>* keep(const Vector<Number>& vector) {
+  return &vector;
+}
+
+template <class Number>
+PointData<Number> keep(const PointData<Number>& data) {
+  return data;
+}
+
+template <class Number>
+void prepare_argument(const Domain<Number>& domain, const Vector<Number>* vector,
+                      const Vector<Number>* dst) {
+  prepare_input(domain, *vector, dst);
+}
+
+template <class Number>
+void prepare_argument(const Domain<Number>& domain, const PointData<Number>& data,
+                      const Vector<Number>* /*dst*/) {
+  data.require_domain(domain);
+}
+
+template <class Batch, class Number>
+Source<Number> handle_of(const Domain<Number>& domain, const Color<Number>& color,
+                         const Vector<Number>* vector) {
+  return {vector->storage().data(), domain.node_map(color), false};
+}
+
+template <class Batch, class Number>
+auto handle_of(const Domain<Number>& /*domain*/, const Color<Number>& color,
+               const PointData<Number>& data) {
+  return data.template handle<power(Batch::Team::n, Batch::Team::dim)>(color);
+}
+
+/// A user's kernel as a term. `Kept` are the results of `keep`.
+template <class Batch, class Kernel, class... Kept>
+class KernelTerm final : public Term<typename Batch::Element::Number> {
+  using Number = typename Batch::Element::Number;
+
+ public:
+  KernelTerm(DomainPointer<Number> domain, const Kernel& kernel, Kept... arguments)
+      : Term<Number>(std::move(domain)), kernel_(kernel), arguments_(std::move(arguments)...) {}
+
+  void prepare(const Vector<Number>* dst) const override {
+    prepare(dst, std::index_sequence_for<Kept...>());
+  }
+
+  void run(std::size_t color, BatchRange batches, const Source<Number>& src,
+           const Target<Number>& dst) const override {
+    run(this->domain().colors[color], batches, src, dst, std::index_sequence_for<Kept...>());
+  }
+
+ private:
+  template <std::size_t... i>
+  void prepare([[maybe_unused]] const Vector<Number>* dst, std::index_sequence<i...>) const {
+    (prepare_argument(this->domain(), std::get<i>(arguments_), dst), ...);
+  }
+
+  template <std::size_t... i>
+  void run(const Color<Number>& color, BatchRange batches, const Source<Number>& src,
+           const Target<Number>& dst, std::index_sequence<i...>) const {
+    launch_kernel<Batch>(color, batches, kernel_, src, dst,
+                         handle_of<Batch>(this->domain(), color, std::get<i>(arguments_))...);
+  }
+
+  Kernel kernel_;
+  std::tuple<Kept...> arguments_;
+};
+
+}  // namespace sumac::detail

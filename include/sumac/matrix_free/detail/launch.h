@@ -1,0 +1,99 @@
+#pragma once
+
+#include <algorithm>
+
+#include "sumac/matrix_free/data.h"
+#include "sumac/matrix_free/detail/team.h"
+
+namespace sumac::detail {
+
+struct BatchRange {
+  std::uint32_t begin;
+  std::uint32_t end;
+};
+
+/// One CPU thread takes a chunk of batches.
+template <class Batch, class Body>
+struct CpuLaunch {
+  Data<typename Batch::Element> data;
+  BatchRange batches;
+  Body body;
+
+  [[gnu::flatten]] void operator()(std::size_t chunk) const {
+    constexpr std::size_t width = Batch::Value::width;
+    const std::size_t first = chunk * data.batches_per_chunk;
+    const std::size_t end = std::min<std::size_t>(batches.end, first + data.batches_per_chunk);
+    const typename Batch::Team team;
+    for (std::size_t batch = std::max<std::size_t>(batches.begin, first); batch < end; ++batch)
+      body(Batch(data, team, batch, std::min(width, data.n_cells - batch * width)));
+  }
+
+  void run(const char* label) const {
+    const std::size_t size = data.batches_per_chunk;
+    Kokkos::parallel_for(label, range(batches.begin / size, (batches.end + size - 1) / size),
+                         *this);
+  }
+};
+
+#ifndef SUMAC_TUNE_THREADS
+#define SUMAC_TUNE_THREADS 128
+#endif
+#ifndef SUMAC_TUNE_REGISTERS
+#define SUMAC_TUNE_REGISTERS 128
+#endif
+
+/// One GPU team takes a few cells, with a thread for each line.
+template <class Batch, class Body, int n_tiles>
+struct GpuLaunch {
+  using Team = typename Batch::Team;
+  using Value = typename Batch::Value;
+
+  static constexpr int cells_per_team = std::max(1, SUMAC_TUNE_THREADS / Team::n_lines);
+  static constexpr int team_size = cells_per_team * Team::n_lines;
+  static constexpr int tile_stride = cells_per_team * Team::Tile::size;
+  static constexpr std::size_t scratch_bytes = n_tiles * tile_stride * sizeof(Value);
+  /// The largest cells do not fit into the fast scratch, and take that in main memory.
+  static constexpr int scratch_level = scratch_bytes <= 46 * 1024 ? 0 : 1;
+  static constexpr int teams_per_multiprocessor =
+      std::max(1, 65536 / SUMAC_TUNE_REGISTERS / ((team_size + 31) / 32 * 32));
+
+  using Policy =
+      Kokkos::TeamPolicy<ExecutionSpace, Kokkos::LaunchBounds<team_size, teams_per_multiprocessor>>;
+
+  Data<typename Batch::Element> data;
+  BatchRange batches;
+  Body body;
+
+  template <class Member>
+  SUMAC_FUNCTION void operator()(const Member& member) const {
+    const unsigned thread = member.team_rank();
+    const unsigned cell_in_team = cells_per_team == 1 ? 0 : thread / Team::n_lines;
+    auto* scratch =
+        static_cast<Value*>(member.team_scratch(scratch_level).get_shmem(scratch_bytes));
+    if constexpr (scratch_level == 0) assume_fast_scratch(scratch);
+    const Team team(thread - cell_in_team * Team::n_lines,
+                    scratch + cell_in_team * Team::Tile::size, tile_stride);
+
+    // Spare threads must reach the barriers too, so they repeat the last cell and write nothing.
+    const unsigned batch = batches.begin + member.league_rank() * cells_per_team + cell_in_team;
+    const bool is_spare = batch >= batches.end;
+    body(Batch(data, team, is_spare ? batches.end - 1 : batch, is_spare ? 0 : 1));
+  }
+
+  void run(const char* label) const {
+    Policy policy((batches.end - batches.begin + cells_per_team - 1) / cells_per_team, team_size);
+    policy.set_scratch_size(scratch_level, Kokkos::PerTeam(scratch_bytes + alignof(Value)));
+    Kokkos::parallel_for(label, light_weight(policy), *this);
+  }
+};
+
+/// Calls `body(Batch)` on the device for some batches of a color. It may use `n_tiles` tiles.
+template <class Batch, int n_tiles = Batch::Team::dim, class Body>
+void launch(const char* label, const Color<typename Batch::Element::Number>& color,
+            BatchRange batches, const Body& body) {
+  using Launch =
+      std::conditional_t<on_gpu, GpuLaunch<Batch, Body, n_tiles>, CpuLaunch<Batch, Body>>;
+  Launch{Data<typename Batch::Element>(color), batches, body}.run(label);
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,171 @@
+#pragma once
+
+#include "sumac/matrix_free/cell.h"
+#include "sumac/matrix_free/detail/evaluator.h"
+
+namespace sumac {
+
+// What to evaluate or integrate: `values`, `gradients` or `values | gradients`. Each has a type of
+// its own, so that the choice is made at compile time.
+enum Values { values };
+enum Gradients { gradients };
+enum ValuesAndGradients {};
+
+constexpr SUMAC_FUNCTION ValuesAndGradients operator|(Values, Gradients) { return {}; }
+constexpr SUMAC_FUNCTION ValuesAndGradients operator|(Gradients, Values) { return {}; }
+
+namespace detail {
+
+/// `T` for a scalar field, and a `Tensor` of them for one with several components.
+template <class T, int n_components>
+using PerComponent = std::conditional_t<n_components == 1, T, Tensor<T, n_components>>;
+
+template <int n_components, class T>
+SUMAC_FUNCTION auto& component([[maybe_unused]] int c, T& all) {
+  if constexpr (n_components == 1)
+    return all;
+  else
+    return all[c];
+}
+
+/// The part of an evaluator that cells and faces share.
+template <class Batch, bool has_gradients>
+class ValueEvaluation {
+ protected:
+  using Number = typename Batch::Element::Number;
+  static constexpr int n_components = Batch::n_components;
+
+ public:
+  using value_type = PerComponent<Simd<Number>, n_components>;
+
+  SUMAC_FUNCTION explicit ValueEvaluation(const Batch& batch) : field_(batch) {}
+
+  /// Reads the nodal values, with the constraints applied and Dirichlet values taken as zero.
+  SUMAC_FUNCTION void read_dof_values(const Source<Number>& src) { field_.gather(src); }
+
+  /// The same, with the Dirichlet values that the vector holds.
+  SUMAC_FUNCTION void read_dof_values_plain(const Source<Number>& src) { field_.gather(src, true); }
+
+  /// Replaces the nodal values by those at the points.
+  SUMAC_FUNCTION void evaluate(Values) { field_.template evaluate<false>(); }
+
+  template <class Point>
+  SUMAC_FUNCTION value_type get_value(const Point& q) const {
+    value_type value;
+    for (int c = 0; c < n_components; ++c)
+      component<n_components>(c, value) = field_.values[c].entries[q.own];
+    return value;
+  }
+
+  /// Sets what is tested with the values of the test functions, in place of the value at `q`.
+  template <class Point>
+  SUMAC_FUNCTION void submit_value(const value_type& value, const Point& q) {
+    const Simd<Number> JxW = field_.batch().JxW(q);
+    for (int c = 0; c < n_components; ++c)
+      field_.values[c].entries[q.own] = component<n_components>(c, value) * JxW;
+  }
+
+  /// Sums what was submitted over the points, for each test function.
+  SUMAC_FUNCTION void integrate(Values) { field_.template integrate<true, false>(); }
+
+  /// Adds the integrals to `dst`, through the transpose of the constraints.
+  SUMAC_FUNCTION void distribute_local_to_global(const Target<Number>& dst) const {
+    field_.scatter_add(dst);
+  }
+
+ protected:
+  Evaluator<Batch, has_gradients> field_;
+};
+
+}  // namespace detail
+
+/// A finite-element field on a cell: read it, evaluate it, get and submit at each point, integrate
+/// and distribute. A kernel may have several.
+template <class Element>
+class FEEvaluation : public detail::ValueEvaluation<Cell<Element>, true> {
+  using Base = detail::ValueEvaluation<Cell<Element>, true>;
+  using Base::field_;
+  using Base::n_components;
+  using Value = typename Cell<Element>::Value;
+  static constexpr int dim = Element::dim;
+
+ public:
+  /// For a vector field, entry [c][d] is d u_c / d x_d.
+  using gradient_type = detail::PerComponent<Tensor<Value, dim>, n_components>;
+
+  SUMAC_FUNCTION explicit FEEvaluation(const Cell<Element>& cell) : Base(cell) {}
+
+  using Base::evaluate;
+  SUMAC_FUNCTION void evaluate(Gradients) { evaluate(values | gradients); }
+  SUMAC_FUNCTION void evaluate(ValuesAndGradients) {
+    const auto& cell = field_.batch();
+    cell.template require<update_gradients>();
+    if (cell.data.cell_class == CellClass::curved)
+      detail::PackReader<typename Element::Number, Element::n_points, dim * dim>(
+          cell.data.inv_jacobian, cell.batch)
+          .prefetch(cell.team);
+    field_.template evaluate<true>();
+  }
+
+  template <class Point>
+  SUMAC_FUNCTION gradient_type get_gradient(const Point& q) const {
+    gradient_type gradient;
+    for (int c = 0; c < n_components; ++c)
+      detail::component<n_components>(c, gradient) = q.mapping.to_real(field_.gradient(c, q.own));
+    return gradient;
+  }
+
+  template <class Point>
+  SUMAC_FUNCTION Value get_divergence(const Point& q) const {
+    require_vector_field();
+    return trace(get_gradient(q));
+  }
+
+  template <class Point>
+  SUMAC_FUNCTION gradient_type get_symmetric_gradient(const Point& q) const {
+    require_vector_field();
+    return symmetrize(get_gradient(q));
+  }
+
+  /// Sets what is tested with the gradients of the test functions, in place of the gradient at
+  /// `q`. So does each of the next two: call one of the three, after getting what you need.
+  template <class Point>
+  SUMAC_FUNCTION void submit_gradient(const gradient_type& flux, const Point& q) {
+    field_.batch().template require<update_gradients | update_JxW_values>();
+    for (int c = 0; c < n_components; ++c)
+      field_.set_gradient(c, q.own,
+                          q.mapping.to_reference(detail::component<n_components>(c, flux)));
+  }
+
+  template <class Point>
+  SUMAC_FUNCTION void submit_divergence(const Value& value, const Point& q) {
+    require_vector_field();
+    submit_gradient(diagonal_matrix<dim>(value), q);
+  }
+
+  template <class Point>
+  SUMAC_FUNCTION void submit_symmetric_gradient(const gradient_type& stress, const Point& q) {
+    require_vector_field();
+    submit_gradient(symmetrize(stress), q);
+  }
+
+  using Base::integrate;
+  SUMAC_FUNCTION void integrate(Gradients) { field_.template integrate<false, true>(); }
+  SUMAC_FUNCTION void integrate(ValuesAndGradients) { field_.template integrate<true, true>(); }
+
+ private:
+  static constexpr SUMAC_FUNCTION void require_vector_field() {
+    static_assert(n_components == dim,
+                  "sumac: divergences and symmetric gradients need a field with dim components");
+  }
+};
+
+/// A finite-element field on a boundary face. It has values, and no gradients.
+template <class Element>
+class FEFaceEvaluation : public detail::ValueEvaluation<Face<Element>, false> {
+ public:
+  SUMAC_FUNCTION explicit FEFaceEvaluation(const Face<Element>& face)
+      : detail::ValueEvaluation<Face<Element>, false>(face) {}
+};
+
+}  // namespace sumac

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "sumac/discretization/function_space.h"
+#include "sumac/matrix_free/detail/loops.h"
+#include "sumac/matrix_free/fe_evaluation.h"
+
+namespace sumac {
+
+/// The cells of a function space, sorted into colors, with their geometry and indices on the
+/// device. It never changes, so it stays valid when the mesh is refined, and it is cheap to copy.
+/// To start afresh, assign a new one.
+template <class Element_>
+class MatrixFree : public detail::Loops<Cell<Element_>> {
+ public:
+  using Element = Element_;
+  using Number = typename Element::Number;
+  static constexpr int dim = Element::dim;
+
+  /// Collective.
+  explicit MatrixFree(const FunctionSpace<dim>& space, const MatrixFreeOptions& options = {})
+      : detail::Loops<Cell<Element>>(
+            detail::make_cell_domain<Number>(space.arrays(), Element::degree, Element::n_components,
+                                             detail::rule_of<Element>(), options)),
+        space_(space) {}
+
+  const FunctionSpace<dim>& space() const { return space_; }
+  const MatrixFreeOptions& options() const { return this->domain()->options; }
+
+  /// A vector of zeros with the space's layout.
+  Vector<Number> create_vector() const { return Vector<Number>(space_.index_map()); }
+
+  /// Overwrites `dst` with the sum over all cells of `kernel(cell, src, dst, handles...)`, which
+  /// gets a handle for each `Vector` or `PointData` in `arguments`. Constrained entries of `dst`
+  /// become zero. Collective.
+  template <class Kernel, class... Arguments>
+  void cell_loop(const Kernel& kernel, const Vector<Number>& src, Vector<Number>& dst,
+                 const Arguments&... arguments) const {
+    this->loop({}, kernel, src, dst, arguments...);
+  }
+
+  /// Sets the hanging and periodic entries of `vector` from their masters. Kernels, norms and
+  /// output never read those entries, so only your own code can need this. Collective.
+  void distribute_constraints(Vector<Number>& vector) const {
+    vector.require_layout(*space_.index_map(), "The vector");
+    this->domain()->constraints->distribute(vector, true);
+  }
+
+  /// On this rank. There may be none.
+  std::size_t n_colors() const { return this->domain()->colors.size(); }
+
+  Data<Element> get_data(std::size_t color) const {
+    if (color >= n_colors())
+      throw UsageError("There is no color " + std::to_string(color) + "; this rank has " +
+                       std::to_string(n_colors()) + ".");
+    return Data<Element>(this->domain()->colors[color]);
+  }
+
+  /// The device memory that this rank keeps.
+  std::size_t bytes() const { return this->domain()->bytes(); }
+
+ private:
+  FunctionSpace<dim> space_;
+};
+
+/// Some boundary faces of a `MatrixFree`, with their points, normals and JxW on the device.
+template <class Element>
+class Boundary : public detail::Loops<Face<Element>> {
+ public:
+  using Number = typename Element::Number;
+
+  /// The faces in any of `groups`, or the whole boundary if none is named.
+  explicit Boundary(const MatrixFree<Element>& matrix_free,
+                    const std::vector<std::string>& groups = {})
+      : detail::Loops<Face<Element>>(detail::make_boundary_domain(*matrix_free.domain(), groups)) {}
+
+  /// Like `MatrixFree::cell_loop`, but it adds to `dst`, and leaves constrained entries alone.
+  template <class Kernel, class... Arguments>
+  void face_loop(const Kernel& kernel, const Vector<Number>& src, Vector<Number>& dst,
+                 const Arguments&... arguments) const {
+    this->loop({/*adds=*/true}, kernel, src, dst, arguments...);
+  }
+};
+
+}  // namespace sumac

@@ -1,0 +1,29 @@
+#pragma once
+
+namespace sumac {
+
+/// The geometry that kernels may read.
+enum UpdateFlags : unsigned {
+  update_nothing = 0,  ///< Enough for the stock mass and Laplace operators.
+  update_gradients = 1,
+  update_JxW_values = 2,
+  update_quadrature_points = 4,
+  update_everything = 7
+};
+
+constexpr UpdateFlags operator|(UpdateFlags a, UpdateFlags b) {
+  return static_cast<UpdateFlags>(static_cast<unsigned>(a) | static_cast<unsigned>(b));
+}
+
+struct MatrixFreeOptions {
+  UpdateFlags update_flags = update_everything;
+  /// Launches only cells that share no DoF together, so that a GPU repeats its results bit for
+  /// bit. A CPU always does.
+  bool use_coloring = false;
+  /// Lets straight cells store little and take shorter paths. If false, all count as curved.
+  bool classify_cells = true;
+  /// Works on interior cells while ghost values travel.
+  bool overlap_communication = true;
+};
+
+}  // namespace sumac

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <functional>
+
+#include "sumac/base/detail/host_function.h"
+#include "sumac/matrix_free/detail/domain.h"
+
+namespace sumac {
+
+/// What a kernel gets in place of a `PointData`.
+template <class Number, int n_points>
+class PointHandle {
+ public:
+  PointHandle() = default;
+  PointHandle(Simd<Number>* values, int n_entries) : values_(values), n_entries_(n_entries) {}
+
+  template <class Point>
+  SUMAC_FUNCTION Simd<Number> operator()(const Point& q, int entry = 0) const {
+    return at(q, entry);
+  }
+
+  template <class Point>
+  SUMAC_FUNCTION void set(const Point& q, int entry, const Simd<Number>& value) const {
+    if (q.n_lanes > 0) at(q, entry) = value;
+  }
+
+ private:
+  template <class Point>
+  SUMAC_FUNCTION Simd<Number>& at(const Point& q, int entry) const {
+#ifndef NDEBUG
+    if (entry < 0 || entry >= n_entries_) detail::refuse("The PointData has no such entry.");
+#endif
+    return values_[detail::pack_offset(n_points, n_entries_, q.batch, q.index, entry)];
+  }
+
+  Simd<Number>* values_ = nullptr;
+  int n_entries_ = 0;
+};
+
+/// Some numbers for each quadrature point of the `MatrixFree` or `Boundary` that made it. Like a
+/// Kokkos View, a copy shares the numbers.
+template <class Number>
+class PointData {
+ public:
+  int n_entries() const { return values_.extent(2); }
+  std::size_t bytes() const { return values_.size() * sizeof(Simd<Number>); }
+
+  /// \cond INTERNAL
+  using Function = std::function<void(const double* point, int material, double* entries)>;
+
+  /// Zeros.
+  PointData(detail::DomainPointer<Number> domain, int n_entries);
+  /// Collective. Evaluates `function` on the host.
+  PointData(detail::DomainPointer<Number> domain, int n_entries, const Function& function);
+
+  const detail::Domain<Number>& domain() const { return *domain_; }
+  /// At (batch, point, entry), with the batches of all colors in a row.
+  const detail::PackView<Number>& values() const { return values_; }
+
+  void require_domain(const detail::Domain<Number>& expected) const;
+
+  template <int n_points>
+  PointHandle<Number, n_points> handle(const Color<Number>& color) const {
+    return {values_.data() + detail::pack_offset(n_points, n_entries(), color.first_batch, 0, 0),
+            n_entries()};
+  }
+  /// \endcond
+
+ private:
+  detail::DomainPointer<Number> domain_;
+  detail::PackView<Number> values_;
+};
+
+namespace detail {
+
+/// Tabulates `function(point)` or `function(point, material)`, which is a number or a `Tensor` of
+/// numbers.
+template <int dim, class Number, class Function>
+PointData<Number> tabulate(const DomainPointer<Number>& domain, const Function& function) {
+  const auto call = [&](const Point<dim>& point, [[maybe_unused]] int material) {
+    if constexpr (std::is_invocable_v<const Function&, const Point<dim>&, int>)
+      return function(point, material);
+    else
+      return function(point);
+  };
+  return {domain, n_numbers<decltype(call({}, 0))>,
+          [&](const double* coordinates, int material, double* entries) {
+            write_numbers(call(point_at<dim>(coordinates), material), entries);
+          }};
+}
+
+}  // namespace detail
+}  // namespace sumac

@@ -1,0 +1,152 @@
+#include "sumac/matrix_free/detail/device_constraints.h"
+
+#include "sparse_rows.h"
+#include "sumac/linalg/detail/entrywise.h"
+
+namespace sumac::detail {
+
+template <class Number>
+DeviceConstraints<Number>::DeviceConstraints(const SpaceArrays& space)
+    : n_components_(space.n_components),
+      scratch_nodes_(upload("scratch_nodes", space.constraints.nodes)) {
+  if (n_components_ > 1) is_dirichlet_ = upload("is_dirichlet", space.is_dirichlet);
+
+  const Constraints& constraints = space.constraints;
+  std::vector<std::uint8_t> is_constrained = space.is_dirichlet;
+  RowBuilder<Number> free_masters;
+  RowBuilder<Number> dirichlet_masters;
+  std::vector<SparseEntry> transposed;
+  for (std::size_t row = 0; row < constraints.offsets.size(); ++row) {
+    const LocalIndex dof =
+        constraints.nodes[row / n_components_] * n_components_ + row % n_components_;
+    for (std::size_t k = constraints.row_starts[row]; k < constraints.row_starts[row + 1]; ++k) {
+      const LocalIndex master = constraints.masters[k];
+      const bool is_free = space.is_dirichlet[master] == 0;
+      (is_free ? free_masters : dirichlet_masters).add(master, constraints.weights[k]);
+      if (is_free) transposed.push_back({master, LocalIndex(row), constraints.weights[k]});
+      if (master != dof) is_constrained[dof] = 1;
+    }
+    free_masters.end_row();
+    dirichlet_masters.end_row();
+  }
+  free_masters_ = free_masters.to_device("free_masters");
+  dirichlet_masters_ = dirichlet_masters.to_device("dirichlet_masters");
+  offsets_ = upload("constraint_offsets",
+                    std::vector<Number>(constraints.offsets.begin(), constraints.offsets.end()));
+
+  RowBuilder<Number> dependents;
+  std::vector<LocalIndex> masters;
+  append_by_rows(transposed, dependents, masters);
+  dependents_ = dependents.to_device("dependents");
+  masters_ = upload("masters", masters);
+
+  std::vector<LocalIndex> owned_constrained;
+  for (std::size_t dof = 0; dof < space.index_map->n_owned(); ++dof)
+    if (is_constrained[dof] != 0) owned_constrained.push_back(dof);
+  owned_constrained_ = upload("constrained_dofs", owned_constrained);
+}
+
+template <class Number>
+void DeviceConstraints<Number>::fill_scratch(const Vector<Number>& vector) const {
+  const std::size_t n_rows = offsets_.size();
+  if (n_rows == 0) return;
+  Number* values = vector.storage().data();
+  Number* scratch = values + vector.index_map()->n_local();
+  const auto free_masters = free_masters_;
+  const auto dirichlet_masters = dirichlet_masters_;
+  const Number* offsets = offsets_.data();
+  for_each_entry(
+      "fill_constraints", n_rows, KOKKOS_LAMBDA(std::size_t row) {
+        const Number free_part = row_times(free_masters, row, values);
+        scratch[row] = free_part;
+        scratch[n_rows + row] =
+            free_part + row_times(dirichlet_masters, row, values) + offsets[row];
+      });
+}
+
+template <class Number>
+void DeviceConstraints<Number>::add_scratch_to_masters(Vector<Number>& vector) const {
+  if (masters_.size() == 0) return;
+  Number* values = vector.storage().data();
+  const Number* scratch = values + vector.index_map()->n_local();
+  const auto dependents = dependents_;
+  const LocalIndex* masters = masters_.data();
+  for_each_entry(
+      "add_constraints", masters_.size(),
+      KOKKOS_LAMBDA(std::size_t i) { values[masters[i]] += row_times(dependents, i, scratch); });
+}
+
+template <class Number>
+void DeviceConstraints<Number>::distribute(Vector<Number>& vector, bool plain) const {
+  vector.update_ghost_values();
+  fill_scratch(vector);
+  if (!plain) fill_constrained(vector, 0);
+  Number* values = vector.storage().data();
+  const Number* scratch = values + vector.index_map()->n_local() + (plain ? offsets_.size() : 0);
+  const LocalIndex* nodes = scratch_nodes_.data();
+  const std::size_t n = n_components_;
+  for_each_entry(
+      "distribute_constraints", offsets_.size(),
+      KOKKOS_LAMBDA(std::size_t row) { values[nodes[row / n] * n + row % n] = scratch[row]; });
+}
+
+template <class Number>
+void DeviceConstraints<Number>::condense(Vector<Number>& vector) const {
+  const IndexMap& layout = *vector.index_map();
+  zero_storage(vector, layout.n_owned());
+  Number* values = vector.storage().data();
+  Number* scratch = values + layout.n_local();
+  const LocalIndex* nodes = scratch_nodes_.data();
+  const std::size_t n = n_components_;
+  for_each_entry(
+      "condense_constraints", offsets_.size(), KOKKOS_LAMBDA(std::size_t row) {
+        Number& entry = values[nodes[row / n] * n + row % n];
+        scratch[row] = entry;
+        entry = 0;
+      });
+  add_scratch_to_masters(vector);
+  vector.compress();
+  fill_constrained(vector, 0);
+}
+
+template <class Number>
+void DeviceConstraints<Number>::copy_constrained(Vector<Number>& dst,
+                                                 const Vector<Number>& src) const {
+  Number* to = dst.storage().data();
+  const Number* from = src.storage().data();
+  const LocalIndex* dofs = owned_constrained_.data();
+  for_each_entry(
+      "copy_constrained", owned_constrained_.size(),
+      KOKKOS_LAMBDA(std::size_t i) { to[dofs[i]] = from[dofs[i]]; });
+}
+
+template <class Number>
+void DeviceConstraints<Number>::fill_constrained(Vector<Number>& vector, Number value) const {
+  Number* values = vector.storage().data();
+  const LocalIndex* dofs = owned_constrained_.data();
+  for_each_entry(
+      "fill_constrained", owned_constrained_.size(),
+      KOKKOS_LAMBDA(std::size_t i) { values[dofs[i]] = value; });
+}
+
+template <class Number>
+std::size_t DeviceConstraints<Number>::bytes() const {
+  std::size_t sum = bytes_of(scratch_nodes_, is_dirichlet_, owned_constrained_, offsets_, masters_);
+  for (const auto* rows : {&free_masters_, &dirichlet_masters_, &dependents_})
+    sum += bytes_of(rows->starts, rows->columns, rows->weights);
+  return sum;
+}
+
+template <class Number>
+void zero_storage(const Vector<Number>& vector, std::size_t first) {
+  Number* values = vector.storage().data() + first;
+  for_each_entry(
+      "zero", vector.storage().size() - first, KOKKOS_LAMBDA(std::size_t i) { values[i] = 0; });
+}
+
+template class DeviceConstraints<double>;
+template class DeviceConstraints<float>;
+template void zero_storage(const Vector<double>&, std::size_t);
+template void zero_storage(const Vector<float>&, std::size_t);
+
+}  // namespace sumac::detail

@@ -1,0 +1,168 @@
+// A cell adds c^T A c to the diagonal entry of a DoF, where A is the cell's matrix and c the local
+// column of that DoF: its values at the cell's nodes. Without hanging or periodic nodes, c is a
+// unit vector. In round r, every cell applies its kernel to its r-th column.
+
+#include "local_vectors.h"
+#include "sparse_rows.h"
+
+namespace sumac::detail {
+namespace {
+
+/// The local columns of those cells of a color whose columns are not all unit vectors.
+template <class Number>
+struct Columns {
+  /// For each cell, where its columns start. Empty if the color has no such cell.
+  std::vector<std::size_t> host_starts;
+  DeviceArray<std::size_t> starts;
+  DeviceRows<Number> entries;
+  DeviceArray<LocalIndex> dofs;
+};
+
+constexpr unsigned uses_scratch = has_hanging_constraints | has_other_constraints;
+
+template <class Number>
+Columns<Number> constrained_columns(const Domain<Number>& domain, const Color<Number>& color) {
+  constexpr std::size_t width = Simd<Number>::width;
+  const auto masks = download(color.constraint_mask);
+  if (std::none_of(masks.begin(), masks.end(), [](unsigned m) { return (m & uses_scratch) != 0; }))
+    return {};
+
+  const SpaceArrays& space = *domain.space;
+  const Constraints& constraints = space.constraints;
+  const LocalIndex n_components = space.n_components;
+  const LocalIndex n_dofs = domain.n_nodes() * n_components;
+  const auto nodes =
+      Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), color.local_to_global);
+  RowBuilder<Number> columns;
+  std::vector<LocalIndex> dofs;
+  std::vector<std::size_t> starts{0};
+  for (std::size_t cell = 0; cell < color.n_cells; ++cell) {
+    std::vector<SparseEntry> entries;
+    const auto add = [&](LocalIndex dof, LocalIndex local_dof, double weight) {
+      if (space.is_dirichlet[dof] == 0) entries.push_back({dof, local_dof, weight});
+    };
+    for (LocalIndex i = 0; (masks[cell] & uses_scratch) != 0 && i < n_dofs; ++i) {
+      const LocalIndex node = nodes(cell / width, i / n_components, cell % width) & ~dirichlet_bit;
+      if (node < color.first_scratch_node) {
+        add(node * n_components + i % n_components, i, 1);
+        continue;
+      }
+      const std::size_t row = (node - color.first_scratch_node) * n_components + i % n_components;
+      for (std::size_t k = constraints.row_starts[row]; k < constraints.row_starts[row + 1]; ++k)
+        add(constraints.masters[k], i, constraints.weights[k]);
+    }
+    append_by_rows(entries, columns, dofs);
+    starts.push_back(dofs.size());
+  }
+  return {starts, upload("column_starts", starts), columns.to_device("local_columns"),
+          upload("column_dofs", dofs)};
+}
+
+/// Takes the result of the round before, and sets up this round's column.
+template <class Number>
+struct NextRound {
+  static constexpr std::size_t width = Simd<Number>::width;
+
+  const LocalIndex* nodes;
+  const std::uint8_t* constraint_mask;
+  DeviceArray<std::size_t> starts;
+  DeviceRows<Number> entries;
+  DeviceArray<LocalIndex> dofs;
+  typename LocalVectors<Number>::Layout layout;
+  Number* src;
+  Number* dst;
+  Number* diagonal;
+  std::size_t first_cell;
+  std::size_t end_cell;
+  std::size_t cells_per_chunk;
+  std::size_t round = 0;
+
+  /// Calls `visit(place, weight)` for the entries of a column, and returns its DoF's diagonal
+  /// entry.
+  template <class Visit>
+  SUMAC_FUNCTION Number* visit_column(std::size_t cell, std::size_t r, const Visit& visit) const {
+    if ((constraint_mask[cell] & uses_scratch) == 0) {
+      const std::size_t n = layout.n_components;
+      if (r >= layout.n_nodes * n) return nullptr;
+      visit(layout(cell - first_cell, r), Number(1));
+      const LocalIndex node = nodes[(cell / width * layout.n_nodes + r / n) * width + cell % width];
+      return diagonal + (node & ~dirichlet_bit) * n + r % n;
+    }
+    const std::size_t column = starts(cell) + r;
+    if (column >= starts(cell + 1)) return nullptr;
+    for (std::size_t k = entries.starts(column); k < entries.starts(column + 1); ++k)
+      visit(layout(cell - first_cell, entries.columns(k)), entries.weights(k));
+    return diagonal + dofs(column);
+  }
+
+  SUMAC_FUNCTION void operator()(std::size_t chunk) const {
+    const std::size_t begin = chunk * cells_per_chunk;
+    for (std::size_t cell = begin < first_cell ? first_cell : begin;
+         cell < begin + cells_per_chunk && cell < end_cell; ++cell) {
+      Number product = 0;
+      const auto take = [&](std::size_t place, Number weight) {
+        product += weight * dst[place];
+        src[place] = 0;
+      };
+      if (Number* entry = round > 0 ? visit_column(cell, round - 1, take) : nullptr) {
+        if constexpr (on_gpu)
+          atomic_add(entry, product);
+        else
+          *entry += product;
+      }
+      visit_column(cell, round, [&](std::size_t place, Number weight) {
+        src[place] += weight;
+        dst[place] = 0;
+      });
+    }
+  }
+
+  void run() const {
+    const std::size_t end = (end_cell + cells_per_chunk - 1) / cells_per_chunk;
+    Kokkos::parallel_for("diagonal", range(first_cell / cells_per_chunk, end), *this);
+  }
+};
+
+}  // namespace
+
+template <class Number>
+void add_diagonal(const Term<Number>& term, Vector<Number>& diagonal) {
+  constexpr std::size_t width = Simd<Number>::width;
+  const Domain<Number>& domain = term.domain();
+  term.prepare(&diagonal);
+  const LocalVectors<Number> local(domain);
+
+  for (std::size_t index = 0; index < domain.colors.size(); ++index) {
+    const Color<Number>& color = domain.colors[index];
+    const Columns<Number> columns = constrained_columns(domain, color);
+    local.for_each_range(color, [&](BatchRange batches) {
+      NextRound<Number> next{color.local_to_global.data(),
+                             color.constraint_mask.data(),
+                             columns.starts,
+                             columns.entries,
+                             columns.dofs,
+                             local.layout(),
+                             local.src(),
+                             local.dst(),
+                             diagonal.storage().data(),
+                             batches.begin * width,
+                             std::min<std::size_t>(batches.end * width, color.n_cells),
+                             color.batches_per_chunk * width};
+      std::size_t n_rounds = domain.n_nodes() * domain.space->n_components;
+      const auto& starts = columns.host_starts;
+      for (std::size_t cell = next.first_cell; cell < next.end_cell && !starts.empty(); ++cell)
+        n_rounds = std::max(n_rounds, starts[cell + 1] - starts[cell]);
+
+      for (; next.round < n_rounds; ++next.round) {
+        next.run();
+        local.apply(term, index, batches);
+      }
+      next.run();
+    });
+  }
+}
+
+template void add_diagonal(const Term<double>&, Vector<double>&);
+template void add_diagonal(const Term<float>&, Vector<float>&);
+
+}  // namespace sumac::detail

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <algorithm>
+
+#include "sumac/matrix_free/detail/term.h"
+
+namespace sumac::detail {
+
+/// A source and a target in which each cell of some batches has entries of its own. A term that
+/// runs on them applies its cell matrices, with no constraints and no sum over cells.
+template <class Number>
+class LocalVectors {
+ public:
+  static constexpr std::size_t width = Simd<Number>::width;
+
+  explicit LocalVectors(const Domain<Number>& domain)
+      : n_nodes_(domain.n_nodes()), n_components_(domain.space->n_components) {
+    // A CPU wants the cells in its cache, and a GPU wants many.
+    const std::size_t bytes = on_gpu ? 256 << 20 : (64 << 10) * ExecutionSpace().concurrency();
+    const std::size_t entries_per_batch = width * n_nodes_ * n_components_;
+    max_batches_ = std::clamp<std::size_t>(bytes / (entries_per_batch * sizeof(Number)), 1,
+                                           std::max<std::size_t>(domain.n_batches(), 1));
+    src_ = DeviceArray<Number>("local_src", max_batches_ * entries_per_batch);
+    dst_ = DeviceArray<Number>("local_dst", src_.size());
+    no_constraints_ = DeviceArray<std::uint8_t>("local_mask", max_batches_ * width);
+    nodes_ = allocate<LocalIndex>("local_nodes", max_batches_ * width * n_nodes_);
+    Kokkos::parallel_for("number_local_nodes", range(nodes_.size()), Identity{nodes_.data()});
+  }
+
+  /// Calls `visit` with ranges of a color's batches that are short enough.
+  template <class Visit>
+  void for_each_range(const Color<Number>& color, const Visit& visit) const {
+    for (std::uint32_t begin = 0; begin < color.n_batches; begin += max_batches_)
+      visit(BatchRange{begin, std::min(begin + max_batches_, color.n_batches)});
+  }
+
+  /// Adds the cell matrices times `src()` to `dst()`.
+  void apply(const Term<Number>& term, std::size_t color, BatchRange batches) const {
+    const NodeMap map{nodes_.data(), no_constraints_.data(), nullptr,
+                      batches.begin, dirichlet_bit,          0};
+    term.run(color, batches, {src(), map, false}, {dst(), map});
+  }
+
+  Number* src() const { return src_.data(); }
+  Number* dst() const { return dst_.data(); }
+
+  /// Where the cells of a range keep their DoFs, which count as node * n_components + component.
+  struct Layout {
+    std::size_t n_nodes;
+    std::size_t n_components;
+
+    SUMAC_FUNCTION std::size_t operator()(std::size_t cell, std::size_t dof) const {
+      const std::size_t node = (cell / width * n_nodes + dof / n_components) * width + cell % width;
+      return node * n_components + dof % n_components;
+    }
+  };
+  Layout layout() const { return {n_nodes_, n_components_}; }
+
+  struct Identity {
+    LocalIndex* nodes;
+    SUMAC_FUNCTION void operator()(std::size_t i) const { nodes[i] = i; }
+  };
+
+ private:
+  std::size_t n_nodes_;
+  std::size_t n_components_;
+  std::uint32_t max_batches_;
+  DeviceArray<Number> src_;
+  DeviceArray<Number> dst_;
+  DeviceArray<LocalIndex> nodes_;
+  DeviceArray<std::uint8_t> no_constraints_;
+};
+
+}  // namespace sumac::detail
