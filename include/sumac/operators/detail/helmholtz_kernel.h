@@ -1,0 +1,118 @@
+#pragma once
+
+#include "sumac/matrix_free/cell.h"
+#include "sumac/matrix_free/detail/evaluator.h"
+
+namespace sumac::detail {
+
+/// The coefficient of a part that an operator lacks.
+struct Absent {};
+
+template <class T>
+inline constexpr bool is_present = !std::is_same_v<T, Absent>;
+
+template <class Number>
+struct Constant {
+  Number value;
+
+  template <class Point>
+  SUMAC_FUNCTION Simd<Number> operator()(const Point& /*q*/, int /*entry*/ = 0) const {
+    return value;
+  }
+};
+
+constexpr SUMAC_FUNCTION int n_symmetric(int dim) { return dim * (dim + 1) / 2; }
+
+/// A symmetric matrix, given as its upper triangle by rows, times a vector.
+template <class Triangle, class Value, int dim>
+SUMAC_FUNCTION Tensor<Value, dim> symmetric_times(const Triangle& triangle,
+                                                  const Tensor<Value, dim>& x) {
+  Matrix<Value, dim> matrix;
+  for (int d = 0, entry = 0; d < dim; ++d)
+    for (int e = d; e < dim; ++e, ++entry) matrix[d][e] = matrix[e][d] = triangle[entry];
+  return matrix * x;
+}
+
+/// k grad u . grad v + m u v on straight cells, of the affine or the multilinear class. It applies
+/// the metric JxW J^-1 J^-T in one step, which a user's kernel cannot.
+template <class Element, CellClass cell_class, class Stiffness, class Mass>
+struct StraightHelmholtzKernel {
+  using Number = typename Element::Number;
+  using Value = Simd<Number>;
+  static constexpr int dim = Element::dim;
+  static constexpr bool has_stiffness = is_present<Stiffness>;
+  static constexpr bool has_mass = is_present<Mass>;
+  using Batch = Cell<Element>;
+  static constexpr int n_tiles = has_stiffness ? dim : 1;
+
+  Stiffness stiffness;
+  Mass mass;
+
+  SUMAC_FUNCTION void operator()(const Batch& cell, const Source<Number>& src,
+                                 const Target<Number>& dst) const {
+    Evaluator<Batch, has_stiffness> field(cell);
+    field.gather(src);
+    field.template evaluate<has_stiffness>();
+
+    [[maybe_unused]] Tensor<Value, n_symmetric(dim)> metric;
+    if constexpr (cell_class == CellClass::affine) {
+      const auto inverse = PackReader<Number, 1, dim * dim>(cell.data.inv_jacobian, cell.batch)
+                               .template matrix<dim>();
+      for (int d = 0, entry = 0; d < dim; ++d)
+        for (int e = d; e < dim; ++e, ++entry) metric[entry] = dot(inverse[d], inverse[e]);
+    }
+    const auto flux = [&](const auto& mapping, Value k, const Tensor<Value, dim>& gradient) {
+      if constexpr (cell_class == CellClass::affine)
+        return (k * mapping.JxW()) * symmetric_times(metric, gradient);
+      else
+        return (k * mapping.weight / mapping.determinant) *
+               (mapping.adjugate * (gradient * mapping.adjugate));
+    };
+    cell.for_each_point_of(
+        Geometry<Element, cell_class>(cell.data, cell.batch), [&](const auto& q) {
+          for (int c = 0; c < Element::n_components; ++c) {
+            if constexpr (has_stiffness)
+              field.set_gradient(c, q.own, flux(q.mapping, stiffness(q), field.gradient(c, q.own)));
+            if constexpr (has_mass) field.values[c].entries[q.own] *= mass(q) * q.mapping.JxW();
+          }
+        });
+
+    field.template integrate<has_mass, has_stiffness>();
+    field.scatter_add(dst);
+  }
+};
+
+/// The same on curved cells, where speed is a matter of bytes. Each point stores the metric's upper
+/// triangle and then JxW, as far as they are needed, with the coefficients multiplied in.
+template <class Element, bool has_stiffness, bool has_mass>
+struct CurvedHelmholtzKernel {
+  using Number = typename Element::Number;
+  static constexpr int n_metric = has_stiffness ? n_symmetric(Element::dim) : 0;
+  static constexpr int n_entries = n_metric + (has_mass ? 1 : 0);
+  using Batch = Cell<Element>;
+  static constexpr int n_tiles = has_stiffness ? Element::dim : 1;
+
+  PackView<Number> stored;
+
+  SUMAC_FUNCTION void operator()(const Batch& cell, const Source<Number>& src,
+                                 const Target<Number>& dst) const {
+    using Reader = PackReader<Number, Element::n_points, n_entries>;
+    Reader(stored, cell.batch).prefetch(cell.team);
+    Evaluator<Batch, has_stiffness> field(cell);
+    field.gather(src);
+    field.template evaluate<has_stiffness>();
+    cell.for_each_point_of(
+        Geometry<Element, CellClass::curved>(cell.data, cell.batch), [&](const auto& q) {
+          const Reader entries(stored, cell.batch, q.index);
+          for (int c = 0; c < Element::n_components; ++c) {
+            if constexpr (has_stiffness)
+              field.set_gradient(c, q.own, symmetric_times(entries, field.gradient(c, q.own)));
+            if constexpr (has_mass) field.values[c].entries[q.own] *= entries[n_metric];
+          }
+        });
+    field.template integrate<has_mass, has_stiffness>();
+    field.scatter_add(dst);
+  }
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,130 @@
+#pragma once
+
+// A form describes an integral without naming a degree, a precision or a mesh, so that an
+// `Operator` and each level of a multigrid hierarchy can bind it to a `MatrixFree` of their own.
+
+#include "sumac/matrix_free/matrix_free.h"
+
+namespace sumac {
+
+/// A function of `(point)` or `(point, material)` that is tabulated wherever a form is bound.
+/// Kernels see it as point data.
+template <class Function>
+struct Coefficient {
+  Function function;
+};
+
+template <class Function>
+Coefficient<Function> coefficient(Function function) {
+  return {std::move(function)};
+}
+
+namespace detail {
+
+/// The base of all forms. Each has `bind(matrix_free, inputs)`, which returns a `Term`.
+struct Form {};
+
+/// Gives a term the vectors and point data that its form names. Multigrid has its own, which
+/// supplies their counterparts on a level.
+struct SameInputs {
+  template <class Input>
+  const Input& operator()(const Input& input) const {
+    return input;
+  }
+};
+
+template <class Function>
+Coefficient<Function> keep(const Coefficient<Function>& coefficient) {
+  return coefficient;
+}
+
+template <int dim, class Number, class Inputs, class Given>
+const Vector<Number>* resolve(const DomainPointer<Number>& domain, Inputs& inputs,
+                              const Vector<Given>* vector) {
+  const Vector<Number>& resolved = inputs(*vector);
+  resolved.require_layout(*domain->space->index_map, "A vector in the form");
+  return &resolved;
+}
+
+template <int dim, class Number, class Inputs, class Given>
+PointData<Number> resolve(const DomainPointer<Number>& domain, Inputs& inputs,
+                          const PointData<Given>& data) {
+  PointData<Number> resolved = inputs(data);
+  resolved.require_domain(*domain);
+  return resolved;
+}
+
+template <int dim, class Number, class Inputs, class Function>
+PointData<Number> resolve(const DomainPointer<Number>& domain, Inputs& /*inputs*/,
+                          const Coefficient<Function>& coefficient) {
+  return tabulate<dim>(domain, coefficient.function);
+}
+
+template <class Batch, class Number, class Kernel, class... Kept>
+std::unique_ptr<Term<Number>> make_kernel_term(const DomainPointer<Number>& domain,
+                                               const Kernel& kernel, Kept... arguments) {
+  return std::make_unique<KernelTerm<Batch, Kernel, Kept...>>(domain, kernel, arguments...);
+}
+
+template <bool on_boundary, class Kernel, class... Kept>
+struct KernelForm : Form {
+  Kernel kernel;
+  std::tuple<Kept...> arguments;
+  std::vector<std::string> groups;
+
+  template <class Element, class Inputs>
+  auto bind(const MatrixFree<Element>& matrix_free, Inputs& inputs) const {
+    using Batch = std::conditional_t<on_boundary, Face<Element>, Cell<Element>>;
+    const auto domain =
+        on_boundary ? make_boundary_domain(*matrix_free.domain(), groups) : matrix_free.domain();
+    return std::apply(
+        [&](const auto&... kept) {
+          return make_kernel_term<Batch>(domain, kernel,
+                                         resolve<Element::dim>(domain, inputs, kept)...);
+        },
+        arguments);
+  }
+};
+
+/// A bare kernel counts as a cell term without further arguments.
+template <class FormOrKernel, class Element, class Inputs>
+std::unique_ptr<Term<typename Element::Number>> bind_form(const FormOrKernel& form,
+                                                          const MatrixFree<Element>& matrix_free,
+                                                          Inputs& inputs) {
+  if constexpr (std::is_base_of_v<Form, FormOrKernel>)
+    return form.bind(matrix_free, inputs);
+  else
+    return make_kernel_term<Cell<Element>>(matrix_free.domain(), form);
+}
+
+template <class Argument>
+auto keep_in_form(Argument&& argument) {
+  auto kept = keep(argument);
+  static_assert(std::is_lvalue_reference_v<Argument> || !std::is_pointer_v<decltype(kept)>,
+                "sumac: a form refers to its vectors, so they cannot be temporaries");
+  return kept;
+}
+
+template <class Argument>
+using KeptInForm = decltype(keep_in_form(std::declval<Argument>()));
+
+}  // namespace detail
+
+/// The sum over all cells of `kernel(cell, src, dst, handles...)`. Each of `arguments` is a
+/// `Coefficient`, a `PointData`, or a `Vector` that outlives whatever is built from the form.
+template <class Kernel, class... Arguments>
+auto cell_term(const Kernel& kernel, Arguments&&... arguments) {
+  return detail::KernelForm<false, Kernel, detail::KeptInForm<Arguments>...>{
+      {}, kernel, {detail::keep(arguments)...}, {}};
+}
+
+/// The same over the faces in any of `groups`, or over the whole boundary if none is named. Each of
+/// `arguments` is a `Coefficient` or a `Vector`.
+template <class Kernel, class... Arguments>
+auto boundary_term(std::vector<std::string> groups, const Kernel& kernel,
+                   Arguments&&... arguments) {
+  return detail::KernelForm<true, Kernel, detail::KeptInForm<Arguments>...>{
+      {}, kernel, {detail::keep(arguments)...}, std::move(groups)};
+}
+
+}  // namespace sumac

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "sumac/operators/form.h"
+
+namespace sumac {
+
+/// The sum of some linear forms on a `MatrixFree`, as solvers take it. All calls are collective.
+template <class Number>
+class Operator {
+ public:
+  /// Each of `forms` is a cell kernel, a `cell_term`, a `boundary_term` or a stock form.
+  template <class Element, class... Forms>
+  explicit Operator(const MatrixFree<Element>& matrix_free, const Forms&... forms)
+      : Operator(detail::SameInputs(), matrix_free, forms...) {}
+
+  /// dst = A src. Constrained rows and columns are those of the identity.
+  void vmult(Vector<Number>& dst, const Vector<Number>& src) const;
+
+  /// Like `vmult`, but the Dirichlet values in `src` act on the free rows, and constrained rows are
+  /// zero. So `b - A u` is the right-hand side for a correction of `u`.
+  void vmult_plain(Vector<Number>& dst, const Vector<Number>& src) const;
+
+  /// The exact diagonal. It takes as long as one `vmult` for each DoF of a cell.
+  Vector<Number> diagonal() const;
+
+  /// Stock forms store what they derive from their coefficients. Call this after changing those.
+  void update();
+
+  const std::shared_ptr<const IndexMap>& index_map() const { return cells_->space->index_map; }
+  /// The device memory that this rank keeps, with that of the `MatrixFree`.
+  std::size_t bytes() const;
+
+  /// \cond INTERNAL
+  template <class Inputs, class Element, class... Forms>
+  Operator(Inputs&& inputs, const MatrixFree<Element>& matrix_free, const Forms&... forms)
+      : cells_(matrix_free.domain()) {
+    static_assert(sizeof...(Forms) > 0, "sumac: an operator needs a kernel or a form");
+    (owned_terms_.push_back(detail::bind_form(forms, matrix_free, inputs)), ...);
+    for (const auto& term : owned_terms_) terms_.push_back(term.get());
+  }
+
+  const std::vector<const detail::Term<Number>*>& terms() const { return terms_; }
+  /// \endcond
+
+ private:
+  detail::DomainPointer<Number> cells_;
+  std::vector<std::unique_ptr<detail::Term<Number>>> owned_terms_;
+  std::vector<const detail::Term<Number>*> terms_;
+};
+
+template <class Element, class... Forms>
+Operator(const MatrixFree<Element>&, const Forms&...) -> Operator<typename Element::Number>;
+
+}  // namespace sumac

@@ -1,0 +1,1 @@
+target_sources(sumac PRIVATE helmholtz_term.cc operator.cc)

@@ -1,0 +1,48 @@
+#include "sumac/operators/detail/helmholtz_term.h"
+
+namespace sumac::detail {
+namespace {
+
+template <class Number>
+struct ScaleEntries {
+  PackView<Number> stored;
+  int begin;
+  int end;
+  Number constant;
+  const Simd<Number>* at_points;
+
+  SUMAC_FUNCTION void operator()(std::size_t i) const {
+    const std::size_t n_points = stored.extent(1);
+    const Simd<Number> factor = at_points ? at_points[i] : constant;
+    for (int entry = begin; entry < end; ++entry)
+      stored(i / n_points, i % n_points, entry) *= factor;
+  }
+
+  void run() const {
+    Kokkos::parallel_for("scale_metric", range(stored.extent(0) * stored.extent(1)), *this);
+  }
+};
+
+}  // namespace
+
+template <class Number>
+void scale_entries(const PackView<Number>& stored, const Color<Number>& /*color*/, int begin,
+                   int end, double factor) {
+  if (factor != 1) ScaleEntries<Number>{stored, begin, end, Number(factor), nullptr}.run();
+}
+
+template <class Number>
+void scale_entries(const PackView<Number>& stored, const Color<Number>& color, int begin, int end,
+                   const PointData<Number>& factor) {
+  const auto* first = factor.values().data() + color.first_batch * stored.extent(1);
+  ScaleEntries<Number>{stored, begin, end, 1, first}.run();
+}
+
+template void scale_entries(const PackView<double>&, const Color<double>&, int, int, double);
+template void scale_entries(const PackView<float>&, const Color<float>&, int, int, double);
+template void scale_entries(const PackView<double>&, const Color<double>&, int, int,
+                            const PointData<double>&);
+template void scale_entries(const PackView<float>&, const Color<float>&, int, int,
+                            const PointData<float>&);
+
+}  // namespace sumac::detail

@@ -1,0 +1,45 @@
+#include "sumac/operators/operator.h"
+
+namespace sumac {
+
+template <class Number>
+void Operator<Number>::vmult(Vector<Number>& dst, const Vector<Number>& src) const {
+  detail::run_terms(terms_.data(), terms_.size(), dst, src);
+  cells_->constraints->copy_constrained(dst, src);
+}
+
+template <class Number>
+void Operator<Number>::vmult_plain(Vector<Number>& dst, const Vector<Number>& src) const {
+  detail::LoopMode mode;
+  mode.reads_plain = true;
+  detail::run_terms(terms_.data(), terms_.size(), dst, src, mode);
+}
+
+template <class Number>
+Vector<Number> Operator<Number>::diagonal() const {
+  Vector<Number> result(index_map());
+  for (const auto* term : terms_) detail::add_diagonal(*term, result);
+  result.compress();
+  cells_->constraints->fill_constrained(result, 1);
+  return result;
+}
+
+template <class Number>
+void Operator<Number>::update() {
+  for (const auto& term : owned_terms_) term->update();
+}
+
+template <class Number>
+std::size_t Operator<Number>::bytes() const {
+  std::size_t sum = cells_->bytes();
+  for (const auto* term : terms_) {
+    sum += term->bytes();
+    if (term->domain().is_boundary) sum += term->domain().bytes();
+  }
+  return sum;
+}
+
+template class Operator<double>;
+template class Operator<float>;
+
+}  // namespace sumac

@@ -1,0 +1,2 @@
+sumac_add_tests(operators ladder.cc)
+target_link_libraries(test-operators PRIVATE sumac_test_reference)
