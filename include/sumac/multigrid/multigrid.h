@@ -1,0 +1,64 @@
+#pragma once
+
+#include <memory>
+
+#include "sumac/multigrid/detail/level_operator.h"
+#include "sumac/solvers/null_space.h"
+
+namespace sumac {
+
+struct MultigridSettings {
+  /// The degree of the Chebyshev smoother, before and after the coarse correction.
+  int smoother_degree = 4;
+  /// It damps the eigenvalues from the largest one down to that divided by this.
+  double smoothing_range = 20;
+  /// The last level is factorized if it has at most this many DoFs, and goes to BoomerAMG if not.
+  GlobalIndex max_direct_dofs = 5000;
+  /// If the operator is singular, point this at the solver's null space. Only the constructor of
+  /// `Multigrid` reads it.
+  const NullSpace<double>* null_space = nullptr;
+};
+
+/// A preconditioner for the `Operator` of the same forms: one V-cycle in single precision, whose
+/// levels halve the degree and then coarsen the mesh. The operator must be positive definite or
+/// have a declared null space, and may be somewhat nonsymmetric. All calls are collective.
+class Multigrid {
+ public:
+  /// The vectors that `forms` name must outlive this object.
+  template <class Element, class... Forms>
+  explicit Multigrid(const MatrixFree<Element>& matrix_free, const Forms&... forms)
+      : Multigrid(MultigridSettings(), matrix_free, forms...) {}
+
+  template <class Element, class... Forms>
+  Multigrid(const MultigridSettings& settings, const MatrixFree<Element>& matrix_free,
+            const Forms&... forms)
+      : Multigrid(detail::make_hierarchy<Element::dim>(
+            settings, matrix_free.space(), matrix_free.domain(),
+            [&](const FunctionSpace<Element::dim>& space, detail::LevelInputs& inputs) {
+              return detail::level_operator<detail::InFloat<Element>>(space, matrix_free.options(),
+                                                                      inputs, forms...);
+            })) {
+    static_assert(std::is_same_v<typename Element::Number, double>,
+                  "sumac: Multigrid takes a MatrixFree in double, and makes its own in float");
+  }
+
+  Multigrid(Multigrid&&) noexcept = default;
+  Multigrid& operator=(Multigrid&&) noexcept = default;
+
+  /// Approximates A^-1 src. Constrained rows and columns are those of the identity.
+  void vmult(Vector<double>& dst, const Vector<double>& src) const;
+
+  /// Call this after changing a `Vector` or `PointData` that the forms name.
+  void update();
+
+  /// The number of DoFs on each level, from the finest on.
+  std::vector<GlobalIndex> level_sizes() const;
+
+ private:
+  explicit Multigrid(std::shared_ptr<detail::Hierarchy> hierarchy)
+      : hierarchy_(std::move(hierarchy)) {}
+
+  std::shared_ptr<detail::Hierarchy> hierarchy_;
+};
+
+}  // namespace sumac
