@@ -153,7 +153,7 @@ void add_diagonal(const Term<Number>& term, Vector<Number>& diagonal) {
       for (std::size_t cell = next.first_cell; cell < next.end_cell && !starts.empty(); ++cell)
         n_rounds = std::max(n_rounds, starts[cell + 1] - starts[cell]);
 
-      for (; next.round < n_rounds; ++next.round) {
+      for (; next.round != n_rounds; ++next.round) {
         next.run();
         local.apply(term, index, batches);
       }
