@@ -35,27 +35,20 @@ struct CpuLaunch {
   }
 };
 
-#ifndef SUMAC_TUNE_THREADS
-#define SUMAC_TUNE_THREADS 128
-#endif
-#ifndef SUMAC_TUNE_REGISTERS
-#define SUMAC_TUNE_REGISTERS 128
-#endif
-
 /// One GPU team takes a few cells, with a thread for each line.
-template <class Batch, class Body, int n_tiles>
+template <class Batch, class Body, int n_tiles, int max_threads = 128, int max_registers = 128>
 struct GpuLaunch {
   using Team = typename Batch::Team;
   using Value = typename Batch::Value;
 
-  static constexpr int cells_per_team = std::max(1, SUMAC_TUNE_THREADS / Team::n_lines);
+  static constexpr int cells_per_team = std::max(1, max_threads / Team::n_lines);
   static constexpr int team_size = cells_per_team * Team::n_lines;
   static constexpr int tile_stride = cells_per_team * Team::Tile::size;
   static constexpr std::size_t scratch_bytes = n_tiles * tile_stride * sizeof(Value);
   /// The largest cells do not fit into the fast scratch, and take that in main memory.
   static constexpr int scratch_level = scratch_bytes <= 46 * 1024 ? 0 : 1;
   static constexpr int teams_per_multiprocessor =
-      std::max(1, 65536 / SUMAC_TUNE_REGISTERS / ((team_size + 31) / 32 * 32));
+      std::max(1, 65536 / max_registers / ((team_size + 31) / 32 * 32));
 
   using Policy =
       Kokkos::TeamPolicy<ExecutionSpace, Kokkos::LaunchBounds<team_size, teams_per_multiprocessor>>;
@@ -69,7 +62,7 @@ struct GpuLaunch {
     const unsigned thread = member.team_rank();
     const unsigned cell_in_team = cells_per_team == 1 ? 0 : thread / Team::n_lines;
     auto* scratch =
-        static_cast<Value*>(member.team_scratch(scratch_level).get_shmem(scratch_bytes));
+        static_cast<Value*>(member.team_scratch(scratch_level).get_shmem(+scratch_bytes));
     if constexpr (scratch_level == 0) assume_fast_scratch(scratch);
     const Team team(thread - cell_in_team * Team::n_lines,
                     scratch + cell_in_team * Team::Tile::size, tile_stride);
