@@ -49,6 +49,17 @@ SUMAC_FUNCTION void team_barrier() {
 #endif
 }
 
+/// Kokkos starts one block for each team, yet wraps the team in a loop over the league. The
+/// compiler hoists all that it can out of that loop, and runs out of registers. This ends the
+/// thread, and so shows it that there is no loop.
+SUMAC_FUNCTION void end_team([[maybe_unused]] unsigned league_size) {
+#ifdef __CUDA_ARCH__
+  if (gridDim.x < league_size) __trap();
+  asm volatile("exit;");
+  __builtin_unreachable();
+#endif
+}
+
 /// Starts to move a block into a GPU's L2 cache.
 SUMAC_FUNCTION void prefetch_block([[maybe_unused]] const void* begin,
                                    [[maybe_unused]] unsigned bytes) {

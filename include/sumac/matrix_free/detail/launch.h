@@ -61,8 +61,8 @@ struct GpuLaunch {
   SUMAC_FUNCTION void operator()(const Member& member) const {
     const unsigned thread = member.team_rank();
     const unsigned cell_in_team = cells_per_team == 1 ? 0 : thread / Team::n_lines;
-    auto* scratch =
-        static_cast<Value*>(member.team_scratch(scratch_level).get_shmem(+scratch_bytes));
+    const auto& space = member.team_scratch(int{scratch_level});
+    auto* scratch = static_cast<Value*>(space.get_shmem(std::size_t{scratch_bytes}));
     if constexpr (scratch_level == 0) assume_fast_scratch(scratch);
     const Team team(thread - cell_in_team * Team::n_lines,
                     scratch + cell_in_team * Team::Tile::size, tile_stride);
@@ -71,6 +71,7 @@ struct GpuLaunch {
     const unsigned batch = batches.begin + member.league_rank() * cells_per_team + cell_in_team;
     const bool is_spare = batch >= batches.end;
     body(Batch(data, team, is_spare ? batches.end - 1 : batch, is_spare ? 0 : 1));
+    if constexpr (scratch_level == 0) end_team(member.league_size());
   }
 
   void run(const char* label) const {
