@@ -35,6 +35,7 @@ struct CellKey {
     return result;
   }
 
+  friend bool operator==(const CellKey& a, const CellKey& b) { return !(a < b) && !(b < a); }
   friend bool operator<(const CellKey& a, const CellKey& b) {
     return std::tie(a.tree, a.path, a.level) < std::tie(b.tree, b.path, b.level);
   }

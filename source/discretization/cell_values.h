@@ -20,8 +20,21 @@ inline const LocalIndex* nodes_of(const SpaceArrays& space, std::size_t cell) {
   return &space.cell_nodes[cell * nodes_per_cell(space)];
 }
 
+inline GlobalIndex global_node(const SpaceArrays& space, LocalIndex node) {
+  return space.index_map->to_global(node * space.n_components) / space.n_components;
+}
+
 inline const double* geometry_of(const MeshArrays& mesh, std::size_t cell) {
   return &mesh.geometry_nodes[cell * power(mesh.mapping_degree + 1, mesh.dim) * mesh.dim];
+}
+
+/// Collective. Throws if any rank has fewer values than it needs.
+inline void require_values(const IndexMap& map, std::size_t n_given, std::size_t n_needed) {
+  mpi::fail_together(map.communicator(), [&] {
+    if (n_given < n_needed)
+      throw UsageError(fmt::format("Got {} values for a function that needs {} on this rank.",
+                                   n_given, n_needed));
+  });
 }
 
 /// Reads the local values of a function cell by cell.
@@ -30,11 +43,7 @@ class CellReader {
   /// Collective. Throws if there are too few values.
   CellReader(const SpaceArrays& space, const std::vector<double>& local_values)
       : space_(&space), local_(&local_values), nodal_(nodes_per_cell(space) * space.n_components) {
-    mpi::fail_together(space.index_map->communicator(), [&] {
-      if (local_values.size() < space.index_map->n_local())
-        throw UsageError(fmt::format("Got {} values for a space with {} owned and ghost DoFs.",
-                                     local_values.size(), space.index_map->n_local()));
-    });
+    require_values(*space.index_map, local_values.size(), space.index_map->n_local());
   }
 
   /// The values as [node][component], until the next call.
@@ -54,9 +63,9 @@ class CellReader {
 
 /// Copies a cell's [node][width] values to those of its nodes that `by_node` has room for.
 inline void scatter(const SpaceArrays& space, std::size_t cell, std::size_t width,
-                    const std::vector<double>& nodal, std::vector<double>& by_node) {
+                    const double* nodal, std::vector<double>& by_node) {
   const LocalIndex* nodes = nodes_of(space, cell);
-  for (std::size_t i = 0; i * width < nodal.size(); ++i)
+  for (std::size_t i = 0, n_nodes = nodes_per_cell(space); i < n_nodes; ++i)
     if (nodes[i] * width < by_node.size())
       std::copy_n(&nodal[i * width], width, &by_node[nodes[i] * width]);
 }

@@ -87,13 +87,14 @@ class Draft {
   }
 
   // New quadrants start with a mark of zero.
-  void follow(const std::vector<std::int8_t>& marks) {
+  void follow(const std::vector<Mark>& marks) {
     auto mark = marks.begin();
     for (auto t = p4est_->first_local_tree; t <= p4est_->last_local_tree; ++t) {
       auto& quadrants =
           static_cast<typename Types::tree*>(sc_array_index(p4est_->trees, t))->quadrants;
       for (std::size_t q = 0; q < quadrants.elem_count; ++q)
-        static_cast<Quadrant*>(sc_array_index(&quadrants, q))->p.user_long = *mark++;
+        static_cast<Quadrant*>(sc_array_index(&quadrants, q))->p.user_long =
+            static_cast<long>(*mark++);
     }
     const auto splits = [](P4est*, int, Quadrant* q) -> int { return q->p.user_long > 0; };
     const auto merges = [](P4est*, int, Quadrant** family) -> int {
@@ -228,8 +229,7 @@ std::shared_ptr<const Forest> DealiiForest<dim>::refined(int times) const {
 }
 
 template <int dim>
-std::shared_ptr<const Forest> DealiiForest<dim>::adapted(
-    const std::vector<std::int8_t>& marks) const {
+std::shared_ptr<const Forest> DealiiForest<dim>::adapted(const std::vector<Mark>& marks) const {
   Draft<dim> draft(*this);
   draft.follow(marks);
   return draft.finish();

@@ -2,6 +2,8 @@
 
 #include "dealii_versions.h"
 
+#include <deal.II/dofs/dof_accessor.h>
+#include <deal.II/dofs/dof_handler.h>
 #include <deal.II/grid/tria.h>
 
 #include <memory>
@@ -24,7 +26,7 @@ class DealiiForest final : public Forest {
                std::shared_ptr<const RootMesh> root_mesh);
 
   std::shared_ptr<const Forest> refined(int times) const override;
-  std::shared_ptr<const Forest> adapted(const std::vector<std::int8_t>& marks) const override;
+  std::shared_ptr<const Forest> adapted(const std::vector<Mark>& marks) const override;
   Nodes number_nodes(int degree) const override;
   std::vector<InnerFace> inner_faces() const override;
   std::vector<std::uint8_t> hanging_parts() const override;
@@ -46,5 +48,12 @@ class DealiiForest final : public Forest {
   bool is_stale_ = false;
   boost::signals2::scoped_connection on_change_;
 };
+
+/// The same cell, as `dof_handler` sees it.
+template <int dim>
+typename dealii::DoFHandler<dim>::cell_iterator with_dofs(
+    const typename DealiiForest<dim>::Cell& cell, const dealii::DoFHandler<dim>& dof_handler) {
+  return {&cell->get_triangulation(), cell->level(), cell->index(), &dof_handler};
+}
 
 }  // namespace sumac::detail

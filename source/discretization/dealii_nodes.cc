@@ -1,7 +1,5 @@
 #include "dealii_forest.h"
 
-#include <deal.II/dofs/dof_accessor.h>
-#include <deal.II/dofs/dof_handler.h>
 #include <deal.II/dofs/dof_tools.h>
 #include <deal.II/fe/fe_q.h>
 #include <deal.II/lac/affine_constraints.h>
@@ -65,7 +63,7 @@ class Renumbering {
         [&](GlobalIndex node, auto& answer) { answer.push_back(own_index(node)); });
     const auto translate = [&](GlobalIndex node) {
       if (owns(node)) return own_index(node);
-      return *answers[std::lower_bound(foreign.begin(), foreign.end(), node) - foreign.begin()];
+      return *answers[position_of(node, foreign)];
     };
 
     for (GlobalIndex& ghost : nodes_.ghosts) ghost = translate(ghost);
@@ -120,9 +118,7 @@ Nodes DealiiForest<dim>::number_nodes(int degree) const {
   std::vector<DealiiIndex> indices(lexicographic.size());
   const auto for_each_node = [&](const std::vector<Cell>& cells, const auto& visit) {
     for (const Cell& cell : cells) {
-      typename dealii::DoFHandler<dim>::cell_iterator(triangulation_.get(), cell->level(),
-                                                      cell->index(), &dof_handler)
-          ->get_dof_indices(indices);
+      with_dofs(cell, dof_handler)->get_dof_indices(indices);
       for (const auto i : lexicographic) visit(indices[i]);
     }
   };

@@ -1,6 +1,6 @@
 #pragma once
 
-// Irregular communication for set-up. All functions here are collective.
+// Irregular communication for set-up. All that takes a communicator or a map is collective.
 
 #include <mpi.h>
 
@@ -14,6 +14,9 @@
 #include "sumac/base/mpi.h"
 
 namespace sumac::detail {
+
+/// Keeps these messages apart from others on the user's communicator.
+constexpr int setup_tag = 30117;
 
 /// One list for each rank.
 template <class T>
@@ -37,15 +40,16 @@ Mail<T> deliver(MPI_Comm comm, Mail<T> outgoing) {
   MPI_Datatype item = MPI_DATATYPE_NULL;
   MPI_Type_contiguous(sizeof(T), MPI_BYTE, &item);
   MPI_Type_commit(&item);
-  constexpr int tag = 30117;
+
   std::vector<MPI_Request> requests;
   for (int r = 0; r < n_ranks; ++r) {
     if (n_received[r] > 0) {
       incoming[r].resize(n_received[r]);
-      MPI_Irecv(incoming[r].data(), n_received[r], item, r, tag, comm, &requests.emplace_back());
+      MPI_Irecv(incoming[r].data(), n_received[r], item, r, setup_tag, comm,
+                &requests.emplace_back());
     }
     if (n_sent[r] > 0)
-      MPI_Isend(outgoing[r].data(), n_sent[r], item, r, tag, comm, &requests.emplace_back());
+      MPI_Isend(outgoing[r].data(), n_sent[r], item, r, setup_tag, comm, &requests.emplace_back());
   }
   MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
   MPI_Type_free(&item);
@@ -136,9 +140,10 @@ class Owners {
   std::vector<Start> starts_;
 };
 
-/// Overwrites the ghost entries of `values` with those of their owners.
+/// Puts the ghost entries behind the owned ones, in the place of whatever was there.
 template <class T>
 void import_ghosts(const IndexMap& map, std::vector<T>& values) {
+  values.resize(map.n_local());
   Mail<T> mail(mpi::size(map.communicator()));
   for (const auto& holder : map.ghost_holders())
     for (LocalIndex k = 0; k < holder.count; ++k)
@@ -167,6 +172,11 @@ template <class T>
 void sort_unique(std::vector<T>& list) {
   std::sort(list.begin(), list.end());
   list.erase(std::unique(list.begin(), list.end()), list.end());
+}
+
+template <class T>
+std::size_t position_of(const T& item, const std::vector<T>& sorted) {
+  return std::lower_bound(sorted.begin(), sorted.end(), item) - sorted.begin();
 }
 
 }  // namespace sumac::detail

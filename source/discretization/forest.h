@@ -10,7 +10,7 @@
 #include "cell_key.h"
 #include "constraint_rows.h"
 #include "root_mesh.h"
-#include "sumac/discretization/detail/arrays.h"
+#include "sumac/discretization/mesh.h"
 
 namespace sumac::detail {
 
@@ -48,9 +48,8 @@ class Forest {
 
   /// Splits all cells, `times` times over.
   virtual std::shared_ptr<const Forest> refined(int times) const = 0;
-  /// Splits the cells with a positive mark, merges the families whose marks are all negative, and
-  /// restores the balance of levels and of work. No cell changes by more than one level.
-  virtual std::shared_ptr<const Forest> adapted(const std::vector<std::int8_t>& marks) const = 0;
+  /// As `Mesh::adapt`. No cell changes by more than one level.
+  virtual std::shared_ptr<const Forest> adapted(const std::vector<Mark>& marks) const = 0;
 
   virtual Nodes number_nodes(int degree) const = 0;
   virtual std::vector<InnerFace> inner_faces() const = 0;

@@ -14,7 +14,7 @@ std::vector<double> owned_node_coordinates(const SpaceArrays& space) {
   GridEvaluator geometry(mesh.dim, mesh.mapping_degree, mesh.dim, element_nodes(space.degree));
   std::vector<double> coordinates(space.index_map->n_owned() / space.n_components * mesh.dim);
   for (std::size_t cell = 0; cell < mesh.n_cells; ++cell)
-    scatter(space, cell, mesh.dim, geometry.values(geometry_of(mesh, cell)), coordinates);
+    scatter(space, cell, mesh.dim, geometry.values(geometry_of(mesh, cell)).data(), coordinates);
   return coordinates;
 }
 
@@ -31,8 +31,9 @@ std::vector<LocalIndex> owned_dirichlet_dofs(const SpaceArrays& space,
 }
 
 std::vector<double> to_local_values(const SpaceArrays& space, std::vector<double> owned_values) {
+  require_values(*space.index_map, owned_values.size(), space.index_map->n_owned());
   std::vector<double> values = std::move(owned_values);
-  values.resize(space.index_map->n_local());
+
   import_ghosts(*space.index_map, values);
   const Constraints& constraints = space.constraints;
   const std::size_t n = space.n_components;
@@ -57,6 +58,7 @@ Integrals integrate(const SpaceArrays& space, const std::vector<double>& local_v
   CellReader read(space, local_values);
 
   std::vector<Matrix<double, 3>> jacobians;
+  std::vector<Point<3>> gradients;
   std::vector<double> exact(n);
   std::vector<double> exact_slopes(n * dim);
   // The integrals of the components, and then the squares of the two norms.
@@ -64,21 +66,19 @@ Integrals integrate(const SpaceArrays& space, const std::vector<double>& local_v
   const auto add_cell = [&](std::size_t cell) {
     const double* nodal = read(cell).data();
     const auto& values = field.values(nodal);
-    std::array<const double*, 3> derivatives{};
-    for (int d = 0; d < dim; ++d) derivatives[d] = field.derivatives(nodal, d).data();
     const auto& points = geometry.values(geometry_of(mesh, cell));
     compute_jacobians(dim, geometry, geometry_of(mesh, cell), jacobians);
+    gradients.clear();
+    append_gradients(dim, field, nodal, jacobians, gradients);
 
     std::vector<double> cell_sums(n + 2);
     for (std::size_t q = 0; q < weights.size(); ++q) {
       if (exact_value) exact_value(&points[q * dim], exact.data());
       if (exact_gradient) exact_gradient(&points[q * dim], exact_slopes.data());
       const double JxW = weights[q] * determinant(jacobians[q]);
-      const auto inverse_jacobian = inverse(jacobians[q]);
       for (int c = 0; c < n; ++c) {
         const double value = values[q * n + c] - exact[c];
-        Point<3> gradient{};
-        for (int d = 0; d < dim; ++d) gradient += derivatives[d][q * n + c] * inverse_jacobian[d];
+        Point<3> gradient = gradients[q * n + c];
         for (int d = 0; d < dim; ++d) gradient[d] -= exact_slopes[c * dim + d];
         cell_sums[c] += JxW * value;
         cell_sums[n] += JxW * value * value;

@@ -1,13 +1,11 @@
 #include "sumac/discretization/mesh.h"
 
-#include <cerrno>
 #include <cmath>
-#include <cstdio>
-#include <cstring>
 
 #include "exchange.h"
 #include "mesh_state.h"
 #include "shapes.h"
+#include "shared_file.h"
 #include "sumac/base/error.h"
 #include "tensor_grid.h"
 
@@ -20,31 +18,6 @@ void check_mapping_degree(int degree) {
   if (degree < 1 || degree > max_mapping_degree)
     throw InputError(fmt::format("The mapping degree is {}, and must be from 1 to {}.", degree,
                                  max_mapping_degree));
-}
-
-std::string read_file(const std::string& path) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
-                                                             &std::fclose);
-  std::string contents;
-  std::array<char, 1 << 16> chunk{};
-  while (file && !std::feof(file.get()) && !std::ferror(file.get()))
-    contents.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
-  if (!file || std::ferror(file.get()))
-    throw InputError(fmt::format("Cannot read the mesh {}: {}.", path, std::strerror(errno)));
-  return contents;
-}
-
-std::string read_on_root(const std::string& path, MPI_Comm comm) {
-  std::string contents;
-  mpi::fail_together(comm, [&] {
-    if (mpi::rank(comm) == 0) contents = read_file(path);
-  });
-  contents.resize(mpi::sum(comm, static_cast<std::int64_t>(contents.size())));
-  constexpr std::size_t max_message = 1 << 30;
-  for (std::size_t start = 0; start < contents.size(); start += max_message)
-    MPI_Bcast(&contents[start], static_cast<int>(std::min(max_message, contents.size() - start)),
-              MPI_CHAR, 0, comm);
-  return contents;
 }
 
 /// Every rank stores all roots, and multigrid cannot merge them. So a large box is made by refining
@@ -113,7 +86,7 @@ Mesh<dim> Mesh<dim>::ball(const Point<dim>& center, double radius, int mapping_d
 
 template <int dim>
 Mesh<dim> Mesh<dim>::read(const std::string& path, MPI_Comm comm) {
-  const std::string contents = read_on_root(path, comm);
+  const std::string contents = detail::read_on_root(path, comm);
   detail::CoarseMesh mesh;
   mpi::fail_together(comm, [&] { mesh = detail::parse_msh(contents, path); });
   if (mesh.dim != dim)
@@ -131,11 +104,17 @@ void Mesh<dim>::refine(int times) {
 template <int dim>
 void Mesh<dim>::refine_where(const std::function<bool(const Point<dim>&)>& is_selected) {
   state_->require_own_forest();
-  std::vector<std::int8_t> marks;
+  std::vector<Mark> marks;
   mpi::fail_together(communicator(), [&] {
     for (const detail::CellKey& key : state_->forest().keys)
-      marks.push_back(is_selected(resized<dim>(state_->point(key, {0.5, 0.5, 0.5}))));
+      marks.push_back(is_selected(resized<dim>(state_->point(key, {0.5, 0.5, 0.5}))) ? Mark::refine
+                                                                                     : Mark::keep);
   });
+  adapt(marks);
+}
+
+template <int dim>
+void Mesh<dim>::adapt(const std::vector<Mark>& marks) {
   state_ = state_->adapted(marks);
 }
 

@@ -98,11 +98,15 @@ std::shared_ptr<const MeshState> MeshState::refined(int times) const {
   return std::make_shared<MeshState>(forest_->refined(times), shape_);
 }
 
-std::shared_ptr<const MeshState> MeshState::adapted(const std::vector<std::int8_t>& marks) const {
+std::shared_ptr<const MeshState> MeshState::adapted(const std::vector<Mark>& marks) const {
   require_own_forest();
   mpi::fail_together(forest_->comm, [&] {
+    if (marks.size() != forest_->keys.size())
+      throw UsageError(fmt::format("Got {} marks for this rank's {} cells.", marks.size(),
+                                   forest_->keys.size()));
     for (std::size_t cell = 0; cell < marks.size(); ++cell)
-      if (marks[cell] > 0) check_level(forest_->dimension, forest_->keys[cell].level + 1);
+      if (marks[cell] == Mark::refine)
+        check_level(forest_->dimension, forest_->keys[cell].level + 1);
   });
   return std::make_shared<MeshState>(forest_->adapted(marks), shape_);
 }
@@ -112,6 +116,17 @@ std::shared_ptr<const MeshState> MeshState::transformed(const Shape& further) co
   Shape shape{shape_.maps, std::max(shape_.degree, further.degree)};
   shape.maps.insert(shape.maps.end(), further.maps.begin(), further.maps.end());
   return std::make_shared<MeshState>(forest_, std::move(shape));
+}
+
+const std::shared_ptr<const MeshState>& MeshState::coarser() const {
+  if (coarser_ || forest_->is_borrowed || forest_->max_level == 0) return coarser_;
+  const auto merged = adapted(std::vector(forest_->keys.size(), Mark::coarsen));
+  try {
+    merged->arrays();
+  } catch (const InputError&) {
+    return coarser_;  // Cells this large cannot follow the maps.
+  }
+  return coarser_ = merged;
 }
 
 void MeshState::append_points(const CellKey& cell, const std::vector<Point<3>>& reference_points,

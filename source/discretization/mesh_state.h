@@ -26,8 +26,11 @@ class MeshState {
 
   // These make another state. They are collective, and refuse a user's triangulation.
   std::shared_ptr<const MeshState> refined(int times) const;
-  std::shared_ptr<const MeshState> adapted(const std::vector<std::int8_t>& marks) const;
+  std::shared_ptr<const MeshState> adapted(const std::vector<Mark>& marks) const;
   std::shared_ptr<const MeshState> transformed(const Shape& further) const;
+
+  /// Collective the first time. The mesh with all cells merged that can be, or null if none can.
+  const std::shared_ptr<const MeshState>& coarser() const;
 
   /// Throws for a user's triangulation.
   void require_own_forest() const;
@@ -47,6 +50,7 @@ class MeshState {
   std::shared_ptr<const Forest> forest_;
   Shape shape_;
   mutable std::shared_ptr<const MeshArrays> arrays_;
+  mutable std::shared_ptr<const MeshState> coarser_;
 };
 
 /// Collective. Every rank passes the same mesh.

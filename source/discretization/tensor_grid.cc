@@ -94,17 +94,37 @@ void compute_jacobians(int dim, GridEvaluator& geometry, const double* nodes,
   }
 }
 
+void append_gradients(int dim, GridEvaluator& field, const double* nodal,
+                      const std::vector<Matrix<double, 3>>& jacobians,
+                      std::vector<Point<3>>& gradients) {
+  std::array<const std::vector<double>*, 3> derivatives{};
+  for (int d = 0; d < dim; ++d) derivatives[d] = &field.derivatives(nodal, d);
+  const std::size_t n = derivatives[0]->size() / jacobians.size();
+  for (std::size_t q = 0; q < jacobians.size(); ++q) {
+    const auto inverse_jacobian = inverse(jacobians[q]);
+    for (std::size_t c = 0; c < n; ++c) {
+      Point<3>& gradient = gradients.emplace_back();
+      for (int d = 0; d < dim; ++d) gradient += (*derivatives[d])[q * n + c] * inverse_jacobian[d];
+    }
+  }
+}
+
+std::vector<GridEvaluator> evaluators_by_child(int dim, int degree, int n_components,
+                                               const std::array<std::vector<double>, 2>& points) {
+  std::vector<GridEvaluator> evaluators;
+  evaluators.reserve(1 << dim);
+  for (int child = 0; child < 1 << dim; ++child) {
+    const auto [i, j, k] = grid_place(child, 2);
+    evaluators.emplace_back(dim, degree, n_components, std::array{points[i], points[j], points[k]});
+  }
+  return evaluators;
+}
+
 std::vector<GridEvaluator> child_evaluators(int dim, int degree, int n_components) {
   std::array<std::vector<double>, 2> halves;
   for (const double x : element_nodes(degree))
     for (const int side : {0, 1}) halves[side].push_back((side + x) / 2);
-  std::vector<GridEvaluator> evaluators;
-  evaluators.reserve(1 << dim);
-  for (int child = 0; child < 1 << dim; ++child)
-    evaluators.emplace_back(
-        dim, degree, n_components,
-        std::array{halves[child & 1], halves[child >> 1 & 1], halves[child >> 2]});
-  return evaluators;
+  return evaluators_by_child(dim, degree, n_components, halves);
 }
 
 }  // namespace sumac::detail

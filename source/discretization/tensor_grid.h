@@ -71,6 +71,15 @@ class GridEvaluator {
 void compute_jacobians(int dim, GridEvaluator& geometry, const double* nodes,
                        std::vector<Matrix<double, 3>>& jacobians);
 
+/// Appends the gradients in real space as [point][component], given the Jacobians at the points.
+void append_gradients(int dim, GridEvaluator& field, const double* nodal,
+                      const std::vector<Matrix<double, 3>>& jacobians,
+                      std::vector<Point<3>>& gradients);
+
+/// For each child, an evaluator with `points[s]` along the directions in which it is half s.
+std::vector<GridEvaluator> evaluators_by_child(int dim, int degree, int n_components,
+                                               const std::array<std::vector<double>, 2>& points);
+
 /// Evaluators from a cell's nodes to those of each of its children.
 std::vector<GridEvaluator> child_evaluators(int dim, int degree, int n_components);
 

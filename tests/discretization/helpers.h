@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <vector>
@@ -58,6 +59,33 @@ inline double global_dot(const std::vector<double>& a, const std::vector<double>
 
 inline std::int64_t global_count(std::size_t count) {
   return mpi::sum(MPI_COMM_WORLD, static_cast<std::int64_t>(count));
+}
+
+template <int dim>
+std::int64_t n_free_dofs(const FunctionSpace<dim>& space) {
+  const auto values = noise(space);
+  return global_count(values.size() - std::count(values.begin(), values.end(), 0));
+}
+
+template <class Action>
+void expect_input_error(const std::string& part, const Action& action) {
+  EXPECT_THAT(message_of<InputError>(action), HasSubstr(part));
+}
+
+/// A polynomial of the given total degree that differs for each component.
+template <int dim>
+auto polynomial(int degree) {
+  return [=](const double* x, int c) {
+    return std::pow(0.3 + c + x[0] - 0.7 * x[1] + 0.4 * x[dim - 1], degree);
+  };
+}
+
+/// The largest difference between two functions' local values, on any rank.
+inline double max_difference(const std::vector<double>& a, const std::vector<double>& b) {
+  double largest = a.size() == b.size() ? 0 : INFINITY;
+  for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i)
+    largest = std::max(largest, std::isnan(a[i] - b[i]) ? INFINITY : std::abs(a[i] - b[i]));
+  return mpi::max(MPI_COMM_WORLD, largest);
 }
 
 template <int dim>

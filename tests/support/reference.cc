@@ -141,13 +141,9 @@ class Reference<dim>::Implementation {
  private:
   using DofCell = typename dealii::DoFHandler<dim>::cell_iterator;
 
-  DofCell with_dofs(const typename MeshCopy<dim>::Cell& cell) const {
-    return {&mesh_.triangulation, cell->level(), cell->index(), &dof_handler_};
-  }
-
   std::vector<Index> nodes_of(const typename MeshCopy<dim>::Cell& cell) const {
     std::vector<Index> nodes(element_.n_dofs_per_cell());
-    with_dofs(cell)->get_dof_indices(nodes);
+    detail::with_dofs(cell, dof_handler_)->get_dof_indices(nodes);
     return nodes;
   }
 
@@ -224,7 +220,7 @@ class Reference<dim>::Implementation {
         if (std::binary_search(named.begin(), named.end(), k) == complement) continue;
         const auto [cell, face] = mesh.boundary_faces[k];
         std::vector<Index> nodes(element_.n_dofs_per_face());
-        with_dofs(mesh_.own_cells[cell])->face(face)->get_dof_indices(nodes);
+        detail::with_dofs(mesh_.own_cells[cell], dof_handler_)->face(face)->get_dof_indices(nodes);
         for (int c = 0; c < n_; ++c)
           if (components.empty() || std::count(components.begin(), components.end(), c) > 0)
             for (const Index node : nodes)

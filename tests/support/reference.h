@@ -41,7 +41,8 @@ struct CellValues {
 template <int dim>
 class Reference {
  public:
-  /// `space` must not come from `from_dealii`.
+  /// `space` must not come from `from_dealii`. Throws if deal.II finds other nodes constrained. Its
+  /// own periodic constraints are incomplete on some meshes whose periodic edges hang.
   Reference(const FunctionSpace<dim>& space, int n_points_1d, Points points = Points::gauss);
 
   /// The product with the form's matrix after condensation, which has the identity in the rows and

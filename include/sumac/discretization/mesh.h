@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <array>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -16,6 +17,9 @@ namespace sumac {
 namespace detail {
 class MeshState;
 }
+
+/// What `Mesh::adapt` is asked to do with a cell.
+enum class Mark : std::int8_t { coarsen = -1, keep = 0, refine = 1 };
 
 /// A mesh of quadrilaterals (`dim` = 2) or hexahedra (`dim` = 3), spread over the ranks of a
 /// communicator, which must outlive it. All that makes or changes a mesh is collective.
@@ -52,6 +56,10 @@ class Mesh {
   /// Splits the cells whose centers are selected, and as many more as it takes for touching cells
   /// to differ by at most one level.
   void refine_where(const std::function<bool(const Point<dim>& center)>& is_selected);
+
+  /// Takes a mark for each local cell. Splits as `refine_where` does, and merges the children of a
+  /// cell if all are marked so and their neighbors allow it. Then spreads the cells evenly again.
+  void adapt(const std::vector<Mark>& marks);
 
   /// Moves each point x to `map(x)`. A cell interpolates the map with a polynomial of
   /// `mapping_degree`, or of the mesh's present degree if that is higher; degree 1 moves the

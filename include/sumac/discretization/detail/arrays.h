@@ -78,10 +78,10 @@ struct SpaceArrays {
   std::vector<std::uint8_t> is_dirichlet;
   Constraints constraints;
 
-  /// Only for a space that came from deal.II: the prescribed value of each local DoF, or zero, and
-  /// the user's global index of each owned DoF.
-  std::vector<double> dirichlet_values;
-  std::vector<GlobalIndex> user_indices;
+  /// Whether `from_dealii` made this space. The two arrays below are empty otherwise.
+  bool is_from_dealii = false;
+  std::vector<double> dirichlet_values;   ///< For each local DoF; zero if it is not Dirichlet.
+  std::vector<GlobalIndex> user_indices;  ///< The user's global index of each owned DoF.
 };
 
 /// How the cells of a space lie in those of the next coarser one, which has a lower degree on the

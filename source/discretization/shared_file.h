@@ -1,0 +1,41 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+namespace sumac::detail {
+
+/// Collective. The bytes of a file that only rank 0 needs to see.
+std::string read_on_root(const std::string& path, MPI_Comm comm);
+
+/// A file that all ranks write through rank 0. It takes its name only once it is complete, so that
+/// a failure leaves an older file as it was. All members are collective.
+class SharedFile {
+ public:
+  SharedFile(std::string path, MPI_Comm comm);
+  ~SharedFile();
+  SharedFile(const SharedFile&) = delete;
+  SharedFile& operator=(const SharedFile&) = delete;
+
+  /// Appends rank 0's bytes.
+  void append_once(std::string_view bytes);
+  /// Appends the bytes of each rank in turn.
+  void append_from_all(std::string_view bytes);
+  /// Throws if any write has failed.
+  void commit();
+
+ private:
+  [[noreturn]] void fail(const std::string& reason) const;
+
+  std::string path_;
+  MPI_Comm comm_;
+  std::string target_;  ///< `path_` with links followed.
+  std::string draft_;
+  std::FILE* file_ = nullptr;
+  int first_error_ = 0;
+};
+
+}  // namespace sumac::detail

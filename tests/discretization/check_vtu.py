@@ -1,0 +1,75 @@
+"""Reads the files of write_vtu_samples.cc with VTK, and evaluates them inside their cells."""
+
+import math
+import unittest
+
+from vtkmodules.vtkCommonCore import reference
+from vtkmodules.vtkIOXML import vtkXMLUnstructuredGridReader
+
+PLACES = [(0.13, 0.71, 0.38), (0.94, 0.87, 0.22), (0.08, 0.96, 0.61), (0.55, 0.07, 0.93)]
+
+
+def read(name):
+    reader = vtkXMLUnstructuredGridReader()
+    reader.SetFileName(f"{name}.vtu")
+    reader.Update()
+    grid = reader.GetOutput()
+    if grid.GetNumberOfCells() == 0:
+        raise ValueError(f"VTK found no cells in {name}")
+    return grid
+
+
+def cells(grid):
+    return (grid.GetCell(index) for index in range(grid.GetNumberOfCells()))
+
+
+def locate(cell, place):
+    """The point at these reference coordinates, and the weights of the cell's points there."""
+    point, weights = [0.0] * 3, [0.0] * cell.GetNumberOfPoints()
+    cell.EvaluateLocation(reference(0), place, point, weights)
+    return point, weights
+
+
+class VtuTest(unittest.TestCase):
+    def check_field(self, grid, name, dim, degree, n_components):
+        array = grid.GetPointData().GetArray(name)
+        self.assertEqual(array.GetNumberOfComponents(), 1 if n_components == 1 else 3)
+        for cell in cells(grid):
+            for place in PLACES:
+                x, weights = locate(cell, place)
+                for c in range(array.GetNumberOfComponents()):
+                    value = sum(
+                        weight * array.GetComponent(cell.GetPointId(k), c)
+                        for k, weight in enumerate(weights)
+                    )
+                    exact = (0.3 + c + x[0] - 0.7 * x[1] + 0.4 * x[dim - 1]) ** degree
+                    self.assertAlmostEqual(value, exact if c < n_components else 0, delta=1e-11)
+
+    def test_fields_are_exact_inside_cells(self):
+        for dim in (2, 3):
+            grid = read(f"sheared_{dim}d")
+            self.check_field(grid, "u", dim, 4, 1)
+            self.check_field(grid, '<"flow" & \u03c3>', dim, 2, dim)
+            self.assertEqual(grid.GetFieldData().GetArray("TimeValue").GetValue(0), 0.25)
+
+    def test_a_linear_cell_keeps_its_orientation(self):
+        for dim in (2, 3):
+            grid = read(f"cube_{dim}d")
+            self.check_field(grid, "u", dim, 1, 1)
+            self.assertLess(math.dist(locate(grid.GetCell(0), PLACES[0])[0][:dim], PLACES[0][:dim]), 1e-14)
+
+    def test_curved_cells_reach_the_sphere(self):
+        for dim in (2, 3):
+            centers = [[side if e == d else 0.4 for e in range(3)] for d in range(dim) for side in (0, 1)]
+            radii = [math.hypot(*locate(cell, place)[0]) for cell in cells(read(f"ball_{dim}d")) for place in centers]
+            self.assertEqual(sum(abs(radius - 1) < 5e-3 for radius in radii), 2 * dim)
+
+    def test_cells_carry_their_material(self):
+        grid = read("materials")
+        materials = grid.GetCellData().GetArray("material")
+        for index, cell in enumerate(cells(grid)):
+            self.assertEqual(materials.GetValue(index), 1 if locate(cell, PLACES[0])[0][0] < 1 else 2)
+
+
+if __name__ == "__main__":
+    unittest.main()
