@@ -4,13 +4,20 @@
 #include <string>
 
 #include "sumac/base/error.h"
+#include "sumac/base/log.h"
 
 namespace sumac::mpi {
 namespace {
 
+void reduce(MPI_Comm comm, void* values, int count, MPI_Datatype type, MPI_Op operation) {
+  const LogEvent event("all-reduce");
+  log_reduction();
+  MPI_Allreduce(MPI_IN_PLACE, values, count, type, operation, comm);
+}
+
 template <class T>
 T reduce(MPI_Comm comm, T value, MPI_Datatype type, MPI_Op operation) {
-  MPI_Allreduce(MPI_IN_PLACE, &value, 1, type, operation, comm);
+  reduce(comm, &value, 1, type, operation);
   return value;
 }
 
@@ -46,7 +53,7 @@ std::int64_t sum(MPI_Comm comm, std::int64_t value) {
 }
 
 void sum(MPI_Comm comm, double* values, int count) {
-  MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_SUM, comm);
+  reduce(comm, values, count, MPI_DOUBLE, MPI_SUM);
 }
 
 void fail_together(MPI_Comm comm, const std::function<void()>& work) {
