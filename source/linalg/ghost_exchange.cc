@@ -125,6 +125,7 @@ void GhostExchange<Number>::start_compress() {
 template <class Number>
 void GhostExchange<Number>::finish_compress() {
   finish(Task::compress, ghosts_, shared_);
+  log_kernel_flops(sources_.size());
   Number* values = values_;
   Number* ghosts = ghosts_.device.data();
   const Number* received = shared_values_.data();
@@ -199,8 +200,10 @@ void GhostExchange<Number>::post(const Buffer& from, const Buffer& to) {
   constexpr int tag = 0;
   for (const auto& [rank, offset, count] : *to.neighbors)
     MPI_Irecv(to.for_mpi() + offset, count, type, rank, tag, comm_, &requests_.emplace_back());
-  for (const auto& [rank, offset, count] : *from.neighbors)
+  for (const auto& [rank, offset, count] : *from.neighbors) {
+    log_message(count * sizeof(Number));
     MPI_Isend(from.for_mpi() + offset, count, type, rank, tag, comm_, &requests_.emplace_back());
+  }
 }
 
 template <class Number>

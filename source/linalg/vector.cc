@@ -30,7 +30,7 @@ double scaled_l2_norm(const Number* x, const IndexMap& map, double unit) {
   const auto square = KOKKOS_LAMBDA(std::size_t i) {
     return Sums<1>{(x[i] / unit) * (x[i] / unit)};
   };
-  return unit * std::sqrt(sum_over_entries<1>("vector norm", map, square)[0]);
+  return unit * std::sqrt(sum_over_entries<1>({"vector norm", 3}, map, square)[0]);
 }
 
 }  // namespace
@@ -92,11 +92,13 @@ typename Vector<Number>::ConstView Vector<Number>::view() const {
 
 template <class Number>
 std::vector<Number> Vector<Number>::copy_to_host() const {
+  const LogEvent event("vector download");
   return detail::download(view());
 }
 
 template <class Number>
 void Vector<Number>::copy_from_host(const std::vector<Number>& owned) {
+  const LogEvent event("vector upload");
   const IndexMap& map = layout();
   mpi::fail_together(map.communicator(), [&] {
     if (owned.size() != map.n_owned())
@@ -128,7 +130,7 @@ template <class Number>
 void Vector<Number>::scale(Number a) {
   Number* y = storage_.data();
   for_each_entry(
-      "vector scale", layout().n_owned(), KOKKOS_LAMBDA(std::size_t i) { y[i] *= a; });
+      {"vector scale", 1}, layout().n_owned(), KOKKOS_LAMBDA(std::size_t i) { y[i] *= a; });
 }
 
 template <class Number>
@@ -145,10 +147,11 @@ void Vector<Number>::scale_and_add(Number s, Number a, const Vector& x) {
   const std::size_t count = layout().n_owned();
   if (s == 0)  // The old entries may be anything, and 0 * NaN is not zero.
     for_each_entry(
-        "vector assign", count, KOKKOS_LAMBDA(std::size_t i) { to[i] = a * from[i]; });
+        {"vector assign", 1}, count, KOKKOS_LAMBDA(std::size_t i) { to[i] = a * from[i]; });
   else
     for_each_entry(
-        "vector add", count, KOKKOS_LAMBDA(std::size_t i) { to[i] = s * to[i] + a * from[i]; });
+        {"vector add", 3}, count,
+        KOKKOS_LAMBDA(std::size_t i) { to[i] = s * to[i] + a * from[i]; });
 }
 
 template <class Number>
@@ -157,7 +160,7 @@ double Vector<Number>::dot(const Vector& x) const {
   const Number* a = storage_.data();
   const Number* b = x.storage_.data();
   const auto product = KOKKOS_LAMBDA(std::size_t i) { return Sums<1>{double{a[i]} * b[i]}; };
-  return sum_over_entries<1>("vector dot", layout(), product)[0];
+  return sum_over_entries<1>({"vector dot", 2}, layout(), product)[0];
 }
 
 template <class Number>
@@ -174,6 +177,7 @@ double Vector<Number>::l2_norm() const {
 // be in a floating-point comparison, and the compiler may vectorize.
 template <class Number>
 double Vector<Number>::max_norm() const {
+  const LogEvent event("vector max");
   using Bits = std::conditional_t<std::is_same_v<Number, double>, std::int64_t, std::int32_t>;
   const Bits all_but_sign = std::numeric_limits<Bits>::max();
   const Number* x = storage_.data();
@@ -188,6 +192,7 @@ double Vector<Number>::max_norm() const {
           largest = bits > largest ? bits : largest;
         },
         Kokkos::Max<Bits>(local));
+  log_reduction();
   MPI_Allreduce(MPI_IN_PLACE, &local, 1, sizeof(Bits) == 8 ? MPI_INT64_T : MPI_INT32_T, MPI_MAX,
                 layout().communicator());
   Number result;
@@ -203,11 +208,13 @@ void Vector<Number>::update_ghost_values() const {
 
 template <class Number>
 void Vector<Number>::update_ghost_values_start() const {
+  const LogEvent event("ghost update start");
   if (auto* halo = exchange()) halo->start_update();
 }
 
 template <class Number>
 void Vector<Number>::update_ghost_values_finish() const {
+  const LogEvent event("ghost update finish");
   if (auto* halo = exchange()) halo->finish_update();
 }
 
@@ -219,11 +226,13 @@ void Vector<Number>::compress() {
 
 template <class Number>
 void Vector<Number>::compress_start() {
+  const LogEvent event("compress start");
   if (auto* halo = exchange()) halo->start_compress();
 }
 
 template <class Number>
 void Vector<Number>::compress_finish() {
+  const LogEvent event("compress finish");
   if (auto* halo = exchange()) halo->finish_compress();
 }
 

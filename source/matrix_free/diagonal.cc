@@ -4,6 +4,7 @@
 
 #include "local_vectors.h"
 #include "sparse_rows.h"
+#include "sumac/base/log.h"
 
 namespace sumac::detail {
 namespace {
@@ -127,6 +128,7 @@ struct NextRound {
 
 template <class Number>
 void add_diagonal(const Term<Number>& term, Vector<Number>& diagonal) {
+  const LogEvent event("diagonal");
   constexpr std::size_t width = Simd<Number>::width;
   const Domain<Number>& domain = term.domain();
   term.prepare(&diagonal);

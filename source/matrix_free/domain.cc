@@ -8,6 +8,7 @@
 
 #include "cell_shape.h"
 #include "coloring.h"
+#include "sumac/base/log.h"
 #include "sumac/base/mpi.h"
 
 namespace sumac::detail {
@@ -267,6 +268,7 @@ template <class Number>
 DomainPointer<Number> make_cell_domain(std::shared_ptr<const SpaceArrays> space, int degree,
                                        int n_components, Rule rule,
                                        const MatrixFreeOptions& options) {
+  const LogEvent event("MatrixFree set-up");
   if (degree != space->degree)
     throw UsageError(
         fmt::format("The MatrixFree is compiled for degree {}, but its space has "
@@ -292,6 +294,7 @@ DomainPointer<Number> make_cell_domain(std::shared_ptr<const SpaceArrays> space,
 template <class Number>
 DomainPointer<Number> make_boundary_domain(const Domain<Number>& cells,
                                            const std::vector<std::string>& groups) {
+  const LogEvent event("Boundary set-up");
   const auto domain = std::make_shared<Domain<Number>>(cells);
   domain->is_boundary = true;
   domain->options.update_flags = update_everything;

@@ -1,10 +1,13 @@
 #include "sumac/matrix_free/detail/term.h"
 
+#include "sumac/base/log.h"
+
 namespace sumac::detail {
 
 template <class Number>
 void run_terms(const Term<Number>* const* terms, std::size_t n_terms, Vector<Number>& dst,
                const Vector<Number>& src, LoopMode mode) {
+  const LogEvent event("operator apply");
   const auto& constraints = *terms[0]->domain().constraints;
   const IndexMap& layout = *terms[0]->domain().space->index_map;
   src.require_layout(layout, "The source vector");

@@ -33,7 +33,7 @@ void append_products(std::vector<double>& products, const Basis<Number>& basis,
   const Tensor<const Number*, width> batch = batch_of<width>(basis, products.size());
   const Number* values = x.view().data();
   const Sums<width> sums = sum_over_entries<width>(
-      "basis products", *x.index_map(), KOKKOS_LAMBDA(std::size_t i) {
+      {"basis products", 2 * width}, *x.index_map(), KOKKOS_LAMBDA(std::size_t i) {
         Sums<width> terms;
         for (int k = 0; k < width; ++k) terms[k] = double{values[i]} * batch[k][i];
         return terms;
@@ -50,7 +50,7 @@ void add_batch(Vector<Number>& x, double factor, const std::vector<double>& weig
     scaled[k] = factor * weights[first + k];
   Number* values = x.view().data();
   for_each_entry(
-      "basis combination", x.view().size(), KOKKOS_LAMBDA(std::size_t i) {
+      {"basis combination", 2 * width}, x.view().size(), KOKKOS_LAMBDA(std::size_t i) {
         Number sum = values[i];
         for (int k = 0; k < width; ++k) sum += scaled[k] * batch[k][i];
         values[i] = sum;

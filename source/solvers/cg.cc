@@ -42,7 +42,7 @@ struct DiagonalKernels {
   Sums<n_sums> products(const IndexMap& map) const {
     const DiagonalKernels k = *this;
     return sum_over_entries<n_sums>(
-        "cg products", map, KOKKOS_LAMBDA(std::size_t i) {
+        {"cg products", scaled ? 16 : 8}, map, KOKKOS_LAMBDA(std::size_t i) {
           const double ri = k.r[i];
           const double vi = k.v[i];
           const double zi = k.diagonal(i) * ri;
@@ -56,7 +56,7 @@ struct DiagonalKernels {
   void update(std::size_t count, Number alpha, Number beta, Number along_p, Number along_z) const {
     const DiagonalKernels k = *this;
     for_each_entry(
-        "cg update", count, KOKKOS_LAMBDA(std::size_t i) {
+        {"cg update", (scaled ? 5 : 4) + (moves_x ? 5 : 0)}, count, KOKKOS_LAMBDA(std::size_t i) {
           const Number di = k.diagonal(i);
           const Number pi = k.p[i];
           const Number ri = k.r[i];
@@ -71,7 +71,7 @@ struct DiagonalKernels {
   void move_x(std::size_t count, Number along_p, Number along_z) const {
     const DiagonalKernels k = *this;
     for_each_entry(
-        "cg finish", count, KOKKOS_LAMBDA(std::size_t i) {
+        {"cg finish", 5}, count, KOKKOS_LAMBDA(std::size_t i) {
           k.x[i] += along_p * k.p[i] + along_z * (k.diagonal(i) * k.r[i]);
         });
   }
@@ -136,7 +136,7 @@ double update_residual(const LinearSolve<Number>& solve, Number alpha, const Vec
   Number* r = solve.r.view().data();
   const Number* v = Ap.view().data();
   const Sums<1> squares = sum_over_entries<1>(
-      "cg residual", solve.map(), KOKKOS_LAMBDA(std::size_t i) {
+      {"cg residual", 4}, solve.map(), KOKKOS_LAMBDA(std::size_t i) {
         const Number next = r[i] - alpha * v[i];
         r[i] = next;
         return Sums<1>{double{next} * next};
@@ -152,7 +152,7 @@ Sums<2> products_with(const Vector<Number>& preconditioned, const Vector<Number>
   const Number* r = residual.view().data();
   const Number* v = Ap.view().data();
   return sum_over_entries<2>(
-      "cg products", *residual.index_map(), KOKKOS_LAMBDA(std::size_t i) {
+      {"cg products", 4}, *residual.index_map(), KOKKOS_LAMBDA(std::size_t i) {
         return Sums<2>{{double{z[i]} * r[i], double{z[i]} * v[i]}};
       });
 }
@@ -165,7 +165,7 @@ void update_direction(Vector<Number>& solution, Vector<Number>& direction,
   Number* p = direction.view().data();
   const Number* z = preconditioned.view().data();
   for_each_entry(
-      "cg update", solution.view().size(), KOKKOS_LAMBDA(std::size_t i) {
+      {"cg update", 4}, solution.view().size(), KOKKOS_LAMBDA(std::size_t i) {
         const Number old = p[i];
         const Number next = z[i] + beta * old;
         x[i] += alpha * old;

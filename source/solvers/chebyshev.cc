@@ -31,7 +31,7 @@ struct Step {
   void run(std::size_t count) const {
     const Step s = *this;
     detail::for_each_entry(
-        "chebyshev step", count, KOKKOS_LAMBDA(std::size_t i) {
+        {"chebyshev step", 2 + 2 * n_terms}, count, KOKKOS_LAMBDA(std::size_t i) {
           Number value = s.of_b * s.b[i];
           if (n_terms > 0) value += s.of_product * s.product[i];
           value *= s.inverse_diagonal[i];
@@ -91,6 +91,7 @@ Chebyshev<Number>::Chebyshev(OperatorRef<Number> A, Vector<Number> diagonal,
 // never read x_1. Each iterate overwrites one that is no longer needed, and the last lands in x.
 template <class Number>
 void Chebyshev<Number>::iterate(Vector<Number>& x, const Vector<Number>& b, bool from_zero) const {
+  const LogEvent event("Chebyshev");
   const Number* inverse_diagonal = jacobi_.inverse_diagonal().view().data();
   const IndexMap& map = *jacobi_.inverse_diagonal().index_map();
   x.require_layout(map, "The output of Chebyshev");

@@ -18,7 +18,7 @@ detail::Sums<2> invert_entries(Vector<Number>& diagonal) {
   Number* d = diagonal.view().data();
   const Number largest = std::numeric_limits<Number>::max();
   return detail::sum_over_entries<2>(
-      "jacobi invert", *diagonal.index_map(), KOKKOS_LAMBDA(std::size_t i) {
+      {"jacobi invert", 1}, *diagonal.index_map(), KOKKOS_LAMBDA(std::size_t i) {
         const Number entry = d[i];
         const Number inverse = 1 / entry;
         d[i] = inverse;
@@ -48,7 +48,7 @@ void Jacobi<Number>::vmult(Vector<Number>& dst, const Vector<Number>& src) const
   Number* to = dst.view().data();
   const Number* from = src.view().data();
   detail::for_each_entry(
-      "jacobi", map.n_owned(), KOKKOS_LAMBDA(std::size_t i) { to[i] = d[i] * from[i]; });
+      {"jacobi", 1}, map.n_owned(), KOKKOS_LAMBDA(std::size_t i) { to[i] = d[i] * from[i]; });
 }
 
 template class Jacobi<float>;

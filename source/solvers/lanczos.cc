@@ -66,7 +66,7 @@ void recur(Vector<Number>& previous, const Vector<Number>& product, const Vector
   const Number* r = current.view().data();
   const Number inverse_norm = 1 / norm;
   for_each_entry(
-      "lanczos step", previous.view().size(), KOKKOS_LAMBDA(std::size_t i) {
+      {"lanczos step", 5}, previous.view().size(), KOKKOS_LAMBDA(std::size_t i) {
         old[i] = (w[i] - alpha * r[i]) * inverse_norm - gamma * old[i];
       });
 }
@@ -76,6 +76,7 @@ void recur(Vector<Number>& previous, const Vector<Number>& product, const Vector
 template <class Number>
 Spectrum estimate_spectrum(OperatorRef<Number> A, PreconditionerRef<Number> P, int n_steps,
                            WorkVectors<Number>& work) {
+  const LogEvent event("Lanczos");
   Vector<Number>& r = work[0];
   Vector<Number>& previous = work[1];
   Vector<Number>& z = work[2];

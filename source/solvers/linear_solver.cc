@@ -41,7 +41,7 @@ Sums<2> copy_right_hand_side(const LinearSolve<Number>& solve) {
   const Number* b = solve.b.view().data();
   const Number* x = solve.x.view().data();
   return detail::sum_over_entries<2>(
-      "solver start", solve.map(), KOKKOS_LAMBDA(std::size_t i) {
+      {"solver start", 3}, solve.map(), KOKKOS_LAMBDA(std::size_t i) {
         const double value = b[i];
         r[i] = b[i];
         return Sums<2>{{value * value, std::fabs(double{x[i]})}};
@@ -126,7 +126,7 @@ double detail::LinearSolve<Number>::compute_residual() {
   Number* residual = r.view().data();
   const Number* rhs = b.view().data();
   const Sums<1> squares = sum_over_entries<1>(
-      "solver residual", map(), KOKKOS_LAMBDA(std::size_t i) {
+      {"solver residual", 3}, map(), KOKKOS_LAMBDA(std::size_t i) {
         const Number value = rhs[i] - residual[i];
         residual[i] = value;
         return Sums<1>{double{value} * value};
@@ -140,6 +140,7 @@ SolverResult LinearSolver<Number>::solve(OperatorRef<Number> A, Vector<Number>& 
                                          const Vector<Number>& b,
                                          PreconditionerRef<Number> preconditioner,
                                          const StoppingRule& own_rule) {
+  const LogEvent event(name_);
   if (&x == &b || !x.index_map())
     throw UsageError(fmt::format(
         "{}: the solution must be a vector of its own, made from the operator's index map.",

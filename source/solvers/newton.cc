@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "progress.h"
+#include "sumac/base/log.h"
 
 namespace sumac {
 namespace {
@@ -113,6 +114,7 @@ class Iterate {
 }  // namespace
 
 NewtonResult Newton::iterate(const detail::NonlinearProblem& problem, Vector<double>& u) {
+  const LogEvent event("Newton");
   detail::Progress progress("Newton", rule, monitor);
   work_.use(u.index_map());
   Iterate iterate(problem, linear_solver_->null_space, u, work_);

@@ -7,6 +7,7 @@
 
 #include "sumac/base/detail/kokkos.h"
 #include "sumac/base/index_map.h"
+#include "sumac/base/log.h"
 #include "sumac/base/mpi.h"
 #include "sumac/base/tensor.h"
 
@@ -20,6 +21,15 @@ namespace sumac::detail {
 
 template <int n_sums>
 using Sums = Tensor<double, n_sums>;
+
+/// Names a loop for Kokkos and for the log.
+struct LoopLabel {
+  LoopLabel(const char* name, double flops_per_entry = 0)
+      : name(name), flops_per_entry(flops_per_entry) {}
+
+  const char* name;
+  double flops_per_entry;
+};
 
 /// The consecutive entries that one CPU thread takes at a time.
 inline constexpr std::size_t entries_per_block = 4096;
@@ -42,12 +52,14 @@ struct BlockLoop {
 
 /// Calls `work(i)` for each i below `count`, and does not wait for the device.
 template <class Work>
-void for_each_entry(const char* label, std::size_t count, const Work& work) {
+void for_each_entry(LoopLabel label, std::size_t count, const Work& work) {
+  const LogEvent event(label.name);
+  log_kernel_flops(label.flops_per_entry * count);
   if (count == 0) return;
   if constexpr (on_gpu)
-    Kokkos::parallel_for(label, range(count), work);
+    Kokkos::parallel_for(label.name, range(count), work);
   else
-    Kokkos::parallel_for(label, range(divide_rounding_up(count, entries_per_block)),
+    Kokkos::parallel_for(label.name, range(divide_rounding_up(count, entries_per_block)),
                          BlockLoop<Work>{work, count});
 }
 
@@ -113,12 +125,14 @@ struct GpuSums {
 /// Sums `terms(i)`, a `Sums<n_sums>`, over the owned entries of all ranks, with one wait for the
 /// device and one message. The order is fixed, so the result repeats bit for bit.
 template <int n_sums, class Terms>
-Sums<n_sums> sum_over_entries(const char* label, const IndexMap& map, const Terms& terms) {
+Sums<n_sums> sum_over_entries(LoopLabel label, const IndexMap& map, const Terms& terms) {
+  const LogEvent event(label.name);
+  log_kernel_flops(label.flops_per_entry * map.n_owned());
   using Kernel = std::conditional_t<on_gpu, GpuSums<n_sums, Terms>, CpuSums<n_sums, Terms>>;
   const Kernel kernel{terms, map.n_owned()};
   Sums<n_sums> sums{};
   if (map.n_owned() > 0) {
-    Kokkos::parallel_reduce(label, range(kernel.n_tasks()), kernel,
+    Kokkos::parallel_reduce(label.name, range(kernel.n_tasks()), kernel,
                             HostSpan<double>(sums.entries, n_sums));
     ExecutionSpace().fence();
   }

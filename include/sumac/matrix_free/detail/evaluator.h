@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "sumac/matrix_free/data.h"
+#include "sumac/matrix_free/detail/flops.h"
 #include "sumac/matrix_free/detail/sum_factorization.h"
 #include "sumac/matrix_free/detail/vector_handle.h"
 
@@ -40,6 +42,7 @@ class Evaluator {
 
   template <bool with_gradients>
   SUMAC_FUNCTION void evaluate() {
+    batch_.team.flops += flops<with_gradients>;
     SUMAC_UNROLL_ON_GPU
     for (int c = 0; c < n_components; ++c)
       detail::evaluate<with_gradients>(batch_.team, batch_.data.basis, values[c], gradients[c]);
@@ -47,6 +50,7 @@ class Evaluator {
 
   template <bool with_values, bool with_gradients>
   SUMAC_FUNCTION void integrate() {
+    batch_.team.flops += flops<with_gradients>;
     SUMAC_UNROLL_ON_GPU
     for (int c = 0; c < n_components; ++c)
       detail::integrate<with_values, with_gradients>(batch_.team, batch_.data.basis, values[c],
@@ -69,6 +73,9 @@ class Evaluator {
   typename Team::OwnLines gradients[n_components][has_gradients ? dim : 1];
 
  private:
+  template <bool with_gradients>
+  static constexpr unsigned flops =
+      n_components* sweep_flops<dim, decltype(Data<Element>::basis)>(with_gradients);
   static constexpr Number poison = std::numeric_limits<Number>::quiet_NaN();
   const Batch& batch_;
 };

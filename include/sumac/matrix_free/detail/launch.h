@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "sumac/base/detail/flop_tally.h"
 #include "sumac/matrix_free/data.h"
+#include "sumac/matrix_free/detail/flops.h"
 #include "sumac/matrix_free/detail/team.h"
 
 namespace sumac::detail {
@@ -18,14 +20,18 @@ struct CpuLaunch {
   Data<typename Batch::Element> data;
   BatchRange batches;
   Body body;
+  double* flop_tally;
 
   [[gnu::flatten]] void operator()(std::size_t chunk) const {
     constexpr std::size_t width = Batch::Value::width;
     const std::size_t first = chunk * data.batches_per_chunk;
     const std::size_t end = std::min<std::size_t>(batches.end, first + data.batches_per_chunk);
     const typename Batch::Team team;
-    for (std::size_t batch = std::max<std::size_t>(batches.begin, first); batch < end; ++batch)
+    for (std::size_t batch = std::max<std::size_t>(batches.begin, first); batch < end; ++batch) {
+      team.flops = 0;
       body(Batch(data, team, batch, std::min(width, data.n_cells - batch * width)));
+    }
+    if (flop_tally && first <= batches.begin) *flop_tally = team.flops;
   }
 
   void run(const char* label) const {
@@ -56,6 +62,7 @@ struct GpuLaunch {
   Data<typename Batch::Element> data;
   BatchRange batches;
   Body body;
+  double* flop_tally;
 
   template <class Member>
   SUMAC_FUNCTION void operator()(const Member& member) const {
@@ -71,6 +78,7 @@ struct GpuLaunch {
     const unsigned batch = batches.begin + member.league_rank() * cells_per_team + cell_in_team;
     const bool is_spare = batch >= batches.end;
     body(Batch(data, team, is_spare ? batches.end - 1 : batch, is_spare ? 0 : 1));
+    if (flop_tally && member.league_rank() == 0 && thread == 0) *flop_tally = team.flops;
     if constexpr (scratch_level == 0) end_team(member.league_size());
   }
 
@@ -87,7 +95,14 @@ void launch(const char* label, const Color<typename Batch::Element::Number>& col
             BatchRange batches, const Body& body) {
   using Launch =
       std::conditional_t<on_gpu, GpuLaunch<Batch, Body, n_tiles>, CpuLaunch<Batch, Body>>;
-  Launch{Data<typename Batch::Element>(color), batches, body}.run(label);
+  using Team = typename Batch::Team;
+  constexpr std::size_t width = Batch::Value::width;
+  const double n_cells =
+      std::min<std::size_t>(batches.end * width, color.n_cells) - batches.begin * width;
+  const LogEvent event(label);
+  log_kernel_flops(n_cells * power(Team::n, Team::dim) * declared_flops(body));
+  Launch{Data<typename Batch::Element>(color), batches, body, flop_tally<Launch>(n_cells)}.run(
+      label);
 }
 
 }  // namespace sumac::detail

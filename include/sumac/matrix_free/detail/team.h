@@ -165,6 +165,9 @@ class Team {
     }
   }
 
+  /// Of one cell's sweeps so far, for the log. The compiler folds the sum into a constant.
+  mutable unsigned flops = 0;
+
  private:
   SUMAC_FUNCTION void prefetch_some() const {
     constexpr int cache_line = 64;

@@ -33,6 +33,13 @@ SUMAC_FUNCTION Tensor<Value, dim> symmetric_times(const Triangle& triangle,
   return matrix * x;
 }
 
+/// For the log: those of applying a metric and a weight that are known, at one point.
+template <class Element>
+constexpr int helmholtz_flops(bool has_stiffness, bool has_mass) {
+  constexpr int dim = Element::dim;
+  return Element::n_components * ((has_stiffness ? dim * (2 * dim - 1) : 0) + (has_mass ? 1 : 0));
+}
+
 /// k grad u . grad v + m u v on straight cells, of the affine or the multilinear class. It applies
 /// the metric JxW J^-1 J^-T in one step, which a user's kernel cannot.
 template <class Element, CellClass cell_class, class Stiffness, class Mass>
@@ -44,6 +51,7 @@ struct StraightHelmholtzKernel {
   static constexpr bool has_mass = is_present<Mass>;
   using Batch = Cell<Element>;
   static constexpr int n_tiles = has_stiffness ? dim : 1;
+  static constexpr int flops_per_point = helmholtz_flops<Element>(has_stiffness, has_mass);
 
   Stiffness stiffness;
   Mass mass;
@@ -91,6 +99,7 @@ struct CurvedHelmholtzKernel {
   static constexpr int n_entries = n_metric + (has_mass ? 1 : 0);
   using Batch = Cell<Element>;
   static constexpr int n_tiles = has_stiffness ? Element::dim : 1;
+  static constexpr int flops_per_point = helmholtz_flops<Element>(has_stiffness, has_mass);
 
   PackView<Number> stored;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sumac/matrix_free/cell.h"
+#include "sumac/matrix_free/detail/flops.h"
 #include "sumac/matrix_free/detail/vector_handle.h"
 
 namespace sumac::detail {
@@ -21,6 +22,9 @@ class SeparableKernel {
  public:
   using Batch = detail::Batch<Element, dim, P>;
   static constexpr int n_tiles = has_stiffness ? 2 : 1;
+  static constexpr double flops_per_point =
+      (has_stiffness ? 3 * dim - 2 : dim) * line_flops(P, P) / double{P} +
+      (has_stiffness ? 2 * dim - 1 + 2 * has_mass : 1);
 
   SeparableKernel(const Rule& rule, Number stiffness, Number mass)
       : M_(gram_matrix(rule, lagrange_values)),
