@@ -27,3 +27,11 @@
 #else
 #define SUMAC_UNROLL_ON_GPU _Pragma("GCC unroll 1")
 #endif
+
+/// \def SUMAC_NO_UNROLL
+/// For a loop whose body is too costly to compile more than once.
+#if defined(__CUDA_ARCH__)
+#define SUMAC_NO_UNROLL _Pragma("unroll 1")
+#else
+#define SUMAC_NO_UNROLL SUMAC_UNROLL_ON_GPU
+#endif
