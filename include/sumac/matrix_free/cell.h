@@ -9,8 +9,8 @@ namespace detail {
 template <class Mapping>
 struct QPoint {
   Mapping mapping;
-  int index;  ///< Lexicographic, within the cell.
-  int own;    ///< Within the thread's own lines.
+  std::size_t index;  ///< Lexicographic, within the cell.
+  std::size_t own;    ///< Within the thread's own lines.
   std::size_t batch;
   int n_lanes;
 };

@@ -40,9 +40,9 @@ using PackView = Kokkos::View<Simd<Number>***, Kokkos::LayoutStride, MemorySpace
 /// A CPU reads one stream, point after point. On a GPU neighbouring threads take neighbouring
 /// points of one entry.
 constexpr SUMAC_FUNCTION std::size_t pack_offset(int n_points, int n_entries, std::size_t batch,
-                                                 int point, int entry) {
+                                                 std::size_t point, std::size_t entry) {
   return batch * (n_points * n_entries) +
-         (on_gpu ? entry * n_points + point : point * n_entries + entry);
+         (on_gpu ? point + entry * n_points : point * n_entries + entry);
 }
 
 template <class Number>

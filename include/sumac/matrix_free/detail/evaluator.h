@@ -57,13 +57,14 @@ class Evaluator {
                                                      gradients[c]);
   }
 
-  SUMAC_FUNCTION Tensor<Value, dim> gradient(int component, int own) const {
+  SUMAC_FUNCTION Tensor<Value, dim> gradient(int component, std::size_t own) const {
     Tensor<Value, dim> result;
     for (int d = 0; d < dim; ++d) result[d] = gradients[component][d].entries[own];
     return result;
   }
 
-  SUMAC_FUNCTION void set_gradient(int component, int own, const Tensor<Value, dim>& gradient) {
+  SUMAC_FUNCTION void set_gradient(int component, std::size_t own,
+                                   const Tensor<Value, dim>& gradient) {
     for (int d = 0; d < dim; ++d) gradients[component][d].entries[own] = gradient[d];
   }
 

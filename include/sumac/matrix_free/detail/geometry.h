@@ -24,7 +24,7 @@ SUMAC_FUNCTION Simd<Number> load_pack(const Simd<Number>* address) {
 template <class Number, int n_points, int n_entries>
 class PackReader {
  public:
-  SUMAC_FUNCTION PackReader(const PackView<Number>& view, std::size_t batch, int point = 0)
+  SUMAC_FUNCTION PackReader(const PackView<Number>& view, std::size_t batch, std::size_t point = 0)
       : entries_(view.data() + pack_offset(n_points, n_entries, batch, point, 0)) {}
 
   SUMAC_FUNCTION Simd<Number> operator[](int entry) const {
@@ -221,7 +221,7 @@ class StoredGeometry {
   struct Mapping {
     const Color<Number>& color;
     std::size_t batch;
-    int point;
+    std::size_t point;
 
     SUMAC_FUNCTION Vector to_real(const Vector& gradient) const {
       return gradient * inverse_jacobian();

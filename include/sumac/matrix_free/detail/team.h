@@ -23,10 +23,12 @@ constexpr SUMAC_FUNCTION int direction(Axis axis) {
   return axis + (on_gpu ? 0 : 1);
 }
 
+/// Adding c last, and in 64 bits, lets the compiler fold it into the offset of a load.
 template <int dim, int n>
-constexpr SUMAC_FUNCTION int lexicographic(int a, int b, int c) {
-  constexpr int n_lines = dim == 3 ? n * n : dim == 2 ? n : 1;
-  return on_gpu ? a + n * b + n_lines * c : c + n * (a + n * b);
+constexpr SUMAC_FUNCTION std::size_t lexicographic(int a, int b, int c) {
+  constexpr std::size_t n_lines = dim == 3 ? n * n : dim == 2 ? n : 1;
+  const std::size_t line = static_cast<unsigned>(a + n * b);
+  return on_gpu ? line + n_lines * c : line * n + c;
 }
 
 /// A tensor with n entries per axis that all threads of a cell can reach.
@@ -81,7 +83,7 @@ struct OwnLines {
   static constexpr int size = on_gpu ? n : power(n, dim);
   Value entries[size];
 
-  static constexpr SUMAC_FUNCTION int index(int a, int b, int c) {
+  static constexpr SUMAC_FUNCTION std::size_t index(int a, int b, int c) {
     return on_gpu ? c : lexicographic<dim, n>(a, b, c);
   }
 

@@ -51,7 +51,7 @@ class NodeAccess {
   template <class Number>
   SUMAC_FUNCTION void gather(const Number* vector, bool plain, OwnLines* components) const {
     const auto gather_with = [&](const auto& read) {
-      for_each_node([&](const LocalIndex* nodes, int own) {
+      for_each_node([&](const LocalIndex* nodes, std::size_t own) {
         SUMAC_UNROLL
         for (int c = 0; c < n_components; ++c)
           components[c].entries[own] =
@@ -74,7 +74,7 @@ class NodeAccess {
   template <class Number>
   SUMAC_FUNCTION void scatter_add(const OwnLines* components, int n_lanes, Number* vector) const {
     const auto scatter_with = [&](const auto& add) {
-      for_each_node([&](const LocalIndex* nodes, int own) {
+      for_each_node([&](const LocalIndex* nodes, std::size_t own) {
         SUMAC_UNROLL
         for (int lane = 0; lane < width; ++lane) {
           const LocalIndex node = load_constant(nodes + lane);
