@@ -1,0 +1,32 @@
+#pragma once
+
+// These functions run on the host and are collective. A `function` takes a `Point<dim>`, and
+// returns a number, or a `Tensor` with a number for each component.
+
+#include "sumac/fields/detail/field.h"
+
+namespace sumac {
+
+/// Sets `u` to the function's values at the nodes.
+template <int dim, class Function, class Number>
+void interpolate(const FunctionSpace<dim>& space, const Function& function, Vector<Number>& u) {
+  detail::interpolate(*space.arrays(), detail::host_function(space, function), nullptr, u);
+}
+
+/// Sets the Dirichlet entries of `u` that lie on `groups`, or all of them if none is named.
+template <int dim, class Function, class Number>
+void set_dirichlet_values(const FunctionSpace<dim>& space, const std::vector<std::string>& groups,
+                          const Function& function, Vector<Number>& u) {
+  const auto dofs = detail::owned_dirichlet_dofs(*space.arrays(), groups);
+  detail::require_dirichlet_dofs(*space.arrays(), groups, dofs.size());
+  detail::interpolate(*space.arrays(), detail::host_function(space, function), &dofs, u);
+}
+
+/// For a space that came from deal.II: sets the Dirichlet entries of `u` to the inhomogeneities of
+/// the constraints that it was made with.
+template <int dim, class Number>
+void set_dirichlet_values(const FunctionSpace<dim>& space, Vector<Number>& u) {
+  detail::set_stored_dirichlet_values(*space.arrays(), u);
+}
+
+}  // namespace sumac

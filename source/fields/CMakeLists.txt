@@ -1,0 +1,1 @@
+target_sources(sumac PRIVATE field.cc)
