@@ -1,0 +1,18 @@
+sumac_add_tests(matrix_free cell_loop.cc data_host.cc fe_evaluation.cc)
+target_link_libraries(test-matrix_free PRIVATE sumac_test_reference)
+
+function(expect_compile_error mistake message)
+  add_library(compile_fail_${mistake} OBJECT EXCLUDE_FROM_ALL compile_fail/kernels.cc)
+  target_link_libraries(compile_fail_${mistake} PRIVATE sumac::sumac)
+  target_compile_definitions(compile_fail_${mistake} PRIVATE ${mistake})
+  add_test(NAME CompileError.${mistake}
+           COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target compile_fail_${mistake})
+  set_tests_properties(CompileError.${mistake} PROPERTIES RESOURCE_LOCK build
+                       PASS_REGULAR_EXPRESSION "(failed|static_assert)[^\n]*${message}")
+endfunction()
+
+foreach(container STD_VECTOR STD_FUNCTION SUMAC_VECTOR)
+  expect_compile_error(HOLDS_${container} "cannot hold a host container.*Hold numbers")
+endforeach()
+expect_compile_error(WRITES_MEMBER "must be const and cannot write to members")
+expect_compile_error(TOO_FEW_POINTS "use from degree . 1")
