@@ -1,0 +1,128 @@
+#include "bench/bench.h"
+
+#include <CLI/CLI.hpp>
+
+#include "bench/harness.h"
+#include "bench/problem.h"
+#include "degrees.h"
+#include "sumac/fields/interpolate.h"
+#include "sumac/solvers/cg.h"
+
+namespace sumac::bench {
+namespace {
+
+struct Settings {
+  std::vector<int> degrees{4};
+  std::vector<std::string> geometries{"curved"};
+  std::vector<std::string> kernels{"builtin"};
+  double dofs = 2e6;
+  bool coloring = false;
+  bool no_cell_classes = false;
+  bool cg = false;
+  bool json = false;
+};
+
+/// The difference between a longer and a shorter solve leaves out what a solve does only once.
+double seconds_per_cg_iteration(const Operator<double>& A, const Vector<double>& b) {
+  constexpr int few = 4;
+  constexpr int more = 24;
+  const Jacobi jacobi(A.diagonal());
+  Vector<double> x(A.index_map());
+  CG<double> cg;
+  const auto seconds_for = [&](int n_iterations) {
+    cg.rule.relative_tolerance = 0;
+    cg.rule.max_iterations = n_iterations;
+    return median_seconds([&] {
+      x.fill(0);
+      if (const auto result = cg.solve(A, x, b, jacobi); result.iterations != n_iterations)
+        throw InputError("The problem is too small for --cg; raise --dofs. " + result.message());
+    });
+  };
+  return (seconds_for(more) - seconds_for(few)) / (more - few);
+}
+
+nlohmann::ordered_json measure(const Settings& settings, Problem problem, const Mesh<3>& mesh,
+                               int degree, bool user_kernel) {
+  MatrixFreeOptions options;
+  options.use_coloring = settings.coloring;
+  options.classify_cells = !settings.no_cell_classes;
+
+  const Stopwatch setup;
+  const FunctionSpace<3> space(mesh, degree);
+  const Operator<double> A = cli::with_degree(degree, [&](auto p) {
+    return Operators<decltype(p)::value>::make(space, problem, user_kernel, options);
+  });
+  Vector<double> src(space.index_map());
+  Vector<double> dst(space.index_map());
+  const double setup_seconds = setup.seconds();
+
+  interpolate(
+      space,
+      [](const sumac::Point<3>& x) {
+        return field({x[0], x[1], x[2]});
+      },
+      src);
+  const double seconds = median_seconds([&] { A.vmult(dst, src); });
+  const auto n_dofs = static_cast<double>(space.n_dofs());
+  nlohmann::ordered_json row{
+      {"n_dofs", space.n_dofs()},
+      {"gdofs_per_second", 1e-9 * n_dofs / seconds},
+      {"apply_seconds", seconds},
+      {"setup_seconds", setup_seconds},
+      {"bytes_per_dof", mpi::sum(space.communicator(), static_cast<double>(A.bytes())) / n_dofs},
+      {"checksum", src.dot(dst)}};
+  if (settings.cg) {
+    const double iteration = seconds_per_cg_iteration(A, dst);
+    row["cg_iteration_seconds"] = iteration;
+    row["cg_iteration_in_applies"] = iteration / seconds;
+  }
+  return row;
+}
+
+void run(const Settings& settings, const std::string& name, Problem problem) {
+  for (const int degree : settings.degrees)
+    for (const auto& geometry : settings.geometries) {
+      const auto mesh = box_mesh(box_for(degree, settings.dofs), geometry, degree);
+      for (const auto& kernel : settings.kernels) {
+        nlohmann::ordered_json row{
+            {"problem", name}, {"degree", degree}, {"geometry", geometry}, {"kernel", kernel}};
+        const auto figures = measure(settings, problem, mesh, degree, kernel == "user");
+        for (const auto& [key, value] : figures.items()) row[key] = value;
+        print_row(row, settings.json);
+      }
+    }
+}
+
+void add_apply_command(CLI::App& bench, const std::string& name, Problem problem,
+                       const std::string& description) {
+  const auto settings = std::make_shared<Settings>();
+  CLI::App& command = *bench.add_subcommand(name, description);
+  command.option_defaults()->always_capture_default()->delimiter(',');
+  command.add_option("--degree", settings->degrees, "One or more")
+      ->check(CLI::IsMember(std::vector<int>{SUMAC_DEGREES}));
+  command.add_option("--geometry", settings->geometries, "One or more")
+      ->check(CLI::IsMember({"cartesian", "deformed", "curved"}));
+  command.add_option("--kernel", settings->kernels, "The stock form, or an FEEvaluation kernel")
+      ->check(CLI::IsMember({"builtin", "user"}));
+  command.add_option("--dofs", settings->dofs, "The size to come near, from 1 to 2e9");
+  command.add_flag("--coloring", settings->coloring, "Make a GPU repeat its results bit for bit");
+  command.add_flag("--no-cell-classes", settings->no_cell_classes, "Treat all cells as curved");
+  command.add_flag("--cg", settings->cg, "Also time an iteration of Jacobi-CG");
+  command.add_flag("--json", settings->json, "Print one JSON object a line");
+  command.callback([=] {
+    if (!(settings->dofs >= 1 && settings->dofs <= 2e9))
+      throw CLI::ValidationError("--dofs", "must be from 1 to 2e9");
+    run(*settings, name, problem);
+  });
+}
+
+}  // namespace
+
+void add_commands(CLI::App& app) {
+  CLI::App& bench = *app.add_subcommand("bench", "Measure speed")->require_subcommand(1);
+  add_apply_command(bench, "bp1", Problem::bp1, "Apply the mass operator, degree + 2 Gauss points");
+  add_apply_command(bench, "bp3", Problem::bp3, "Apply the Laplacian, degree + 2 Gauss points");
+  add_apply_command(bench, "bp5", Problem::bp5, "Apply the Laplacian, on the Gauss-Lobatto nodes");
+}
+
+}  // namespace sumac::bench
