@@ -1,0 +1,15 @@
+# This folder also configures on its own, against an installed sumac.
+cmake_minimum_required(VERSION 3.22)
+if(NOT TARGET sumac::sumac)
+  project(sumac_examples LANGUAGES C CXX)
+  find_package(sumac REQUIRED)
+endif()
+
+function(add_example name)
+  add_executable(example-${name} ${ARGN})
+  target_link_libraries(example-${name} PRIVATE sumac::sumac)
+  target_compile_definitions(example-${name} PRIVATE
+                             EXAMPLE_MESHES="${CMAKE_CURRENT_SOURCE_DIR}/meshes")
+endfunction()
+
+add_example(poisson poisson.cc)

@@ -7,14 +7,19 @@ target_include_directories(sumac_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(sumac_test_main PRIVATE
                            SUMAC_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 
-# sumac_add_parallel_test(NAME RANKS COMMAND...) runs a command under MPI, on however few cores.
-function(sumac_add_parallel_test name ranks)
-  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${ARGN})
+# Lets a test start more ranks than there are cores.
+function(sumac_allow_ranks name ranks)
   set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
                   OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
                   OMPI_MCA_hwloc_base_binding_policy=none OMP_NUM_THREADS=1)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" PROCESSORS ${ranks}
                                           TIMEOUT 900)
+endfunction()
+
+# sumac_add_parallel_test(NAME RANKS COMMAND...) runs a command under MPI.
+function(sumac_add_parallel_test name ranks)
+  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${ARGN})
+  sumac_allow_ranks(${name} ${ranks})
 endfunction()
 
 # sumac_add_tests(NAME SOURCE...) builds test-NAME. CTest runs each of its tests on one rank, and
@@ -35,4 +40,9 @@ add_subdirectory(discretization)
 add_subdirectory(linalg)
 add_subdirectory(msh)
 add_subdirectory(solvers)
+add_subdirectory(matrix_free)
+add_subdirectory(fields)
 add_subdirectory(operators)
+if(SUMAC_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()

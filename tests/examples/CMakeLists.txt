@@ -1,0 +1,20 @@
+find_package(Python3 REQUIRED)
+
+# sumac_check_example(NAME RANKS TARGET [ARGS argument...] EXPECT "label=value"...) runs a program,
+# and compares the number that it prints after each "label:" with the value, to 1e-9.
+function(sumac_check_example name ranks target)
+  cmake_parse_arguments(PARSE_ARGV 3 check "" "" "ARGS;EXPECT")
+  list(TRANSFORM check_EXPECT PREPEND --expect=)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  file(MAKE_DIRECTORY ${folder})
+  add_test(NAME ${name} WORKING_DIRECTORY ${folder}
+           COMMAND Python3::Interpreter ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check_numbers.py
+                   ${check_EXPECT} -- ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+                   $<TARGET_FILE:${target}> ${check_ARGS})
+  sumac_allow_ranks(${name} ${ranks})
+endfunction()
+
+foreach(ranks 1 2 3)
+  sumac_check_example(Example.poisson_on_${ranks} ${ranks} example-poisson
+                      EXPECT "L2 norm=2.600528039373732")
+endforeach()
