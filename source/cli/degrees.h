@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <optional>
 #include <type_traits>
 #include <utility>
@@ -19,7 +20,7 @@ auto with_degree(std::integer_sequence<int, built...>, int degree, const Functio
    ...);
   if (!result)
     throw InputError(fmt::format("Degree {} is not available. This build has the degrees {}.",
-                                 degree, fmt::join({built...}, ", ")));
+                                 degree, fmt::join(std::array{built...}, ", ")));
   return std::move(*result);
 }
 
