@@ -1,0 +1,74 @@
+#include "sumac/base/dual.h"
+
+#include "sumac/base/tensor.h"
+#include "support/testing.h"
+
+namespace sumac {
+namespace {
+
+/// Compares a plain and a SIMD dual number with a central difference.
+template <class Function>
+void expect_derivative(const char* name, const Function& f, double x = 0.6) {
+  SCOPED_TRACE(name);
+  constexpr double h = 1e-5;
+  const auto value = [&](double at) { return f(Simd<double>(at))[0]; };
+  const double slope = (value(x + h) - value(x - h)) / (2 * h);
+
+  const Dual<double> plain = f(Dual<double>(x, 2));
+  EXPECT_NEAR(plain.value, value(x), 1e-14);
+  EXPECT_NEAR(plain.derivative, 2 * slope, 1e-7);
+  const Dual<Simd<float>> packed = f(Dual<Simd<float>>(x, 2));
+  EXPECT_NEAR(packed.derivative[Simd<float>::width - 1], 2 * slope, 1e-4);
+}
+
+#define EXPECT_DERIVATIVE(expression) \
+  expect_derivative(#expression, [](auto x) { return expression; })
+
+TEST(Dual, DifferentiatesArithmeticWithLiterals) {
+  EXPECT_DERIVATIVE(-x * x + 2 * x - x * 0.5 + (1 - x) / (x + 3) + 2 / x - x / 4);
+  EXPECT_DERIVATIVE((((x += 1) *= x) -= 0.5) /= 2);
+}
+
+TEST(Dual, DifferentiatesEachFunction) {
+  EXPECT_DERIVATIVE(abs(x) + 3 * abs(x - 1));
+  EXPECT_DERIVATIVE(sqrt(x) * cbrt(x + 1));
+  EXPECT_DERIVATIVE(exp(x) * log(x));
+  EXPECT_DERIVATIVE(sin(x) + 2 * cos(x) + tan(x));
+  EXPECT_DERIVATIVE(asin(x) + 3 * acos(x) + atan(x));
+  EXPECT_DERIVATIVE(sinh(x) + 2 * cosh(x) + tanh(x));
+  EXPECT_DERIVATIVE(pow(x - 2, 3) + pow(2, x) + pow(x, x));
+  EXPECT_DERIVATIVE(atan2(x * x, 1 - 3 * x));
+}
+
+TEST(Dual, FollowsTheBranchThatIsTaken) {
+  EXPECT_DERIVATIVE(min(x, x * x) + max(x, 1) + max(0.1, 3 * x));
+  EXPECT_DERIVATIVE(select(x > 0.5 && x != 1, x * x, 7) + select(x <= 0, sqrt(-x), 2 * x));
+}
+
+TEST(Dual, WorksInsideTensors) {
+  expect_derivative("matrix", [](auto x) {
+    const Matrix<decltype(x), 2> A{{{x, 0.3}, {x * x, -1}}};
+    const auto F = diagonal_matrix<2>(2.0) + A;
+    return determinant(F) + trace(inverse(F) * transpose(A)) + norm(F * Point<2>{1, 2});
+  });
+}
+
+TEST(Dual, MixesWithPacksLaneByLane) {
+  const auto lanes = Simd<double>::generate([](int lane) { return lane; });
+  const Dual<Simd<double>> x(3, 1);
+  const auto y = select(lanes < 1, lanes - x, lanes * x * x);
+  for (int lane = 0; lane < Simd<double>::width; ++lane)
+    EXPECT_EQ(y.derivative[lane], lane == 0 ? -1 : 6 * lane);
+}
+
+TEST(Dual, KeepsAnInfiniteSlopeFromWhatDoesNotVary) {
+  const Dual<double> x(0, 1);
+  EXPECT_EQ((sqrt(x * x) * x).derivative, 0);
+  EXPECT_EQ(pow(x, 0).derivative, 0);
+  EXPECT_EQ(pow(x, 1).derivative, 1);
+  EXPECT_EQ(pow(x, 2).derivative, 0);
+  EXPECT_TRUE(std::isinf(sqrt(x).derivative));
+}
+
+}  // namespace
+}  // namespace sumac
