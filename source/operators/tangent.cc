@@ -170,13 +170,15 @@ void Tangent<Number>::lay_out(unsigned findings) {
   stored_.diffusion = plan.diffusion;
   stored_.stream = n_per_point > 0 ? per_point_.data() : nullptr;
   stored_.stream_per_batch = n_points * n_per_point;
-  const auto offset = [&](int batch, int point, int entry) {
-    return pack_offset(n_points, n_per_point, batch, point, entry);
+  const auto first_part = [](const auto& array, int points, int entries) {
+    const auto stride = [&](int batch, int point, int entry) -> std::uint32_t {
+      return pack_offset(points, entries, batch, point, entry);
+    };
+    return TangentPart<Number>{array.data(), stride(1, 0, 0), points > 1 ? stride(0, 1, 0) : 0,
+                               stride(0, 0, 1)};
   };
-  TangentPart<Number> next_per_cell{per_cell_.data(), static_cast<std::uint32_t>(n_per_cell), 0, 1};
-  TangentPart<Number> next_per_point{per_point_.data(), static_cast<std::uint32_t>(offset(1, 0, 0)),
-                                     static_cast<int>(offset(0, 1, 0)),
-                                     static_cast<int>(offset(0, 0, 1))};
+  auto next_per_cell = first_part(per_cell_, 1, n_per_cell);
+  auto next_per_point = first_part(per_point_, n_points, n_per_point);
   for (int part = 0; part < StoredTangent<Number>::n_parts; ++part) {
     const Origin& origin = plan.origins[part];
     if (origin.size() == 0) continue;

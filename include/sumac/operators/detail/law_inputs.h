@@ -26,7 +26,7 @@ struct DeviceInputs {
   CoefficientHandle<Number> coefficients[n_coefficients > 0 ? n_coefficients : 1];
 
   /// `batch` counts through all colors.
-  SUMAC_FUNCTION Value coefficient(int i, int entry, std::size_t batch, int point) const {
+  SUMAC_FUNCTION Value coefficient(int i, int entry, std::size_t batch, std::size_t point) const {
     if (i < 0 || i >= n_coefficients || entry < 0 ||
         (entry > 0 && entry >= coefficients[i].n_entries)) {
       refuse("The law asks for a coefficient, or an entry of one, that it was not given.");

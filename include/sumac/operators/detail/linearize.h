@@ -32,7 +32,8 @@ struct StateKernel {
   }
 
   template <class T>
-  SUMAC_FUNCTION void write(std::size_t batch, int point, int first, const T& numbers) const {
+  SUMAC_FUNCTION void write(std::size_t batch, std::size_t point, int first,
+                            const T& numbers) const {
     SUMAC_UNROLL
     for (int i = 0; i < n_numbers<T>; ++i) buffer(batch, point, first + i) = flat(i, numbers);
   }
@@ -48,7 +49,7 @@ struct BufferSite {
   const Color<Number>& color;
   const PointBuffer<Number>& buffer;
   std::size_t batch_in_buffer;
-  int q;
+  std::size_t q;
 
   SUMAC_FUNCTION Value& operator[](int entry) const { return buffer(batch_in_buffer, q, entry); }
 
@@ -67,7 +68,7 @@ struct BufferSite {
   }
   SUMAC_FUNCTION Value material() const { return color.material(batch_in_color()); }
   SUMAC_FUNCTION std::size_t batch() const { return color.first_batch + batch_in_color(); }
-  SUMAC_FUNCTION int index() const { return q; }
+  SUMAC_FUNCTION std::size_t index() const { return q; }
 
   SUMAC_FUNCTION std::size_t batch_in_color() const {
     return buffer.batches.begin + batch_in_buffer;
@@ -101,7 +102,7 @@ struct LinearizeLaw {
 
   SUMAC_FUNCTION void operator()(std::size_t i) const {
     constexpr auto entries = buffer_entries(dim, n_components, on_boundary);
-    const Site site{color, buffer, i / buffer.n_points, static_cast<int>(i % buffer.n_points)};
+    const Site site{color, buffer, i / buffer.n_points, i % buffer.n_points};
     const At<Site, Inputs> at(site, inputs);
 
     SUMAC_NO_UNROLL

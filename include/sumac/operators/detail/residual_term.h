@@ -24,7 +24,7 @@ struct KernelSite {
   SUMAC_FUNCTION auto normal() const { return cell.normal(q); }
   SUMAC_FUNCTION auto material() const { return cell.material(); }
   SUMAC_FUNCTION std::size_t batch() const { return cell.data.first_batch + cell.batch; }
-  SUMAC_FUNCTION int index() const { return q.index; }
+  SUMAC_FUNCTION std::size_t index() const { return q.index; }
 };
 
 template <class Law, class Inputs>

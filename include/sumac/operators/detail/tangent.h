@@ -45,7 +45,7 @@ struct PointBuffer {
   /// Within their color. The buffer counts its own batches from zero.
   BatchRange batches;
 
-  SUMAC_FUNCTION Simd<Number>& operator()(std::size_t batch, int point, int entry) const {
+  SUMAC_FUNCTION Simd<Number>& operator()(std::size_t batch, std::size_t point, int entry) const {
     return values[pack_offset(n_points, n_entries, batch, point, entry)];
   }
 
@@ -68,15 +68,16 @@ template <class Number>
 struct TangentPart {
   Simd<Number>* values = nullptr;  ///< Null if the part is not stored.
   std::uint32_t batch_stride = 0;
-  int point_stride = 0;
-  int entry_stride = 0;
+  std::uint32_t point_stride = 0;
+  std::uint32_t entry_stride = 0;
 
   /// `batch` counts through all colors.
-  SUMAC_FUNCTION Simd<Number>* address(std::size_t batch, int point, int entry) const {
+  SUMAC_FUNCTION Simd<Number>* address(std::size_t batch, std::size_t point, int entry) const {
     return values + batch * batch_stride + point * point_stride +
            entry * (on_gpu ? entry_stride : 1);
   }
-  SUMAC_FUNCTION Simd<Number> operator()(std::size_t batch, int point, int entry = 0) const {
+  SUMAC_FUNCTION Simd<Number> operator()(std::size_t batch, std::size_t point,
+                                         int entry = 0) const {
     return load_pack(address(batch, point, entry));
   }
 };

@@ -26,7 +26,7 @@ struct PointTangent {
 
   const Stored& stored;
   std::size_t batch;
-  int point;
+  std::size_t point;
 
   SUMAC_FUNCTION Simd<Number> operator()(typename Stored::Part part, int entry = 0) const {
     return stored.parts[part](batch, point, entry);
