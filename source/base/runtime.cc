@@ -12,6 +12,7 @@
 #include <string>
 #include <thread>
 
+#include "log_request.h"
 #include "sumac/base/detail/kokkos.h"
 #include "sumac/base/error.h"
 #include "sumac/base/mpi.h"
@@ -50,6 +51,12 @@ std::optional<int> roll_call(bool has_message, Clock::time_point deadline) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   return std::nullopt;
+}
+
+/// It avoids `mpi::min`, which the log would count.
+bool all_are_well(int is_well) {
+  MPI_Allreduce(MPI_IN_PLACE, &is_well, 1, MPI_INT, MPI_MIN, session.comm);
+  return is_well != 0;
 }
 
 void flush_output() {
@@ -116,6 +123,7 @@ Runtime::Runtime(int& argc, char**& argv) {
   // Kokkos deals a node's GPUs to its ranks in turn, unless the user's options say otherwise.
   owns_kokkos_ = !Kokkos::is_initialized();
   if (owns_kokkos_) Kokkos::initialize(argc, argv);
+  log_ = std::make_unique<detail::LogRequest>(argc, argv, session.comm);
 }
 
 Runtime::~Runtime() {
@@ -123,6 +131,8 @@ Runtime::~Runtime() {
   const std::optional<int> first = roll_call(
       false, unwinding ? Clock::now() + patience_after_failure : Clock::time_point::max());
   if (first && first != nobody) fail_with_all_ranks();
+  if (first && all_are_well(!unwinding)) log_->report();
+  log_.reset();
 
   std::set_terminate(session.previous_handler);
   if (owns_kokkos_) Kokkos::finalize();

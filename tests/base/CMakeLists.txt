@@ -20,3 +20,12 @@ add_failure_test(AnErrorOnOneRankEndsThoseThatWait last uncaught 1)
 add_failure_test(AnErrorOnOneRankEndsThoseThatAreDone last-at-exit uncaught 1)
 add_failure_test(AnErrorOnAllRanksReachesTheirHandlers all caught 2)
 add_failure_test(AnErrorCaughtOutsideEndsThoseThatWait last caught 1)
+
+add_executable(test-logged-program logged_program.cc)
+target_link_libraries(test-logged-program PRIVATE sumac::sumac)
+set(command ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:test-logged-program>)
+add_test(NAME Runtime.TakesTheOptionsOfTheLog
+         COMMAND ${CMAKE_COMMAND} "-DCOMMAND=${command}"
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/log_options.cmake)
+get_test_property(base.on_2_ranks ENVIRONMENT environment)
+set_tests_properties(Runtime.TakesTheOptionsOfTheLog PROPERTIES ENVIRONMENT "${environment}")

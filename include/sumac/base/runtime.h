@@ -2,12 +2,20 @@
 
 #include <mpi.h>
 
+#include <memory>
+
 namespace sumac {
+namespace detail {
+class LogRequest;
+}
 
 /// Starts MPI and Kokkos unless the program already has, and ends what it started. Create one
 /// before any other sumac object, and let it outlive them.
 ///
 /// While it lives, an exception that nothing catches prints its message and ends every rank.
+///
+/// It takes `-log_view` and `-log_view_gpu_time` out of `argv`, and reads `SUMAC_PROFILE`; see
+/// doc/log.md.
 class Runtime {
  public:
   Runtime(int& argc, char**& argv);
@@ -22,6 +30,7 @@ class Runtime {
   bool owns_mpi_ = false;
   bool owns_kokkos_ = false;
   bool is_root_ = false;
+  std::unique_ptr<detail::LogRequest> log_;
 };
 
 }  // namespace sumac
