@@ -19,5 +19,10 @@ target_include_directories(sumac_dealii SYSTEM INTERFACE ${DEAL_II_INCLUDE_DIRS}
 target_compile_definitions(sumac_dealii INTERFACE ${DEAL_II_USER_DEFINITIONS})
 target_link_libraries(sumac_dealii INTERFACE "$<LINK_ONLY:${DEAL_II_TARGET_RELEASE}>" MPI::MPI_CXX)
 
+# Debian's hypre comes without a CMake package. It must be the one that deal.II loads, if any.
+find_path(HYPRE_INCLUDE_DIR HYPRE_parcsr_ls.h HINTS ${DEAL_II_INCLUDE_DIRS} PATH_SUFFIXES hypre
+          REQUIRED)
+find_library(HYPRE_LIBRARY HYPRE HINTS ${HYPRE_INCLUDE_DIR}/../lib REQUIRED)
+
 # Keeps a static Kokkos in a program from replacing the one that deal.II loads.
 set(SUMAC_VERSION_SCRIPT ${CMAKE_CURRENT_LIST_DIR}/private_kokkos.map)

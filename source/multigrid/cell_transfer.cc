@@ -1,0 +1,293 @@
+#include "cell_transfer.h"
+
+#include "sumac/discretization/function_space.h"
+#include "sumac/linalg/detail/entrywise.h"
+#include "sumac/matrix_free/cell.h"
+#include "sumac/matrix_free/detail/launch.h"
+
+namespace sumac::detail {
+namespace {
+
+using Value = Simd<float>;
+constexpr int width = Value::width;
+constexpr LocalIndex foreign_bit = CellTransfer::foreign_bit;
+
+constexpr int coarse_degree(int fine_degree) { return fine_degree > 1 ? fine_degree / 2 : 1; }
+
+/// The basis of one degree at the nodes of another, by rows.
+std::vector<double> basis_at_nodes(int basis_degree, int node_degree) {
+  return lagrange_values(gauss_lobatto_rule(basis_degree + 1).points,
+                         gauss_lobatto_rule(node_degree + 1).points);
+}
+
+/// Gives the 1D matrix from the coarse nodes to the fine ones, for a batch and a direction.
+template <int degree>
+class Embedding {
+  using Matrix = LineMatrix<Value, degree + 1, coarse_degree(degree) + 1>;
+
+ public:
+  explicit Embedding(const CellTransfer& /*cells*/) {
+    static const Matrix matrix(basis_at_nodes(coarse_degree(degree), degree));
+    matrix_ = matrix;
+  }
+
+  SUMAC_FUNCTION const Matrix& operator()(std::size_t /*batch*/, int /*direction*/) const {
+    return matrix_;
+  }
+
+ private:
+  Matrix matrix_;
+};
+
+/// Takes a linear function on [0, 1] to its values at `left` and `right`.
+struct Segment {
+  using Line = Tensor<Value, 2>;
+  Value left;
+  Value right;
+
+  SUMAC_FUNCTION Line operator*(const Line& x) const {
+    return {{(1 - left) * x[0] + left * x[1], (1 - right) * x[0] + right * x[1]}};
+  }
+  SUMAC_FUNCTION Line transposed_times(const Line& x) const {
+    return {{(1 - left) * x[0] + (1 - right) * x[1], left * x[0] + right * x[1]}};
+  }
+};
+
+template <>
+class Embedding<1> {
+ public:
+  explicit Embedding(const CellTransfer& cells) : child_(cells.child.data()) {}
+
+  SUMAC_FUNCTION Segment operator()(std::size_t batch, int direction) const {
+    Segment segment{0, 1};
+    for (int lane = 0; lane < width; ++lane) {
+      const unsigned child = child_[batch * width + lane];
+      if (child == CoarseCells::same_cell) continue;
+      const float left = 0.5F * (child >> direction & 1U);
+      segment.left.set(lane, left);
+      segment.right.set(lane, left + 0.5F);
+    }
+    return segment;
+  }
+
+ private:
+  const std::uint8_t* child_;
+};
+
+/// What both directions share. A cell has P fine and C coarse nodes along each axis.
+template <int dim, int degree>
+struct Sweeps {
+  static constexpr int P = degree + 1;
+  static constexpr int C = coarse_degree(degree) + 1;
+  using Batch = detail::Batch<Element<dim, degree, 1, P, float>, dim>;
+
+  explicit Sweeps(const CellTransfer& cells)
+      : embedding(cells),
+        fine_nodes(cells.fine_nodes.data()),
+        coarse_nodes(cells.coarse_nodes.data()),
+        n_components(cells.n_components) {}
+
+  /// The first lane of node (a, b, c), in an array with n nodes along each axis.
+  template <int n>
+  static SUMAC_FUNCTION std::size_t place(const Batch& cell, int a, int b, int c) {
+    constexpr int n_nodes = dim == 3 ? n * n * n : n * n;
+    return (cell.batch * n_nodes + lexicographic<dim, n>(a, b, c)) * width;
+  }
+
+  Embedding<degree> embedding;
+  const LocalIndex* fine_nodes;
+  const LocalIndex* coarse_nodes;
+  std::size_t n_components;
+};
+
+template <int dim, int degree>
+struct Prolongation {
+  using Shared = Sweeps<dim, degree>;
+  using Batch = typename Shared::Batch;
+  static constexpr int P = Shared::P;
+  static constexpr int C = Shared::C;
+
+  Shared sweeps;
+  float* fine;
+  const float* coarse;
+
+  SUMAC_FUNCTION void operator()(const Batch& cell) const {
+    const auto& team = cell.team;
+    const auto& along_a = sweeps.embedding(cell.batch, direction<dim>(axis_a));
+    const auto& along_c = sweeps.embedding(cell.batch, direction<dim>(axis_c));
+    const std::size_t n = sweeps.n_components;
+    typename Batch::Team::OwnLines lines;
+    const auto tile = team.tile(0, lines);
+
+    for (std::size_t component = 0; component < n; ++component) {
+      team.template for_each_line<C, C>([&](int c, int b) {
+        Tensor<Value, C> line;
+        for (int a = 0; a < C; ++a) {
+          const LocalIndex* nodes = sweeps.coarse_nodes + Shared::template place<C>(cell, a, b, c);
+          line[a] = Value::generate([&](int lane) { return coarse[nodes[lane] * n + component]; });
+        }
+        tile.template store<axis_a>(c, b, along_a * line);
+      });
+      team.barrier();
+      if constexpr (dim == 3) sweep_b(cell, tile);
+      team.template for_each_line<P, P>([&](int a, int b) {
+        const auto line = along_c * tile.template load<axis_c, C>(a, b);
+        SUMAC_UNROLL_ON_GPU
+        for (int c = 0; c < P; ++c) {
+          const LocalIndex* nodes = sweeps.fine_nodes + Shared::template place<P>(cell, a, b, c);
+          for (int lane = 0; lane < cell.n_lanes; ++lane)
+            if (const LocalIndex node = load_constant(nodes + lane); (node & foreign_bit) == 0)
+              fine[node * n + component] += line[c][lane];
+        }
+      });
+      team.barrier();
+    }
+  }
+
+  template <class Tile>
+  SUMAC_FUNCTION void sweep_b(const Batch& cell, const Tile& tile) const {
+    const auto& along_b = sweeps.embedding(cell.batch, direction<dim>(axis_b));
+    cell.team.template for_each_line<C, P>([&](int c, int a) {
+      tile.template store<axis_b>(c, a, along_b * tile.template load<axis_b, C>(c, a));
+    });
+    cell.team.barrier();
+  }
+};
+
+template <int dim, int degree>
+struct Restriction {
+  using Shared = Sweeps<dim, degree>;
+  using Batch = typename Shared::Batch;
+  static constexpr int P = Shared::P;
+  static constexpr int C = Shared::C;
+
+  Shared sweeps;
+  const float* minuend;
+  const float* subtrahend;
+  float* shares;
+  std::size_t shares_per_component;
+
+  SUMAC_FUNCTION void operator()(const Batch& cell) const {
+    const auto& team = cell.team;
+    const auto& along_a = sweeps.embedding(cell.batch, direction<dim>(axis_a));
+    const auto& along_c = sweeps.embedding(cell.batch, direction<dim>(axis_c));
+    const std::size_t n = sweeps.n_components;
+    typename Batch::Team::OwnLines lines;
+    const auto tile = team.tile(0, lines);
+
+    for (std::size_t component = 0; component < n; ++component) {
+      team.template for_each_line<P, P>([&](int a, int b) {
+        Tensor<Value, P> line;
+        SUMAC_UNROLL_ON_GPU
+        for (int c = 0; c < P; ++c) {
+          const LocalIndex* nodes = sweeps.fine_nodes + Shared::template place<P>(cell, a, b, c);
+          line[c] = Value::generate([&](int lane) {
+            const LocalIndex node = nodes[lane];
+            const std::size_t dof = node * n + component;
+            return (node & foreign_bit) == 0 ? minuend[dof] - subtrahend[dof] : 0.0F;
+          });
+        }
+        tile.template store<axis_c>(a, b, along_c.transposed_times(line));
+      });
+      team.barrier();
+      if constexpr (dim == 3) sweep_b(cell, tile);
+      team.template for_each_line<C, C>([&](int c, int b) {
+        const auto line = along_a.transposed_times(tile.template load<axis_a, P>(c, b));
+        float* own = shares + component * shares_per_component;
+        for (int a = 0; a < C && cell.n_lanes > 0; ++a)
+          for (int lane = 0; lane < width; ++lane)
+            own[Shared::template place<C>(cell, a, b, c) + lane] = line[a][lane];
+      });
+      team.barrier();
+    }
+  }
+
+  template <class Tile>
+  SUMAC_FUNCTION void sweep_b(const Batch& cell, const Tile& tile) const {
+    const auto& along_b = sweeps.embedding(cell.batch, direction<dim>(axis_b));
+    cell.team.template for_each_line<C, P>([&](int c, int a) {
+      tile.template store<axis_b>(c, a,
+                                  along_b.transposed_times(tile.template load<axis_b, P>(c, a)));
+    });
+    cell.team.barrier();
+  }
+};
+
+/// Runs `Kernel<dim, degree>{sweeps, arguments...}`. No two cells write to the same place, so they
+/// all make one color.
+template <template <int, int> class Kernel, int degree = 1, class... Arguments>
+void run(const char* label, const CellTransfer& cells, Arguments... arguments) {
+  if constexpr (degree < FunctionSpace<3>::max_degree)
+    if (cells.fine_degree > degree) return run<Kernel, degree + 1>(label, cells, arguments...);
+  if (cells.n_cells == 0) return;
+  Color<float> color;
+  color.n_cells = cells.n_cells;
+  color.n_batches = divide_rounding_up(cells.n_cells, width);
+  if (cells.dim == 2)
+    launch<typename Sweeps<2, degree>::Batch, 1>(
+        label, color, {0, color.n_batches},
+        Kernel<2, degree>{Sweeps<2, degree>(cells), arguments...});
+  else
+    launch<typename Sweeps<3, degree>::Batch, 1>(
+        label, color, {0, color.n_batches},
+        Kernel<3, degree>{Sweeps<3, degree>(cells), arguments...});
+}
+
+/// Writes one share. It runs once for each update, so its sizes need not be constants.
+struct Interpolation {
+  CellTransfer cells;
+  const float* fine;
+  /// The fine 1D basis at the coarse nodes.
+  DeviceArray<double> basis;
+  int P;
+  int C;
+
+  SUMAC_FUNCTION void operator()(std::size_t share) const {
+    const bool is_3d = cells.dim == 3;
+    const std::size_t n_nodes = is_3d ? C * C * C : C * C;
+    const std::size_t component = share / cells.coarse_nodes.size();
+    const std::size_t place = share % cells.coarse_nodes.size();
+    const std::size_t lane = place % width;
+    const std::size_t batch = place / width / n_nodes;
+    const int node = place / width % n_nodes;
+
+    // A child touches just one vertex of its parent, which has the child's number.
+    const int child = cells.child(batch * width + lane);
+    const bool is_inside = child == CoarseCells::same_cell || child == node;
+    if (!is_inside || fine == nullptr) {
+      cells.shares(share) = is_inside ? 1 : 0;
+      return;
+    }
+    const int n_lines = is_3d ? P * P : P;
+    double sum = 0;
+    for (int line = 0; line < n_lines; ++line) {
+      const double across =
+          basis(node / C % C * P + line % P) * (is_3d ? basis(node / C / C * P + line / P) : 1.0);
+      for (int i = 0; i < P && across != 0; ++i) {
+        const std::size_t fine_node =
+            cells.fine_nodes(((batch * n_lines + line) * P + i) * width + lane) & ~foreign_bit;
+        sum += across * basis(node % C * P + i) * fine[fine_node * cells.n_components + component];
+      }
+    }
+    cells.shares(share) = sum;
+  }
+};
+
+}  // namespace
+
+void CellTransfer::prolongate_and_add(float* fine, const float* coarse) const {
+  run<Prolongation>("prolongate", *this, fine, coarse);
+}
+
+void CellTransfer::restrict_difference(const float* minuend, const float* subtrahend) const {
+  run<Restriction>("restrict", *this, minuend, subtrahend, shares.data(), coarse_nodes.size());
+}
+
+void CellTransfer::interpolate(const float* fine) const {
+  const int degree = coarse_degree(fine_degree);
+  const auto basis = upload("transfer_basis", basis_at_nodes(fine_degree, degree));
+  for_each_entry("interpolate_to_coarse", shares.size(),
+                 Interpolation{*this, fine, basis, fine_degree + 1, degree + 1});
+}
+
+}  // namespace sumac::detail

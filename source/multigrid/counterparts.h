@@ -1,0 +1,66 @@
+#pragma once
+
+#include <list>
+
+#include "sumac/multigrid/detail/level_operator.h"
+#include "transfer.h"
+
+namespace sumac::detail {
+
+/// A level's copies of the vectors and point data that forms name. A vector is interpolated. Point
+/// data is copied on the finest level, and replaced by its mean over each cell on the others, which
+/// never leaves the range of its values. All calls are collective.
+class Counterparts final : public LevelInputs {
+ public:
+  /// Takes [finer cell][n_entries] to [cell][n_entries].
+  using Average = std::function<std::vector<double>(const std::vector<double>&, int n_entries)>;
+
+  /// For the finest level, given the cells that the forms were written for.
+  explicit Counterparts(DomainPointer<double> original) : original_(std::move(original)) {}
+  Counterparts(Counterparts& finer, const Transfer& transfer, Average average)
+      : original_(finer.original_),
+        finer_(&finer),
+        transfer_(&transfer),
+        average_(std::move(average)) {}
+
+  void attach(const DomainPointer<float>& domain) override { domain_ = domain; }
+  const Vector<float>& operator()(const Vector<double>& vector) override;
+  PointData<float> operator()(const PointData<double>& data) override { return find(data).copy; }
+
+  /// Makes all copies anew. The finer level must have done so first.
+  void update();
+
+  /// A copy that is not kept up to date.
+  Vector<float> convert(const Vector<double>& vector) const;
+
+  const Domain<float>& domain() const { return *domain_; }
+
+ private:
+  struct VectorCopy {
+    const Vector<double>* original;
+    Vector<float> copy;
+  };
+  struct DataCopy {
+    PointData<double> original;
+    PointData<float> copy;
+    /// As [cell][entry].
+    std::vector<double> means;
+  };
+
+  DataCopy& find(const PointData<double>& data);
+  void assign(Vector<float>& copy, const Vector<double>& original,
+              const Vector<float>* finer_copy) const;
+  void refresh(VectorCopy& entry);
+  void refresh(DataCopy& entry);
+
+  DomainPointer<double> original_;
+  DomainPointer<float> domain_;
+  Counterparts* finer_ = nullptr;
+  const Transfer* transfer_ = nullptr;
+  Average average_;
+  // Terms point into these lists.
+  std::list<VectorCopy> vectors_;
+  std::list<DataCopy> data_;
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,190 @@
+#include "sumac/multigrid/multigrid.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <optional>
+
+#include "coarse_solver.h"
+#include "counterparts.h"
+#include "scaling.h"
+#include "sumac/base/log.h"
+#include "sumac/discretization/detail/coarsening.h"
+#include "sumac/solvers/chebyshev.h"
+
+namespace sumac {
+namespace detail {
+namespace {
+
+/// A factorization of this size is applied faster than a GPU launches one more level.
+constexpr GlobalIndex small_enough = 1500;
+
+void check(const MultigridSettings& settings) {
+  if (settings.smoother_degree < 1)
+    throw InputError(fmt::format("Multigrid: smoother_degree is {}, but must be at least 1.",
+                                 settings.smoother_degree));
+  if (!std::isfinite(settings.smoothing_range) || settings.smoothing_range <= 1)
+    throw InputError(fmt::format("Multigrid: smoothing_range is {}, but must be greater than 1.",
+                                 settings.smoothing_range));
+  if (settings.max_direct_dofs < 0)
+    throw InputError(fmt::format("Multigrid: max_direct_dofs is {}, but cannot be negative.",
+                                 settings.max_direct_dofs));
+}
+
+template <int dim>
+std::optional<CoarseSpace<dim>> coarsen(const FunctionSpace<dim>& space,
+                                        const MultigridSettings& settings) {
+  if (space.degree() > 1) return coarsen_degree(space, space.degree() / 2);
+  if (space.n_dofs() <= std::min(small_enough, settings.max_direct_dofs)) return {};
+  return coarsen_mesh(space);
+}
+
+}  // namespace
+
+/// Its members refer to each other and to those of the finer level, so it never moves.
+struct Level {
+  template <int dim>
+  Level(const FunctionSpace<dim>& space, const DomainPointer<double>& domain,
+        const LevelFactory<dim>& make_operator)
+      : inputs(domain), A(make_operator(space, inputs)) {}
+
+  template <int dim>
+  Level(Level& finer, const FunctionSpace<dim>& finer_space, const CoarseSpace<dim>& coarse,
+        const LevelFactory<dim>& make_operator)
+      : transfer(std::in_place, *finer_space.arrays(), *coarse.space.arrays(), coarse.cells),
+        inputs(finer.inputs, *transfer,
+               [from = finer_space.mesh(), to = coarse.space.mesh()](const auto& values, int n) {
+                 return average_onto(from, to, values, n);
+               }),
+        A(make_operator(coarse.space, inputs)) {}
+
+  /// To and from the finer level.
+  std::optional<Transfer> transfer;
+  Counterparts inputs;
+  Operator<float> A;
+  /// The last level has none.
+  std::unique_ptr<Chebyshev<float>> smoother;
+  Vector<float> x{A.index_map()};
+  Vector<float> b{A.index_map()};
+  Vector<float> product{A.index_map()};
+};
+
+class Hierarchy {
+ public:
+  template <int dim>
+  Hierarchy(const MultigridSettings& settings, FunctionSpace<dim> space,
+            const DomainPointer<double>& domain, const LevelFactory<dim>& make_operator) {
+    check(settings);
+    smoothing_.degree = settings.smoother_degree;
+    smoothing_.smoothing_range = settings.smoothing_range;
+
+    levels_.emplace_back(space, domain, make_operator);
+    while (const auto coarse = coarsen(space, settings)) {
+      levels_.emplace_back(levels_.back(), space, *coarse, make_operator);
+      space = coarse->space;
+    }
+    coarse_solver_ = std::make_unique<CoarseSolver>(space.n_dofs() <= settings.max_direct_dofs,
+                                                    on_last_level(settings.null_space));
+    set_up();
+  }
+
+  void update() {
+    for (Level& level : levels_) {
+      level.inputs.update();
+      level.A.update();
+    }
+    set_up();
+  }
+
+  void vmult(Vector<double>& dst, const Vector<double>& src) {
+    Level& finest = levels_.front();
+    src.require_layout(*finest.A.index_map(), "The input of Multigrid::vmult");
+    dst.require_layout(*finest.A.index_map(), "The output of Multigrid::vmult");
+    scaling_->to_float(finest.b, src);
+    cycle(0);
+    scaling_->to_double(dst, finest.x, src);
+  }
+
+  const std::deque<Level>& levels() const { return levels_; }
+
+ private:
+  NullSpace<float> on_last_level(const NullSpace<double>* null_space) const {
+    if (!null_space) return {};
+    const Counterparts& inputs = levels_.back().inputs;
+    std::vector<Vector<float>> vectors;
+    for (const Vector<double>& vector : null_space->basis())
+      inputs.domain().constraints->fill_constrained(vectors.emplace_back(inputs.convert(vector)),
+                                                    0);
+    return NullSpace<float>(std::move(vectors));
+  }
+
+  void set_up() {
+    for (Level& level : levels_) {
+      Vector<float> diagonal = level.A.diagonal();
+      if (&level == &levels_.front())
+        scaling_ = std::make_unique<Scaling>(*level.inputs.domain().constraints, diagonal);
+      if (&level != &levels_.back())
+        level.smoother =
+            std::make_unique<Chebyshev<float>>(level.A, std::move(diagonal), smoothing_);
+    }
+    coarse_solver_->set_up(levels_.back().A);
+  }
+
+  /// Approximates x = A^-1 b on a level.
+  void cycle(std::size_t index) {
+    Level& level = levels_[index];
+    if (!level.smoother) return coarse_solver_->solve(level.x, level.b);
+    Level& coarser = levels_[index + 1];
+    level.smoother->vmult(level.x, level.b);
+    level.A.vmult(level.product, level.x);
+    coarser.transfer->restrict_residual(coarser.b, level.b, level.product);
+    cycle(index + 1);
+    coarser.transfer->prolongate_and_add(level.x, coarser.x);
+    level.smoother->step(level.x, level.b);
+  }
+
+  ChebyshevSettings smoothing_;
+  std::deque<Level> levels_;
+  std::unique_ptr<Scaling> scaling_;
+  std::unique_ptr<CoarseSolver> coarse_solver_;
+};
+
+template <int dim>
+std::shared_ptr<Hierarchy> make_hierarchy(const MultigridSettings& settings,
+                                          const FunctionSpace<dim>& space,
+                                          const DomainPointer<double>& domain,
+                                          const LevelFactory<dim>& make_operator) {
+  const LogEvent event("Multigrid set-up");
+  return std::make_shared<Hierarchy>(settings, space, domain, make_operator);
+}
+
+template std::shared_ptr<Hierarchy> make_hierarchy(const MultigridSettings&,
+                                                   const FunctionSpace<2>&,
+                                                   const DomainPointer<double>&,
+                                                   const LevelFactory<2>&);
+template std::shared_ptr<Hierarchy> make_hierarchy(const MultigridSettings&,
+                                                   const FunctionSpace<3>&,
+                                                   const DomainPointer<double>&,
+                                                   const LevelFactory<3>&);
+
+}  // namespace detail
+
+void Multigrid::vmult(Vector<double>& dst, const Vector<double>& src) const {
+  const LogEvent event("Multigrid");
+  hierarchy_->vmult(dst, src);
+}
+
+void Multigrid::update() {
+  const LogEvent event("Multigrid update");
+  hierarchy_->update();
+}
+
+std::vector<GlobalIndex> Multigrid::level_sizes() const {
+  std::vector<GlobalIndex> sizes;
+  for (const detail::Level& level : hierarchy_->levels()) sizes.push_back(level.x.size());
+  return sizes;
+}
+
+}  // namespace sumac

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "sumac/matrix_free/detail/device_constraints.h"
+
+namespace sumac::detail {
+
+/// Takes a residual to single precision, and the correction back. In between, the residual's
+/// entries are near the root of the operator's diagonal, and the correction's near its inverse, so
+/// that both stay far from the ends of the range whatever the units. All calls are collective.
+class Scaling {
+ public:
+  Scaling(const DeviceConstraints<float>& constraints, const Vector<float>& diagonal);
+
+  /// Constrained entries become zero.
+  void to_float(Vector<float>& b, const Vector<double>& src) const;
+  /// Undoes the scaling of the last `to_float`, and takes the constrained entries from `src`.
+  void to_double(Vector<double>& dst, const Vector<float>& x, const Vector<double>& src) const;
+
+ private:
+  DeviceArray<std::uint8_t> is_free_;
+  /// The sum of the magnitudes in the last `src`. It stays on the device, to save a wait.
+  DeviceArray<double> given_sum_;
+  double wanted_sum_ = 1;
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "cell_transfer.h"
+#include "sumac/matrix_free/detail/device_constraints.h"
+
+namespace sumac::detail {
+
+/// Moves vectors between a level and the next coarser one. All calls are collective.
+///
+/// Each owned fine node belongs to the first cell that touches it, and each coarse node sums its
+/// cells' shares in a fixed order. So there are no weights, no fine ghosts and no races, and the
+/// results repeat bit for bit.
+class Transfer {
+ public:
+  Transfer(const SpaceArrays& fine, const SpaceArrays& coarse, const CoarseCells& cells);
+
+  /// fine += P coarse, where P reads Dirichlet values as zero. Overwrites the constrained entries
+  /// of `coarse`, and leaves those of `fine` without meaning.
+  void prolongate_and_add(Vector<float>& fine, Vector<float>& coarse) const;
+
+  /// coarse = P^T (b - product), for vectors that are zero on constrained rows.
+  void restrict_residual(Vector<float>& coarse, const Vector<float>& b,
+                         const Vector<float>& product) const;
+
+  /// Sets `coarse` to the fine function's values at its nodes, Dirichlet ones too. The ghosts and
+  /// the constrained entries of `fine` must be up to date.
+  void interpolate(Vector<float>& coarse, const Vector<float>& fine) const;
+
+ private:
+  void sum_shares(Vector<float>& coarse) const;
+
+  CellTransfer cells_;
+  DeviceConstraints<float> coarse_constraints_;
+  /// For each coarse node, the places of its shares.
+  DeviceArray<LocalIndex> share_starts_;
+  DeviceArray<LocalIndex> share_places_;
+  /// A coarse vector whose ghosts are those that our fine cells reach. It has no layout if no rank
+  /// needs any.
+  mutable Vector<float> ghosted_;
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cmath>
+
+#include "sumac/discretization/detail/host_fields.h"
+#include "sumac/multigrid/multigrid.h"
+#include "sumac/solvers/cg.h"
+#include "support/meshes.h"
+#include "support/testing.h"
+
+namespace sumac::testing {
+
+/// Entries from -1 to 1 without a pattern. `seed` picks one of many such vectors.
+template <class Number, int dim>
+Vector<Number> noise(const FunctionSpace<dim>& space, int seed = 0) {
+  const IndexMap& map = *space.index_map();
+  std::vector<Number> entries(map.n_owned());
+  for (std::size_t i = 0; i < entries.size(); ++i)
+    entries[i] = std::fmod(1e5 * std::sin(1.0 + seed + map.to_global(i)), 1.0);
+  Vector<Number> vector(space.index_map());
+  vector.copy_from_host(entries);
+  return vector;
+}
+
+template <class Number, int dim>
+Vector<Number> zero_where_constrained(const FunctionSpace<dim>& space, Vector<Number> vector) {
+  detail::DeviceConstraints<Number>(*space.arrays()).fill_constrained(vector, 0);
+  return vector;
+}
+
+template <int dim>
+Mesh<dim> refined(Mesh<dim> mesh, int times) {
+  mesh.refine(times);
+  return mesh;
+}
+
+/// Settings under which even a small mesh has several levels.
+inline MultigridSettings deep() {
+  MultigridSettings settings;
+  settings.max_direct_dofs = 60;
+  return settings;
+}
+
+/// Settings under which the last level goes to BoomerAMG.
+inline MultigridSettings algebraic() {
+  MultigridSettings settings;
+  settings.max_direct_dofs = 0;
+  return settings;
+}
+
+/// The iterations until the residual of a rough right-hand side has fallen by `tolerance`.
+template <int dim>
+int iterations(const FunctionSpace<dim>& space, const Operator<double>& A, const Multigrid& mg,
+               LinearSolver<double>&& solver = CG<double>(), double tolerance = 1e-9) {
+  const auto b = zero_where_constrained(space, noise<double>(space));
+  Vector<double> x(space.index_map());
+  solver.rule.relative_tolerance = tolerance;
+  solver.rule.max_iterations = 100;
+  const auto result = solver.solve(A, x, b, mg);
+  result.require_convergence();
+  return result.iterations;
+}
+
+template <class Element, class... Forms>
+int iterations(const MultigridSettings& settings, const MatrixFree<Element>& matrix_free,
+               const Forms&... forms) {
+  return iterations(matrix_free.space(), Operator(matrix_free, forms...),
+                    Multigrid(settings, matrix_free, forms...));
+}
+
+/// The same for a singular operator. The null space consists of `vectors`.
+template <class Element, class Form>
+int singular_iterations(MultigridSettings settings, const MatrixFree<Element>& matrix_free,
+                        const Form& form, std::vector<Vector<double>> vectors) {
+  for (auto& vector : vectors)
+    vector = zero_where_constrained(matrix_free.space(), std::move(vector));
+  CG<double> cg;
+  cg.null_space = NullSpace<double>(std::move(vectors));
+  settings.null_space = &cg.null_space;
+  const Multigrid mg(settings, matrix_free, form);
+  return iterations(matrix_free.space(), Operator(matrix_free, form), mg, std::move(cg));
+}
+
+/// The vector that holds `function(x, component)` at the nodes.
+template <class Number, int dim, class Function>
+Vector<Number> at_nodes(const FunctionSpace<dim>& space, const Function& function) {
+  const auto x = detail::owned_node_coordinates(*space.arrays());
+  const std::size_t n = space.n_components();
+  std::vector<Number> entries(space.index_map()->n_owned());
+  for (std::size_t i = 0; i < entries.size(); ++i)
+    entries[i] = function(detail::point_at<dim>(&x[i / n * dim]), static_cast<int>(i % n));
+  Vector<Number> vector(space.index_map());
+  vector.copy_from_host(entries);
+  return vector;
+}
+
+}  // namespace sumac::testing

@@ -1,0 +1,85 @@
+#include "multigrid/transfer.h"
+
+#include "multigrid/solve.h"
+#include "sumac/discretization/detail/coarsening.h"
+
+namespace sumac::testing {
+namespace {
+
+template <int dim>
+struct TwoLevels {
+  explicit TwoLevels(const FunctionSpace<dim>& space)
+      : fine(space),
+        coarse(space.degree() > 1 ? detail::coarsen_degree(space, space.degree() / 2).value()
+                                  : detail::coarsen_mesh(space).value()),
+        transfer(*fine.arrays(), *coarse.space.arrays(), coarse.cells) {}
+
+  FunctionSpace<dim> fine;
+  detail::CoarseSpace<dim> coarse;
+  detail::Transfer transfer;
+};
+
+template <int dim>
+void expect_adjoint(const std::string& mesh, int degree) {
+  SCOPED_TRACE(mesh + " at degree " + std::to_string(degree));
+  const TwoLevels<dim> levels(
+      {refined(ladder_mesh<dim>(mesh), degree == 1 ? 1 : 0), degree, 2, dirichlet_everywhere({1})});
+  const auto v = zero_where_constrained(levels.fine, noise<float>(levels.fine, 1));
+  const auto w = zero_where_constrained(levels.fine, noise<float>(levels.fine, 7));
+  auto u = noise<float>(levels.coarse.space);
+  Vector<float> restricted(u.index_map());
+  levels.transfer.restrict_residual(restricted, v, w);
+  const double on_coarse = restricted.dot(u);
+
+  Vector<float> prolongated(v.index_map());
+  levels.transfer.prolongate_and_add(prolongated, u);
+  EXPECT_GT(prolongated.l2_norm(), 1);
+  EXPECT_NEAR(prolongated.dot(v) - prolongated.dot(w), on_coarse, 1e-5 * v.l2_norm());
+}
+
+TEST(Transfer, RestrictionIsTheTransposeOfProlongation) {
+  for (const char* mesh : {"hanging_rotated", "hanging_periodic"}) {
+    for (int degree = 1; degree <= 8; ++degree) expect_adjoint<2>(mesh, degree);
+    for (const int degree : {1, 2, 5}) expect_adjoint<3>(mesh, degree);
+  }
+}
+
+template <int dim>
+void expect_exact(const Mesh<dim>& mesh, int degree) {
+  SCOPED_TRACE("degree " + std::to_string(degree));
+  const TwoLevels<dim> levels({mesh, degree, 2});
+  const auto polynomial = [&](const Point<dim>& x, int component) {
+    double product = 1;
+    for (int d = 0; d < dim; ++d)
+      product *= std::pow(x[d] - 0.2 * (d + component), levels.coarse.space.degree()) + 0.5;
+    return product;
+  };
+  const auto fine = at_nodes<float>(levels.fine, polynomial);
+  auto coarse = at_nodes<float>(levels.coarse.space, polynomial);
+
+  Vector<float> interpolated(coarse.index_map());
+  fine.update_ghost_values();
+  levels.transfer.interpolate(interpolated, fine);
+  interpolated.add(-1, coarse);
+  EXPECT_LT(interpolated.max_norm(), 3e-6);
+
+  coarse.scale(-1);
+  auto difference = fine.clone();
+  levels.transfer.prolongate_and_add(difference, coarse);
+  EXPECT_LT(difference.max_norm(), 3e-6);
+}
+
+TEST(Transfer, KeepsPolynomialsOfTheCoarseDegree) {
+  for (int degree = 1; degree <= 8; ++degree) {
+    expect_exact(ladder_mesh<2>("hanging"), degree);
+    expect_exact(ladder_mesh<3>(degree <= 4 ? "hanging" : "cube"), degree);
+  }
+}
+
+TEST(Transfer, KeepsPolynomialsAcrossHangingNodesOfTheCoarseMesh) {
+  expect_exact(refined(ladder_mesh<2>("hanging"), 1), 1);
+  expect_exact(refined(ladder_mesh<3>("hanging"), 1), 1);
+}
+
+}  // namespace
+}  // namespace sumac::testing
