@@ -122,18 +122,24 @@ struct GpuSums {
   }
 };
 
+/// Writes the sum of `terms(i)`, a `Sums<n_sums>`, for i below `count` into a View. It does not
+/// wait for the device if the View is there.
+template <int n_sums, class Terms, class View>
+void sum_on_rank(const char* label, std::size_t count, const Terms& terms, const View& sums) {
+  using Kernel = std::conditional_t<on_gpu, GpuSums<n_sums, Terms>, CpuSums<n_sums, Terms>>;
+  const Kernel kernel{terms, count};
+  Kokkos::parallel_reduce(label, range(kernel.n_tasks()), kernel, sums);
+}
+
 /// Sums `terms(i)`, a `Sums<n_sums>`, over the owned entries of all ranks, with one wait for the
 /// device and one message. The order is fixed, so the result repeats bit for bit.
 template <int n_sums, class Terms>
 Sums<n_sums> sum_over_entries(LoopLabel label, const IndexMap& map, const Terms& terms) {
   const LogEvent event(label.name);
   log_kernel_flops(label.flops_per_entry * map.n_owned());
-  using Kernel = std::conditional_t<on_gpu, GpuSums<n_sums, Terms>, CpuSums<n_sums, Terms>>;
-  const Kernel kernel{terms, map.n_owned()};
   Sums<n_sums> sums{};
   if (map.n_owned() > 0) {
-    Kokkos::parallel_reduce(label.name, range(kernel.n_tasks()), kernel,
-                            HostSpan<double>(sums.entries, n_sums));
+    sum_on_rank<n_sums>(label.name, map.n_owned(), terms, HostSpan<double>(sums.entries, n_sums));
     ExecutionSpace().fence();
   }
   mpi::sum(map.communicator(), sums.entries, n_sums);
