@@ -87,8 +87,9 @@ class NodeAccess {
     if (n_lanes == width && is_unconstrained())
       scatter_with([&](int, LocalIndex node, int c, Number x) { vector[dof(node, c)] += x; });
     else
-      scatter_with([&](int lane, LocalIndex node, int c, Number x) {
-        if (lane >= n_lanes || is_dirichlet(node, c)) return;
+      scatter_with([&](int lane, LocalIndex flagged, int c, Number x) {
+        if (lane >= n_lanes || is_dirichlet(flagged, c)) return;
+        const LocalIndex node = n_components == 1 ? flagged : flagged & ~dirichlet_bit;
         if constexpr (on_gpu)
           atomic_add(vector + dof(node, c), x);
         else
