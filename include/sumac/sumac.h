@@ -10,6 +10,7 @@
 #include "sumac/fields/output.h"
 #include "sumac/matrix_free/data_host.h"
 #include "sumac/matrix_free/matrix_free.h"
+#include "sumac/multigrid/multigrid.h"
 #include "sumac/multigrid/nonlinear_problem.h"
 #include "sumac/operators/elasticity.h"
 #include "sumac/operators/helmholtz.h"
