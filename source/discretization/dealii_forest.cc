@@ -150,14 +150,14 @@ std::shared_ptr<const Forest> Forest::plant(const std::shared_ptr<const RootMesh
 
 template <int dim>
 DealiiForest<dim>::DealiiForest(std::shared_ptr<const Triangulation> triangulation,
-                                std::shared_ptr<const RootMesh> root_mesh)
+                                const std::shared_ptr<const RootMesh>& root_mesh)
     : triangulation_(std::move(triangulation)),
       seam_(dim, root_mesh ? root_mesh->box : BoxLayout{}),
       on_change_(triangulation_->signals.any_change.connect([this] { is_stale_ = true; })) {
   dimension = dim;
   comm = triangulation_->get_communicator();
   is_borrowed = !root_mesh;
-  roots = std::move(root_mesh);
+  roots = root_mesh;
 
   const auto* distributed = dynamic_cast<const Distributed<dim>*>(triangulation_.get());
   tree_of_root_.resize(triangulation_->n_cells(0));

@@ -23,7 +23,7 @@ class DealiiForest final : public Forest {
 
   /// Collective. Without `root_mesh` the triangulation is a user's, whose ids become the groups.
   DealiiForest(std::shared_ptr<const Triangulation> triangulation,
-               std::shared_ptr<const RootMesh> root_mesh);
+               const std::shared_ptr<const RootMesh>& root_mesh);
 
   std::shared_ptr<const Forest> refined(int times) const override;
   std::shared_ptr<const Forest> adapted(const std::vector<Mark>& marks) const override;

@@ -48,7 +48,7 @@ class Renumbering {
   }
 
   /// Collective. Keeps the rows of owned nodes only: an owner sees all cells around its node.
-  Nodes finish(MPI_Comm comm, ConstraintRows rows) {
+  Nodes finish(MPI_Comm comm, ConstraintRows&& rows) {
     std::vector<GlobalIndex> foreign = nodes_.ghosts;
     for (const auto& [node, row] : rows)
       for (const auto& master : row.masters)
@@ -67,6 +67,7 @@ class Renumbering {
     };
 
     for (GlobalIndex& ghost : nodes_.ghosts) ghost = translate(ghost);
+    nodes_.rows.reserve(rows.size());
     for (auto& [node, row] : rows) {
       if (!owns(node)) continue;
       for (auto& master : row.masters) master.index = translate(master.index);
@@ -94,11 +95,13 @@ ConstraintRows hanging_rows(const dealii::DoFHandler<dim>& dof_handler) {
   reserve_rows(constraints, dof_handler.locally_owned_dofs(),
                dealii::DoFTools::extract_locally_relevant_dofs(dof_handler));
   dealii::DoFTools::make_hanging_node_constraints(dof_handler, constraints);
-  ConstraintRows rows;
+  ConstraintRows rows(constraints.n_constraints());
   for (const auto& line : constraints.get_lines()) {
     ConstraintRow& row = rows[line.index];
     row.is_hanging = true;
-    for (const auto& [master, weight] : line.entries) row.masters.push_back({master, weight});
+    row.masters.reserve(line.entries.size());
+    for (const auto& [master, weight] : line.entries)
+      row.masters.push_back({static_cast<GlobalIndex>(master), weight});
   }
   return rows;
 }

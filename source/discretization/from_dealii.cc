@@ -133,6 +133,7 @@ void translate(MPI_Comm comm, const dealii::IndexSet& owned, GlobalIndex first_o
     ours[owned.index_within_set(user_indices[i])] = first_owned + i;
 
   std::vector<DealiiIndex> wanted;
+  wanted.reserve(terms.size());
   for (const Term& term : terms)
     wanted.push_back(term.master == Term::no_master ? term.dof : term.master);
   sort_unique(wanted);

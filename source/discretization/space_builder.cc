@@ -69,38 +69,50 @@ std::vector<Master> merged(std::vector<Master> masters) {
   return result;
 }
 
-/// Substitutes until no master of `row` is constrained.
-void resolve(ConstraintRow& row, const ConstraintRows& rows) {
+bool has_constrained_master(const ConstraintRow& row, const ConstraintRows& rows) {
+  return std::any_of(row.masters.begin(), row.masters.end(),
+                     [&](const Master& master) { return rows.count(master.index) > 0; });
+}
+
+/// Substitutes until no master is constrained.
+ConstraintRow without_chains(ConstraintRow row, const ConstraintRows& rows) {
   constexpr int longest_chain = 1000;
-  const auto is_free = [&](const Master& master) { return rows.count(master.index) == 0; };
-  for (int link = 0; !std::all_of(row.masters.begin(), row.masters.end(), is_free); ++link) {
+  for (int link = 0; has_constrained_master(row, rows); ++link) {
     if (link == longest_chain)
       throw InputError("The constraints form a cycle: some DoF depends on itself.");
     std::vector<Master> masters;
     for (const Master& master : row.masters) {
-      if (is_free(master)) {
+      const auto inner = rows.find(master.index);
+      if (inner == rows.end()) {
         masters.push_back(master);
         continue;
       }
-      const ConstraintRow& inner = rows.at(master.index);
-      row.offset += master.weight * inner.offset;
-      for (const auto& [index, weight] : inner.masters)
+      row.offset += master.weight * inner->second.offset;
+      for (const auto& [index, weight] : inner->second.masters)
         masters.push_back({index, master.weight * weight});
     }
     row.masters = merged(std::move(masters));
   }
+  return row;
 }
 
-/// The rows of each of `nodes`, in the order of `Constraints`.
-std::vector<ConstraintRow> resolved_rows(const std::vector<GlobalIndex>& nodes, int n_components,
-                                         const ConstraintRows& rows) {
-  std::vector<ConstraintRow> result;
-  for (const GlobalIndex node : nodes)
-    for (GlobalIndex dof = node * n_components; dof < (node + 1) * n_components; ++dof) {
-      const auto found = rows.find(dof);
-      resolve(result.emplace_back(found == rows.end() ? ConstraintRow{{{dof, 1}}} : found->second),
-              rows);
-    }
+/// Takes out the row of each of `dofs`. A DoF without one becomes its own master.
+std::vector<ConstraintRow> resolved_rows(const std::vector<GlobalIndex>& dofs,
+                                         ConstraintRows rows) {
+  // All chains are followed before any row is moved. Most rows have none, and are not copied.
+  std::vector<ConstraintRow> result(dofs.size());
+  std::vector<ConstraintRow*> as_given(dofs.size());
+  for (std::size_t k = 0; k < dofs.size(); ++k) {
+    const auto row = rows.find(dofs[k]);
+    if (row == rows.end())
+      result[k].masters = {{dofs[k], 1}};
+    else if (has_constrained_master(row->second, rows))
+      result[k] = without_chains(row->second, rows);
+    else
+      as_given[k] = &row->second;
+  }
+  for (std::size_t k = 0; k < dofs.size(); ++k)
+    if (as_given[k]) result[k] = std::move(*as_given[k]);
   return result;
 }
 
@@ -133,6 +145,10 @@ Constraints compress(const IndexMap& map, int n_components, const std::vector<Gl
   for (const GlobalIndex node : nodes)
     constraints.nodes.push_back(map.to_local(node * n_components) / n_components);
   constraints.is_hanging.resize(nodes.size());
+  std::size_t n_masters = 0;
+  for (const ConstraintRow& row : rows) n_masters += row.masters.size();
+  constraints.masters.reserve(n_masters);
+  constraints.weights.reserve(n_masters);
   for (std::size_t r = 0; r < rows.size(); ++r) {
     for (const auto& [index, weight] : rows[r].masters) {
       constraints.masters.push_back(map.to_local(index));
@@ -148,7 +164,7 @@ Constraints compress(const IndexMap& map, int n_components, const std::vector<Gl
 /// Applies each row for a node to each of its components.
 ConstraintRows for_each_component(ConstraintRows node_rows, int n_components) {
   if (n_components == 1) return node_rows;
-  ConstraintRows rows;
+  ConstraintRows rows(node_rows.size() * n_components);
   for (const auto& [node, node_row] : node_rows)
     for (int c = 0; c < n_components; ++c)
       for (Master& master : (rows[node * n_components + c] = node_row).masters)
@@ -184,7 +200,9 @@ SpaceArrays connect_nodes(const MeshState& mesh, int degree, int n_components, N
   if (mpi::sum(comm, static_cast<std::int64_t>(rows.size())) > 0) {
     fetch_rows(comm, owned, dofs_of(nodes.ghosts, n_components), rows);
     constrained = constrained_nodes(nodes, n_components, rows);
-    mpi::fail_together(comm, [&] { resolved = resolved_rows(constrained, n_components, rows); });
+    mpi::fail_together(comm, [&] {
+      resolved = resolved_rows(dofs_of(constrained, n_components), std::move(rows));
+    });
   }
 
   std::vector<GlobalIndex> ghosts = nodes.ghosts;

@@ -3,6 +3,7 @@
 // Tensor-product grids on the reference cell, with sizes that are known only at run time. Points
 // have three coordinates here, of which the last is zero in 2D.
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <vector>
@@ -20,7 +21,7 @@ inline std::array<int, 3> grid_place(int index, int n) {
 template <int to, int from>
 Point<to> resized(const Point<from>& x) {
   Point<to> result{};
-  for (int d = 0; d < to && d < from; ++d) result[d] = x[d];
+  std::copy_n(x.entries, std::min(to, from), result.entries);
   return result;
 }
 

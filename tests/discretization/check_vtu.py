@@ -2,6 +2,8 @@
 
 import math
 import unittest
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from vtkmodules.vtkCommonCore import reference
 from vtkmodules.vtkIOXML import vtkXMLUnstructuredGridReader
@@ -9,7 +11,7 @@ from vtkmodules.vtkIOXML import vtkXMLUnstructuredGridReader
 PLACES = [(0.13, 0.71, 0.38), (0.94, 0.87, 0.22), (0.08, 0.96, 0.61), (0.55, 0.07, 0.93)]
 
 
-def read(name):
+def read(name: str) -> Any:
     reader = vtkXMLUnstructuredGridReader()
     reader.SetFileName(f"{name}.vtu")
     reader.Update()
@@ -19,11 +21,11 @@ def read(name):
     return grid
 
 
-def cells(grid):
+def cells(grid: Any) -> Iterator[Any]:
     return (grid.GetCell(index) for index in range(grid.GetNumberOfCells()))
 
 
-def locate(cell, place):
+def locate(cell: Any, place: Sequence[float]) -> tuple[list[float], list[float]]:
     """The point at these reference coordinates, and the weights of the cell's points there."""
     point, weights = [0.0] * 3, [0.0] * cell.GetNumberOfPoints()
     cell.EvaluateLocation(reference(0), place, point, weights)
@@ -31,7 +33,7 @@ def locate(cell, place):
 
 
 class VtuTest(unittest.TestCase):
-    def check_field(self, grid, name, dim, degree, n_components):
+    def check_field(self, grid: Any, name: str, dim: int, degree: int, n_components: int) -> None:
         array = grid.GetPointData().GetArray(name)
         self.assertEqual(array.GetNumberOfComponents(), 1 if n_components == 1 else 3)
         for cell in cells(grid):
@@ -45,30 +47,40 @@ class VtuTest(unittest.TestCase):
                     exact = (0.3 + c + x[0] - 0.7 * x[1] + 0.4 * x[dim - 1]) ** degree
                     self.assertAlmostEqual(value, exact if c < n_components else 0, delta=1e-11)
 
-    def test_fields_are_exact_inside_cells(self):
+    def test_fields_are_exact_inside_cells(self) -> None:
         for dim in (2, 3):
             grid = read(f"sheared_{dim}d")
             self.check_field(grid, "u", dim, 4, 1)
             self.check_field(grid, '<"flow" & \u03c3>', dim, 2, dim)
             self.assertEqual(grid.GetFieldData().GetArray("TimeValue").GetValue(0), 0.25)
 
-    def test_a_linear_cell_keeps_its_orientation(self):
+    def test_a_linear_cell_keeps_its_orientation(self) -> None:
         for dim in (2, 3):
             grid = read(f"cube_{dim}d")
             self.check_field(grid, "u", dim, 1, 1)
-            self.assertLess(math.dist(locate(grid.GetCell(0), PLACES[0])[0][:dim], PLACES[0][:dim]), 1e-14)
+            self.assertLess(
+                math.dist(locate(grid.GetCell(0), PLACES[0])[0][:dim], PLACES[0][:dim]), 1e-14
+            )
 
-    def test_curved_cells_reach_the_sphere(self):
+    def test_curved_cells_reach_the_sphere(self) -> None:
         for dim in (2, 3):
-            centers = [[side if e == d else 0.4 for e in range(3)] for d in range(dim) for side in (0, 1)]
-            radii = [math.hypot(*locate(cell, place)[0]) for cell in cells(read(f"ball_{dim}d")) for place in centers]
+            centers = [
+                [side if e == d else 0.4 for e in range(3)] for d in range(dim) for side in (0, 1)
+            ]
+            radii = [
+                math.hypot(*locate(cell, place)[0])
+                for cell in cells(read(f"ball_{dim}d"))
+                for place in centers
+            ]
             self.assertEqual(sum(abs(radius - 1) < 5e-3 for radius in radii), 2 * dim)
 
-    def test_cells_carry_their_material(self):
+    def test_cells_carry_their_material(self) -> None:
         grid = read("materials")
         materials = grid.GetCellData().GetArray("material")
         for index, cell in enumerate(cells(grid)):
-            self.assertEqual(materials.GetValue(index), 1 if locate(cell, PLACES[0])[0][0] < 1 else 2)
+            self.assertEqual(
+                materials.GetValue(index), 1 if locate(cell, PLACES[0])[0][0] < 1 else 2
+            )
 
 
 if __name__ == "__main__":
