@@ -6,6 +6,7 @@
 #include "shared_file.h"
 #include "space_builder.h"
 #include "tensor_grid.h"
+#include "xml.h"
 
 namespace sumac::detail {
 namespace {
@@ -32,26 +33,6 @@ std::uint8_t vtk_cell_type(int dim, int order) {
   enum : std::uint8_t { quad = 9, hexahedron = 12, lagrange_quad = 70, lagrange_hexahedron = 72 };
   if (order == 1) return dim == 2 ? quad : hexahedron;
   return dim == 2 ? lagrange_quad : lagrange_hexahedron;
-}
-
-/// Whether XML can hold it: UTF-8 without control characters.
-bool is_printable(const std::string& text) {
-  int n_pending = 0;
-  for (const unsigned char byte : text) {
-    const bool continues = (byte & 0xc0) == 0x80;
-    if (continues != (n_pending > 0) || byte < 0x20 || byte > 0xf4) return false;
-    n_pending = continues ? n_pending - 1 : (byte >= 0xc0) + (byte >= 0xe0) + (byte >= 0xf0);
-  }
-  return n_pending == 0;
-}
-
-std::string escaped(const std::string& text) {
-  std::string result;
-  for (const char c : text)
-    result += std::string_view("<>&\"'").find(c) == std::string_view::npos
-                  ? std::string(1, c)
-                  : fmt::format("&#{};", static_cast<int>(c));
-  return result;
 }
 
 void check_fields(const MeshArrays& mesh, const std::vector<NamedField>& fields) {

@@ -1,1 +1,1 @@
-target_sources(sumac PRIVATE field.cc)
+target_sources(sumac PRIVATE dirichlet_data.cc field.cc time_series.cc)

@@ -1,2 +1,3 @@
 target_sources(sumac PRIVATE cg.cc chebyshev.cc gmres.cc jacobi.cc lanczos.cc linear_solver.cc
-                             newton.cc null_space.cc progress.cc richardson.cc)
+                             newton.cc null_space.cc progress.cc richardson.cc
+                             stage_solver.cc step.cc tableau.cc time_stepper.cc)

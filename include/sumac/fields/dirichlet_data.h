@@ -1,0 +1,81 @@
+#pragma once
+
+#include <functional>
+
+#include "sumac/fields/detail/field.h"
+#include "sumac/linalg/detail/entrywise.h"
+#include "sumac/matrix_free/kernel.h"
+
+namespace sumac {
+namespace detail {
+
+/// Owned Dirichlet DoFs on the device, with their coordinates as [DoF][dim].
+struct DirichletDofs {
+  /// Collective. Those on `groups`, or all if none is named.
+  DirichletDofs(const SpaceArrays& space, const std::vector<std::string>& groups);
+
+  std::shared_ptr<const IndexMap> index_map;
+  DeviceArray<LocalIndex> dofs;
+  DeviceArray<double> coordinates;
+};
+
+template <int dim, class Function>
+struct WriteDirichletValue {
+  Function function;
+  double time;
+  const LocalIndex* dofs;
+  const double* coordinates;
+  double* u;
+
+  SUMAC_FUNCTION void operator()(std::size_t i) const {
+    Point<dim> x;
+    for (int d = 0; d < dim; ++d) x[d] = coordinates[i * dim + d];
+    const auto value = function(x, time);
+    using Value = std::decay_t<decltype(value)>;
+    if constexpr (is_tensor<Value>)
+      u[dofs[i]] = value[dofs[i] % n_numbers<Value>];
+    else
+      u[dofs[i]] = value;
+  }
+};
+
+}  // namespace detail
+
+/// Dirichlet values that depend on time. They are computed on the device, so setting them allocates
+/// and transfers nothing.
+class DirichletData {
+ public:
+  /// Prescribes the Dirichlet DoFs on `groups`, or all if none is named; of two functions for one
+  /// DoF, the later wins. Collective. `function` is trivially copyable, and has
+  ///
+  ///     SUMAC_FUNCTION double operator()(const Point<dim>& x, double time) const;
+  ///
+  /// For a vector field it returns a `Tensor` of the components.
+  template <int dim, class Function>
+  void add(const FunctionSpace<dim>& space, const std::vector<std::string>& groups,
+           const Function& function) {
+    static_assert(is_device_copyable<Function>::value && std::is_class_v<Function>,
+                  "sumac: Dirichlet data is copied to the device, so it must be a struct with a "
+                  "SUMAC_FUNCTION call operator, and cannot hold a host container.");
+    using Value = std::invoke_result_t<const Function&, Point<dim>, double>;
+    detail::require_components(*space.arrays(), detail::n_numbers<Value>, 1);
+    const detail::DirichletDofs part(*space.arrays(), groups);
+    parts_.emplace_back([part, function](double time, Vector<double>& u) {
+      u.require_layout(*part.index_map, "The vector for the Dirichlet data");
+      detail::for_each_entry(
+          "dirichlet values", part.dofs.size(),
+          detail::WriteDirichletValue<dim, Function>{function, time, part.dofs.data(),
+                                                     part.coordinates.data(), u.view().data()});
+    });
+  }
+
+  /// Writes the values of `time` into `u`.
+  void apply(double time, Vector<double>& u) const {
+    for (const auto& part : parts_) part(time, u);
+  }
+
+ private:
+  std::vector<std::function<void(double, Vector<double>&)>> parts_;
+};
+
+}  // namespace sumac

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "sumac/base/error.h"
+#include "sumac/solvers/preconditioner_ref.h"
+
+namespace sumac {
+
+/// M du/dt + F(t, u) = 0, as a `TimeStepper` sees it. `TransientProblem` makes one from kernels or
+/// pointwise physics; derive from this class for anything else. All calls are collective.
+class TimeProblem {
+ public:
+  /// The mass matrix between the free DoFs. Constrained rows and columns are those of the identity.
+  struct MassMatrix {
+    OperatorRef<double> matrix;
+    PreconditionerRef<double> preconditioner;
+    /// Says that `preconditioner` is the exact inverse, and that M has no boundary columns.
+    bool is_diagonal;
+  };
+
+  virtual ~TimeProblem() = default;
+
+  /// r = F(time, u), and zero on constrained rows.
+  virtual void residual(Vector<double>& r, double time, const Vector<double>& u) = 0;
+  /// m = M u with the boundary columns, and zero on constrained rows.
+  virtual void mass(Vector<double>& m, const Vector<double>& u) = 0;
+  /// Writes the Dirichlet data into `u`.
+  virtual void set_boundary_values(double /*time*/, Vector<double>& /*u*/) {}
+
+  /// For explicit schemes.
+  virtual MassMatrix mass_matrix() = 0;
+
+  /// For implicit schemes: `shift` M + dF/du, which is the identity on constrained rows and
+  /// columns.
+  virtual OperatorRef<double> linearize(double /*time*/, const Vector<double>& /*u*/,
+                                        double /*shift*/) {
+    throw UsageError("An implicit scheme needs TimeProblem::linearize. Override it.");
+  }
+  /// Sets up a preconditioner for the latest linearization. The stepper keeps it for later ones, as
+  /// long as it serves them well.
+  virtual PreconditionerRef<double> precondition() { return {}; }
+
+  /// Says that dF/du depends on neither u nor t, so that a stage is one linear solve with the
+  /// Jacobian of the stage before. The stepper checks the result, and turns to Newton if need be.
+  bool is_linear = false;
+};
+
+}  // namespace sumac

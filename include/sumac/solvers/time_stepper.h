@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "sumac/solvers/linear_solver.h"
+#include "sumac/solvers/time_problem.h"
+
+namespace sumac {
+
+/// doc/time_stepping.md gives the order, the cost and the stability of each.
+enum class TimeScheme {
+  forward_euler,
+  ssp_rk3,
+  rk4,
+  bogacki_shampine,  ///< An embedded pair of orders 3 and 2.
+  dormand_prince,    ///< An embedded pair of orders 5 and 4.
+  backward_euler,
+  crank_nicolson,
+  theta,  ///< With `TimeSettings::theta`.
+  bdf2,
+  sdirk2,
+  sdirk3,
+};
+
+struct TimeSettings {
+  TimeScheme scheme = TimeScheme::sdirk2;
+  /// The longest step or, under step control, the first.
+  double step = 0;
+  double start_time = 0;
+  /// The weight of the step's end in `TimeScheme::theta`.
+  double theta = 0.5;
+  /// Either one turns on the step control of an embedded pair. It keeps the root mean square of
+  /// each step's error over `absolute_tolerance + relative_tolerance |u|` below one.
+  double relative_tolerance = 0;
+  double absolute_tolerance = 0;
+  /// No failed step is retried with less than this. By default it is `step` / 1000 or, under step
+  /// control, `step` / 1e10.
+  std::optional<double> min_step = std::nullopt;
+  int max_newton_iterations = 20;
+};
+
+/// How far a stepper has come. The counts run from its start, and are the same on every rank.
+struct [[nodiscard]] TimeResult {
+  double time = 0;
+  std::int64_t steps = 0;
+  /// Those that failed or were too inaccurate.
+  std::int64_t rejected_steps = 0;
+  std::int64_t newton_iterations = 0;
+  /// With those for the mass matrix.
+  std::int64_t linear_iterations = 0;
+  /// Why the stepper stopped short. Empty if it did not.
+  std::string failure;
+
+  bool succeeded() const { return failure.empty(); }
+  /// Throws a SolverError with `failure`, if there is one.
+  void require_success() const;
+};
+
+/// Solves M du/dt + F(t, u) = 0. It advances M u with the boundary columns, so it needs no time
+/// derivative of the Dirichlet data.
+class TimeStepper {
+ public:
+  /// Solves with CG. `problem` must outlive this object.
+  TimeStepper(TimeProblem& problem, const TimeSettings& settings);
+  /// Solves with `solver`, whose tolerances hold for Newton too. It must outlive this object.
+  TimeStepper(TimeProblem& problem, const TimeSettings& settings, LinearSolver<double>& solver);
+  TimeStepper(TimeStepper&&) noexcept;
+  TimeStepper& operator=(TimeStepper&&) noexcept;
+  ~TimeStepper();
+
+  /// Takes `u` from `time()` to exactly `end_time`, in equal steps as far as it can. Call it once
+  /// for each output time. After a failure or an exception, `u` is the last good state, and
+  /// `time()` its time. Collective.
+  TimeResult advance(Vector<double>& u, double end_time);
+
+  double time() const;
+
+  /// Called on every rank after each accepted step.
+  std::function<void(double time, const Vector<double>& u)> monitor;
+
+ private:
+  class Run;
+  std::unique_ptr<Run> run_;
+};
+
+}  // namespace sumac

@@ -1,0 +1,156 @@
+#include "step.h"
+
+#include <cmath>
+
+namespace sumac::detail {
+namespace {
+
+/// `work_mass` is M u at the start of the step, and `work_old_mass` that of the step before.
+enum Work { work_state, work_known, work_mass, work_old_mass, work_first_slope };
+
+/// BDF2 is stable while each step is less than 1 + sqrt(2) times the one before.
+constexpr double max_bdf2_ratio = 2.1;
+
+/// The root mean square of `error` over its tolerance.
+double scaled_norm(const Vector<double>& error, const Vector<double>& old_state,
+                   const Vector<double>& new_state, double absolute, double relative) {
+  const double* e = error.view().data();
+  const double* u = old_state.view().data();
+  const double* v = new_state.view().data();
+  const Sums<1> squares = sum_over_entries<1>(
+      {"step error", 5}, *error.index_map(), KOKKOS_LAMBDA(std::size_t i) {
+        const double size = std::fabs(u[i]) > std::fabs(v[i]) ? std::fabs(u[i]) : std::fabs(v[i]);
+        const double scaled = e[i] == 0 ? 0 : e[i] / (absolute + relative * size);
+        return Sums<1>{scaled * scaled};
+      });
+  return std::sqrt(squares[0] / std::max<GlobalIndex>(error.size(), 1));
+}
+
+}  // namespace
+
+Step::Step(TimeProblem& problem, const TimeSettings& settings, LinearSolver<double>& solver,
+           TimeResult& counts)
+    : problem_(problem),
+      settings_(settings),
+      tableau_(tableau_of(settings.scheme, settings.theta)),
+      estimates_error_(settings.relative_tolerance > 0 || settings.absolute_tolerance > 0),
+      stages_(problem, solver, settings.max_newton_iterations, counts) {}
+
+void Step::resume(const Vector<double>& u) {
+  work_.use(u.index_map());
+  has_first_slope_ = false;  // The user may have changed F.
+  if (settings_.scheme != TimeScheme::bdf2 || !last_length_) return;
+  Vector<double>& change = work_[work_state];
+  change.add(-1, u);
+  if (change.max_norm() != 0) last_length_.reset();
+  change.copy_from(u);
+}
+
+void Step::attempt(const Vector<double>& u, const Interval& interval) {
+  try {
+    if (settings_.scheme == TimeScheme::bdf2 && last_length_ &&
+        interval.length <= max_bdf2_ratio * *last_length_)
+      bdf2(u, interval);
+    else
+      runge_kutta(u, interval);
+    if (!std::isfinite(work_[work_state].max_norm()))
+      throw SolverError("The solution has become NaN or infinite.");
+  } catch (...) {
+    stages_.forget_linearization();
+    throw;
+  }
+}
+
+double Step::error(const Vector<double>& u, const Interval& interval) {
+  // No explicit scheme reads an old mass, so its vector is free.
+  Vector<double>& difference = work_[work_old_mass];
+  Vector<double>& load = work_[work_known];
+  load.fill(0);
+  add_slopes(load, interval.length, tableau_.n_stages(),
+             [&](std::size_t j) { return tableau_.a.back()[j] - tableau_.embedded[j]; });
+  stages_.invert_mass(difference, load);
+  return scaled_norm(difference, u, work_[work_state], settings_.absolute_tolerance,
+                     settings_.relative_tolerance);
+}
+
+void Step::accept(Vector<double>& u, const Interval& interval) {
+  u.copy_from(work_[work_state]);
+  work_[work_old_mass].swap(work_[work_mass]);
+  last_length_ = interval.length;
+  has_first_slope_ = estimates_error_;
+  if (has_first_slope_) slope(0).swap(slope(tableau_.n_stages() - 1));
+}
+
+void Step::runge_kutta(const Vector<double>& u, const Interval& interval) {
+  Vector<double>& state = work_[work_state];
+  Vector<double>& known = work_[work_known];
+  const bool is_diagonal = tableau_.is_explicit() && problem_.mass_matrix().is_diagonal;
+  if (!is_diagonal) {
+    problem_.mass(work_[work_mass], u);
+    state.copy_from(u);
+  }
+
+  for (std::size_t i = 0; i < tableau_.n_stages(); ++i) {
+    const std::vector<double>& row = tableau_.a[i];
+    const double c = tableau_.c(i);
+    const double time = c == 1 ? interval.end : interval.begin + c * interval.length;
+    const double weight = interval.length * row[i];
+    const bool needs_slope = estimates_error_ || tableau_.is_used_later(i);
+    if (i == 0 && weight == 0) {
+      if (needs_slope && !has_first_slope_) stages_.evaluate(slope(0), time, u);
+      has_first_slope_ = needs_slope;
+      continue;
+    }
+
+    if (is_diagonal)
+      known.fill(0);
+    else
+      known.copy_from(work_[work_mass]);
+    add_slopes(known, -interval.length, i, [&](std::size_t j) { return row[j]; });
+    if (is_diagonal) {
+      stages_.invert_mass(state, known);
+      state.add(1, u);
+      problem_.set_boundary_values(time, state);
+    } else {
+      stages_.solve(state, time, weight, known);
+    }
+
+    if (!needs_slope) continue;
+    if (weight == 0) {
+      stages_.evaluate(slope(i), time, state);
+    } else {
+      // F from the stage's equation does not magnify the solver's error by the stiffness.
+      problem_.mass(slope(i), state);
+      slope(i).scale_and_add(-1 / weight, 1 / weight, known);
+    }
+  }
+}
+
+// The quadratic through the last two states and the new one meets the equation at the end.
+void Step::bdf2(const Vector<double>& u, const Interval& interval) {
+  const double ratio = interval.length / *last_length_;
+  const double of_old = ratio * ratio / (1 + 2 * ratio);
+  Vector<double>& state = work_[work_state];
+  Vector<double>& known = work_[work_known];
+  problem_.mass(work_[work_mass], u);
+  known.copy_from(work_[work_mass]);
+  known.scale_and_add(1 + of_old, -of_old, work_[work_old_mass]);
+  state.copy_from(u);
+  stages_.solve(state, interval.end, interval.length * (1 + ratio) / (1 + 2 * ratio), known);
+}
+
+Vector<double>& Step::slope(std::size_t stage) { return work_[work_first_slope + stage]; }
+
+template <class Weight>
+void Step::add_slopes(Vector<double>& x, double factor, std::size_t count, const Weight& weight) {
+  weights_.clear();
+  terms_.clear();
+  for (std::size_t j = 0; j < count; ++j) {
+    if (weight(j) == 0) continue;
+    weights_.push_back(weight(j));
+    terms_.push_back(&slope(j));
+  }
+  add_combination(x, factor, weights_, terms_);
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,179 @@
+// Chooses the steps. step.cc takes them.
+
+#include "sumac/solvers/time_stepper.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "step.h"
+#include "sumac/solvers/cg.h"
+
+namespace sumac {
+namespace {
+
+/// A fixed step that was halved after a failure doubles again after this many good ones.
+constexpr int steps_before_doubling = 4;
+
+const TimeSettings& checked(const TimeSettings& settings) {
+  const auto require = [](bool holds, const char* name, double value, const char* demand) {
+    if (!holds || !std::isfinite(value))
+      throw InputError(fmt::format("TimeStepper: {} is {}, but must be {}.", name, value, demand));
+  };
+  const double step = settings.step;
+  const double min_step = settings.min_step.value_or(step);
+  require(step > 0, "step", step, "positive and finite");
+  require(min_step > 0 && min_step <= step, "min_step", min_step, "positive and at most the step");
+  require(true, "start_time", settings.start_time, "finite");
+  require(settings.theta >= 0 && settings.theta <= 1, "theta", settings.theta, "from 0 to 1");
+  require(settings.max_newton_iterations > 0, "max_newton_iterations",
+          settings.max_newton_iterations, "positive");
+  const bool is_pair = !detail::tableau_of(settings.scheme, settings.theta).embedded.empty();
+  const auto require_tolerance = [&](const char* name, double value) {
+    require(value >= 0, name, value, "finite and not negative");
+    require(is_pair || value == 0, name, value,
+            "0, as only bogacki_shampine and dormand_prince can control their steps");
+  };
+  require_tolerance("relative_tolerance", settings.relative_tolerance);
+  require_tolerance("absolute_tolerance", settings.absolute_tolerance);
+  return settings;
+}
+
+}  // namespace
+
+void TimeResult::require_success() const {
+  if (!succeeded()) throw SolverError(failure);
+}
+
+class TimeStepper::Run {
+ public:
+  Run(TimeProblem& problem, const TimeSettings& settings, LinearSolver<double>* solver)
+      : settings_(checked(settings)),
+        step_(problem, settings, solver ? *solver : default_solver_, result_),
+        min_step_(
+            settings.min_step.value_or(settings.step * (step_.estimates_error() ? 1e-10 : 1e-3))),
+        limit_(settings.step) {
+    result_.time = settings.start_time;
+  }
+
+  double time() const { return result_.time; }
+
+  TimeResult advance(Vector<double>& u, double end, const decltype(TimeStepper::monitor)& monitor) {
+    if (!std::isfinite(end) || end < time() - time_noise(end))
+      throw InputError(fmt::format(
+          "TimeStepper: the end time is {}, but must be finite and not before the present time {}.",
+          end, time()));
+    result_.failure.clear();
+    step_.resume(u);
+    if (end - time() <= time_noise(end)) result_.time = end;
+    while (time() < end && result_.succeeded())
+      if (try_step(u, next_interval(end)) && monitor) monitor(time(), u);
+    return result_;
+  }
+
+ private:
+  /// Times that differ by less than this differ by rounding alone.
+  double time_noise(double end) const {
+    return 32 * std::numeric_limits<double>::epsilon() * std::max(std::abs(time()), std::abs(end));
+  }
+
+  /// Splits what remains evenly, which leaves no sliver at the end, and lets a linear problem keep
+  /// its Jacobian.
+  detail::Interval next_interval(double end) {
+    const double remaining = end - time();
+    const double n_steps = std::max(1.0, std::ceil((remaining - time_noise(end)) / limit_));
+    const double length = remaining / n_steps;
+    if (std::abs(length - length_) > std::min(time_noise(end), 1e-6 * length)) length_ = length;
+    return {time(), n_steps == 1 ? end : time() + length, length_};
+  }
+
+  bool try_step(Vector<double>& u, const detail::Interval& interval) {
+    const LogEvent event("time step");
+    double error = 0;
+    try {
+      if (interval.end == interval.begin)
+        throw SolverError("The step is lost in the rounding of the time.");
+      step_.attempt(u, interval);
+      if (step_.estimates_error()) error = step_.error(u, interval);
+    } catch (const SolverError& failure) {
+      return reject(interval, 0.5, failure.what());
+    }
+    if (!(error <= 1))
+      return reject(interval, std::max(0.2, safety * std::pow(error, -exponent())),
+                    "The error is above the tolerance.");
+    step_.accept(u, interval);
+    result_.time = interval.end;
+    ++result_.steps;
+    plan_next(interval.length, error);
+    return true;
+  }
+
+  bool reject(const detail::Interval& interval, double factor, const char* reason) {
+    ++result_.rejected_steps;
+    steps_since_rejection_ = 0;
+    // Such steps grow for a long time before they overflow, so no retry could undo the harm.
+    const bool may_be_unstable = step_.tableau().is_explicit() && !step_.estimates_error();
+    if (!may_be_unstable && factor * interval.length >= min_step_)
+      limit_ = factor * interval.length;
+    else
+      result_.failure = fmt::format(
+          "Time stepping stopped at t = {}, where a step of {:.3g} failed. {} {}", time(),
+          interval.length, reason,
+          may_be_unstable ? "An explicit scheme may need a shorter step, or step control."
+                          : "A shorter step would be below min_step.");
+    return false;
+  }
+
+  void plan_next(double length, double error) {
+    ++steps_since_rejection_;
+    if (!step_.estimates_error()) {
+      if (steps_since_rejection_ % steps_before_doubling == 0)
+        limit_ = std::min(2 * limit_, settings_.step);
+      return;
+    }
+    // Gustafsson's PI controller, whose memory damps the swings at the edge of stability.
+    error = std::max(error, 1e-10);
+    const double wish =
+        safety * std::pow(error, -0.7 * exponent()) * std::pow(last_error_, 0.4 * exponent());
+    const double factor = std::clamp(wish, 0.2, steps_since_rejection_ > 1 ? 5.0 : 1.0);
+    // A step that an output time cut short is no reason to go on slowly.
+    limit_ = std::max({factor * length, factor >= 1 ? limit_ : 0, min_step_});
+    last_error_ = std::max(error, 1e-4);
+  }
+
+  double exponent() const { return 1.0 / step_.tableau().error_order; }
+
+  static constexpr double safety = 0.9;
+
+  TimeSettings settings_;
+  TimeResult result_;
+  CG<double> default_solver_;
+  detail::Step step_;
+  double min_step_;
+  /// The longest that the next step may be.
+  double limit_;
+  double length_ = 0;
+  double last_error_ = 1;
+  std::int64_t steps_since_rejection_ = 0;
+};
+
+TimeStepper::TimeStepper(TimeProblem& problem, const TimeSettings& settings)
+    : run_(std::make_unique<Run>(problem, settings, nullptr)) {}
+
+TimeStepper::TimeStepper(TimeProblem& problem, const TimeSettings& settings,
+                         LinearSolver<double>& solver)
+    : run_(std::make_unique<Run>(problem, settings, &solver)) {}
+
+TimeStepper::TimeStepper(TimeStepper&&) noexcept = default;
+TimeStepper& TimeStepper::operator=(TimeStepper&&) noexcept = default;
+TimeStepper::~TimeStepper() = default;
+
+TimeResult TimeStepper::advance(Vector<double>& u, double end_time) {
+  return run_->advance(u, end_time, monitor);
+}
+
+double TimeStepper::time() const { return run_->time(); }
+
+}  // namespace sumac

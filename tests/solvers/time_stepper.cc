@@ -1,0 +1,362 @@
+#include "sumac/solvers/time_stepper.h"
+
+#include <cmath>
+
+#include "sumac/base/log.h"
+#include "sumac/fields/interpolate.h"
+#include "sumac/multigrid/transient_problem.h"
+#include "sumac/solvers/cg.h"
+#include "sumac/solvers/richardson.h"
+#include "support/kernels.h"
+#include "support/testing.h"
+
+namespace sumac {
+namespace {
+
+using ::testing::HasSubstr;
+using testing::message_of;
+
+using Gauss = Element<2, 2>;
+using Lobatto = Element<2, 2, 1, 3, double, Quadrature::gauss_lobatto>;
+
+/// The solution of all problems here. It lies in the space, so that the error is that in time.
+struct Exact {
+  template <class Number>
+  SUMAC_FUNCTION Number operator()(const Point<2, Number>& x, Number t) const {
+    return sin(2 * t + 1) * (1 + x[0] * x[0] + x[1]);
+  }
+};
+
+constexpr double diffusivity = 0.01;
+
+/// The source of the heat equation that `Exact` solves.
+template <class Number>
+SUMAC_FUNCTION Number heat_source(const Point<2, Number>& x, Number t) {
+  return 2 * cos(2 * t + 1) * (1 + x[0] * x[0] + x[1]) - 2 * diffusivity * sin(2 * t + 1);
+}
+
+/// The heat equation with a cubic reaction, which vanishes on `Exact`.
+struct Reaction {
+  double strength;
+
+  template <class U, class Gradient, class At>
+  SUMAC_FUNCTION auto flux(const U& /*u*/, const Gradient& grad_u, const At& /*at*/) const {
+    return diffusivity * grad_u;
+  }
+
+  template <class U, class Gradient, class At>
+  SUMAC_FUNCTION auto source(const U& u, const Gradient& /*grad_u*/, const At& at) const {
+    const auto exact = Exact()(at.point(), at.time());
+    return heat_source(at.point(), at.time()) + strength * (exact * exact * exact - u * u * u);
+  }
+};
+
+struct LoadKernel {
+  double time;
+
+  template <class Cell, class Source, class Target>
+  SUMAC_FUNCTION void operator()(const Cell& cell, Source /*src*/, Target dst) const {
+    FEEvaluation phi(cell);
+    cell.for_each_q_point([&](auto q) {
+      phi.submit_value(heat_source<typename Cell::Value>(cell.quadrature_point(q), time), q);
+    });
+    phi.integrate(values);
+    phi.distribute_local_to_global(dst);
+  }
+};
+
+Mesh<2> square(bool has_hanging_nodes) {
+  auto mesh = Mesh<2>::box({0, 0}, {1, 1}, {3, 2});
+  if (has_hanging_nodes) mesh.refine_where([](const Point<2>& x) { return x[0] + x[1] < 0.6; });
+  return mesh;
+}
+
+struct Space {
+  explicit Space(bool has_hanging_nodes = false)
+      : space(square(has_hanging_nodes), 2, dirichlet_everywhere()) {}
+
+  Vector<double> exact(double time) const {
+    Vector<double> u(space.index_map());
+    interpolate(
+        space, [&](const Point<2>& x) { return Exact()(x, time); }, u);
+    return u;
+  }
+
+  FunctionSpace<2> space;
+};
+
+/// A problem with the reaction of `strength`.
+template <class Element = Gauss>
+struct Problem : Space {
+  explicit Problem(double strength = 0.1, bool has_hanging_nodes = false)
+      : Space(has_hanging_nodes),
+        matrix_free(space),
+        problem(WithJacobi(), matrix_free, physics(Reaction{strength})) {
+    problem.boundary_values.add(space, {}, Exact());
+  }
+
+  double error(const Vector<double>& u, double time) const {
+    auto difference = exact(time);
+    difference.add(-1, u);
+    matrix_free.distribute_constraints(difference);
+    return difference.max_norm();
+  }
+
+  /// At t = 1.
+  double error_of(TimeProblem& of, const TimeSettings& settings) const {
+    CG cg({1e-12});
+    auto u = exact(0);
+    const TimeResult result = TimeStepper(of, settings, cg).advance(u, 1);
+    EXPECT_EQ(result.failure, "");
+    EXPECT_EQ(result.rejected_steps, 0);
+    return error(u, 1);
+  }
+
+  double order_of(TimeProblem& of, TimeSettings settings) const {
+    settings.step = 1. / 16;
+    const double coarse = error_of(of, settings);
+    settings.step /= 2;
+    return std::log2(coarse / error_of(of, settings));
+  }
+
+  MatrixFree<Element> matrix_free;
+  TransientProblem problem;
+};
+
+using Heat = Problem<>;
+
+struct SchemeAndOrder {
+  const char* name;
+  TimeScheme scheme;
+  int order;
+};
+
+class EachScheme : public ::testing::TestWithParam<SchemeAndOrder> {};
+
+INSTANTIATE_TEST_SUITE_P(
+    TimeStepper, EachScheme,
+    ::testing::Values(SchemeAndOrder{"forward_euler", TimeScheme::forward_euler, 1},
+                      SchemeAndOrder{"ssp_rk3", TimeScheme::ssp_rk3, 3},
+                      SchemeAndOrder{"rk4", TimeScheme::rk4, 4},
+                      SchemeAndOrder{"bogacki_shampine", TimeScheme::bogacki_shampine, 3},
+                      SchemeAndOrder{"dormand_prince", TimeScheme::dormand_prince, 5},
+                      SchemeAndOrder{"backward_euler", TimeScheme::backward_euler, 1},
+                      SchemeAndOrder{"crank_nicolson", TimeScheme::crank_nicolson, 2},
+                      SchemeAndOrder{"theta", TimeScheme::theta, 1},
+                      SchemeAndOrder{"bdf2", TimeScheme::bdf2, 2},
+                      SchemeAndOrder{"sdirk2", TimeScheme::sdirk2, 2},
+                      SchemeAndOrder{"sdirk3", TimeScheme::sdirk3, 3}),
+    [](const auto& info) { return info.param.name; });
+
+TEST_P(EachScheme, ShowsItsOrderWithDirichletDataThatDependsOnTime) {
+  Heat heat;
+  TimeSettings settings{GetParam().scheme};
+  settings.theta = 0.75;
+  const double order = heat.order_of(heat.problem, settings);
+  EXPECT_GT(order, GetParam().order - 0.25);
+  // Dormand and Prince made their leading error term so small that the next one shows.
+  EXPECT_LT(order, GetParam().order + (settings.scheme == TimeScheme::dormand_prince ? 1 : 0.25));
+}
+
+int n_allocations = 0;
+
+TEST_P(EachScheme, AllocatesAndTransfersNothingOnceWarm) {
+  namespace tools = Kokkos::Tools::Experimental;
+  for (const bool is_linear : {false, true}) {
+    Heat heat(is_linear ? 0 : 0.1);
+    heat.problem.is_linear = is_linear;
+    auto u = heat.exact(0);
+    TimeStepper stepper(heat.problem, {GetParam().scheme, 0.05});
+    stepper.advance(u, 0.15).require_success();
+
+    const Log log;
+    const auto tools_allocate_hook = tools::get_callbacks().allocate_data;
+    n_allocations = 0;
+    tools::set_allocate_data_callback([](Kokkos::Tools::SpaceHandle, const char*, const void*,
+                                         std::uint64_t) { ++n_allocations; });
+    const TimeResult result = stepper.advance(u, 0.3);
+    const int in_steps = n_allocations;
+    const auto seen_by_the_hook = u.clone();
+    tools::set_allocate_data_callback(tools_allocate_hook);
+
+    EXPECT_EQ(result.steps, 6);
+    EXPECT_EQ(in_steps, 0);
+    EXPECT_GT(n_allocations, 0);
+    EXPECT_EQ(log.event("vector download").count + log.event("vector upload").count, 0);
+    if (mpi::size(MPI_COMM_WORLD) > 1) continue;  // The halo may pass through the host.
+    EXPECT_EQ(log.total().cpu_to_gpu_count + log.total().gpu_to_cpu_count, 0);
+  }
+}
+
+TEST(TimeStepper, TakesKernelsAndFormsWithALoadThatDependsOnTime) {
+  const Heat heat(0, /*has_hanging_nodes=*/true);
+  const auto k = coefficient([](const Point<2>&) { return diffusivity; });
+  TransientProblem problem(WithJacobi(), heat.matrix_free,
+                           cell_term(testing::HelmholtzKernel{0}, k));
+  problem.boundary_values.add(heat.space, {}, Exact());
+  problem.load = [&](Vector<double>& f, double time, const Vector<double>& u) {
+    heat.matrix_free.cell_loop(LoadKernel{time}, u, f);
+  };
+  const Log log;
+  EXPECT_NEAR(heat.order_of(problem, {TimeScheme::crank_nicolson}), 2, 0.25);
+  EXPECT_EQ(log.event("stage Jacobian").count, 2);
+  EXPECT_EQ(log.event("Newton").count, 0);
+  EXPECT_NEAR(heat.order_of(problem, {TimeScheme::ssp_rk3}), 3, 0.25);
+}
+
+TEST(TimeStepper, DividesByTheMassMatrixOnlyWhereItIsDiagonal) {
+  for (const bool has_hanging_nodes : {false, true}) {
+    Problem<Lobatto> heat(0.1, has_hanging_nodes);
+    const Log log;
+    EXPECT_NEAR(heat.order_of(heat.problem, {TimeScheme::ssp_rk3}), 3, 0.25);
+    EXPECT_EQ(log.event("CG").count > 0, has_hanging_nodes);
+  }
+}
+
+TEST(TimeStepper, NoticesAProblemThatIsWronglyCalledLinear) {
+  Heat heat(1);
+  const double error = heat.error_of(heat.problem, {TimeScheme::sdirk3, 0.1});
+  heat.problem.is_linear = true;
+  EXPECT_NEAR(heat.error_of(heat.problem, {TimeScheme::sdirk3, 0.1}), error, 1e-8);
+}
+
+TEST(TimeStepper, GetsTheSameStagesFromRichardson) {
+  Heat heat;
+  Richardson richardson({1e-12});
+  auto u = heat.exact(0);
+  TimeStepper(heat.problem, {TimeScheme::bdf2, 0.25}, richardson).advance(u, 1).require_success();
+  EXPECT_NEAR(heat.error(u, 1), heat.error_of(heat.problem, {TimeScheme::bdf2, 0.25}), 1e-10);
+}
+
+TEST(TimeStepper, DampsStiffModesInOneStepIfLStable) {
+  Heat heat(0);
+  const auto remainder = [&](TimeScheme scheme) {
+    TransientProblem decay(WithJacobi(), heat.matrix_free,
+                           cell_term(testing::HelmholtzKernel{1e8},
+                                     coefficient([](const Point<2>&) { return diffusivity; })));
+    auto u = heat.exact(0);
+    set_dirichlet_values(
+        heat.space, {}, [](const Point<2>&) { return 0.0; }, u);
+    TimeStepper(decay, {scheme, 1}).advance(u, 1).require_success();
+    return u.max_norm();
+  };
+  EXPECT_LT(remainder(TimeScheme::sdirk2), 1e-6);
+  EXPECT_LT(remainder(TimeScheme::sdirk3), 1e-6);
+  EXPECT_GT(remainder(TimeScheme::crank_nicolson), 1);
+}
+
+TEST(TimeStepper, LandsExactlyOnEachOutputTime) {
+  Heat heat;
+  for (const TimeScheme scheme : {TimeScheme::bdf2, TimeScheme::rk4}) {
+    auto u = heat.exact(-0.1);
+    TimeStepper stepper(heat.problem, {scheme, 0.03, /*start_time=*/-0.1});
+    double last = -0.1;
+    stepper.monitor = [&](double time, const Vector<double>&) {
+      EXPECT_GT(time, last);
+      EXPECT_LE(time - last, 0.03 + 1e-15);
+      last = time;
+    };
+    for (const double time : {0.2, 0.2, 0.2 + 1e-9, 1. / 3, 0.7}) {
+      EXPECT_EQ(stepper.advance(u, time).time, time);
+      EXPECT_EQ(last, time);
+      EXPECT_LT(heat.error(u, time), 5e-3);
+    }
+    EXPECT_EQ(stepper.advance(u, 0.7).steps, 10 + 1 + 5 + 13);
+  }
+}
+
+TEST(TimeStepper, KeepsTheHistoryOfBdf2UnlessTheStateIsChanged) {
+  Heat heat;
+  const TimeSettings settings{TimeScheme::bdf2, 0.125};
+  auto u = heat.exact(0);
+  TimeStepper stepper(heat.problem, settings);
+  stepper.advance(u, 0.5).require_success();
+  stepper.advance(u, 1).require_success();
+  EXPECT_NEAR(heat.error(u, 1), heat.error_of(heat.problem, settings), 1e-9);
+
+  u.scale(0.5);
+  auto fresh = u.clone();
+  stepper.advance(u, 1.25).require_success();
+  TimeStepper(heat.problem, {TimeScheme::bdf2, 0.125, 1}).advance(fresh, 1.25).require_success();
+  fresh.add(-1, u);
+  EXPECT_LT(fresh.max_norm(), 1e-9);
+}
+
+TEST(TimeStepper, FitsItsStepsToTheTolerance) {
+  Heat heat;
+  for (const TimeScheme scheme : {TimeScheme::bogacki_shampine, TimeScheme::dormand_prince}) {
+    std::int64_t steps_before = 0;
+    for (const double tolerance : {1e-4, 1e-7}) {
+      TimeSettings settings{scheme, /*step=*/1};
+      settings.relative_tolerance = settings.absolute_tolerance = tolerance;
+      auto u = heat.exact(0);
+      const TimeResult result = TimeStepper(heat.problem, settings).advance(u, 1);
+      EXPECT_EQ(result.time, 1);
+      EXPECT_LT(heat.error(u, 1), 20 * tolerance);
+      EXPECT_GT(result.rejected_steps, 0);
+      EXPECT_LT(result.rejected_steps, 8);
+      EXPECT_GT(result.steps, steps_before);
+      EXPECT_LT(result.steps, scheme == TimeScheme::dormand_prince ? 40 : 400);
+      steps_before = result.steps;
+    }
+  }
+}
+
+TEST(TimeStepper, RetriesAFailedStepWithHalfOfItAndRecovers) {
+  Heat heat;
+  bool has_failed = false;
+  heat.problem.load = [&](Vector<double>& f, double time, const Vector<double>&) {
+    f.fill(time > 0.25 && !std::exchange(has_failed, true) ? NAN : 0);
+  };
+  auto u = heat.exact(0);
+  TimeStepper stepper(heat.problem, {TimeScheme::bdf2, 0.1});
+  std::vector<double> times;
+  stepper.monitor = [&](double time, const Vector<double>&) { times.push_back(time); };
+  const TimeResult result = stepper.advance(u, 0.6);
+  EXPECT_EQ(result.rejected_steps, 1);
+  EXPECT_THAT(times, ::testing::Pointwise(::testing::DoubleNear(1e-15),
+                                          {0.1, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5, 0.6}));
+  EXPECT_LT(heat.error(u, 0.6), 0.03);
+}
+
+TEST_P(EachScheme, ReportsALastingFailureAndKeepsTheLastGoodState) {
+  Heat heat;
+  heat.problem.load = [](Vector<double>& f, double time, const Vector<double>&) {
+    // On one rank, which must not leave the others behind.
+    f.fill(time > 0.27 && mpi::rank(MPI_COMM_WORLD) == mpi::size(MPI_COMM_WORLD) - 1 ? NAN : 0);
+  };
+  auto u = heat.exact(0);
+  auto last_good = u.clone();
+  TimeSettings settings{GetParam().scheme, 0.1};
+  settings.min_step = 0.02;
+  TimeStepper stepper(heat.problem, settings);
+  stepper.monitor = [&](double, const Vector<double>& state) { last_good.copy_from(state); };
+  const TimeResult result = stepper.advance(u, 1);
+  EXPECT_THAT(message_of<SolverError>([&] { result.require_success(); }),
+              ::testing::ContainsRegex("stopped at t = 0\\.[23].*NaN"));
+  EXPECT_EQ(result.time, stepper.time());
+  last_good.add(-1, u);
+  EXPECT_EQ(last_good.max_norm(), 0);
+
+  heat.problem.load = nullptr;
+  EXPECT_TRUE(stepper.advance(u, 0.4).succeeded());
+  EXPECT_LT(heat.error(u, 0.4), 0.3);
+}
+
+TEST(TimeStepper, RefusesSettingsThatMakeNoSense) {
+  Heat heat;
+  const auto refusal = [&](const TimeSettings& settings, double end = 1) {
+    auto u = heat.exact(0);
+    return message_of<InputError>(
+        [&] { TimeStepper(heat.problem, settings).advance(u, end).require_success(); });
+  };
+  EXPECT_THAT(refusal({}), HasSubstr("step is 0"));
+  EXPECT_THAT(refusal({TimeScheme::rk4, NAN}), HasSubstr("step is nan"));
+  EXPECT_THAT(refusal({TimeScheme::theta, 0.1, 0, 1.5}), HasSubstr("theta is 1.5"));
+  EXPECT_THAT(refusal({TimeScheme::rk4, 0.1, 0, 0.5, 1e-6}), HasSubstr("dormand_prince"));
+  EXPECT_THAT(refusal({TimeScheme::rk4, 0.1}, -1), HasSubstr("end time is -1"));
+  EXPECT_THAT(refusal({TimeScheme::rk4, 0.1}, INFINITY), HasSubstr("end time is inf"));
+}
+
+}  // namespace
+}  // namespace sumac
