@@ -13,3 +13,7 @@ function(add_example name)
 endfunction()
 
 add_example(poisson poisson.cc)
+add_example(nonlinear_poisson nonlinear_poisson.cc)
+add_example(plate plate.cc)
+add_example(elasticity elasticity.cc)
+add_example(neo_hookean neo_hookean.cc)

@@ -18,3 +18,16 @@ foreach(ranks 1 2 3)
   sumac_check_example(Example.poisson_on_${ranks} ${ranks} example-poisson
                       EXPECT "L2 norm=2.600528039373732")
 endforeach()
+
+set(octagon "L2 norm=0.8472169337037344" "H1 seminorm=2.391991569509276")
+sumac_check_example(Example.nonlinear_poisson_with_cg 1 example-nonlinear_poisson
+                    ARGS cg EXPECT ${octagon})
+sumac_check_example(Example.nonlinear_poisson_with_richardson 2 example-nonlinear_poisson
+                    ARGS richardson EXPECT ${octagon})
+sumac_check_example(Example.plate 3 example-plate
+                    EXPECT "L2 norm=3.131446141361928" "H1 seminorm=2.30753176521082")
+sumac_check_example(Example.elasticity 2 example-elasticity
+                    EXPECT "L2 norm=0.03651078089245564" "Compliance=0.04157625015969146")
+add_test(NAME Example.neo_hookean_converges_quadratically
+         COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_quadratic.py
+                 $<TARGET_FILE:example-neo_hookean>)
