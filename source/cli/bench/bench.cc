@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "bench/harness.h"
+#include "bench/jacobian.h"
 #include "bench/problem.h"
 #include "degrees.h"
 #include "sumac/fields/interpolate.h"
@@ -123,6 +124,7 @@ void add_commands(CLI::App& app) {
   add_apply_command(bench, "bp1", Problem::bp1, "Apply the mass operator, degree + 2 Gauss points");
   add_apply_command(bench, "bp3", Problem::bp3, "Apply the Laplacian, degree + 2 Gauss points");
   add_apply_command(bench, "bp5", Problem::bp5, "Apply the Laplacian, on the Gauss-Lobatto nodes");
+  add_jacobian_command(bench);
 }
 
 }  // namespace sumac::bench

@@ -1,0 +1,102 @@
+#pragma once
+
+// Two laws, each with the kernels that its Jacobian would take if it were derived on paper: `Store`
+// keeps what varies from point to point, and `Apply` reads it.
+
+#include "sumac/matrix_free/fe_evaluation.h"
+
+namespace sumac::bench {
+
+/// -div(grad u) + 2 u^2
+struct NonlinearPoisson {
+  static constexpr int n_components = 1;
+  static constexpr int n_stored = 1;
+
+  template <class U, class Gradient, class At>
+  SUMAC_FUNCTION auto flux(const U& /*u*/, const Gradient& grad_u, const At& /*at*/) const {
+    return grad_u;
+  }
+  template <class U, class Gradient, class At>
+  SUMAC_FUNCTION auto source(const U& u, const Gradient& /*grad_u*/, const At& /*at*/) const {
+    return -2 * u * u;
+  }
+
+  struct Store {
+    template <class Cell, class Source, class Stored>
+    SUMAC_FUNCTION void operator()(const Cell& cell, Source u, Stored stored) const {
+      FEEvaluation phi(cell);
+      phi.read_dof_values_plain(u);
+      phi.evaluate(values);
+      cell.for_each_q_point([&](auto q) { stored.set(q, 0, 4 * phi.get_value(q)); });
+    }
+  };
+
+  struct Apply {
+    template <class Cell, class Source, class Target, class Stored>
+    SUMAC_FUNCTION void operator()(const Cell& cell, Source src, Target dst, Stored stored) const {
+      FEEvaluation phi(cell);
+      phi.read_dof_values(src);
+      phi.evaluate(values | gradients);
+      cell.for_each_q_point([&](auto q) {
+        phi.submit_gradient(phi.get_gradient(q), q);
+        phi.submit_value(stored(q) * phi.get_value(q), q);
+      });
+      phi.integrate(values | gradients);
+      phi.distribute_local_to_global(dst);
+    }
+  };
+};
+
+/// P = mu (F - G) + lambda log(det F) G, with G = F^-T. Its derivative along H is
+/// mu H + lambda (G : H) G + c G H^T G, with c = mu - lambda log(det F).
+struct NeoHookean {
+  static constexpr int n_components = 3;
+  static constexpr int n_stored = 10;
+  static constexpr double lambda = 6;
+  static constexpr double mu = 4;
+
+  template <class U, class Gradient, class At>
+  SUMAC_FUNCTION auto flux(const U& /*u*/, const Gradient& grad_u, const At& /*at*/) const {
+    const auto F = diagonal_matrix<3>(1.0) + grad_u;
+    const auto G = transpose(inverse(F));
+    return double{mu} * (F - G) + double{lambda} * log(determinant(F)) * G;
+  }
+
+  struct Store {
+    template <class Cell, class Source, class Stored>
+    SUMAC_FUNCTION void operator()(const Cell& cell, Source u, Stored stored) const {
+      FEEvaluation phi(cell);
+      phi.read_dof_values_plain(u);
+      phi.evaluate(gradients);
+      cell.for_each_q_point([&](auto q) {
+        const auto F = diagonal_matrix<3>(1.0) + phi.get_gradient(q);
+        const auto G = transpose(inverse(F));
+        for (int i = 0; i < 9; ++i) stored.set(q, i, G[i / 3][i % 3]);
+        stored.set(q, 9, mu - lambda * log(determinant(F)));
+      });
+    }
+  };
+
+  struct Apply {
+    template <class Cell, class Source, class Target, class Stored>
+    SUMAC_FUNCTION void operator()(const Cell& cell, Source src, Target dst, Stored stored) const {
+      FEEvaluation phi(cell);
+      phi.read_dof_values(src);
+      phi.evaluate(gradients);
+      cell.for_each_q_point([&](auto q) {
+        Matrix<typename Cell::Value, 3> G;
+        SUMAC_UNROLL
+        for (int i = 0; i < 9; ++i) G[i / 3][i % 3] = stored(q, i);
+        const auto H = phi.get_gradient(q);
+        const auto GHt = G * transpose(H);
+        auto factor = stored(q, 9) * GHt;
+        for (int d = 0; d < 3; ++d) factor[d][d] += lambda * trace(GHt);
+        phi.submit_gradient(double{mu} * H + factor * G, q);
+      });
+      phi.integrate(gradients);
+      phi.distribute_local_to_global(dst);
+    }
+  };
+};
+
+}  // namespace sumac::bench
