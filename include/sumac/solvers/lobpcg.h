@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "sumac/linalg/process_grid.h"
+#include "sumac/solvers/preconditioner_ref.h"
+#include "sumac/solvers/result.h"
+
+namespace sumac {
+
+/// The lowest eigenpairs, and how the search for them went. `residual` is the largest of
+/// `residuals`. After a failure the pairs are the last approximations, if there are any.
+struct [[nodiscard]] EigenResult : SolverResult {
+  /// In ascending order, each as often as it is repeated.
+  std::vector<double> eigenvalues;
+  /// M-orthonormal, and zero on constrained rows. Every grid column gets all of them.
+  std::vector<Vector<double>> modes;
+  /// |K x - lambda M x| / |lambda M x| for each pair. For an eigenvalue that is zero up to
+  /// rounding, the divisor is the size of the terms that cancel in K x.
+  std::vector<double> residuals;
+};
+
+/// The locally optimal block preconditioned conjugate gradient method for K x = lambda M x, with a
+/// symmetric K and a symmetric positive definite M. See doc/eigenvalues.md.
+class LOBPCG {
+ public:
+  /// The rule holds for each pair, and its relative tolerance refers to |lambda M x|.
+  explicit LOBPCG(const StoppingRule& stopping_rule = {1e-10, 0, 500}) : rule(stopping_rule) {}
+
+  /// Finds the `count` lowest pairs of operators on vectors with the given `layout`. The
+  /// preconditioner approximates the inverse of K, or of a positive definite K + sigma M.
+  /// Collective.
+  EigenResult solve(OperatorRef<double> K, OperatorRef<double> M,
+                    const std::shared_ptr<const IndexMap>& layout, int count,
+                    PreconditionerRef<double> preconditioner = {}) const;
+
+  /// Shares the vectors among the columns of `grid`. Each column must have built the same problem
+  /// on `grid.column_communicator()`. Collective on the whole grid.
+  EigenResult solve(const ProcessGrid& grid, OperatorRef<double> K, OperatorRef<double> M,
+                    const std::shared_ptr<const IndexMap>& layout, int count,
+                    PreconditionerRef<double> preconditioner = {}) const;
+
+  StoppingRule rule;
+  /// Sees the largest relative residual of the wanted pairs.
+  Monitor monitor;
+  /// Takes a row in which both K and M are the identity to be constrained, as it is in every
+  /// `Operator`. Turn this off for matrices in which such a row has a true eigenvalue 1.
+  bool skip_identity_rows = true;
+};
+
+}  // namespace sumac
