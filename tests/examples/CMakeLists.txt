@@ -31,3 +31,11 @@ sumac_check_example(Example.elasticity 2 example-elasticity
 add_test(NAME Example.neo_hookean_converges_quadratically
          COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_quadratic.py
                  $<TARGET_FILE:example-neo_hookean>)
+
+foreach(ranks 1 3)
+  sumac_check_example(Example.helmholtz_on_${ranks} ${ranks} example-helmholtz
+                      EXPECT "343 DoFs=0.02054393316379366" "2197 DoFs=0.02052685135688787"
+                             "15625 DoFs=0.02052610101236109" "117649 DoFs=0.02052608114842927")
+  sumac_check_example(Example.adaptivity_on_${ranks} ${ranks} example-adaptivity
+                      EXPECT "Rate in DoFs=1")
+endforeach()

@@ -1,0 +1,48 @@
+// Solves -div grad u + a u = 1 in the unit cube, with u = 0 on its walls, by multigrid CG on finer
+// and finer meshes. The number of iterations stays the same.
+// Usage: example-helmholtz [refinements]
+
+#include <fmt/core.h>
+
+#include <sumac/sumac.h>
+
+// The integral of v.
+struct UnitLoad {
+  template <class Cell, class Source, class Target>
+  SUMAC_FUNCTION void operator()(const Cell& cell, Source /*src*/, Target dst) const {
+    sumac::FEEvaluation phi(cell);
+    cell.for_each_q_point([&](auto q) { phi.submit_value(1, q); });
+    phi.integrate(sumac::values);
+    phi.distribute_local_to_global(dst);
+  }
+};
+
+double absorption(const sumac::Point<3>& x) { return 10 / (0.05 + 2 * dot(x, x)); }
+
+int main(int argc, char** argv) {
+  const sumac::Runtime runtime(argc, argv);
+  constexpr int degree = 3;
+  const int n_refinements = argc > 1 ? std::stoi(argv[1]) : 4;
+  const auto form = sumac::helmholtz(1.0, sumac::coefficient(absorption));
+
+  auto mesh = sumac::Mesh<3>::cube();
+  for (int refinement = 1; refinement <= n_refinements; ++refinement) {
+    mesh.refine();
+    const sumac::FunctionSpace<3> space(mesh, degree, sumac::dirichlet_everywhere());
+    const sumac::MatrixFree<sumac::Element<3, degree>> matrix_free(space);
+    const sumac::Operator A(matrix_free, form);
+    const sumac::Multigrid multigrid(matrix_free, form);
+
+    auto u = matrix_free.create_vector();
+    auto b = matrix_free.create_vector();
+    matrix_free.cell_loop(UnitLoad{}, u, b);
+    sumac::CG cg({/*relative_tolerance=*/1e-12});
+    const auto result = cg.solve(A, u, b, multigrid);
+    result.require_convergence();
+
+    const double norm = sumac::l2_norm(space, u);
+    if (runtime.is_root())
+      fmt::print("{:2} iterations. L2 norm with {} DoFs: {:.13f}\n", result.iterations,
+                 space.n_dofs(), norm);
+  }
+}

@@ -1,0 +1,48 @@
+#pragma once
+
+// Estimate, mark, adapt. These functions run on the host and are collective.
+
+#include "sumac/discretization/detail/adaptivity.h"
+#include "sumac/fields/detail/field.h"
+
+namespace sumac {
+namespace detail {
+
+template <class Number>
+Vector<Number> from_local_values(const SpaceArrays& space, const std::vector<double>& values) {
+  Vector<Number> vector(space.index_map);
+  vector.copy_from_host({values.data(), values.data() + space.index_map->n_owned()});
+  return vector;
+}
+
+}  // namespace detail
+
+/// Kelly's error indicator for each of this rank's cells. Its square sums h / (2 degree) times the
+/// integral of the squared jump of du/dn over the cell's inner and periodic faces.
+template <int dim, class Number>
+std::vector<double> kelly_indicator(const FunctionSpace<dim>& space, const Vector<Number>& u) {
+  return detail::kelly_indicator(space, detail::local_values(*space.arrays(), u));
+}
+
+/// Marks for refinement the fewest cells whose squared `indicators` add up to `refine_fraction` of
+/// the total, and for coarsening the most that stay within `coarsen_fraction` of it.
+template <int dim>
+std::vector<Mark> mark_cells(const Mesh<dim>& mesh, const std::vector<double>& indicators,
+                             double refine_fraction, double coarsen_fraction = 0) {
+  return detail::mark_cells(mesh.communicator(), indicators, refine_fraction, coarsen_fraction);
+}
+
+/// The same space on the mesh that `Mesh::adapt` makes of the marks. Each of `vectors` is replaced
+/// by its interpolant there. `space`, and all that is built on it, stays as it is.
+template <int dim, class... Numbers>
+[[nodiscard]] FunctionSpace<dim> adapt(const FunctionSpace<dim>& space,
+                                       const std::vector<Mark>& marks,
+                                       Vector<Numbers>&... vectors) {
+  std::vector<std::vector<double>> functions{detail::local_values(*space.arrays(), vectors)...};
+  FunctionSpace<dim> adapted = detail::adapt(space, marks, functions);
+  [[maybe_unused]] const std::vector<double>* next = functions.data();
+  ((vectors = detail::from_local_values<Numbers>(*adapted.arrays(), *next++)), ...);
+  return adapted;
+}
+
+}  // namespace sumac
