@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_executable(sumac_command main.cc bench/bench.cc bench/jacobian.cc)
+add_executable(sumac_command main.cc bench/bench.cc bench/jacobian.cc bench/solve.cc)
 set_target_properties(sumac_command PROPERTIES OUTPUT_NAME sumac)
 target_include_directories(sumac_command PRIVATE . ${PROJECT_SOURCE_DIR}/contrib/bench)
 target_link_libraries(sumac_command PRIVATE sumac::sumac CLI11::CLI11 nlohmann_json::nlohmann_json)
@@ -21,3 +21,4 @@ function(sumac_instantiate header declaration)
 endfunction()
 
 sumac_instantiate(bench/operators.h "struct sumac::bench::Operators<@degree@>")
+sumac_instantiate(bench/solve_poisson.h "struct sumac::bench::PoissonOfDegree<@degree@>")

@@ -5,6 +5,7 @@
 #include "bench/harness.h"
 #include "bench/jacobian.h"
 #include "bench/problem.h"
+#include "bench/solve.h"
 #include "degrees.h"
 #include "sumac/fields/interpolate.h"
 #include "sumac/solvers/cg.h"
@@ -98,26 +99,31 @@ void add_apply_command(CLI::App& bench, const std::string& name, Problem problem
                        const std::string& description) {
   const auto settings = std::make_shared<Settings>();
   CLI::App& command = *bench.add_subcommand(name, description);
-  command.option_defaults()->always_capture_default()->delimiter(',');
-  command.add_option("--degree", settings->degrees, "One or more")
-      ->check(CLI::IsMember(std::vector<int>{SUMAC_DEGREES}));
-  command.add_option("--geometry", settings->geometries, "One or more")
-      ->check(CLI::IsMember({"cartesian", "deformed", "curved"}));
+  add_box_options(command, settings->degrees, settings->geometries, settings->dofs);
   command.add_option("--kernel", settings->kernels, "The stock form, or an FEEvaluation kernel")
       ->check(CLI::IsMember({"builtin", "user"}));
-  command.add_option("--dofs", settings->dofs, "The size to come near, from 1 to 2e9");
   command.add_flag("--coloring", settings->coloring, "Make a GPU repeat its results bit for bit");
   command.add_flag("--no-cell-classes", settings->no_cell_classes, "Treat all cells as curved");
   command.add_flag("--cg", settings->cg, "Also time an iteration of Jacobi-CG");
   command.add_flag("--json", settings->json, "Print one JSON object a line");
-  command.callback([=] {
-    if (!(settings->dofs >= 1 && settings->dofs <= 2e9))
-      throw CLI::ValidationError("--dofs", "must be from 1 to 2e9");
-    run(*settings, name, problem);
-  });
+  command.callback([=] { run(*settings, name, problem); });
 }
 
 }  // namespace
+
+void add_box_options(CLI::App& command, std::vector<int>& degrees,
+                     std::vector<std::string>& geometries, double& dofs) {
+  command.option_defaults()->always_capture_default()->delimiter(',');
+  command.add_option("--degree", degrees, "One or more")
+      ->check(CLI::IsMember(std::vector<int>{SUMAC_DEGREES}));
+  command.add_option("--geometry", geometries, "One or more")
+      ->check(CLI::IsMember({"cartesian", "deformed", "curved"}));
+  command.add_option("--dofs", dofs, "The size to come near, from 1 to 2e9")
+      ->check([](const std::string& text) {
+        const double value = std::strtod(text.c_str(), nullptr);
+        return value >= 1 && value <= 2e9 ? "" : "must be from 1 to 2e9";
+      });
+}
 
 void add_commands(CLI::App& app) {
   CLI::App& bench = *app.add_subcommand("bench", "Measure speed")->require_subcommand(1);
@@ -125,6 +131,7 @@ void add_commands(CLI::App& app) {
   add_apply_command(bench, "bp3", Problem::bp3, "Apply the Laplacian, degree + 2 Gauss points");
   add_apply_command(bench, "bp5", Problem::bp5, "Apply the Laplacian, on the Gauss-Lobatto nodes");
   add_jacobian_command(bench);
+  add_solve_command(bench);
 }
 
 }  // namespace sumac::bench

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "bench/bench.h"
+#include "sumac/multigrid/multigrid.h"
+
+namespace sumac::bench {
+
+using Function = double (*)(const sumac::Point<3>&);
+
+/// Poisson's equation with degree + 1 Gauss points.
+struct Poisson {
+  Operator<double> A;
+  Vector<double> load;
+  std::function<Multigrid(const MultigridSettings&)> make_multigrid;
+};
+
+template <int degree>
+struct PoissonOfDegree {
+  static Poisson make(const FunctionSpace<3>& space, Function source);
+};
+
+/// Adds `solve` to the `bench` command.
+void add_solve_command(CLI::App& bench);
+
+}  // namespace sumac::bench
