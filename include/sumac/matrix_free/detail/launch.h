@@ -42,17 +42,24 @@ struct CpuLaunch {
 };
 
 /// One GPU team takes a few cells, with a thread for each line.
-template <class Batch, class Body, int n_tiles, int max_threads = 128, int max_registers = 128>
+template <class Batch, class Body, int n_tiles>
 struct GpuLaunch {
   using Team = typename Batch::Team;
   using Value = typename Batch::Value;
 
-  static constexpr int cells_per_team = std::max(1, max_threads / Team::n_lines);
+  static constexpr int cells_per_team = std::max(1, 128 / Team::n_lines);
   static constexpr int team_size = cells_per_team * Team::n_lines;
   static constexpr int tile_stride = cells_per_team * Team::Tile::size;
   static constexpr std::size_t scratch_bytes = n_tiles * tile_stride * sizeof(Value);
   /// The largest cells do not fit into the fast scratch, and take that in main memory.
   static constexpr int scratch_level = scratch_bytes <= 46 * 1024 ? 0 : 1;
+  /// The budget that was fastest on an H100, by the registers that a thread's own lines take.
+  static constexpr int own_registers =
+      Batch::n_components * (Team::dim + 1) * Team::n * sizeof(Value) / 4;
+  static constexpr int max_registers = own_registers <= 32    ? 96
+                                       : own_registers <= 64  ? 128
+                                       : own_registers <= 100 ? 168
+                                                              : 255;
   static constexpr int teams_per_multiprocessor =
       std::max(1, 65536 / max_registers / ((team_size + 31) / 32 * 32));
 
