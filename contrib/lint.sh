@@ -31,7 +31,11 @@ lint_python() {
 # compiler that builds them.
 lint_tidy() {
   [[ -f $build/compile_commands.json ]] || configure -DSUMAC_BUILD_TESTS=ON || return
-  run-clang-tidy -p "$build" -j "$(job_count)" -quiet -extra-arg=-w '^(?!.*compile_fail)'
+  # Clang refuses the options that tune GCC's optimizer.
+  mkdir -p "$build/tidy"
+  sed -E 's/ (--param=|-fsched)[^ ]*//g' "$build/compile_commands.json" \
+    >"$build/tidy/compile_commands.json"
+  run-clang-tidy -p "$build/tidy" -j "$(job_count)" -quiet -extra-arg=-w '^(?!.*compile_fail)'
 }
 
 checks=("$@")

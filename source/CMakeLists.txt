@@ -11,6 +11,12 @@ add_library(sumac STATIC)
 add_library(sumac::sumac ALIAS sumac)
 target_link_libraries(sumac PUBLIC sumac_host Kokkos::kokkos)
 target_compile_options(sumac PUBLIC -march=${SUMAC_ARCH} -ffp-contract=fast -fno-math-errno)
+if(NOT "CUDA" IN_LIST Kokkos_DEVICES)
+  # Left alone, GCC copies tensors of SIMD packs through memory, and does not interleave the
+  # independent chains of a point's arithmetic. Kernels on straight cells lose a quarter to that.
+  target_compile_options(sumac PUBLIC
+    "$<$<CXX_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=1024;-fschedule-insns;-fsched-pressure>")
+endif()
 target_link_options(sumac INTERFACE LINKER:--version-script=${SUMAC_VERSION_SCRIPT})
 
 add_subdirectory(base)

@@ -1,4 +1,4 @@
-target_sources(sumac_host PRIVATE index_map.cc log_report.cc mpi.cc polynomials.cc recorder.cc)
+target_sources(sumac_host PRIVATE huge_pages.cc index_map.cc log_report.cc mpi.cc polynomials.cc recorder.cc)
 target_sources(sumac PRIVATE log.cc log_request.cc runtime.cc)
 
 find_package(nlohmann_json REQUIRED)

@@ -116,9 +116,8 @@ class ColorBuilder {
     color.scratch_nodes = domain_.constraints->scratch_nodes();
     color.first_scratch_node = n_local_nodes_;
 
-    color.local_to_global = decltype(color.local_to_global)(
-        Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("local_to_global")),
-        color.n_batches, n_nodes_, width);
+    color.local_to_global = allocate_view<decltype(color.local_to_global)>(
+        "local_to_global", color.n_batches, n_nodes_, width);
     const auto indices = Kokkos::create_mirror_view(color.local_to_global);
     std::vector<std::uint8_t> masks(color.n_batches * width);
     std::vector<LocalIndex> cells(masks.size());

@@ -4,8 +4,11 @@
 /// Marks a function that a kernel calls, so that it is compiled for the device and inlined.
 #if defined(__CUDACC__)
 #define SUMAC_FUNCTION __host__ __device__ __forceinline__
-#else
+#elif defined(__clang__)
 #define SUMAC_FUNCTION inline __attribute__((always_inline))
+#else
+// GCC inlines a whole kernel into its launch, and stops doing so at an always_inline.
+#define SUMAC_FUNCTION inline
 #endif
 
 /// \def SUMAC_UNROLL

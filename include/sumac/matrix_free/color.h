@@ -51,9 +51,9 @@ PackView<Number> allocate_packs(const std::string& label, std::size_t n_batches,
   const auto stride = [&](int batch, int point, int entry) {
     return pack_offset(n_points, n_entries, batch, point, entry);
   };
-  return PackView<Number>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label),
-                          Kokkos::LayoutStride(n_batches, stride(1, 0, 0), n_points,
-                                               stride(0, 1, 0), n_entries, stride(0, 0, 1)));
+  return allocate_view<PackView<Number>>(
+      label, Kokkos::LayoutStride(n_batches, stride(1, 0, 0), n_points, stride(0, 1, 0), n_entries,
+                                  stride(0, 0, 1)));
 }
 
 }  // namespace detail

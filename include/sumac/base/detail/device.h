@@ -69,10 +69,12 @@ SUMAC_FUNCTION void prefetch_block([[maybe_unused]] const void* begin,
 #endif
 }
 
-/// Starts to move a cache line into a CPU's L2 cache.
-SUMAC_FUNCTION void prefetch_line([[maybe_unused]] const void* address) {
+inline constexpr std::size_t cache_line_bytes = 64;
+
+/// Starts to move a cache line into a CPU's L2 cache. The address need not be valid.
+SUMAC_FUNCTION void prefetch_line([[maybe_unused]] std::uintptr_t address) {
 #ifndef __CUDA_ARCH__
-  __builtin_prefetch(address, 0, 2);
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);
 #endif
 }
 

@@ -15,6 +15,7 @@ SUMAC_ALLOW_DEALII_WITH_KOKKOS if both use the same Kokkos."
 #include <string>
 #include <vector>
 
+#include "sumac/base/detail/huge_pages.h"
 #include "sumac/base/macros.h"
 
 namespace sumac {
@@ -55,9 +56,18 @@ inline auto range(std::size_t begin, std::size_t end) {
 
 inline auto range(std::size_t count) { return range(0, count); }
 
+/// An uninitialized View. On a CPU a large one gets huge pages, without which a stream through it
+/// stalls on address translation every 4 KB.
+template <class View, class... Extents>
+View allocate_view(const std::string& label, const Extents&... extents) {
+  View view(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), extents...);
+  if (!on_gpu) prefer_huge_pages(view.data(), view.span() * sizeof(typename View::value_type));
+  return view;
+}
+
 template <class T>
 DeviceArray<T> allocate(const std::string& label, std::size_t count) {
-  return DeviceArray<T>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count);
+  return allocate_view<DeviceArray<T>>(label, count);
 }
 
 template <class T>

@@ -163,7 +163,7 @@ class Team {
       if (u_ == 0 && v_ == 0) prefetch_block(begin, count * sizeof(Value));
     } else {
       prefetch_next_ = reinterpret_cast<std::uintptr_t>(begin + count);
-      prefetch_end_ = prefetch_next_ + count * sizeof(Value);
+      prefetch_stride_ = count * sizeof(Value) / (n_steps * requests_per_step);
     }
   }
 
@@ -171,12 +171,15 @@ class Team {
   mutable unsigned flops = 0;
 
  private:
+  /// About the lines that a kernel visits per batch, and the requests that 9 values a point need.
+  static constexpr int n_steps = (dim == 3 ? 10 : 8) * n_lines;
+  static constexpr int requests_per_step =
+      (9 * n * n_lines * sizeof(Value) / cache_line_bytes + n_steps - 1) / n_steps;
+
   SUMAC_FUNCTION void prefetch_some() const {
-    constexpr int cache_line = 64;
-    constexpr int cache_lines_per_step = (n * sizeof(Value) * 3 / 4 + cache_line - 1) / cache_line;
-    if (prefetch_next_ >= prefetch_end_) return;
-    for (int i = 0; i < cache_lines_per_step; ++i, prefetch_next_ += cache_line)
-      prefetch_line(reinterpret_cast<const void*>(prefetch_next_));
+    if (prefetch_stride_ == 0) return;
+    for (int i = 0; i < requests_per_step; ++i, prefetch_next_ += prefetch_stride_)
+      prefetch_line(prefetch_next_);
   }
 
   int u_ = 0;
@@ -184,7 +187,7 @@ class Team {
   Value* scratch_ = nullptr;
   int tile_stride_ = 0;
   mutable std::uintptr_t prefetch_next_ = 0;
-  mutable std::uintptr_t prefetch_end_ = 0;
+  mutable std::uintptr_t prefetch_stride_ = 0;
 };
 
 }  // namespace sumac::detail

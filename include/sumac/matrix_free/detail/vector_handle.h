@@ -51,7 +51,7 @@ class NodeAccess {
   template <class Number>
   SUMAC_FUNCTION void gather(const Number* vector, bool plain, OwnLines* components) const {
     const auto gather_with = [&](const auto& read) {
-      for_each_node([&](const LocalIndex* nodes, std::size_t own) {
+      for_each_node(vector, [&](const LocalIndex* nodes, std::size_t own) {
         SUMAC_UNROLL
         for (int c = 0; c < n_components; ++c)
           components[c].entries[own] =
@@ -74,7 +74,7 @@ class NodeAccess {
   template <class Number>
   SUMAC_FUNCTION void scatter_add(const OwnLines* components, int n_lanes, Number* vector) const {
     const auto scatter_with = [&](const auto& add) {
-      for_each_node([&](const LocalIndex* nodes, std::size_t own) {
+      for_each_node(vector, [&](const LocalIndex* nodes, std::size_t own) {
         SUMAC_UNROLL
         for (int lane = 0; lane < width; ++lane) {
           const LocalIndex node = load_constant(nodes + lane);
@@ -115,10 +115,27 @@ class NodeAccess {
     return mask == 0;
   }
 
-  template <class Visit>
-  SUMAC_FUNCTION void for_each_node(const Visit& visit) const {
+  /// Nodes are numbered as cells first touch them, so the new ones of the next batch follow the
+  /// interior of this batch's last cell. A CPU asks for them now, a few with each line.
+  template <class Number, class Visit>
+  SUMAC_FUNCTION void for_each_node([[maybe_unused]] const Number* vector,
+                                    const Visit& visit) const {
     const LocalIndex* nodes = map_.nodes + first_lane_ * n_nodes;
+    constexpr int inner = P > 2 ? P - 2 : 1;
+    constexpr int n_lines = n_nodes / P;
+    constexpr std::size_t new_bytes = width * power(P - 1, dim) * n_components * sizeof(Number);
+    constexpr int n_requests = (new_bytes / n_lines + cache_line_bytes - 1) / cache_line_bytes;
+    [[maybe_unused]] std::uintptr_t ahead = 0;
+    if constexpr (!on_gpu) {
+      const std::size_t last =
+          lexicographic<dim, P>(dim > 1 ? inner : 0, dim > 2 ? inner : 0, inner);
+      ahead = reinterpret_cast<std::uintptr_t>(
+          vector + dof(nodes[last * width + width - 1] & ~dirichlet_bit, 0));
+    }
     team_.template for_each_line<P, P>([&](int a, int b) {
+      if constexpr (!on_gpu)
+        for (int i = 0; i < n_requests; ++i)
+          prefetch_line(ahead += new_bytes / (n_lines * n_requests) + 1);
       SUMAC_UNROLL_ON_GPU
       for (int c = 0; c < P; ++c)
         visit(nodes + lexicographic<dim, P>(a, b, c) * width, OwnLines::index(a, b, c));
