@@ -293,12 +293,17 @@ DomainPointer<Number> make_cell_domain(std::shared_ptr<const SpaceArrays> space,
 template <class Number>
 DomainPointer<Number> make_boundary_domain(const Domain<Number>& cells,
                                            const std::vector<std::string>& groups) {
+  return make_face_domain(cells, cells.space->mesh->faces_in(groups));
+}
+
+template <class Number>
+DomainPointer<Number> make_face_domain(const Domain<Number>& cells,
+                                       const std::vector<LocalIndex>& faces) {
   const LogEvent event("Boundary set-up");
   const auto domain = std::make_shared<Domain<Number>>(cells);
   domain->is_boundary = true;
   domain->options.update_flags = update_everything;
   domain->colors.clear();
-  const auto faces = domain->space->mesh->faces_in(groups);
   if (!faces.empty()) add_face_colors(*domain, faces);
   return domain;
 }
@@ -318,6 +323,10 @@ template DomainPointer<double> make_cell_domain(std::shared_ptr<const SpaceArray
                                                 const MatrixFreeOptions&);
 template DomainPointer<float> make_cell_domain(std::shared_ptr<const SpaceArrays>, int, int, Rule,
                                                const MatrixFreeOptions&);
+template DomainPointer<double> make_face_domain(const Domain<double>&,
+                                                const std::vector<LocalIndex>&);
+template DomainPointer<float> make_face_domain(const Domain<float>&,
+                                               const std::vector<LocalIndex>&);
 template DomainPointer<double> make_boundary_domain(const Domain<double>&,
                                                     const std::vector<std::string>&);
 template DomainPointer<float> make_boundary_domain(const Domain<float>&,

@@ -54,10 +54,12 @@ class Multigrid {
   /// The number of DoFs on each level, from the finest on.
   std::vector<GlobalIndex> level_sizes() const;
 
- private:
+  /// \cond INTERNAL
   explicit Multigrid(std::shared_ptr<detail::Hierarchy> hierarchy)
       : hierarchy_(std::move(hierarchy)) {}
+  /// \endcond
 
+ private:
   std::shared_ptr<detail::Hierarchy> hierarchy_;
 };
 

@@ -39,6 +39,13 @@ class Operator {
     for (const auto& term : owned_terms_) terms_.push_back(term.get());
   }
 
+  /// For terms that are chosen at run time. There is at least one.
+  Operator(detail::DomainPointer<Number> cells,
+           std::vector<std::unique_ptr<detail::Term<Number>>> terms)
+      : cells_(std::move(cells)), owned_terms_(std::move(terms)) {
+    for (const auto& term : owned_terms_) terms_.push_back(term.get());
+  }
+
   const std::vector<const detail::Term<Number>*>& terms() const { return terms_; }
   /// \endcond
 

@@ -52,6 +52,11 @@ template <class Number>
 DomainPointer<Number> make_boundary_domain(const Domain<Number>& cells,
                                            const std::vector<std::string>& groups);
 
+/// `faces` are positions in `MeshArrays::boundary_faces`.
+template <class Number>
+DomainPointer<Number> make_face_domain(const Domain<Number>& cells,
+                                       const std::vector<LocalIndex>& faces);
+
 /// What to compute at each point of a color of cells. Empty views are skipped.
 template <class Number>
 struct PointGeometry {
