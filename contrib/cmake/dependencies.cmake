@@ -24,5 +24,15 @@ find_path(HYPRE_INCLUDE_DIR HYPRE_parcsr_ls.h HINTS ${DEAL_II_INCLUDE_DIRS} PATH
           REQUIRED)
 find_library(HYPRE_LIBRARY HYPRE HINTS ${HYPRE_INCLUDE_DIR}/../lib REQUIRED)
 
+# The generic names let the system choose the implementation, which deal.II and hypre then share.
+if(NOT DEFINED BLA_VENDOR AND NOT DEFINED ENV{BLA_VENDOR})
+  set(BLA_VENDOR Generic)
+  find_package(LAPACK QUIET)
+  unset(BLA_VENDOR)
+endif()
+if(NOT LAPACK_FOUND)
+  find_package(LAPACK REQUIRED)
+endif()
+
 # Keeps a static Kokkos in a program from replacing the one that deal.II loads.
 set(SUMAC_VERSION_SCRIPT ${CMAKE_CURRENT_LIST_DIR}/private_kokkos.map)

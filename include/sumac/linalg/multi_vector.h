@@ -3,6 +3,8 @@
 #include <mpi.h>
 
 #include <complex>
+#include <cstdint>
+#include <memory>
 #include <type_traits>
 #include <vector>
 
@@ -41,6 +43,7 @@ class MultiVector {
   /// This rank's entries, column by column.
   std::vector<Scalar> copy_to_host() const;
   void copy_from_host(const std::vector<Scalar>& entries);
+  /// The two blocks must share no column.
   void copy_from(const MultiVector& x);
 
   /// Multiplies each column by its factor.
@@ -54,22 +57,21 @@ class MultiVector {
   /// this += factor x a. The two blocks must share no column.
   void add_product(Scalar factor, const MultiVector& x, const DenseMatrix<Scalar>& a);
 
-  /// \cond INTERNAL
-  /// Equal on all ranks. It tells apart the ways to spread rows over a communicator.
-  std::uint64_t fingerprint() const { return fingerprint_; }
-  /// \endcond
-
  private:
   MultiVector(const MultiVector&) = default;
   void require_rows_of(const MultiVector& x, const char* operation) const;
+  void require_apart_from(const MultiVector& x, const char* operation) const;
   void multiply(Scalar factor, const MultiVector& x, const DenseMatrix<Scalar>& a, bool adds);
 
   MPI_Comm comm_;
   std::size_t n_local_rows_;
   int n_columns_;
-  std::uint64_t fingerprint_;
-  detail::DeviceArray<Entry> storage_;
-  Entry* data_;
+  /// Equal on all ranks. It tells apart the ways to spread rows over a communicator.
+  std::int64_t fingerprint_ = 0;
+  std::shared_ptr<detail::DeviceArray<Entry>> storage_;
+  /// Where in the storage this block begins.
+  int first_column_ = 0;
+  Entry* data_ = nullptr;
 };
 
 }  // namespace sumac
