@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(sumac_command main.cc bench/bench.cc bench/jacobian.cc bench/solve.cc)
+target_sources(sumac_command PRIVATE bench/transpose.cc)
 set_target_properties(sumac_command PROPERTIES OUTPUT_NAME sumac)
 target_include_directories(sumac_command PRIVATE . ${PROJECT_SOURCE_DIR}/contrib/bench)
 target_link_libraries(sumac_command PRIVATE sumac::sumac CLI11::CLI11 nlohmann_json::nlohmann_json)

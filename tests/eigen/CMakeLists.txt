@@ -3,6 +3,12 @@ sumac_add_parallel_test(Transposer.on_10_ranks 10 $<TARGET_FILE:test-eigen>
                         --gtest_filter=Transposer*)
 sumac_add_parallel_test(LOBPCG.cube_on_2x2 4 $<TARGET_FILE:test-eigen> --gtest_filter=*UnitCube*)
 
+sumac_add_parallel_test(Bench.transpose 2 $<TARGET_FILE:sumac_command> bench transpose --grid 1x2
+                        --megabytes 0.01 --json)
+set_tests_properties(Bench.transpose PROPERTIES
+                     PASS_REGULAR_EXPRESSION "\"complex\",[^}]*\"gatherv\",[^}]*\"difference\": 0.0,"
+                     FAIL_REGULAR_EXPRESSION "\"difference\": ([^0]|0.0*[1-9])")
+
 if(SUMAC_BUILD_EXAMPLES)
   set(lshape "Eigenvalue 1=9.641741260420579" "Eigenvalue 2=15.1972577553254"
              "Eigenvalue 3=19.7392088133644" "Eigenvalue 4=29.52148357306216"

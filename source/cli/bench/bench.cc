@@ -6,6 +6,7 @@
 #include "bench/jacobian.h"
 #include "bench/problem.h"
 #include "bench/solve.h"
+#include "bench/transpose.h"
 #include "degrees.h"
 #include "sumac/fields/interpolate.h"
 #include "sumac/solvers/cg.h"
@@ -132,6 +133,7 @@ void add_commands(CLI::App& app) {
   add_apply_command(bench, "bp5", Problem::bp5, "Apply the Laplacian, on the Gauss-Lobatto nodes");
   add_jacobian_command(bench);
   add_solve_command(bench);
+  add_transpose_command(bench);
 }
 
 }  // namespace sumac::bench
