@@ -1,10 +1,3 @@
-# This folder also configures on its own, against an installed sumac.
-cmake_minimum_required(VERSION 3.22)
-if(NOT TARGET sumac::sumac)
-  project(sumac_examples LANGUAGES C CXX)
-  find_package(sumac REQUIRED)
-endif()
-
 function(add_example name)
   add_executable(example-${name} ${ARGN})
   target_link_libraries(example-${name} PRIVATE sumac::sumac)
@@ -20,3 +13,9 @@ add_example(neo_hookean neo_hookean.cc)
 add_example(helmholtz helmholtz.cc)
 add_example(adaptivity adaptivity.cc)
 add_example(eigenvalues eigenvalues.cc)
+
+# Files with deal.II go into a shared library of their own, apart from the Kokkos of the kernels.
+add_library(own_dof_handler_space SHARED own_dof_handler/space.cc)
+target_link_libraries(own_dof_handler_space PRIVATE sumac::dealii)
+add_example(own_dof_handler own_dof_handler/main.cc)
+target_link_libraries(example-own_dof_handler PRIVATE own_dof_handler_space)

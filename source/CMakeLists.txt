@@ -5,6 +5,11 @@ target_include_directories(sumac_host PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_
 target_compile_features(sumac_host PUBLIC cxx_std_17)
 target_link_libraries(sumac_host PUBLIC MPI::MPI_CXX fmt::fmt PRIVATE sumac_dealii)
 
+# What a user's own deal.II files link, in place of sumac::sumac.
+add_library(sumac_with_dealii INTERFACE)
+add_library(sumac::dealii ALIAS sumac_with_dealii)
+target_link_libraries(sumac_with_dealii INTERFACE sumac_host sumac_dealii)
+
 # sumac holds all that runs on the device. It is static, because Kokkos may be, and a program must
 # not end up with two copies of that.
 add_library(sumac STATIC)

@@ -39,3 +39,6 @@ foreach(ranks 1 3)
   sumac_check_example(Example.adaptivity_on_${ranks} ${ranks} example-adaptivity
                       EXPECT "Rate in DoFs=1")
 endforeach()
+
+sumac_check_example(Example.own_dof_handler 2 example-own_dof_handler
+                    EXPECT "L2 norm=0.02052685135688787")

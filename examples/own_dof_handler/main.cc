@@ -1,0 +1,29 @@
+// Solves -div grad u + a u = 1 on a DoFHandler that space.cc sets up with deal.II.
+
+#include <fmt/core.h>
+
+#include <sumac/sumac.h>
+
+#include "space.h"
+
+int main(int argc, char** argv) {
+  const sumac::Runtime runtime(argc, argv);
+  const auto space = make_space();
+  const sumac::MatrixFree<sumac::Element<3, 3>> matrix_free(space);
+  const auto a = [](const sumac::Point<3>& x) { return 10 / (0.05 + 2 * dot(x, x)); };
+  const sumac::Operator A(matrix_free, sumac::helmholtz(1, sumac::coefficient(a)));
+
+  // The load vector of a function is the mass matrix times its nodal values.
+  auto u = matrix_free.create_vector();
+  auto b = matrix_free.create_vector();
+  u.fill(1);
+  sumac::Operator(matrix_free, sumac::mass()).vmult_plain(b, u);
+  u.fill(0);
+
+  sumac::CG cg({/*relative_tolerance=*/1e-12});
+  cg.solve(A, u, b, sumac::Jacobi(A.diagonal())).require_convergence();
+
+  // Entry i of u.copy_to_host() is deal.II's DoF sumac::dealii_indices(space)[i].
+  const double norm = sumac::l2_norm(space, u);
+  if (runtime.is_root()) fmt::print("L2 norm: {:.12f}\n", norm);
+}
