@@ -27,7 +27,8 @@ lint_python() {
   return $status
 }
 
-# Takes every translation unit but those that are meant not to compile. Warnings are the job of the
+# Takes every translation unit but those that are meant not to compile, and of the generated files,
+# which differ in the degree alone, that of degree 2. Warnings are the job of the
 # compiler that builds them.
 lint_tidy() {
   [[ -f $build/compile_commands.json ]] || configure -DSUMAC_BUILD_TESTS=ON || return
@@ -35,7 +36,8 @@ lint_tidy() {
   mkdir -p "$build/tidy"
   sed -E 's/ (--param=|-fsched)[^ ]*//g' "$build/compile_commands.json" \
     >"$build/tidy/compile_commands.json"
-  run-clang-tidy -p "$build/tidy" -j "$(job_count)" -quiet -extra-arg=-w '^(?!.*compile_fail)'
+  run-clang-tidy -p "$build/tidy" -j "$(job_count)" -quiet -extra-arg=-w \
+    '^(?!.*(compile_fail|_[13-8]\.cc$))'
 }
 
 checks=("$@")

@@ -24,8 +24,10 @@ ConstraintRows send_to_owners(MPI_Comm comm, const Owners<GlobalIndex>& owners,
   return rows;
 }
 
-void mark_hanging_rows(const ConstraintRows& hanging_nodes, int n_components,
-                       ConstraintRows& rows) {
+/// Closing has folded Dirichlet masters into the offsets, where new boundary values would not reach
+/// them. So a hanging node gets the mesh's own row.
+void restore_hanging_rows(const ConstraintRows& hanging_nodes, int n_components,
+                          ConstraintRows& rows) {
   for (const auto& entry : hanging_nodes)
     for (int c = 0; c < n_components; ++c) {
       const auto row = rows.find(entry.first * n_components + c);
@@ -33,7 +35,8 @@ void mark_hanging_rows(const ConstraintRows& hanging_nodes, int n_components,
         throw InputError(
             "from_dealii: the constraints leave a hanging node free. Call "
             "DoFTools::make_hanging_node_constraints.");
-      row->second.is_hanging = true;
+      row->second = entry.second;
+      for (auto& master : row->second.masters) master.index = master.index * n_components + c;
     }
 }
 
@@ -44,7 +47,7 @@ SpaceArrays constrain_as_given(const MeshState& mesh, int degree, int n_componen
   MPI_Comm comm = mesh.forest().comm;
   const GlobalIndex first = nodes.first_owned * n_components;
   ConstraintRows rows = send_to_owners(comm, {comm, nodes.n_owned > 0 ? &first : nullptr}, terms);
-  mpi::fail_together(comm, [&] { mark_hanging_rows(nodes.rows, n_components, rows); });
+  mpi::fail_together(comm, [&] { restore_hanging_rows(nodes.rows, n_components, rows); });
 
   std::vector<std::uint8_t> is_dirichlet(nodes.n_owned * n_components);
   std::vector<double> values(is_dirichlet.size());

@@ -131,7 +131,6 @@ void add_diagonal(const Term<Number>& term, Vector<Number>& diagonal) {
   const LogEvent event("diagonal");
   constexpr std::size_t width = Simd<Number>::width;
   const Domain<Number>& domain = term.domain();
-  term.prepare(&diagonal);
   const LocalVectors<Number> local(domain);
 
   for (std::size_t index = 0; index < domain.colors.size(); ++index) {

@@ -52,7 +52,7 @@ class ColorBuilder {
            const AddGeometry& add_geometry) {
     const std::size_t n_batches = (entities.size() + width - 1) / width;
     const std::size_t n_threads = ExecutionSpace().concurrency();
-    const bool must_separate = on_gpu ? domain_.options.use_coloring : n_threads > 1;
+    const bool must_separate = domain_.options.use_coloring || (!on_gpu && n_threads > 1);
     // Long chunks keep a CPU's cache warm, but each thread needs several in each of about 8 colors.
     const std::size_t batches_per_chunk =
         on_gpu          ? 1
@@ -253,6 +253,10 @@ void add_face_colors(Domain<Number>& domain, const std::vector<LocalIndex>& posi
           label, members, domain.n_points(), n,
           [&](LocalIndex face, double* x) { std::copy_n(&values[face * per_face], per_face, x); });
     };
+    const std::size_t n_coordinates = domain.n_points() * mesh.dim;
+    for (const LocalIndex face : members)
+      std::copy_n(&geometry.points[face * n_coordinates], n_coordinates,
+                  std::back_inserter(domain.face_points));
     color.q_points = per_point("face_points", geometry.points, mesh.dim);
     color.normals = per_point("face_normals", geometry.normals, mesh.dim);
     color.JxW = per_point("face_JxW", geometry.JxW, 1);

@@ -2,25 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "../discretization/tensor_grid.h"
 #include "sumac/base/mpi.h"
 
 namespace sumac {
-namespace {
-
-template <class Number>
-std::vector<Simd<Number>> points_on_host(const detail::Domain<Number>& domain,
-                                         const Color<Number>& color) {
-  detail::PointGeometry<Number> geometry;
-  geometry.q_points = color.q_points;
-  if (geometry.q_points.size() == 0) {
-    geometry.q_points = detail::allocate_packs<Number>("q_points", color.n_batches,
-                                                       domain.n_points(), domain.space->mesh->dim);
-    compute_point_geometry(domain, color, geometry);
-  }
-  return detail::download(detail::flatten(geometry.q_points));
-}
-
-}  // namespace
 
 template <class Number>
 PointData<Number>::PointData(detail::DomainPointer<Number> domain, int n_entries)
@@ -39,28 +24,34 @@ PointData<Number>::PointData(detail::DomainPointer<Number> domain, int n_entries
   const detail::MeshArrays& mesh = *domain_->space->mesh;
   const int n_points = domain_->n_points();
   const auto host = Kokkos::create_mirror_view(detail::flatten(values_));
-  std::vector<double> point(mesh.dim);
+  // The device's points may be rounded to float, and so lie outside the function's domain.
+  detail::GridEvaluator mapping(mesh.dim, mesh.mapping_degree, mesh.dim, domain_->rule.points);
+  const auto points_of = [&](std::size_t entity, std::size_t cell) {
+    if (domain_->is_boundary) return &domain_->face_points[entity * n_points * mesh.dim];
+    const std::size_t per_cell = mesh.geometry_nodes.size() / mesh.n_cells;
+    return mapping.values(&mesh.geometry_nodes[cell * per_cell]).data();
+  };
   std::vector<double> entries(n_entries);
 
   mpi::fail_together(domain_->communicator(), [&] {
     for (const auto& color : domain_->colors) {
-      const auto points = points_on_host(*domain_, color);
       const auto cells = detail::download(color.mesh_cell);
-      for (std::size_t i = 0; i < cells.size(); ++i)
-        for (int q = 0; q < n_points; ++q) {
-          for (int d = 0; d < mesh.dim; ++d)
-            point[d] = points[detail::pack_offset(n_points, mesh.dim, i / width, q, d)][i % width];
-          function(point.data(), mesh.materials[cells[i]], entries.data());
+      for (std::size_t i = 0; i < cells.size(); ++i) {
+        const double* point =
+            points_of(color.first_cell + std::min<std::size_t>(i, color.n_cells - 1), cells[i]);
+        for (int q = 0; q < n_points; ++q, point += mesh.dim) {
+          function(point, mesh.materials[cells[i]], entries.data());
           for (int entry = 0; entry < n_entries; ++entry) {
             if (!std::isfinite(entries[entry]))
               throw InputError(
                   fmt::format("A tabulated function is {} at ({:g}). It must be "
                               "finite at every quadrature point.",
-                              entries[entry], fmt::join(point, ", ")));
+                              entries[entry], fmt::join(point, point + mesh.dim, ", ")));
             host(detail::pack_offset(n_points, n_entries, color.first_batch + i / width, q, entry))
                 .set(i % width, entries[entry]);
           }
         }
+      }
     }
   });
   Kokkos::deep_copy(detail::flatten(values_), host);

@@ -1,5 +1,7 @@
 #include "sumac/operators/operator.h"
 
+#include "sumac/base/mpi.h"
+
 namespace sumac {
 
 template <class Number>
@@ -18,7 +20,10 @@ void Operator<Number>::vmult_plain(Vector<Number>& dst, const Vector<Number>& sr
 template <class Number>
 Vector<Number> Operator<Number>::diagonal() const {
   Vector<Number> result(index_map());
-  for (const auto* term : terms_) detail::add_diagonal(*term, result);
+  for (const auto* term : terms_) {
+    term->prepare(&result);
+    mpi::fail_together(cells_->communicator(), [&] { detail::add_diagonal(*term, result); });
+  }
   result.compress();
   cells_->constraints->fill_constrained(result, 1);
   return result;

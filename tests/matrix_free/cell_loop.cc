@@ -1,6 +1,9 @@
 // The loop around the kernels: constraints, lifetimes, repeatability, and misuse.
 
+#include <map>
+
 #include "sumac/fields/interpolate.h"
+#include "sumac/matrix_free/data_host.h"
 #include "support/kernels.h"
 #include "support/operator_checks.h"
 
@@ -93,6 +96,63 @@ TEST(CellLoop, ColoringRepeatsBitForBit) {
     EXPECT_EQ(again.copy_to_host(), first.copy_to_host());
   }
   EXPECT_EQ(laplacian.diagonal().copy_to_host(), laplacian.diagonal().copy_to_host());
+}
+
+TEST(CellLoop, ChunksOfAColorShareNoDof) {
+  MatrixFreeOptions options;
+  options.use_coloring = true;
+  auto mesh = ladder_mesh<3>("hanging");
+  mesh.refine();
+  const MatrixFree<Quadratic> matrix_free({mesh, 2}, options);
+  EXPECT_GT(mpi::max(mesh.communicator(), matrix_free.n_colors()), 3);
+  for (std::size_t color = 0; color < matrix_free.n_colors(); ++color) {
+    const auto data = matrix_free.get_data(color);
+    const auto host = copy_mf_data_to_host(data, update_nothing);
+    std::map<LocalIndex, std::size_t> chunk_of_dof;
+    for (std::size_t cell = 0; cell < host.n_cells; ++cell) {
+      const std::size_t chunk = cell / Simd<double>::width / data.batches_per_chunk;
+      for (int i = 0; i < host.dofs_per_cell; ++i)
+        ASSERT_EQ(chunk_of_dof.emplace(host.local_to_global(cell, i), chunk).first->second, chunk);
+    }
+  }
+}
+
+// The closed constraints hold the Dirichlet values (1, 3), and u_1 = u_0 + 2 at one node.
+TEST(CellLoop, FollowsTheConstraintsOfASpaceFromDealii) {
+  const auto space = hanging_space_from_dealii();
+  const MatrixFree<Element<2, 2, 2>> matrix_free(space);
+  const Operator laplacian(matrix_free, LaplaceKernel{});
+  auto u = matrix_free.create_vector();
+  auto result = matrix_free.create_vector();
+  const auto expect_harmonic = [&] {
+    laplacian.vmult_plain(result, u);
+    EXPECT_LT(result.max_norm(), 1e-13);
+  };
+  interpolate(
+      space,
+      [](const Point<2>&) {
+        return Point<2>{1, 3};
+      },
+      u);
+  set_dirichlet_values(
+      space, {}, [](const Point<2>&) { return Point<2>{}; }, u);
+  set_dirichlet_values(space, u);
+  expect_harmonic();
+  interpolate(
+      space,
+      [](const Point<2>& x) {
+        return Point<2>{x[0] - x[1], x[0] - x[1] + 2};
+      },
+      u);
+  expect_harmonic();
+  interpolate(
+      space,
+      [](const Point<2>&) {
+        return Point<2>{1, 1};
+      },
+      u);
+  laplacian.vmult_plain(result, u);
+  EXPECT_GT(result.max_norm(), 0.1);
 }
 
 TEST(CellLoop, ABoundaryTermOnOneGroupMatchesItsDiagonal) {
@@ -191,6 +251,44 @@ TEST(CellLoop, AKernelThatLacksGeometryNamesTheFlag) {
                 matrix_free.cell_loop(LaplaceKernel{}, matrix_free.create_vector(), dst);
               }),
               HasSubstr("update_gradients"));
+}
+
+struct ForgetfulKernel {
+  int skipped;
+
+  template <class Cell, class Source, class Target>
+  SUMAC_FUNCTION void operator()(const Cell& cell, Source src, Target dst) const {
+    FEEvaluation phi(cell);
+    if (skipped != 0) phi.read_dof_values(src);
+    if (skipped != 1) phi.evaluate(values);
+    if (skipped != 2) cell.for_each_q_point([&](auto q) { phi.submit_value(phi.get_value(q), q); });
+    if (skipped != 3) phi.integrate(values);
+    phi.distribute_local_to_global(dst);
+  }
+};
+
+TEST(CellLoop, AKernelThatSkipsAStepIsRefused) {
+  if (on_gpu) GTEST_SKIP() << "A GPU ends the program with the message.";
+  // Ranks without the one cell get the error too.
+  const MatrixFree<Element<2, 1>> matrix_free({Mesh<2>::cube(), 1});
+  const auto refusal = [&](int step) {
+    return message_of<UsageError>([&] { Operator(matrix_free, ForgetfulKernel{step}).diagonal(); });
+  };
+  EXPECT_THAT(refusal(0), HasSubstr("Call read_dof_values"));
+  EXPECT_THAT(refusal(1), HasSubstr("not evaluated"));
+  EXPECT_THAT(refusal(2), HasSubstr("not submitted"));
+  EXPECT_THAT(refusal(3), HasSubstr("without integrate"));
+}
+
+TEST(PointData, SinglePrecisionIsTabulatedAtExactPoints) {
+  const MatrixFree<Element<2, 1, 1, 2, float>> matrix_free(
+      {Mesh<2>::box({1e6, 0}, {1e6 + 1e-3, 1}, {1, 1}), 1});
+  const auto expect_inside = [](const Point<2>& x) {
+    EXPECT_GT(x[0], 1e6 + 1e-4);
+    return 1;
+  };
+  matrix_free.tabulate(expect_inside);
+  Boundary(matrix_free, {"ymax"}).tabulate(expect_inside);
 }
 
 }  // namespace

@@ -84,11 +84,10 @@ TEST(DataHost, CurvedCellsStoreAValueForEachCellAndPoint) {
     // A change of one number on the device shows at just that place of the mirror.
     const auto before = copy_mf_data_to_host(data);
     const std::size_t last = data.n_cells - 1;
-    const auto pack = Kokkos::subview(data.JxW, last / width, 5, 0);
-    Simd<double> value;
-    Kokkos::deep_copy(value, pack);
-    value.set(last % width, -7);
-    Kokkos::deep_copy(pack, value);
+    const auto packs = detail::flatten(data.JxW);
+    const auto changed = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), packs);
+    changed(detail::pack_offset(Solid::n_points, 1, last / width, 5, 0)).set(last % width, -7);
+    Kokkos::deep_copy(packs, changed);
     const auto after = copy_mf_data_to_host(data);
     for (std::size_t cell = 0; cell < data.n_cells; ++cell)
       for (int q = 0; q < Solid::n_points; ++q)

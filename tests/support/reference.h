@@ -58,4 +58,8 @@ class Reference {
   std::shared_ptr<const Implementation> implementation_;
 };
 
+/// Two quadratic components on a square with hanging nodes next to its boundary, from a DoFHandler
+/// with closed constraints: u = (1, 3) on the boundary, and u_1 = u_0 + 2 in the middle of a cell.
+FunctionSpace<2> hanging_space_from_dealii();
+
 }  // namespace sumac::testing

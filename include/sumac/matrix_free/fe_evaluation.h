@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sumac/matrix_free/cell.h"
+#include "sumac/matrix_free/detail/call_order.h"
 #include "sumac/matrix_free/detail/evaluator.h"
 
 namespace sumac {
@@ -41,16 +42,17 @@ class ValueEvaluation {
   SUMAC_FUNCTION explicit ValueEvaluation(const Batch& batch) : field_(batch) {}
 
   /// Reads the nodal values, with the constraints applied and Dirichlet values taken as zero.
-  SUMAC_FUNCTION void read_dof_values(const Source<Number>& src) { field_.gather(src); }
+  SUMAC_FUNCTION void read_dof_values(const Source<Number>& src) { read(src, false); }
 
   /// The same, with the Dirichlet values that the vector holds.
-  SUMAC_FUNCTION void read_dof_values_plain(const Source<Number>& src) { field_.gather(src, true); }
+  SUMAC_FUNCTION void read_dof_values_plain(const Source<Number>& src) { read(src, true); }
 
   /// Replaces the nodal values by those at the points.
-  SUMAC_FUNCTION void evaluate(Values) { field_.template evaluate<false>(); }
+  SUMAC_FUNCTION void evaluate(Values) { evaluate_with<false>(); }
 
   template <class Point>
   SUMAC_FUNCTION value_type get_value(const Point& q) const {
+    order_.require(CallOrder::point_values);
     value_type value;
     for (int c = 0; c < n_components; ++c)
       component<n_components>(c, value) = field_.values[c].entries[q.own];
@@ -60,21 +62,44 @@ class ValueEvaluation {
   /// Sets what is tested with the values of the test functions, in place of the value at `q`.
   template <class Point>
   SUMAC_FUNCTION void submit_value(const value_type& value, const Point& q) {
+    order_.add(CallOrder::submitted_values);
     const Simd<Number> JxW = field_.batch().JxW(q);
     for (int c = 0; c < n_components; ++c)
       field_.values[c].entries[q.own] = component<n_components>(c, value) * JxW;
   }
 
   /// Sums what was submitted over the points, for each test function.
-  SUMAC_FUNCTION void integrate(Values) { field_.template integrate<true, false>(); }
+  SUMAC_FUNCTION void integrate(Values) { integrate_with<true, false>(); }
 
   /// Adds the integrals to `dst`, through the transpose of the constraints.
   SUMAC_FUNCTION void distribute_local_to_global(const Target<Number>& dst) const {
+    order_.require(CallOrder::integrals);
     field_.scatter_add(dst);
   }
 
  protected:
+  SUMAC_FUNCTION void read(const Source<Number>& src, bool plain) {
+    field_.gather(src, plain);
+    order_.set(CallOrder::nodal_values);
+  }
+
+  template <bool with_gradients>
+  SUMAC_FUNCTION void evaluate_with() {
+    order_.require(CallOrder::nodal_values);
+    field_.template evaluate<with_gradients>();
+    order_.set(CallOrder::point_values | (with_gradients ? CallOrder::point_gradients : 0U));
+  }
+
+  template <bool with_values, bool with_gradients>
+  SUMAC_FUNCTION void integrate_with() {
+    order_.require((with_values ? CallOrder::submitted_values : 0U) |
+                   (with_gradients ? CallOrder::submitted_gradients : 0U));
+    field_.template integrate<with_values, with_gradients>();
+    order_.set(CallOrder::integrals);
+  }
+
   Evaluator<Batch, has_gradients> field_;
+  CallOrder order_;
 };
 
 }  // namespace detail
@@ -86,6 +111,7 @@ class FEEvaluation : public detail::ValueEvaluation<Cell<Element>, true> {
   using Base = detail::ValueEvaluation<Cell<Element>, true>;
   using Base::field_;
   using Base::n_components;
+  using Base::order_;
   using Value = typename Cell<Element>::Value;
   static constexpr int dim = Element::dim;
 
@@ -104,11 +130,12 @@ class FEEvaluation : public detail::ValueEvaluation<Cell<Element>, true> {
       detail::PackReader<typename Element::Number, Element::n_points, dim * dim>(
           cell.data.inv_jacobian, cell.batch)
           .prefetch(cell.team);
-    field_.template evaluate<true>();
+    this->template evaluate_with<true>();
   }
 
   template <class Point>
   SUMAC_FUNCTION gradient_type get_gradient(const Point& q) const {
+    order_.require(detail::CallOrder::point_gradients);
     gradient_type gradient;
     for (int c = 0; c < n_components; ++c)
       detail::component<n_components>(c, gradient) = q.mapping.to_real(field_.gradient(c, q.own));
@@ -131,6 +158,7 @@ class FEEvaluation : public detail::ValueEvaluation<Cell<Element>, true> {
   /// `q`. So does each of the next two: call one of the three, after getting what you need.
   template <class Point>
   SUMAC_FUNCTION void submit_gradient(const gradient_type& flux, const Point& q) {
+    order_.add(detail::CallOrder::submitted_gradients);
     field_.batch().template require<update_gradients | update_JxW_values>();
     for (int c = 0; c < n_components; ++c)
       field_.set_gradient(c, q.own,
@@ -150,8 +178,8 @@ class FEEvaluation : public detail::ValueEvaluation<Cell<Element>, true> {
   }
 
   using Base::integrate;
-  SUMAC_FUNCTION void integrate(Gradients) { field_.template integrate<false, true>(); }
-  SUMAC_FUNCTION void integrate(ValuesAndGradients) { field_.template integrate<true, true>(); }
+  SUMAC_FUNCTION void integrate(Gradients) { this->template integrate_with<false, true>(); }
+  SUMAC_FUNCTION void integrate(ValuesAndGradients) { this->template integrate_with<true, true>(); }
 
  private:
   static constexpr SUMAC_FUNCTION void require_vector_field() {

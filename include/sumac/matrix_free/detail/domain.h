@@ -19,6 +19,8 @@ struct Domain {
   MatrixFreeOptions options;
   bool is_boundary = false;
   std::vector<Color<Number>> colors;
+  /// For a boundary, the points in double as [face, in the order of the colors][point][dim].
+  std::vector<double> face_points;
 
   MPI_Comm communicator() const { return space->index_map->communicator(); }
   int entity_dim() const { return space->mesh->dim - (is_boundary ? 1 : 0); }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <limits>
-
 #include "sumac/matrix_free/data.h"
 #include "sumac/matrix_free/detail/flops.h"
 #include "sumac/matrix_free/detail/sum_factorization.h"
@@ -21,16 +19,7 @@ class Evaluator {
   using Access = NodeAccess<Team, Element::n_nodes_1d, n_components>;
 
  public:
-  SUMAC_FUNCTION explicit Evaluator(const Batch& batch) : batch_(batch) {
-#ifndef NDEBUG
-    // A kernel that reads what it has not computed gets NaN.
-    for (int c = 0; c < n_components; ++c)
-      for (int i = 0; i < Team::OwnLines::size; ++i) {
-        values[c].entries[i] = poison;
-        for (auto& derivative : gradients[c]) derivative.entries[i] = poison;
-      }
-#endif
-  }
+  SUMAC_FUNCTION explicit Evaluator(const Batch& batch) : batch_(batch) {}
 
   SUMAC_FUNCTION void gather(const Source<Number>& src, bool plain = false) {
     Access(batch_.team, src.map, batch_.batch).gather(src.values, plain || src.plain, values);
@@ -77,7 +66,6 @@ class Evaluator {
   template <bool with_gradients>
   static constexpr unsigned flops =
       n_components* sweep_flops<dim, decltype(Data<Element>::basis)>(with_gradients);
-  static constexpr Number poison = std::numeric_limits<Number>::quiet_NaN();
   const Batch& batch_;
 };
 

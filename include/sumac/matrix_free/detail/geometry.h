@@ -269,7 +269,7 @@ SUMAC_FUNCTION void visit_geometry(const Data<Element>& data, std::size_t batch,
       return visit(Geometry<Element, CellClass::affine>(data, batch));
     case CellClass::multilinear:
       return visit(Geometry<Element, CellClass::multilinear>(data, batch));
-    case CellClass::curved:
+    default:
       return visit(Geometry<Element, CellClass::curved>(data, batch));
   }
 }

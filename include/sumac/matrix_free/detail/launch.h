@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sumac/base/detail/first_error.h"
 #include "sumac/base/detail/flop_tally.h"
 #include "sumac/matrix_free/data.h"
 #include "sumac/matrix_free/detail/flops.h"
@@ -22,7 +23,7 @@ struct CpuLaunch {
   Body body;
   double* flop_tally;
 
-  [[gnu::flatten]] void operator()(std::size_t chunk) const {
+  [[gnu::flatten, gnu::noinline]] void run_chunk(std::size_t chunk) const {
     constexpr std::size_t width = Batch::Value::width;
     const std::size_t first = chunk * data.batches_per_chunk;
     const std::size_t end = std::min<std::size_t>(batches.end, first + data.batches_per_chunk);
@@ -36,8 +37,16 @@ struct CpuLaunch {
 
   void run(const char* label) const {
     const std::size_t size = data.batches_per_chunk;
+    FirstError error;
     Kokkos::parallel_for(label, range(batches.begin / size, (batches.end + size - 1) / size),
-                         *this);
+                         [&](std::size_t chunk) {
+                           try {
+                             run_chunk(chunk);
+                           } catch (...) {
+                             error.keep_current();
+                           }
+                         });
+    error.rethrow_if_any();
   }
 };
 

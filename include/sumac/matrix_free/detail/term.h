@@ -45,7 +45,7 @@ template <class Number>
 void prepare_input(const Domain<Number>& domain, const Vector<Number>& input,
                    const Vector<Number>* dst);
 
-/// Adds a linear term's diagonal to the owned and ghost entries of `diagonal`.
+/// Adds a prepared linear term's diagonal to the owned and ghost entries of `diagonal`.
 template <class Number>
 void add_diagonal(const Term<Number>& term, Vector<Number>& diagonal);
 

@@ -72,9 +72,9 @@ struct StraightHelmholtzKernel {
     const auto flux = [&](const auto& mapping, Value k, const Tensor<Value, dim>& gradient) {
       if constexpr (cell_class == CellClass::affine)
         return (k * mapping.JxW()) * symmetric_times(metric, gradient);
-      else
-        return (k * mapping.weight / mapping.determinant) *
-               (mapping.adjugate * (gradient * mapping.adjugate));
+      else  // Two adjugates in a row would leave the range of float on tiny or huge cells.
+        return mapping.adjugate *
+               ((k * mapping.weight / mapping.determinant) * (gradient * mapping.adjugate));
     };
     cell.for_each_point_of(
         Geometry<Element, cell_class>(cell.data, cell.batch), [&](const auto& q) {

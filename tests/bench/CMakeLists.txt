@@ -1,0 +1,5 @@
+find_package(Python3 REQUIRED)
+list(JOIN SUMAC_DEGREES "," degrees)
+add_test(NAME Bench.AgreesWithThePeerAtEachDegree
+         COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_bench.py
+                 $<TARGET_FILE:sumac_command> $<TARGET_FILE:sumac-peer-dealii> ${degrees})

@@ -1,0 +1,41 @@
+"""Checks what `sumac bench` computes, at sizes too small to say anything about speed."""
+
+import json
+import subprocess
+import sys
+from typing import Any
+
+GEOMETRIES = ["--geometry", "cartesian,deformed,curved"]
+
+
+def rows(*command: str) -> list[dict[str, Any]]:
+    output = subprocess.run([*command, "--json"], stdout=subprocess.PIPE, check=True).stdout
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def check_operators(sumac: str, peer: str, degrees: str) -> None:
+    for problem in ("bp1", "bp3", "bp5"):
+        # Each case takes as long as its timing samples, so only BP3 gets all geometries.
+        case = [problem, "--degree", degrees, "--dofs", "3e4", *GEOMETRIES[: 2 * (problem == "bp3")]]
+        expected = {(row["degree"], row["geometry"]): row for row in rows(peer, *case)}
+        ours = rows(sumac, "bench", *case, "--kernel", "builtin,user")
+        assert len(ours) == 2 * len(expected) > 0
+        for row in ours:
+            other = expected[row["degree"], row["geometry"]]
+            assert row["n_dofs"] == other["n_dofs"], row
+            assert abs(row["n_dofs"] / 3e4 - 1) <= 0.15, row
+            assert abs(row["checksum"] / other["checksum"] - 1) < 1e-11, (row, other)
+            if row["degree"] == 4 and row["kernel"] == "builtin" and row["geometry"] != "curved":
+                assert row["bytes_per_dof"] <= (12 if row["geometry"] == "cartesian" else 15), row
+
+
+def check_iterations(sumac: str, degrees: str) -> None:
+    low = ",".join(degree for degree in degrees.split(",") if int(degree) <= 6)
+    case = ["--degree", low, "--dofs", "3e4", "--geometry", "cartesian,deformed"]
+    for row in rows(sumac, "bench", "solve", *case):
+        assert 1 <= row["iterations"] <= 8, row
+
+
+if __name__ == "__main__":
+    check_operators(*sys.argv[1:4])
+    check_iterations(sys.argv[1], sys.argv[3])
