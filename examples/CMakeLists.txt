@@ -5,6 +5,7 @@ function(add_example name)
                              EXAMPLE_MESHES="${CMAKE_CURRENT_SOURCE_DIR}/meshes")
 endfunction()
 
+add_example(heat heat.cc)
 add_example(poisson poisson.cc)
 add_example(nonlinear_poisson nonlinear_poisson.cc)
 add_example(plate plate.cc)

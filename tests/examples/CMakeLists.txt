@@ -42,3 +42,15 @@ endforeach()
 
 sumac_check_example(Example.own_dof_handler 2 example-own_dof_handler
                     EXPECT "L2 norm=0.02052685135688787")
+
+set(heat_backward-euler "L2 norm=1.806658954717001" "H1 seminorm=2.064279340320055"
+                        "Integral=2.356759994004824")
+set(heat_crank-nicolson "L2 norm=1.796155616818614" "H1 seminorm=2.053303809898591"
+                        "Integral=2.34422789427882")
+foreach(scheme backward-euler crank-nicolson)
+  foreach(solver cg richardson)
+    sumac_check_example(Example.heat_${scheme}_${solver} 1 example-heat ARGS ${scheme} ${solver}
+                        EXPECT Steps=20 ${heat_${scheme}})
+  endforeach()
+endforeach()
+sumac_check_example(Example.heat_on_3 3 example-heat EXPECT Steps=20 ${heat_crank-nicolson})
