@@ -12,6 +12,7 @@
 #include "sumac/fields/output.h"
 #include "sumac/fields/time_series.h"
 #include "sumac/linalg/transposer.h"
+#include "sumac/matrix_free/cell_team.h"
 #include "sumac/matrix_free/data_host.h"
 #include "sumac/matrix_free/matrix_free.h"
 #include "sumac/multigrid/multigrid.h"

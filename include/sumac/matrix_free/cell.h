@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sumac/matrix_free/detail/geometry.h"
+#include "sumac/matrix_free/detail/own_scratch.h"
 
 namespace sumac {
 namespace detail {
@@ -26,8 +27,9 @@ class Batch {
   using Value = Simd<typename Element::Number>;
   using Team = detail::Team<Value, entity_dim, n_per_axis>;
 
-  SUMAC_FUNCTION Batch(const Data<Element>& data, const Team& team, std::size_t batch, int n_lanes)
-      : data(data), team(team), batch(batch), n_lanes(n_lanes) {}
+  SUMAC_FUNCTION Batch(const Data<Element>& data, const Team& team, std::size_t batch, int n_lanes,
+                       OwnScratch<Value> own_scratch = {})
+      : data(data), team(team), batch(batch), n_lanes(n_lanes), own_scratch(own_scratch) {}
 
   /// The material tag, as in `select(cell.material() == 2, copper, steel)`.
   SUMAC_FUNCTION Value material() const { return load_pack(data.material.data() + batch); }
@@ -62,6 +64,7 @@ class Batch {
   std::size_t batch;
   /// The lanes that hold a cell of their own. None, for the spare threads of a GPU team.
   int n_lanes;
+  OwnScratch<Value> own_scratch;
 };
 
 }  // namespace detail

@@ -24,6 +24,13 @@ class PointHandle {
     if (q.n_lanes > 0) at(q, entry) = value;
   }
 
+  /// \cond INTERNAL
+  SUMAC_FUNCTION int n_entries() const { return n_entries_; }
+  SUMAC_FUNCTION Simd<Number>* of_batch(std::size_t batch) const {
+    return values_ + detail::pack_offset(n_points, n_entries_, batch, 0, 0);
+  }
+  /// \endcond
+
  private:
   template <class Point>
   SUMAC_FUNCTION Simd<Number>& at(const Point& q, int entry) const {

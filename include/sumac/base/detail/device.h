@@ -21,6 +21,15 @@ SUMAC_FUNCTION void assume_fast_scratch([[maybe_unused]] const void* pointer) {
 #endif
 }
 
+/// Whether `pointer` lies on the stack of a GPU thread.
+SUMAC_FUNCTION bool is_thread_local([[maybe_unused]] const void* pointer) {
+#ifdef __CUDA_ARCH__
+  return __isLocal(pointer);
+#else
+  return false;
+#endif
+}
+
 /// Loads a value that no thread of the running kernel writes.
 template <class T>
 SUMAC_FUNCTION T load_constant(const T* address) {

@@ -6,6 +6,7 @@
 #include "sumac/base/detail/flop_tally.h"
 #include "sumac/matrix_free/data.h"
 #include "sumac/matrix_free/detail/flops.h"
+#include "sumac/matrix_free/detail/own_scratch.h"
 #include "sumac/matrix_free/detail/team.h"
 
 namespace sumac::detail {
@@ -18,6 +19,8 @@ struct BatchRange {
 /// One CPU thread takes a chunk of batches.
 template <class Batch, class Body>
 struct CpuLaunch {
+  static constexpr int own_size = own_scratch_size<typename Batch::Team, Body>();
+
   Data<typename Batch::Element> data;
   BatchRange batches;
   Body body;
@@ -28,9 +31,11 @@ struct CpuLaunch {
     const std::size_t first = chunk * data.batches_per_chunk;
     const std::size_t end = std::min<std::size_t>(batches.end, first + data.batches_per_chunk);
     const typename Batch::Team team;
+    typename Batch::Value own[own_size + 1];
     for (std::size_t batch = std::max<std::size_t>(batches.begin, first); batch < end; ++batch) {
       team.flops = 0;
-      body(Batch(data, team, batch, std::min(width, data.n_cells - batch * width)));
+      body(
+          Batch(data, team, batch, std::min(width, data.n_cells - batch * width), {own, own_size}));
     }
     if (flop_tally && first <= batches.begin) *flop_tally = team.flops;
   }
@@ -59,7 +64,9 @@ struct GpuLaunch {
   static constexpr int cells_per_team = std::max(1, 128 / Team::n_lines);
   static constexpr int team_size = cells_per_team * Team::n_lines;
   static constexpr int tile_stride = cells_per_team * Team::Tile::size;
-  static constexpr std::size_t scratch_bytes = n_tiles * tile_stride * sizeof(Value);
+  static constexpr int own_size = own_scratch_size<Team, Body>();
+  static constexpr std::size_t scratch_bytes =
+      (n_tiles * tile_stride + cells_per_team * own_size) * sizeof(Value);
   /// The largest cells do not fit into the fast scratch, and take that in main memory.
   static constexpr int scratch_level = scratch_bytes <= 46 * 1024 ? 0 : 1;
   /// The budget that was fastest on an H100, by the registers that a thread's own lines take.
@@ -93,7 +100,8 @@ struct GpuLaunch {
     // Spare threads must reach the barriers too, so they repeat the last cell and write nothing.
     const unsigned batch = batches.begin + member.league_rank() * cells_per_team + cell_in_team;
     const bool is_spare = batch >= batches.end;
-    body(Batch(data, team, is_spare ? batches.end - 1 : batch, is_spare ? 0 : 1));
+    body(Batch(data, team, is_spare ? batches.end - 1 : batch, is_spare ? 0 : 1,
+               {scratch + n_tiles * tile_stride + cell_in_team * own_size, own_size}));
     if (flop_tally && member.league_rank() == 0 && thread == 0) *flop_tally = team.flops;
     if constexpr (scratch_level == 0) end_team(member.league_size());
   }

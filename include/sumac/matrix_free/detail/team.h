@@ -137,6 +137,9 @@ class Team {
     }
   }
 
+  /// Among those of the cell.
+  SUMAC_FUNCTION unsigned thread() const { return u_ + n * v_; }
+
   /// Ends a sweep.
   SUMAC_FUNCTION void barrier() const { team_barrier(); }
 
