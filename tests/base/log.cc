@@ -110,6 +110,21 @@ TEST(Log, KeepsAnotherToolWorkingAndSetsNoHookThatFences) {
   tools::set_callbacks(before);
 }
 
+int n_fences = 0;
+
+TEST(Log, FencesAroundEventsOnlyWhenAsked) {
+  if (detail::is_logging()) GTEST_SKIP() << "Another log may ask for fences.";
+  for (const bool gpu_time : {false, true}) {
+    const Log log({gpu_time});
+    const auto before = tools::get_callbacks();
+    n_fences = 0;
+    tools::set_begin_fence_callback([](const char*, std::uint32_t, std::uint64_t*) { ++n_fences; });
+    { const LogEvent event("event"); }
+    tools::set_callbacks(before);
+    EXPECT_EQ(n_fences > 0, gpu_time && on_gpu);
+  }
+}
+
 TEST(Log, CountsARecursiveEventsWorkOnce) {
   const Log log;
   {

@@ -1,6 +1,7 @@
 #include "sumac/solvers/time_stepper.h"
 
 #include <cmath>
+#include <set>
 
 #include "sumac/base/log.h"
 #include "sumac/fields/interpolate.h"
@@ -14,6 +15,7 @@ namespace sumac {
 namespace {
 
 using ::testing::HasSubstr;
+namespace tools = Kokkos::Tools::Experimental;
 using testing::message_of;
 
 using Gauss = Element<2, 2>;
@@ -158,34 +160,65 @@ TEST_P(EachScheme, ShowsItsOrderWithDirichletDataThatDependsOnTime) {
   EXPECT_LT(order, GetParam().order + (settings.scheme == TimeScheme::dormand_prince ? 1 : 0.25));
 }
 
-int n_allocations = 0;
+/// The labels of the allocations and kernels that Kokkos reports while it lives.
+class Labels {
+ public:
+  static inline std::vector<std::string> allocations;
+  static inline std::set<std::string> kernels;
+
+  Labels() {
+    allocations.clear();
+    kernels.clear();
+    tools::set_allocate_data_callback([](Kokkos::Tools::SpaceHandle, const char* label, const void*,
+                                         std::uint64_t) { allocations.emplace_back(label); });
+    const auto note = [](const char* label, std::uint32_t, std::uint64_t*) {
+      kernels.insert(label);
+    };
+    tools::set_begin_parallel_for_callback(note);
+    tools::set_begin_parallel_reduce_callback(note);
+  }
+  ~Labels() { tools::set_callbacks(before_); }
+
+ private:
+  tools::EventSet before_ = tools::get_callbacks();
+};
+
+/// Takes three steps to warm up, and watches three more.
+void expect_quiet_steps(TimeProblem& problem, TimeScheme scheme, Vector<double> u) {
+  TimeStepper stepper(problem, {scheme, 0.05});
+  stepper.advance(u, 0.15).require_success();
+  const Log log;
+  const Labels labels;
+  EXPECT_EQ(stepper.advance(u, 0.3).steps, 6);
+  EXPECT_THAT(Labels::allocations, ::testing::IsEmpty());
+  EXPECT_EQ(log.event("vector download").count + log.event("vector upload").count, 0);
+  if (mpi::size(MPI_COMM_WORLD) > 1) return;  // The halo may pass through the host.
+  const LogCounts coarse = log.event("coarse solve");
+  EXPECT_EQ(coarse.gpu_to_cpu_count, on_gpu ? coarse.count : 0);
+  EXPECT_EQ(log.total().gpu_to_cpu_count, coarse.gpu_to_cpu_count);
+  EXPECT_EQ(log.total().cpu_to_gpu_count, coarse.cpu_to_gpu_count);
+}
 
 TEST_P(EachScheme, AllocatesAndTransfersNothingOnceWarm) {
-  namespace tools = Kokkos::Tools::Experimental;
   for (const bool is_linear : {false, true}) {
     Heat heat(is_linear ? 0 : 0.1);
     heat.problem.is_linear = is_linear;
-    auto u = heat.exact(0);
-    TimeStepper stepper(heat.problem, {GetParam().scheme, 0.05});
-    stepper.advance(u, 0.15).require_success();
-
-    const Log log;
-    const auto tools_allocate_hook = tools::get_callbacks().allocate_data;
-    n_allocations = 0;
-    tools::set_allocate_data_callback([](Kokkos::Tools::SpaceHandle, const char*, const void*,
-                                         std::uint64_t) { ++n_allocations; });
-    const TimeResult result = stepper.advance(u, 0.3);
-    const int in_steps = n_allocations;
-    const auto seen_by_the_hook = u.clone();
-    tools::set_allocate_data_callback(tools_allocate_hook);
-
-    EXPECT_EQ(result.steps, 6);
-    EXPECT_EQ(in_steps, 0);
-    EXPECT_GT(n_allocations, 0);
-    EXPECT_EQ(log.event("vector download").count + log.event("vector upload").count, 0);
-    if (mpi::size(MPI_COMM_WORLD) > 1) continue;  // The halo may pass through the host.
-    EXPECT_EQ(log.total().cpu_to_gpu_count + log.total().gpu_to_cpu_count, 0);
+    expect_quiet_steps(heat.problem, GetParam().scheme, heat.exact(0));
   }
+}
+
+TEST(TimeStepper, MovesOnlyTheCoarsestLevelWithMultigridAndLabelsAllItDoes) {
+  const Labels labels;
+  const Heat heat;
+  TransientProblem problem(heat.matrix_free, physics(Reaction{0.1}));
+  problem.boundary_values.add(heat.space, {}, Exact());
+  EXPECT_NEAR(heat.order_of(problem, {TimeScheme::bdf2}), 2, 0.25);
+  // Kokkos names an unlabelled kernel after its mangled type, which holds the namespace.
+  const auto are_readable = ::testing::Each(::testing::Not(::testing::ContainsRegex("^$|sumac")));
+  EXPECT_THAT(Labels::kernels, are_readable);
+  EXPECT_THAT(Labels::allocations, are_readable);
+  EXPECT_THAT(Labels::allocations, ::testing::Contains("vector"));
+  expect_quiet_steps(problem, TimeScheme::bdf2, heat.exact(0));
 }
 
 TEST(TimeStepper, TakesKernelsAndFormsWithALoadThatDependsOnTime) {
