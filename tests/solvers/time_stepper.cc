@@ -43,7 +43,7 @@ struct Reaction {
 
   template <class U, class Gradient, class At>
   SUMAC_FUNCTION auto flux(const U& /*u*/, const Gradient& grad_u, const At& /*at*/) const {
-    return diffusivity * grad_u;
+    return double{diffusivity} * grad_u;
   }
 
   template <class U, class Gradient, class At>
