@@ -17,7 +17,9 @@ message(STATUS "sumac: Kokkos ${Kokkos_VERSION} (${Kokkos_DEVICES}), deal.II ${D
 add_library(sumac_dealii INTERFACE)
 target_include_directories(sumac_dealii SYSTEM INTERFACE ${DEAL_II_INCLUDE_DIRS})
 target_compile_definitions(sumac_dealii INTERFACE ${DEAL_II_USER_DEFINITIONS})
-target_link_libraries(sumac_dealii INTERFACE ${DEAL_II_LIBRARIES_RELEASE} MPI::MPI_CXX)
+# Naming all that deal.II loads makes a link take a minute, and a shared library can do without.
+list(GET DEAL_II_LIBRARIES_RELEASE 0 dealii_library)
+target_link_libraries(sumac_dealii INTERFACE ${dealii_library} MPI::MPI_CXX)
 
 # Debian's hypre comes without a CMake package. It must be the one that deal.II loads, if any.
 find_path(HYPRE_INCLUDE_DIR HYPRE_parcsr_ls.h HINTS ${DEAL_II_INCLUDE_DIRS} PATH_SUFFIXES hypre

@@ -28,6 +28,8 @@ target_compile_options(sumac-peer-dealii PRIVATE -march=${SUMAC_ARCH} -ffp-contr
                                                  -fno-math-errno)
 target_link_libraries(sumac-peer-dealii PRIVATE sumac_dealii CLI11::CLI11 fmt::fmt
                                                 nlohmann_json::nlohmann_json)
+# The templates call deal.II's own dependencies, such as TBB.
+target_link_libraries(sumac-peer-dealii PRIVATE ${DEAL_II_LIBRARIES_RELEASE})
 target_link_options(sumac-peer-dealii PRIVATE LINKER:--as-needed)
 # Unrolling is one of deal.II's own release flags.
 set_source_files_properties(gauss.cc lobatto.cc PROPERTIES COMPILE_OPTIONS -funroll-loops)
