@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "exchange.h"
+#include "../base/exchange.h"
 #include "sumac/base/detail/polynomials.h"
 #include "sumac/base/error.h"
 #include "tensor_grid.h"
@@ -22,6 +22,10 @@ FaceFlags selected_faces(const MeshArrays& mesh, int n_components, const Dirichl
             n_components - 1));
       has_component[c] = true;
     }
+    if (part.groups.empty() && !part.complement)
+      throw InputError(
+          "dirichlet({}) names no group. Use dirichlet_everywhere() for the whole boundary, or "
+          "Dirichlet() for none of it.");
     std::vector<bool> has_face(mesh.boundary_faces.size(), part.complement);
     if (!part.groups.empty())
       for (const LocalIndex face : mesh.faces_in(part.groups)) has_face[face] = !part.complement;

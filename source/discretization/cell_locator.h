@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "exchange.h"
+#include "../base/exchange.h"
 #include "forest.h"
 
 namespace sumac::detail {

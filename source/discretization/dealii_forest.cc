@@ -4,7 +4,7 @@
 #include <deal.II/distributed/tria.h>
 #include <deal.II/grid/grid_tools.h>
 
-#include "exchange.h"
+#include "../base/exchange.h"
 #include "sumac/base/error.h"
 #include "tensor_grid.h"
 
@@ -22,20 +22,20 @@ void start_libraries() {
 }
 
 template <int dim>
-void join_periodic_sides(Distributed<dim>& triangulation, const BoxLayout& box) {
+void join_periodic_sides(Distributed<dim>& triangulation, const RootMesh& mesh) {
   using Cell = typename dealii::Triangulation<dim>::cell_iterator;
   std::vector<dealii::GridTools::PeriodicFacePair<Cell>> pairs;
-  int stride = 1;
-  for (int d = 0; d < dim; stride *= box.n_cells[d++])
-    for (const Cell& cell : triangulation.cell_iterators()) {
-      if (!box.periodic[d] || !cell->at_boundary(2 * d)) continue;
-      auto& pair = pairs.emplace_back();
-      pair.cell[0] = cell;
-      pair.cell[1] = Cell(&triangulation, 0, cell->index() + stride * (box.n_cells[d] - 1));
-      pair.face_idx[0] = 2 * d;
-      pair.face_idx[1] = 2 * d + 1;
-      pair.orientation = translated_faces;
-    }
+  for (const auto& [from, link] : mesh.links) {
+    if (!link.is_periodic || RootFace(link.root, link.face) < from) continue;
+    auto& pair = pairs.emplace_back();
+    pair.cell[0] = Cell(&triangulation, 0, from.first);
+    pair.cell[1] = Cell(&triangulation, 0, link.root);
+    pair.face_idx[0] = from.second;
+    pair.face_idx[1] = link.face;
+    // On the faces that are normal to y, deal.II's axes are z and x, in this order.
+    const bool one_is_normal_to_y = dim == 3 && (from.second / 2 == 1) != (link.face / 2 == 1);
+    pair.orientation = periodic_orientation(link.swaps_axes != one_is_normal_to_y);
+  }
   if (!pairs.empty()) triangulation.add_periodicity(pairs);
 }
 
@@ -61,7 +61,7 @@ std::shared_ptr<Distributed<dim>> triangulate(const RootMesh& mesh, MPI_Comm com
     for (int face = 0; face < 2 * dim; ++face)
       if (cell->at_boundary(face))
         cell->face(face)->set_boundary_id(mesh.boundary_label(cell->index(), face));
-  join_periodic_sides(*triangulation, mesh.box);
+  join_periodic_sides(*triangulation, mesh);
   return triangulation;
 }
 
@@ -152,7 +152,7 @@ template <int dim>
 DealiiForest<dim>::DealiiForest(std::shared_ptr<const Triangulation> triangulation,
                                 const std::shared_ptr<const RootMesh>& root_mesh)
     : triangulation_(std::move(triangulation)),
-      seam_(dim, root_mesh ? root_mesh->box : BoxLayout{}),
+      seam_(dim, root_mesh.get()),
       on_change_(triangulation_->signals.any_change.connect([this] { is_stale_ = true; })) {
   dimension = dim;
   comm = triangulation_->get_communicator();
@@ -290,13 +290,15 @@ std::vector<InnerFace> DealiiForest<dim>::inner_faces() const {
       // The peer shares a whole face with the neighbor, so their vertices can be matched.
       const bool hangs = neighbor->level() < cell->level();
       const Cell peer = hangs ? cell->parent() : cell;
+      const Link* link =
+          is_periodic ? &roots->links.at({root_of_tree[keys[c].tree], face}) : nullptr;
       const auto in_neighbor = [&](int v) {
-        if (is_periodic) return corners[v ^ 1 << face / 2];
+        if (link) return link->carry(face, corners[v], 1.0);
         int match = 0;
         while (neighbor->vertex_index(match) != peer->vertex_index(v)) ++match;
         return corners[match];
       };
-      const int neighbor_face = is_periodic ? face ^ 1 : peer->neighbor_of_neighbor(face);
+      const int neighbor_face = link ? link->face : peer->neighbor_of_neighbor(face);
       InnerFace inner{c, face, key_of(neighbor), neighbor_face, {}};
       for (std::size_t k = 0; k < face_corners.size(); ++k) {
         // A child's corner v is halfway between its parent's corner v and the one that they share.

@@ -6,7 +6,7 @@
 
 #include <limits>
 
-#include "exchange.h"
+#include "../base/exchange.h"
 #include "sumac/base/detail/polynomials.h"
 #include "sumac/base/error.h"
 

@@ -6,7 +6,7 @@
 #include <deal.II/fe/mapping_cartesian.h>
 #include <deal.II/fe/mapping_q.h>
 
-#include "exchange.h"
+#include "../base/exchange.h"
 #include "sumac/base/error.h"
 #include "sumac/dealii.h"
 #include "tensor_grid.h"

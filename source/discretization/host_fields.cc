@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "../base/exchange.h"
 #include "boundary_dofs.h"
 #include "cell_values.h"
-#include "exchange.h"
 #include "tensor_grid.h"
 
 namespace sumac::detail {

@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "exchange.h"
+#include "../base/exchange.h"
+#include "../base/shared_file.h"
 #include "mesh_state.h"
 #include "shapes.h"
-#include "shared_file.h"
 #include "sumac/base/error.h"
 #include "tensor_grid.h"
 
@@ -41,7 +41,8 @@ template <int dim>
 Mesh<dim> Mesh<dim>::box(const Point<dim>& lower, const Point<dim>& upper,
                          const std::array<int, dim>& n_cells, const std::array<bool, dim>& periodic,
                          MPI_Comm comm) {
-  detail::BoxLayout layout;
+  std::array<int, 3> counts{1, 1, 1};
+  std::vector<detail::PeriodicPair> pairs;
   double n_total = 1;
   for (int d = 0; d < dim; ++d) {
     if (!(lower[d] < upper[d]) || !std::isfinite(upper[d] - lower[d]))
@@ -51,14 +52,15 @@ Mesh<dim> Mesh<dim>::box(const Point<dim>& lower, const Point<dim>& upper,
     if (n_cells[d] < 1)
       throw InputError(fmt::format("A box needs at least one cell in each direction, not {}.",
                                    fmt::join(n_cells, " x ")));
-    n_total *= layout.n_cells[d] = n_cells[d];
-    layout.periodic[d] = periodic[d];
+    n_total *= counts[d] = n_cells[d];
+    if (periodic[d])
+      pairs.push_back({detail::box_side_name(2 * d), detail::box_side_name(2 * d + 1)});
   }
   detail::check_cell_count(n_total, comm);
-  const int times = shrink(dim, layout.n_cells);
+  const int times = shrink(dim, counts);
   detail::check_cell_count(std::ldexp(n_total, -dim * times), MPI_COMM_SELF);
   Mesh mesh(detail::make_mesh_state(
-      detail::box_cells(dim, resized<3>(lower), resized<3>(upper), layout), comm, layout));
+      detail::box_cells(dim, resized<3>(lower), resized<3>(upper), counts), comm, pairs));
   mesh.refine(times);
   return mesh;
 }
@@ -93,6 +95,11 @@ Mesh<dim> Mesh<dim>::read(const std::string& path, MPI_Comm comm) {
     throw InputError(fmt::format("{0} holds a {1}D mesh, and was read as {2}D. Use Mesh<{1}>.",
                                  path, mesh.dim, dim));
   return Mesh(detail::make_mesh_state(std::move(mesh), comm));
+}
+
+template <int dim>
+void Mesh<dim>::make_periodic(const std::string& group, const std::string& partner) {
+  state_ = state_->made_periodic({group, partner});
 }
 
 template <int dim>
@@ -185,7 +192,7 @@ int Mesh<dim>::material_tag(const std::string& name) const {
 
 template <int dim>
 const std::vector<std::string>& Mesh<dim>::notes() const {
-  return state_->forest().roots->source.notes;
+  return state_->forest().roots->notes;
 }
 
 template <int dim>

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "exchange.h"
+#include "../base/exchange.h"
 #include "sumac/base/detail/polynomials.h"
 #include "sumac/base/error.h"
 #include "tensor_grid.h"
@@ -72,8 +72,8 @@ void check_cell_count(double n_cells, MPI_Comm comm) {
 }
 
 std::shared_ptr<const MeshState> make_mesh_state(CoarseMesh mesh, MPI_Comm comm,
-                                                 const BoxLayout& box) {
-  const auto roots = std::make_shared<const RootMesh>(std::move(mesh), box);
+                                                 std::vector<PeriodicPair> pairs) {
+  const auto roots = std::make_shared<const RootMesh>(std::move(mesh), std::move(pairs));
   return std::make_shared<MeshState>(Forest::plant(roots, comm),
                                      Shape{{}, roots->geometry_degree()});
 }
@@ -116,6 +116,19 @@ std::shared_ptr<const MeshState> MeshState::transformed(const Shape& further) co
   Shape shape{shape_.maps, std::max(shape_.degree, further.degree)};
   shape.maps.insert(shape.maps.end(), further.maps.begin(), further.maps.end());
   return std::make_shared<MeshState>(forest_, std::move(shape));
+}
+
+std::shared_ptr<const MeshState> MeshState::made_periodic(const PeriodicPair& pair) const {
+  require_own_forest();
+  if (forest_->min_level < forest_->max_level)
+    throw UsageError("Call make_periodic before refining the mesh locally.");
+  const RootMesh& roots = *forest_->roots;
+  // This refuses a group that is periodic already, since that is no boundary.
+  for (const std::string& group : {pair.group, pair.partner}) roots.boundary_labels(group);
+  auto pairs = roots.periodic_pairs;
+  pairs.push_back(pair);
+  const auto joined = make_mesh_state(roots.source, forest_->comm, pairs)->transformed(shape_);
+  return forest_->max_level > 0 ? joined->refined(forest_->max_level) : joined;
 }
 
 const std::shared_ptr<const MeshState>& MeshState::coarser() const {

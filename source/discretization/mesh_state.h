@@ -28,6 +28,7 @@ class MeshState {
   std::shared_ptr<const MeshState> refined(int times) const;
   std::shared_ptr<const MeshState> adapted(const std::vector<Mark>& marks) const;
   std::shared_ptr<const MeshState> transformed(const Shape& further) const;
+  std::shared_ptr<const MeshState> made_periodic(const PeriodicPair& pair) const;
 
   /// Collective the first time. The mesh with all cells merged that can be, or null if none can.
   const std::shared_ptr<const MeshState>& coarser() const;
@@ -55,7 +56,7 @@ class MeshState {
 
 /// Collective. Every rank passes the same mesh.
 std::shared_ptr<const MeshState> make_mesh_state(CoarseMesh mesh, MPI_Comm comm,
-                                                 const BoxLayout& box = {});
+                                                 std::vector<PeriodicPair> pairs = {});
 
 /// Throws if a mesh of so many cells would overflow the indices of a rank.
 void check_cell_count(double n_cells, MPI_Comm comm);

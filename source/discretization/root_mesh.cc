@@ -89,20 +89,47 @@ double interpolate(int dim, const Values& value, const Along& along, const Point
 
 }  // namespace
 
-RootMesh::RootMesh(CoarseMesh mesh, const BoxLayout& box)
-    : source(std::move(mesh)), box(box), roots(whole_cells(source)) {
+RootMesh::RootMesh(CoarseMesh mesh, std::vector<PeriodicPair> pairs)
+    : source(std::move(mesh)),
+      periodic_pairs(std::move(pairs)),
+      roots(whole_cells(source)),
+      notes(source.notes) {
   const int dim = source.dim;
   cell_labels = assign_labels(source.materials, roots.size(), materials);
   face_labels = labels_by_cell(
       source, assign_labels(source.boundaries, source.faces.size() >> (dim - 1), boundaries));
-  if (orient(dim, roots)) return;
+  if (!orient_and_link()) {
+    roots = split_cells(source);
+    orient_and_link();
+    notes.push_back(
+        fmt::format("The edges of this mesh cannot be given consistent directions, so each cell "
+                    "was split into {}.",
+                    1 << dim));
+  }
+  drop_periodic_faces_from_groups();
+}
 
-  roots = split_cells(source);
-  orient(dim, roots);
-  source.notes.push_back(
-      fmt::format("The edges of this mesh cannot be given consistent directions, so each cell was "
-                  "split into {}.",
-                  1 << dim));
+bool RootMesh::orient_and_link() {
+  std::vector<VertexImages> images;
+  images.reserve(periodic_pairs.size());
+  for (PeriodicPair& pair : periodic_pairs) images.push_back(match_vertices(*this, pair));
+  if (!orient(source.dim, roots, images)) return false;
+  links = link_faces(*this, images);
+  return true;
+}
+
+void RootMesh::drop_periodic_faces_from_groups() {
+  std::set<int> periodic;
+  for (const auto& [face, link] : links)
+    if (link.is_periodic) periodic.insert(boundary_label(link.root, link.face));
+  std::vector<Group> kept;
+  for (const auto& [tag, name, labels] : boundaries) {
+    Group rest{tag, name, {}};
+    std::set_difference(labels.begin(), labels.end(), periodic.begin(), periodic.end(),
+                        std::back_inserter(rest.labels));
+    if (!rest.labels.empty()) kept.push_back(rest);
+  }
+  boundaries = kept;
 }
 
 Point<3> RootMesh::point(std::size_t root, const Point<3>& xi) const {
@@ -126,7 +153,15 @@ Point<3> RootMesh::point(std::size_t root, const Point<3>& xi) const {
 int RootMesh::boundary_label(std::size_t root, int face) const {
   const Root& r = roots[root];
   const double side = (face % 2 == 0 ? r.start : r.end)[face / 2];
+  if (side != 0 && side != 1) return 0;
   return face_labels[(std::size_t{r.source} * source.dim + r.axis[face / 2]) * 2 + (side == 1)];
+}
+
+std::set<int> RootMesh::boundary_labels(const std::string& group) const {
+  std::set<int> labels;
+  for (const Group* found : find_groups(boundaries, group, "boundary group"))
+    labels.insert(found->labels.begin(), found->labels.end());
+  return labels;
 }
 
 }  // namespace sumac::detail

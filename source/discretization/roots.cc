@@ -95,7 +95,7 @@ std::vector<Root> split_cells(const CoarseMesh& mesh) {
 
 // The parallel edges of a cell point the same way, so the unknowns are one sign for each axis of
 // each cell, and each shared edge ties two of them together.
-bool orient(int dim, std::vector<Root>& roots) {
+bool orient(int dim, std::vector<Root>& roots, const std::vector<VertexImages>& periodic_sides) {
   struct Edge {
     std::pair<std::uint32_t, std::uint32_t> ends;
     std::size_t axis;
@@ -107,7 +107,12 @@ bool orient(int dim, std::vector<Root>& roots) {
       for (std::size_t r = 0; r < roots.size(); ++r) {
         const auto from = roots[r].vertices[v];
         const auto to = roots[r].vertices[v + (1 << d)];
-        edges.push_back({std::minmax(from, to), r * dim + d, from < to});
+        const auto add = [&](std::uint32_t a, std::uint32_t b) {
+          edges.push_back({std::minmax(a, b), r * dim + d, a < b});
+        };
+        add(from, to);
+        for (const VertexImages& images : periodic_sides)
+          if (images.count(from) > 0 && images.count(to) > 0) add(images.at(from), images.at(to));
       }
   std::sort(edges.begin(), edges.end(),
             [](const Edge& a, const Edge& b) { return a.ends < b.ends; });

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "coarse_mesh.h"
@@ -33,8 +34,11 @@ std::vector<Root> whole_cells(const CoarseMesh& mesh);
 /// One root for each child of each cell. These can always be oriented.
 std::vector<Root> split_cells(const CoarseMesh& mesh);
 
-/// Rotates the roots until all that share an edge agree on its direction, as deal.II needs. Returns
-/// false if no such rotation exists, as in a ring with a twist.
-bool orient(int dim, std::vector<Root>& roots);
+/// For each vertex of a periodic side, its counterpart.
+using VertexImages = std::map<std::uint32_t, std::uint32_t>;
+
+/// Rotates the roots until all that share an edge, or its periodic image, agree on its direction,
+/// as deal.II needs. Returns false if no such rotation exists, as in a ring with a twist.
+bool orient(int dim, std::vector<Root>& roots, const std::vector<VertexImages>& periodic_sides);
 
 }  // namespace sumac::detail

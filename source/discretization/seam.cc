@@ -9,26 +9,48 @@
 namespace sumac::detail {
 
 Seam::Place Seam::parent(const Place& place) {
-  const auto& [level, position] = place;
-  return {level - 1, {position[0] / 2, position[1] / 2, position[2] / 2}};
+  const auto& [level, root, position] = place;
+  return {level - 1, root, {position[0] / 2, position[1] / 2, position[2] / 2}};
 }
 
-bool Seam::is_on_side(const Place& place, const Point<3>& xi) const {
-  const auto& [level, position] = place;
-  for (int d = 0; d < dim_; ++d)
-    if (box_.periodic[d] &&
-        ((position[d] == 0 && xi[d] == 0) || (position[d] + 1 == extent(level, d) && xi[d] == 1)))
-      return true;
-  return false;
+// It walks from cell to cell, through the faces that hold the point.
+std::vector<Seam::Location> Seam::images(const Place& place, const Point<3>& xi) const {
+  const std::int64_t last = (std::int64_t{1} << level_of(place)) - 1;
+  bool is_on_side = false;
+  std::vector<Location> found{{place, {xi[0], xi[1], xi[2]}}};
+  for (std::size_t i = 0; i < found.size(); ++i)
+    for (int face = 0; face < 2 * dim_; ++face) {
+      Location next = found[i];
+      auto& [level, root, position] = next.first;
+      const int d = face / 2;
+      const int side = face % 2;
+      if (next.second[d] != side) continue;
+      if (position[d] != side * last) {
+        position[d] += 2 * side - 1;
+        next.second[d] = 1 - side;
+      } else if (const auto behind = mesh_->links.find({root, face});
+                 behind != mesh_->links.end()) {
+        const Link& link = behind->second;
+        next = {{level, link.root, link.carry(face, position, last)},
+                link.carry(face, next.second, 1.0)};
+        is_on_side = is_on_side || link.is_periodic;
+      }
+      if (std::find(found.begin(), found.end(), next) == found.end()) found.push_back(next);
+    }
+  if (!is_on_side) found.clear();
+  return found;
 }
 
-bool Seam::add(std::size_t root, const CellKey& key, bool is_owned) {
-  Place place{key.level, key.position(dim_)};
-  for (int d = 0; d < dim_; ++d) {
-    place.second[d] += static_cast<std::int64_t>(root % box_.n_cells[d]) << key.level;
-    root /= box_.n_cells[d];
-  }
-  if (!is_on_side(place, {0, 0, 0}) && !is_on_side(place, {1, 1, 1})) return false;
+bool Seam::add(std::uint32_t root, const CellKey& key, bool is_owned) {
+  if (!mesh_ || mesh_->links.empty()) return false;
+  const auto position = key.position(dim_);
+  const auto is_outermost = [&](std::int64_t i) { return i == 0 || (i + 1) >> key.level == 1; };
+  if (std::none_of(position.begin(), position.begin() + dim_, is_outermost)) return false;
+
+  const Place place{key.level, root, position};
+  const auto corners = grid_points(dim_, {0, 1});
+  const auto is_on_side = [&](const Point<3>& xi) { return !images(place, xi).empty(); };
+  if (std::none_of(corners.begin(), corners.end(), is_on_side)) return false;
   cells_[place] = places_.size();
   cells_[parent(place)] = refined;
   places_.push_back(place);
@@ -37,32 +59,18 @@ bool Seam::add(std::size_t root, const CellKey& key, bool is_owned) {
 }
 
 // Touching cells differ by at most one level, so the host is a neighbor or the parent of one.
-Seam::Location Seam::host(const Place& place, const Point<3>& xi) const {
-  const Location start{place, {xi[0], xi[1], xi[2]}};
-  Location best = start;
-  for (int crossed = 1; crossed < 1 << dim_; ++crossed) {
-    Location image = start;
-    auto& [level, position] = image.first;
-    bool exists = true;
-    for (int d = 0; d < dim_; ++d) {
-      if ((crossed >> d & 1) == 0) continue;
-      const std::int64_t n = extent(level, d);
-      const std::int64_t next = position[d] + (xi[d] == 0 ? -1 : 1);
-      exists =
-          exists && (xi[d] == 0 || xi[d] == 1) && (box_.periodic[d] || (next >= 0 && next < n));
-      position[d] = (next + n) % n;
-      image.second[d] = 1 - xi[d];
-    }
-    if (!exists) continue;
-
+Seam::Location Seam::host(const std::vector<Location>& images) const {
+  Location best = images.front();
+  for (Location image : images) {
     auto found = cells_.find(image.first);
     if (found != cells_.end() && found->second == refined) continue;
     if (found == cells_.end()) {
+      const auto& position = std::get<2>(image.first);
       for (int d = 0; d < dim_; ++d) image.second[d] = (position[d] % 2 + image.second[d]) / 2;
       image.first = parent(image.first);
       found = cells_.find(image.first);
       if (found == cells_.end() || found->second == refined)
-        throw Error("p4est left out a neighbor across a periodic side of the box.");
+        throw Error("p4est left out a neighbor across a periodic side.");
     }
     best = std::min(best, image);
   }
@@ -70,8 +78,8 @@ Seam::Location Seam::host(const Place& place, const Point<3>& xi) const {
 }
 
 bool Seam::hangs(std::size_t cell, const Point<3>& xi) const {
-  const Place& place = places_[cell];
-  return is_on_side(place, xi) && host(place, xi).first.first < place.first;
+  const auto all = images(places_[cell], xi);
+  return !all.empty() && level_of(host(all).first) < level_of(places_[cell]);
 }
 
 void Seam::constrain(int degree, const std::vector<GlobalIndex>& cell_nodes,
@@ -81,8 +89,9 @@ void Seam::constrain(int degree, const std::vector<GlobalIndex>& cell_nodes,
   std::map<double, std::vector<double>> bases{};
   for (std::size_t cell = 0; cell < places_.size(); ++cell)
     for (std::size_t i = 0; is_owned_[cell] && i < nodes.size(); ++i) {
-      if (!is_on_side(places_[cell], nodes[i])) continue;
-      const auto [place, xi] = host(places_[cell], nodes[i]);
+      const auto all = images(places_[cell], nodes[i]);
+      if (all.empty()) continue;
+      const auto [place, xi] = host(all);
 
       ConstraintRow row;
       row.masters = {{0, 1}};
@@ -95,7 +104,8 @@ void Seam::constrain(int degree, const std::vector<GlobalIndex>& cell_nodes,
             if (basis[j] != 0)
               product.push_back({index + j * power(degree + 1, d), weight * basis[j]});
         row.masters = std::move(product);
-        if (place.first < places_[cell].first && xi[d] > 0 && xi[d] < 1) row.is_hanging = true;
+        if (level_of(place) < level_of(places_[cell]) && xi[d] > 0 && xi[d] < 1)
+          row.is_hanging = true;
       }
       const GlobalIndex* host_nodes = &cell_nodes[cells_.at(place) * nodes.size()];
       for (auto& master : row.masters) master.index = host_nodes[master.index];

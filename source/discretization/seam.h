@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <tuple>
 #include <vector>
 
 #include "cell_key.h"
@@ -11,17 +12,18 @@
 
 namespace sumac::detail {
 
-/// The cells along the periodic sides of a box that a rank owns or has as ghosts.
+/// The cells along the periodic sides that a rank owns or has as ghosts.
 ///
 /// Every point there has one host: the coarsest cell that holds any image of it, and of those the
 /// lowest. A function takes its value from the host. All ranks agree on that without talking, and
 /// the one rule covers faces, edges and corners, whether or not they also hang.
 class Seam {
  public:
-  Seam(int dim, const BoxLayout& box) : dim_(dim), box_(box) {}
+  /// `mesh` must outlive it, and is null for a user's triangulation.
+  Seam(int dim, const RootMesh* mesh) : dim_(dim), mesh_(mesh) {}
 
   /// Takes the cell if it touches a periodic side, and says whether it did.
-  bool add(std::size_t root, const CellKey& key, bool is_owned);
+  bool add(std::uint32_t root, const CellKey& key, bool is_owned);
 
   /// Whether the point `xi` of the `cell`th cell taken is on a periodic side and has a coarser
   /// host.
@@ -32,19 +34,20 @@ class Seam {
                  ConstraintRows& rows) const;
 
  private:
-  /// The level, and the position among all cells of the box on that level.
-  using Place = std::pair<int, std::array<std::int64_t, 3>>;
+  /// The level, the root, and the position among the root's cells on that level.
+  using Place = std::tuple<int, std::uint32_t, std::array<std::int64_t, 3>>;
   using Location = std::pair<Place, std::array<double, 3>>;
 
+  static int level_of(const Place& place) { return std::get<0>(place); }
   static Place parent(const Place& place);
-  std::int64_t extent(int level, int d) const { return std::int64_t{box_.n_cells[d]} << level; }
-  bool is_on_side(const Place& place, const Point<3>& xi) const;
-  Location host(const Place& place, const Point<3>& xi) const;
+  /// The point as each cell of its level would see it. None unless it is on a periodic side.
+  std::vector<Location> images(const Place& place, const Point<3>& xi) const;
+  Location host(const std::vector<Location>& images) const;
 
   static constexpr std::size_t refined = SIZE_MAX;
 
   int dim_;
-  BoxLayout box_;
+  const RootMesh* mesh_;
   std::vector<Place> places_;
   std::vector<bool> is_owned_;
   /// Positions in `places_`, and `refined` for the parents of those cells.

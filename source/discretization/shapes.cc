@@ -24,12 +24,16 @@ std::array<std::size_t, 3> place_in(std::size_t index, const std::array<std::siz
 
 }  // namespace
 
+std::string box_side_name(int face) {
+  return fmt::format("{}{}", "xyz"[face / 2], face % 2 ? "max" : "min");
+}
+
 CoarseMesh box_cells(int dim, const Point<3>& lower, const Point<3>& upper,
-                     const BoxLayout& layout) {
+                     const std::array<int, 3>& counts) {
   std::array<std::size_t, 3> cells{1, 1, 1};
   std::array<std::size_t, 3> vertices{1, 1, 1};
   for (int d = 0; d < dim; ++d) {
-    cells[d] = layout.n_cells[d];
+    cells[d] = counts[d];
     vertices[d] = cells[d] + 1;
   }
   const std::size_t n_cells = cells[0] * cells[1] * cells[2];
@@ -51,8 +55,7 @@ CoarseMesh box_cells(int dim, const Point<3>& lower, const Point<3>& upper,
   }
   for (int face = 0; face < 2 * dim; ++face) {
     const int d = face / 2;
-    if (layout.periodic[d]) continue;
-    CoarseMesh::Group side{face + 1, fmt::format("{}{}", "xyz"[d], face % 2 ? "max" : "min"), {}};
+    CoarseMesh::Group side{face + 1, box_side_name(face), {}};
     for (std::size_t cell = 0; cell < n_cells; ++cell)
       if (place_in(cell, cells)[d] == face % 2 * (cells[d] - 1)) add_face(mesh, side, cell, face);
     mesh.boundaries.push_back(side);

@@ -4,9 +4,12 @@
 
 namespace sumac::detail {
 
-/// A box with a group for each side that is not periodic.
+/// The group on a side of a box, such as "xmin".
+std::string box_side_name(int face);
+
+/// A box with a group for each side.
 CoarseMesh box_cells(int dim, const Point<3>& lower, const Point<3>& upper,
-                     const BoxLayout& layout);
+                     const std::array<int, 3>& counts);
 
 /// [-1, 1]^dim as an inner cube and one frustum for each side, with the boundary group "surface".
 CoarseMesh nested_cubes(int dim);

@@ -5,7 +5,7 @@
 #include <unordered_set>
 #include <utility>
 
-#include "exchange.h"
+#include "../base/exchange.h"
 #include "sumac/base/detail/polynomials.h"
 #include "sumac/base/error.h"
 #include "sumac/discretization/function_space.h"

@@ -1,6 +1,6 @@
 #include "user_constraints.h"
 
-#include "exchange.h"
+#include "../base/exchange.h"
 #include "sumac/base/error.h"
 
 namespace sumac::detail {

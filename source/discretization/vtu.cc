@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "../base/shared_file.h"
 #include "cell_values.h"
-#include "shared_file.h"
 #include "space_builder.h"
 #include "tensor_grid.h"
 #include "xml.h"

@@ -1,5 +1,5 @@
 sumac_add_tests(discretization adaptivity.cc coarsening.cc function_space.cc host_fields.cc mesh.cc
-                reference.cc)
+                periodic_sides.cc reference.cc)
 target_link_libraries(test-discretization PRIVATE sumac_test_reference)
 
 # This one includes deal.II, so it must not see the Kokkos that sumac_add_tests would bring.

@@ -1,7 +1,7 @@
 #include "sumac/discretization/detail/coarsening.h"
 
+#include "base/exchange.h"
 #include "discretization/cell_values.h"
-#include "discretization/exchange.h"
 #include "discretization/helpers.h"
 #include "discretization/tensor_grid.h"
 

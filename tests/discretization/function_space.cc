@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "base/exchange.h"
 #include "discretization/cell_values.h"
-#include "discretization/exchange.h"
 #include "discretization/helpers.h"
 #include "discretization/mesh_state.h"
 #include "discretization/shapes.h"
@@ -193,7 +193,7 @@ TEST(FunctionSpace, FlagsGhostsAndNodesWhoseFaceIsOnAnotherRank) {
 }
 
 TEST(FunctionSpace, FixesACoarseEdgeAlongWhichADirichletGroupEnds) {
-  auto cells = detail::box_cells(3, {}, {2, 1, 1}, {{2, 1, 1}, {}});
+  auto cells = detail::box_cells(3, {}, {2, 1, 1}, {2, 1, 1});
   cells.boundaries[2].members.resize(1);
   Mesh<3> mesh(detail::make_mesh_state(cells, MPI_COMM_WORLD));
   mesh.refine_where([](const Point<3>& x) { return x[0] < 1; });

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "discretization/exchange.h"
+#include "base/exchange.h"
 #include "discretization/helpers.h"
 #include "discretization/mesh_state.h"
 

@@ -8,6 +8,4 @@ target_include_directories(sumac_test_reference PRIVATE .. ${PROJECT_SOURCE_DIR}
 target_link_libraries(sumac_test_reference PUBLIC sumac_host PRIVATE sumac_dealii
                                            INTERFACE sumac_test_meshes)
 
-foreach(target sumac_test_meshes sumac_test_reference)
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
-endforeach()
+sumac_optimize_lightly(sumac_test_main sumac_test_meshes sumac_test_reference)

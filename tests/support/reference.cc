@@ -170,16 +170,14 @@ class Reference<dim>::Implementation {
   void make_constraints() {
     dealii::AffineConstraints<double> constraints;
     dealii::DoFTools::make_hanging_node_constraints(dof_handler_, constraints);
-    const auto& box = space_.mesh().state().forest().roots->box;
-    int stride = 1;
-    for (int d = 0; d < dim; stride *= box.n_cells[d++])
-      for (const auto& lower : dof_handler_.cell_iterators_on_level(0)) {
-        if (!box.periodic[d] || !lower->at_boundary(2 * d)) continue;
-        const DofCell upper(&mesh_.triangulation, 0, lower->index() + stride * (box.n_cells[d] - 1),
-                            &dof_handler_);
-        dealii::DoFTools::make_periodicity_constraints(lower->face(2 * d), upper->face(2 * d + 1),
-                                                       constraints);
-      }
+    // The ladder's periodic meshes are boxes, whose faces need no turning.
+    for (const auto& [from, link] : space_.mesh().state().forest().roots->links) {
+      if (!link.is_periodic || from.second % 2 == 1) continue;
+      const DofCell lower(&mesh_.triangulation, 0, from.first, &dof_handler_);
+      const DofCell upper(&mesh_.triangulation, 0, link.root, &dof_handler_);
+      dealii::DoFTools::make_periodicity_constraints(lower->face(from.second),
+                                                     upper->face(link.face), constraints);
+    }
     constraints.close();
 
     for (Index node = 0; node < dof_handler_.n_dofs(); ++node)

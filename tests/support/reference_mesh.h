@@ -7,7 +7,7 @@
 #include <map>
 #include <vector>
 
-#include "discretization/exchange.h"
+#include "base/exchange.h"
 #include "discretization/mesh_state.h"
 #include "sumac/discretization/mesh.h"
 

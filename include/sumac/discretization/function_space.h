@@ -37,10 +37,10 @@ class FunctionSpace {
   MPI_Comm communicator() const { return arrays_->index_map->communicator(); }
   /// The layout of this space's vectors.
   const std::shared_ptr<const IndexMap>& index_map() const { return arrays_->index_map; }
-  /// This rank's nodes and constraints as plain arrays.
-  const std::shared_ptr<const detail::SpaceArrays>& arrays() const { return arrays_; }
 
   /// \cond INTERNAL
+  /// This rank's nodes and constraints as plain arrays.
+  const std::shared_ptr<const detail::SpaceArrays>& arrays() const { return arrays_; }
   FunctionSpace(Mesh<dim> mesh, std::shared_ptr<const detail::SpaceArrays> arrays)
       : mesh_(std::move(mesh)), arrays_(std::move(arrays)) {}
   /// \endcond

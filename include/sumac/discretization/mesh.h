@@ -50,6 +50,11 @@ class Mesh {
   /// materials. Second-order cells keep their shape under refinement.
   static Mesh read(const std::string& path, MPI_Comm comm = MPI_COMM_WORLD);
 
+  /// Makes two boundary groups one periodic side, after which they are no boundary. A translation
+  /// must carry the cell faces of one onto those of the other, before any `transform`. Call it
+  /// before refining locally.
+  void make_periodic(const std::string& group, const std::string& partner);
+
   /// Splits each cell into 2^dim, `times` times over.
   void refine(int times = 1);
 
@@ -89,10 +94,9 @@ class Mesh {
   /// What was done to the file's mesh to make it usable, in sentences for the user.
   const std::vector<std::string>& notes() const;
 
+  /// \cond INTERNAL
   /// This rank's cells as plain arrays. The first call is collective, and refuses inverted cells.
   std::shared_ptr<const detail::MeshArrays> arrays() const;
-
-  /// \cond INTERNAL
   explicit Mesh(std::shared_ptr<const detail::MeshState> state) : state_(std::move(state)) {}
   const detail::MeshState& state() const { return *state_; }
   /// \endcond
