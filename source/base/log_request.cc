@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "../discretization/shared_file.h"
+#include "shared_file.h"
 #include "sumac/base/error.h"
 #include "sumac/base/mpi.h"
 

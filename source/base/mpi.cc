@@ -6,6 +6,8 @@
 #include "sumac/base/error.h"
 #include "sumac/base/log.h"
 
+bool sumac::detail::has_failed_alone = false;
+
 namespace sumac::mpi {
 namespace {
 
@@ -13,6 +15,7 @@ void reduce(MPI_Comm comm, void* values, int count, MPI_Datatype type, MPI_Op op
   const LogEvent event("all-reduce");
   log_reduction();
   MPI_Allreduce(MPI_IN_PLACE, values, count, type, operation, comm);
+  if (detail::has_failed_alone && size(comm) > 1) detail::has_failed_alone = false;
 }
 
 template <class T>

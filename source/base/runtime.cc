@@ -71,6 +71,10 @@ void flush_output() {
 }
 
 [[noreturn]] void fail_with_all_ranks() {
+  if (mpi::size(session.comm) < mpi::size(MPI_COMM_WORLD)) {
+    MPI_Barrier(session.comm);  // Lets the message out.
+    abort_all_ranks();
+  }
   flush_output();
   MPI_Finalize();
   std::_Exit(EXIT_FAILURE);
@@ -101,7 +105,7 @@ std::string current_message() {
 
 }  // namespace
 
-Runtime::Runtime(int& argc, char**& argv) {
+Runtime::Runtime(int& argc, char**& argv, MPI_Comm comm) {
   if (session.comm != MPI_COMM_NULL)
     throw UsageError("A sumac::Runtime already exists. Create one only, at the top of main.");
   int mpi_state = 0;
@@ -114,9 +118,9 @@ Runtime::Runtime(int& argc, char**& argv) {
     int provided = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   }
-  is_root_ = mpi::rank(MPI_COMM_WORLD) == 0;
+  is_root_ = mpi::rank(comm) == 0;
 
-  MPI_Comm_dup(MPI_COMM_WORLD, &session.comm);
+  MPI_Comm_dup(comm, &session.comm);
   session.exceptions_at_start = std::uncaught_exceptions();
   session.previous_handler = std::set_terminate(report_uncaught_exception);
 
@@ -128,8 +132,9 @@ Runtime::Runtime(int& argc, char**& argv) {
 
 Runtime::~Runtime() {
   const bool unwinding = std::uncaught_exceptions() > session.exceptions_at_start;
+  const bool has_failed = unwinding || detail::has_failed_alone;
   const std::optional<int> first = roll_call(
-      false, unwinding ? Clock::now() + patience_after_failure : Clock::time_point::max());
+      false, has_failed ? Clock::now() + patience_after_failure : Clock::time_point::max());
   if (first && first != nobody) fail_with_all_ranks();
   if (first && all_are_well(!unwinding)) log_->report();
   log_.reset();

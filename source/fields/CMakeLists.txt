@@ -1,1 +1,1 @@
-target_sources(sumac PRIVATE dirichlet_data.cc field.cc time_series.cc)
+sumac_sources(sumac fields dirichlet_data.cc field.cc time_series.cc)

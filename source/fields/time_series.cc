@@ -4,20 +4,19 @@
 
 #include <cmath>
 #include <filesystem>
-#include <utility>
 
-#include "../discretization/shared_file.h"
+#include "../base/shared_file.h"
 #include "../discretization/xml.h"
 #include "sumac/base/log.h"
 
 namespace sumac {
 
-TimeSeries::TimeSeries(std::string path, MPI_Comm comm) : path_(std::move(path)), comm_(comm) {
+void TimeSeries::check_path(MPI_Comm comm) const {
   if (std::filesystem::path(path_).extension() != ".pvd" ||
       !detail::is_printable(std::filesystem::path(path_).filename()))
     throw InputError(fmt::format(
         "A time series needs a name of printable UTF-8 that ends in .pvd, and not \"{}\".", path_));
-  const detail::SharedFile trial(path_, comm_);
+  const detail::SharedFile trial(path_, comm);
 }
 
 template <int dim>
@@ -32,7 +31,7 @@ void TimeSeries::write(double time, const Mesh<dim>& mesh, const std::vector<Out
 
   const std::string entry = fmt::format("<DataSet timestep=\"{}\" file=\"{}\"/>\n", time,
                                         detail::escaped(file.filename()));
-  detail::SharedFile list(path_, comm_);
+  detail::SharedFile list(path_, mesh.communicator());
   list.append_once(fmt::format(R"(<?xml version="1.0"?>
 <VTKFile type="Collection" version="1.0">
 <Collection>

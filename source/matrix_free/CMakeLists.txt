@@ -1,3 +1,3 @@
-target_sources(sumac_host PRIVATE cell_shape.cc coloring.cc)
-target_sources(sumac PRIVATE device_constraints.cc diagonal.cc domain.cc point_data.cc
-                             point_geometry.cc term.cc)
+sumac_sources(sumac_host matrix_free cell_shape.cc coloring.cc)
+sumac_sources(sumac matrix_free
+              device_constraints.cc diagonal.cc domain.cc point_data.cc point_geometry.cc term.cc)

@@ -1,5 +1,6 @@
-target_sources(sumac PRIVATE assembly.cc cell_transfer.cc coarse_solver.cc counterparts.cc
-                             multigrid.cc scaling.cc transfer.cc)
+sumac_sources(sumac multigrid
+              assembly.cc cell_transfer.cc coarse_solver.cc counterparts.cc multigrid.cc scaling.cc
+              transfer.cc)
 
 # A library of their own keeps hypre's include path off all other files.
 add_library(sumac_host_solvers OBJECT boomer_amg.cc direct_solver.cc)

@@ -132,7 +132,7 @@ void require_finite(const SparseMatrix& matrix) {
   for (const auto& row : matrix.rows)
     for (const auto& entry : row)
       if (!std::isfinite(entry.value))
-        throw InputError(
+        throw SolverError(
             "The operator gives NaN or infinite values on the last multigrid level. Check that its "
             "coefficients are finite, and within the range of single precision.");
 }

@@ -9,7 +9,7 @@ namespace sumac::detail {
 namespace {
 
 using Value = Simd<float>;
-constexpr int width = Value::width;
+constexpr int cell_lanes = Value::width;
 constexpr LocalIndex foreign_bit = CellTransfer::foreign_bit;
 
 constexpr int coarse_degree(int fine_degree) { return fine_degree > 1 ? fine_degree / 2 : 1; }
@@ -60,8 +60,8 @@ class Embedding<1> {
 
   SUMAC_FUNCTION Segment operator()(std::size_t batch, int direction) const {
     Segment segment{0, 1};
-    for (int lane = 0; lane < width; ++lane) {
-      const unsigned child = child_[batch * width + lane];
+    for (int lane = 0; lane < cell_lanes; ++lane) {
+      const unsigned child = child_[batch * cell_lanes + lane];
       if (child == CoarseCells::same_cell) continue;
       const float left = 0.5F * (child >> direction & 1U);
       segment.left.set(lane, left);
@@ -91,7 +91,7 @@ struct Sweeps {
   template <int n>
   static SUMAC_FUNCTION std::size_t place(const Batch& cell, int a, int b, int c) {
     constexpr int n_nodes = dim == 3 ? n * n * n : n * n;
-    return (cell.batch * n_nodes + lexicographic<dim, n>(a, b, c)) * width;
+    return (cell.batch * n_nodes + lexicographic<dim, n>(a, b, c)) * cell_lanes;
   }
 
   Embedding<degree> embedding;
@@ -195,7 +195,7 @@ struct Restriction {
         const auto line = along_a.transposed_times(tile.template load<axis_a, P>(c, b));
         float* own = shares + component * shares_per_component;
         for (int a = 0; a < C && cell.n_lanes > 0; ++a)
-          for (int lane = 0; lane < width; ++lane)
+          for (int lane = 0; lane < cell_lanes; ++lane)
             own[Shared::template place<C>(cell, a, b, c) + lane] = line[a][lane];
       });
       team.barrier();
@@ -222,7 +222,7 @@ void run(const char* label, const CellTransfer& cells, Arguments... arguments) {
   if (cells.n_cells == 0) return;
   Color<float> color;
   color.n_cells = cells.n_cells;
-  color.n_batches = divide_rounding_up(cells.n_cells, width);
+  color.n_batches = divide_rounding_up(cells.n_cells, cell_lanes);
   if (cells.dim == 2)
     launch<typename Sweeps<2, degree>::Batch, 1>(
         label, color, {0, color.n_batches},
@@ -247,12 +247,12 @@ struct Interpolation {
     const std::size_t n_nodes = is_3d ? C * C * C : C * C;
     const std::size_t component = share / cells.coarse_nodes.size();
     const std::size_t place = share % cells.coarse_nodes.size();
-    const std::size_t lane = place % width;
-    const std::size_t batch = place / width / n_nodes;
-    const int node = place / width % n_nodes;
+    const std::size_t lane = place % cell_lanes;
+    const std::size_t batch = place / cell_lanes / n_nodes;
+    const int node = place / cell_lanes % n_nodes;
 
     // A child touches just one vertex of its parent, which has the child's number.
-    const int child = cells.child(batch * width + lane);
+    const int child = cells.child(batch * cell_lanes + lane);
     const bool is_inside = child == CoarseCells::same_cell || child == node;
     if (!is_inside || fine == nullptr) {
       cells.shares(share) = is_inside ? 1 : 0;
@@ -265,7 +265,7 @@ struct Interpolation {
           basis(node / C % C * P + line % P) * (is_3d ? basis(node / C / C * P + line / P) : 1.0);
       for (int i = 0; i < P && across != 0; ++i) {
         const std::size_t fine_node =
-            cells.fine_nodes(((batch * n_lines + line) * P + i) * width + lane) & ~foreign_bit;
+            cells.fine_nodes(((batch * n_lines + line) * P + i) * cell_lanes + lane) & ~foreign_bit;
         sum += across * basis(node % C * P + i) * fine[fine_node * cells.n_components + component];
       }
     }

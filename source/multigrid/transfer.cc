@@ -11,17 +11,19 @@
 namespace sumac::detail {
 namespace {
 
-constexpr std::size_t width = Simd<float>::width;
+constexpr std::size_t float_lanes = Simd<float>::width;
 
 /// Turns `entry(i)`, for i in [cell][n_per_cell], into [batch][n_per_cell][lane]. Spare lanes get
 /// `padding`.
 template <class T, class Entry>
 std::vector<T> in_batches(std::size_t n_cells, std::size_t n_per_cell, T padding,
                           const Entry& entry) {
-  std::vector<T> packed(divide_rounding_up(n_cells, width) * n_per_cell * width, padding);
+  std::vector<T> packed(divide_rounding_up(n_cells, float_lanes) * n_per_cell * float_lanes,
+                        padding);
   for (std::size_t cell = 0; cell < n_cells; ++cell)
     for (std::size_t i = 0; i < n_per_cell; ++i)
-      packed[(cell / width * n_per_cell + i) * width + cell % width] = entry(cell * n_per_cell + i);
+      packed[(cell / float_lanes * n_per_cell + i) * float_lanes + cell % float_lanes] =
+          entry(cell * n_per_cell + i);
   return packed;
 }
 
@@ -97,7 +99,7 @@ Transfer::Transfer(const SpaceArrays& fine, const SpaceArrays& coarse, const Coa
   if (mpi::max(map->communicator(), map->n_ghosts()) > 0) ghosted_ = Vector<float>(map);
 
   const std::size_t n_nodes = nodes_per_cell(coarse);
-  if (mpi::max(map->communicator(), (n_cells + width) * n_nodes) >
+  if (mpi::max(map->communicator(), (n_cells + float_lanes) * n_nodes) >
       std::numeric_limits<LocalIndex>::max())
     throw InputError("One rank has too many cells for the indices of multigrid. Use more ranks.");
   const auto nodes = in_batches(n_cells, n_nodes, LocalIndex{0}, [&](std::size_t i) {
@@ -106,7 +108,8 @@ Transfer::Transfer(const SpaceArrays& fine, const SpaceArrays& coarse, const Coa
 
   const auto for_each_place = [&](const auto& visit) {
     for (std::size_t place = 0; place < nodes.size(); ++place)
-      if (place / (n_nodes * width) * width + place % width < n_cells) visit(place);
+      if (place / (n_nodes * float_lanes) * float_lanes + place % float_lanes < n_cells)
+        visit(place);
   };
   std::vector<LocalIndex> starts(map->n_local() / n_components + 1);
   for_each_place([&](std::size_t place) { ++starts[nodes[place] + 1]; });

@@ -1,1 +1,1 @@
-target_sources(sumac PRIVATE helmholtz_term.cc operator.cc physics.cc tangent.cc)
+sumac_sources(sumac operators helmholtz_term.cc operator.cc physics.cc tangent.cc)

@@ -33,7 +33,7 @@ template <class Number>
 Jacobi<Number>::Jacobi(Vector<Number>&& diagonal) : inverse_diagonal_(std::move(diagonal)) {
   const detail::Sums<2> faults = invert_entries(inverse_diagonal_);
   if (faults[0] + faults[1] > 0)
-    throw InputError(
+    throw SolverError(
         fmt::format("Jacobi cannot divide by this diagonal: of its {} entries, {:.0f} are zero and "
                     "{:.0f} are NaN or infinite. Check the operator's coefficients.",
                     inverse_diagonal_.size(), faults[0], faults[1]));

@@ -6,12 +6,13 @@
 #include <optional>
 
 #include "progress.h"
+#include "sumac/base/error.h"
 #include "sumac/base/log.h"
 
 namespace sumac {
 namespace {
 
-constexpr double epsilon = std::numeric_limits<double>::epsilon();
+constexpr double machine_epsilon = std::numeric_limits<double>::epsilon();
 
 /// The relative tolerance of the first inner solve, and the loosest of all. A step pays for a new
 /// Jacobian and preconditioner, so a looser one would save nothing.
@@ -34,7 +35,7 @@ bool gives_descent(const SolverResult& linear) {
 /// The iterate u with its residual r, and the moves from there along -step.
 class Iterate {
  public:
-  Iterate(const detail::NonlinearProblem& problem, const NullSpace<double>& null_space,
+  Iterate(const detail::NewtonCallbacks& problem, const NullSpace<double>& null_space,
           Vector<double>& u, detail::WorkVectors<double>& work)
       : problem_(problem),
         null_space_(null_space),
@@ -78,7 +79,7 @@ class Iterate {
   /// The second difference of F over a tiny distance is nothing but rounding error.
   bool is_at_rounding_level() {
     // If u has blown up, so has the rounding error. That is no success.
-    if (residual_ > std::cbrt(epsilon) * first_residual_ && u_.l2_norm() > 2 * first_size_)
+    if (residual_ > std::cbrt(machine_epsilon) * first_residual_ && u_.l2_norm() > 2 * first_size_)
       return false;
     constexpr double distance = 1e-10;
     trial_.scale_and_add(0, 1 + distance, u_);
@@ -98,7 +99,7 @@ class Iterate {
     return r.l2_norm();
   }
 
-  const detail::NonlinearProblem& problem_;
+  const detail::NewtonCallbacks& problem_;
   const NullSpace<double>& null_space_;
   Vector<double>& u_;
   Vector<double>& r_;
@@ -113,19 +114,26 @@ class Iterate {
 
 }  // namespace
 
-NewtonResult Newton::iterate(const detail::NonlinearProblem& problem, Vector<double>& u) {
+NewtonResult Newton::iterate(const detail::NewtonCallbacks& problem, Vector<double>& u) {
   const LogEvent event("Newton");
   detail::Progress progress("Newton", rule, monitor);
   work_.use(u.index_map());
   Iterate iterate(problem, linear_solver_->null_space, u, work_);
-  progress.start(iterate.residual(), iterate.residual(), 4 * epsilon * iterate.residual());
+  progress.start(iterate.residual(), iterate.residual(), 4 * machine_epsilon * iterate.residual());
 
   StoppingRule inner = linear_solver_->rule;
   if (inexact) inner = {loosest_forcing, 0, inner.max_iterations, /*confirm_residual=*/false};
   int linear_iterations = 0;
   std::string note;
   while (progress.running()) {
-    const SolverResult linear = iterate.find_step(inner);
+    SolverResult linear;
+    try {
+      linear = iterate.find_step(inner);
+    } catch (const SolverError& no_preconditioner) {
+      note = no_preconditioner.what();
+      progress.stop(StopReason::linear_solve_failed);
+      break;
+    }
     linear_iterations += linear.iterations;
     note = linear.converged() ? "" : linear.message();
     const double previous_residual = iterate.residual();

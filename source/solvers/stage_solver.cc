@@ -7,7 +7,7 @@
 namespace sumac::detail {
 namespace {
 
-enum Work { work_residual, work_correction, work_mass };
+enum StageWork { work_residual, work_correction, work_stage_mass };
 
 /// A preconditioner serves shifts that differ from its own by up to this factor.
 constexpr double shift_leeway = 1.25;
@@ -50,7 +50,7 @@ void StageSolver::forget_linearization() {
 }
 
 void StageSolver::residual(Vector<double>& r, const Vector<double>& u) {
-  Vector<double>& excess = work_[work_mass];
+  Vector<double>& excess = work_[work_stage_mass];
   problem_.mass(excess, u);
   excess.add(-1, *known_);
   evaluate(r, time_, u);

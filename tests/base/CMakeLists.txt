@@ -18,6 +18,8 @@ endfunction()
 add_failure_test(AnErrorOnAllRanksIsPrintedOnce all uncaught 1)
 add_failure_test(AnErrorOnOneRankEndsThoseThatWait last uncaught 1)
 add_failure_test(AnErrorOnOneRankEndsThoseThatAreDone last-at-exit uncaught 1)
+add_failure_test(RunningOutOfMemoryEndsThoseThatWait memory uncaught 1)
+add_failure_test(RunningOutOfMemoryEndsThemEvenIfCaught memory inside 1)
 add_failure_test(AnErrorOnAllRanksReachesTheirHandlers all caught 2)
 add_failure_test(AnErrorCaughtOutsideEndsThoseThatWait last caught 1)
 

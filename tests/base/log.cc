@@ -140,7 +140,7 @@ TEST(Log, CountsARecursiveEventsWorkOnce) {
 
 TEST(Log, SeesOnlyWhatHappensWhileItLives) {
   const Log whole;
-  std::optional<LogEvent> early(std::in_place, "early");
+  auto early = std::make_unique<LogEvent>("early");
   log_flops(1);
   const Log part;
   log_flops(10);

@@ -1,7 +1,9 @@
 #include "sumac/fields/time_series.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
@@ -39,7 +41,7 @@ TEST(TimeSeries, IsCompleteAfterEachWriteAndAfterOneThatFails) {
   const std::string first = "<DataSet timestep=\"0\" file=\"a&#38;b_0000.vtu\"/>\n";
   const std::string second = "<DataSet timestep=\"0.1\" file=\"a&#38;b_0001.vtu\"/>\n";
 
-  TimeSeries series(folder / "a&b.pvd");
+  TimeSeries series(folder / "a&b.pvd", mesh);
   series.write(0, mesh, {{"u", space, u}});
   expect_list(first);
   series.write(0.1, mesh, {{"u", space, u}});
@@ -52,10 +54,35 @@ TEST(TimeSeries, IsCompleteAfterEachWriteAndAfterOneThatFails) {
   remove_all(folder);
 }
 
+TEST(Output, AFullDiskIsReportedOnEveryRankAndLeavesTheEarlierFile) {
+  const std::string path =
+      ::testing::TempDir() + "full" + std::to_string(mpi::max(MPI_COMM_WORLD, getpid())) + ".vtu";
+  auto mesh = Mesh<2>::box({0, 0}, {1, 1}, {2, 2});
+  write_vtu(path, mesh, {});
+  const std::string earlier = contents_of(path);
+  mesh.refine(5);
+
+  // A limit on the size of files makes a write fail halfway, as a full disk does.
+  rlimit original{};
+  getrlimit(RLIMIT_FSIZE, &original);
+  const rlimit small{2 * earlier.size(), original.rlim_max};
+  std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &small);
+  const std::string message = message_of<InputError>([&] { write_vtu(path, mesh, {}); });
+  setrlimit(RLIMIT_FSIZE, &original);
+
+  EXPECT_EQ(message, "Cannot write " + path + ": File too large.");
+  if (mpi::rank(MPI_COMM_WORLD) > 0) return;
+  EXPECT_EQ(contents_of(path), earlier);
+  std::filesystem::remove(path);
+}
+
 TEST(TimeSeries, RefusesABadPathAtOnce) {
-  EXPECT_THAT(message_of<InputError>([] { TimeSeries("heat.vtu"); }), HasSubstr(".pvd"));
-  EXPECT_THAT(message_of<InputError>([] { TimeSeries("no/such/folder/heat.pvd"); }),
-              HasSubstr("Cannot write"));
+  EXPECT_THAT(message_of<InputError>([] { TimeSeries("heat.vtu", Mesh<2>::cube()); }),
+              HasSubstr(".pvd"));
+  EXPECT_THAT(
+      message_of<InputError>([] { TimeSeries("no/such/folder/heat.pvd", Mesh<2>::cube()); }),
+      HasSubstr("Cannot write"));
 }
 
 struct Shear {

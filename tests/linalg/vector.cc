@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "sumac/base/error.h"
+#include "sumac/base/log.h"
 #include "sumac/base/mpi.h"
 #include "support/testing.h"
 
@@ -155,6 +156,29 @@ TEST(Vector, GhostMessagesPassTheUsersOwn) {
   MPI_Wait(&request, MPI_STATUS_IGNORE);
   EXPECT_EQ(received, sent);
   expect_ramp_with_ghosts(x, 1.0);
+}
+
+TEST(Vector, MovesOnlyTheHaloAndKeepsItsBuffers) {
+  namespace tools = Kokkos::Tools::Experimental;
+  const auto map = overlapping_map();
+  const auto x = ramp<double>(map);
+  x.update_ghost_values();
+
+  static int n_allocations = 0;
+  const Log log;
+  tools::set_allocate_data_callback(
+      [](Kokkos::Tools::SpaceHandle, const char*, const void*, std::uint64_t) { ++n_allocations; });
+  x.update_ghost_values();
+  tools::set_allocate_data_callback(nullptr);
+
+  EXPECT_EQ(n_allocations, 0);
+  const double sent = sizeof(double) * map->shared_entries().size();
+  const double received = sizeof(double) * map->n_ghosts();
+  const LogCounts counts = log.total();
+  EXPECT_EQ(counts.message_bytes, sent);
+  // Nothing passes through the host if MPI takes device pointers.
+  EXPECT_THAT(counts.gpu_to_cpu_bytes, ::testing::AnyOf(0, on_gpu ? sent : 0));
+  EXPECT_THAT(counts.cpu_to_gpu_bytes, ::testing::AnyOf(0, on_gpu ? received : 0));
 }
 
 TEST(Vector, KeepsItsExchangeWhenMoved) {

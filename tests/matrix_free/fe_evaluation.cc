@@ -1,5 +1,7 @@
 // What a kernel can read and submit, at any degree, precision and number of points.
 
+#include <cfenv>
+
 #include "sumac/fields/interpolate.h"
 #include "sumac/fields/norms.h"
 #include "support/kernels.h"
@@ -122,7 +124,9 @@ TEST(FEEvaluation, ReadsThePointAndASecondVector) {
       space, [](const Point<2>& x) { return 1 + x[0]; }, u);
   interpolate(
       space, [](const Point<2>& x) { return (1 + x[0]) * x[1]; }, w);
+  std::feclearexcept(FE_ALL_EXCEPT);
   matrix_free.cell_loop(QuotientKernel{}, u, dst, w);
+  EXPECT_EQ(std::fetestexcept(FE_DIVBYZERO | FE_INVALID), 0);
   EXPECT_NEAR(sum_of(dst), 1.0 / 4 + 2.0 / 3, 1e-14);
 }
 

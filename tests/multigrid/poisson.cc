@@ -38,7 +38,7 @@ TEST(Multigrid, IterationsStayFlatUnderRefinement) {
 
 TEST(Multigrid, SolvesOnEveryMeshOfTheLadder) {
   for (const auto& name : ladder_names(3)) {
-    const int limit = name == "stretched" ? 90 : 25;
+    const int limit = name == "stretched" ? 45 : 12;
     const auto mesh = refined(ladder_mesh<3>(name), name == "twisted_ring" ? 0 : 1);
     EXPECT_LE(iterations(deep(), walled<Quartic>(mesh), laplace()), limit) << name;
   }
@@ -51,12 +51,12 @@ TEST(Multigrid, SolvesOnTheBracket) {
 
 TEST(Multigrid, IsIndifferentToUnits) {
   for (const auto& settings : {deep(), algebraic()}) {
-    const auto plain = walled<Linear>(refined(ladder_mesh<3>("trilinear"), 2));
+    const auto plain = walled<Linear>(refined(ladder_mesh<3>("trilinear"), 3));
     const int expected = iterations(settings, plain, laplace());
     for (const double k : {1e-12, 2e11})
       EXPECT_NEAR(iterations(settings, plain, laplace(k)), expected, 1) << k;
     for (const char* name : {"tiny", "huge"})
-      EXPECT_NEAR(iterations(settings, walled<Linear>(refined(ladder_mesh<3>(name), 2)), laplace()),
+      EXPECT_NEAR(iterations(settings, walled<Linear>(refined(ladder_mesh<3>(name), 3)), laplace()),
                   expected, 1)
           << name;
   }

@@ -1,4 +1,7 @@
-// Kernels and stock forms against the assembled matrix, on each mesh of the ladder.
+// Kernels and stock forms against the assembled matrix, on each mesh of the ladder and on drawn
+// ones.
+
+#include <random>
 
 #include "sumac/operators/helmholtz.h"
 #include "support/kernels.h"
@@ -48,10 +51,117 @@ void check_stock_forms(const std::string& mesh) {
     expect_equal(Operator(matrix_free, mass(3)), reference, form, error);
     form.diffusion = wavy;
     expect_equal(Operator(matrix_free, helmholtz(coefficient(wavy), 3)), reference, form, error);
-    form.mass = nullptr;
     form.diffusion = constant(2);
+    expect_equal(Operator(matrix_free, helmholtz(2, 3)), reference, form, error);
+    form.mass = nullptr;
     expect_equal(Operator(matrix_free, laplace(2)), reference, form, error);
   });
+}
+
+TEST(Operator, StockFormsAreRightInFloatOnGaussLobattoPoints) {
+  using Collocated = Element<3, 2, 1, 3, float, Quadrature::gauss_lobatto>;
+  const MatrixFree<Collocated> matrix_free(ladder_space<Collocated>("mixed"));
+  Form<3> form;
+  form.diffusion = constant(2);
+  form.mass = constant(3);
+  expect_equal(Operator(matrix_free, helmholtz(2, 3)), reference_for(matrix_free), form);
+}
+
+TEST(Operator, ZeroesConstrainedEntriesOnRequest) {
+  using Plane = Element<2, 4>;
+  const MatrixFree<Plane> matrix_free({Mesh<2>::cube(), 4, dirichlet({"xmin"})});
+  auto ones = matrix_free.create_vector();
+  ones.fill(1);
+  matrix_free.zero_constrained(ones);
+  EXPECT_EQ(ones.dot(ones), 20);
+  EXPECT_THROW(FunctionSpace<2>(Mesh<2>::cube(), 4, dirichlet({})), InputError);
+}
+
+struct Triple {
+  template <class Cell, class Points>
+  SUMAC_FUNCTION void operator()(const Cell& cell, Points k) const {
+    cell.for_each_q_point([&](auto q) { k.set(q, 0, 3 * k(q)); });
+  }
+};
+
+TEST(Operator, UpdateTakesInAChangedCoefficient) {
+  using Plane = Element<2, 3, 2>;
+  const MatrixFree<Plane> matrix_free(ladder_space<Plane>("mixed"));
+  const auto k = matrix_free.tabulate(constant(2));
+  Operator stock(matrix_free, helmholtz(k, 1));
+  matrix_free.for_each(Triple{}, k);
+  stock.update();
+  Form<2> form;
+  form.diffusion = constant(6);
+  form.mass = constant(1);
+  expect_equal(stock, reference_for(matrix_free), form);
+}
+
+/// The same numbers on each rank, and with each standard library.
+class Dice {
+ public:
+  explicit Dice(unsigned seed) : engine_(seed) {}
+  int below(std::size_t count) { return static_cast<int>(engine_() % count); }
+  bool flip() { return below(2) == 0; }
+
+ private:
+  std::mt19937 engine_;
+};
+
+template <int dim>
+Mesh<dim> draw_mesh(Dice& dice, const std::string& name) {
+  auto mesh = ladder_mesh<dim>(name);
+  // The reference's own constraints are incomplete where periodic edges hang.
+  if (name.find("periodic") != std::string::npos) return mesh;
+  for (int round = dice.below(3); round > 0 && mesh.n_cells() < 40; --round) {
+    const unsigned salt = dice.below(1000);
+    std::vector<Mark> marks(mesh.n_local_cells());
+    for (std::size_t cell = 0; cell < marks.size(); ++cell) {
+      const auto hash = static_cast<unsigned>(std::hash<std::string>()(mesh.cell_id(cell)));
+      marks[cell] = Dice(hash + salt).below(4) == 0 ? Mark::refine : Mark::keep;
+    }
+    mesh.adapt(marks);
+  }
+  return mesh;
+}
+
+template <class Element>
+void check_drawn_problem(Dice& dice) {
+  constexpr int dim = Element::dim;
+  // The names that 2D has too leave out the one large mesh.
+  const auto names = ladder_names(2);
+  const std::string& name = names[dice.below(names.size())];
+  SCOPED_TRACE(name);
+  const auto mesh = draw_mesh<dim>(dice, name);
+  Dirichlet held;
+  for (const std::string& group : mesh.boundary_names())
+    if (dice.flip()) held = held + dirichlet({group}, {dice.below(Element::n_components)});
+  MatrixFreeOptions options;
+  options.use_coloring = dice.flip();
+  options.classify_cells = dice.flip();
+  options.overlap_communication = dice.flip();
+
+  const MatrixFree<Element> matrix_free({mesh, Element::degree, Element::n_components, held},
+                                        options);
+  const auto reference = reference_for(matrix_free);
+  Form<dim> form;
+  form.diffusion = wavy;
+  form.mass = constant(3);
+  const double error = 4 * tolerance<double>(name);
+  expect_equal(Operator(matrix_free, helmholtz(coefficient(wavy), 3)), reference, form, error);
+  expect_equal(Operator(matrix_free, cell_term(HelmholtzKernel{3}, coefficient(wavy))), reference,
+               form, error);
+}
+
+TEST(Operator, EqualsTheAssembledMatrixOnDrawnProblems) {
+  const std::array checks{check_drawn_problem<Element<2, 4>>, check_drawn_problem<Element<2, 3, 2>>,
+                          check_drawn_problem<Element<3, 3>>,
+                          check_drawn_problem<Element<3, 2, 1, 4>>};
+  for (unsigned seed = 0; seed < 32; ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    Dice dice(seed);
+    checks[dice.below(checks.size())](dice);
+  }
 }
 
 using Ladder2D = ::testing::TestWithParam<std::string>;

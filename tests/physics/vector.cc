@@ -20,13 +20,13 @@ struct SolidMixture {
   SUMAC_FUNCTION auto flux(const U& u, const Gradient& H, const At& at) const {
     const auto lambda = at.coefficient(0);
     const auto mu = at.coefficient(1);
-    const auto I = diagonal_matrix<3>(1.0);
+    const auto I = diagonal_matrix<At::dim>(1.0);
     const auto F = I + H;
     const auto G = transpose(inverse(F));
     return hooke * (lambda * trace(H) * I + 2 * mu * symmetrize(H)) +
            neo_hooke * (mu * (F - G) + lambda * log(determinant(F)) * G) +
            kirchhoff * F * (transpose(F) * F - I) + nonsymmetric * H[0][1] * H +
-           convection * u[2] * H;
+           convection * u[1] * H;
   }
 
   template <class U, class Gradient, class At>
@@ -86,6 +86,22 @@ TEST_P(VectorPhysics, ElasticityEqualsTheAssembledMatrix) {
 
 INSTANTIATE_TEST_SUITE_P(Physics, VectorPhysics, ::testing::Values("hanging", "mixed"),
                          parameter_as_name);
+
+TEST(Physics, StrainIsRecognizedInSinglePrecisionToo) {
+  using Plane = Element<2, 2, 2, 3, float>;
+  const MatrixFree<Plane> matrix_free(ladder_space<Plane>("hanging_curved"));
+  auto u = matrix_free.create_vector();
+  Operator J(matrix_free, jacobian(physics(SolidMixture{0, /*neo_hooke=*/1}, 30, 2), u));
+  expect_storage<Plane>(J, Diffusion::small_strain, 0);
+  Form<2> form;
+  form.lambda = constant(30);
+  form.mu = constant(2);
+  expect_equal(J, reference_for(matrix_free), form);
+
+  u.copy_from(random_vector(u.index_map(), 0, 0.005));
+  J.update();
+  expect_storage<Plane>(J, Diffusion::finite_strain, 5);
+}
 
 TEST(Elasticity, ConvertsEngineeringConstantsAndRefusesImpossibleOnes) {
   EXPECT_DOUBLE_EQ(lame(10, 0.25).lambda, 4);

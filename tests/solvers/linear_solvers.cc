@@ -3,6 +3,7 @@
 
 #include "solvers/stencil.h"
 #include "sumac/base/error.h"
+#include "sumac/base/log.h"
 #include "sumac/solvers/cg.h"
 #include "sumac/solvers/chebyshev.h"
 #include "sumac/solvers/gmres.h"
@@ -242,6 +243,19 @@ TEST(CG, TakesOneIterationWithAnExactPreconditioner) {
   EXPECT_EQ(expect_solves<double>(cg, A, wave(A), 1e-14, Jacobi(A.diagonal())).iterations, 1);
 }
 
+TEST(CG, WaitsForOneReductionAnIterationWithJacobi) {
+  const auto A = diffusion(200, 0.01);
+  const Jacobi jacobi(A.diagonal());
+  const auto b = wave(A);
+  const auto reductions_in = [&](int n_iterations) {
+    Vector<double> x(b.index_map());
+    const Log log;
+    EXPECT_EQ(CG<double>({0, 0, n_iterations}).solve(A, x, b, jacobi).iterations, n_iterations);
+    return log.total().reductions;
+  };
+  EXPECT_EQ(reductions_in(15) - reductions_in(5), 10);
+}
+
 TEST(CG, SaysWhichPartIsIndefinite) {
   CG cg;
   const auto negative = constant_stencil(50, {{0, -1, 0}});
@@ -300,7 +314,7 @@ TEST(Jacobi, RefusesZeroAndNonFiniteEntries) {
   const auto diagonal = tabulate(line(9), [](GlobalIndex i) {
     return i < 2 ? 0 : i == 8 ? not_a_number : 1;
   });
-  EXPECT_THAT(message_of<InputError>([&] { return Jacobi(diagonal); }),
+  EXPECT_THAT(message_of<SolverError>([&] { return Jacobi(diagonal); }),
               HasSubstr("2 are zero and 1 are NaN"));
 }
 

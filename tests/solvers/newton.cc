@@ -135,6 +135,13 @@ TEST(Newton, SaysWhyItFails) {
   EXPECT_THAT(indefinite.message(), ::testing::HasSubstr("not positive definite"));
   EXPECT_EQ(relative_error(u, rootless.constant(-1)), 0);
 
+  Reaction steep(
+      0, [](double u) { return std::sqrt(u) - 1; }, [](double u) { return 0.5 / std::sqrt(u); });
+  auto zero = steep.constant(0);
+  const NewtonResult infinite = Newton(cg).solve(steep, zero);
+  EXPECT_EQ(infinite.reason, StopReason::linear_solve_failed);
+  EXPECT_THAT(infinite.message(), ::testing::HasSubstr("NaN or infinite"));
+
   Reaction problem = cubic();
   EXPECT_EQ(Newton(cg, {1e-10, 0, 1}).solve(problem, u).reason, StopReason::iteration_limit);
   u.fill(1e200);

@@ -1,5 +1,7 @@
 #include "sumac/solvers/time_stepper.h"
 
+#include <malloc.h>
+
 #include <cmath>
 #include <set>
 
@@ -219,6 +221,23 @@ TEST(TimeStepper, MovesOnlyTheCoarsestLevelWithMultigridAndLabelsAllItDoes) {
   EXPECT_THAT(Labels::allocations, are_readable);
   EXPECT_THAT(Labels::allocations, ::testing::Contains("vector"));
   expect_quiet_steps(problem, TimeScheme::bdf2, heat.exact(0));
+}
+
+TEST(TimeStepper, DoesNotGrowInMemoryOverTenThousandSteps) {
+  if (mpi::rank(MPI_COMM_WORLD) > 0) return;
+  const MatrixFree<Gauss> alone(
+      {Mesh<2>::box({0, 0}, {1, 1}, {3, 2}, {}, MPI_COMM_SELF), 2, dirichlet_everywhere()});
+  TransientProblem problem(alone, physics(Reaction{0.1}));
+  problem.boundary_values.add(alone.space(), {}, Exact());
+  auto u = alone.create_vector();
+  TimeStepper stepper(problem, {TimeScheme::bdf2, 1. / 1024});
+  stepper.advance(u, 100. / 1024).require_success();
+
+  const auto heap_bytes = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
+  const std::size_t before = heap_bytes();
+  EXPECT_EQ(stepper.advance(u, 10100. / 1024).steps, 10100);
+  // The least that a step could leak is a block of 32 bytes.
+  EXPECT_LT(heap_bytes(), before + 8 * 10000);
 }
 
 TEST(TimeStepper, TakesKernelsAndFormsWithALoadThatDependsOnTime) {

@@ -4,7 +4,8 @@
 
 namespace sumac {
 
-/// The base of all that sumac throws. A collective call throws on every rank alike.
+/// The base of all that sumac throws. A collective call throws on every rank alike, except for a
+/// misuse that only a running kernel can find, and for a lack of memory. See `Runtime`.
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -28,4 +29,10 @@ class SolverError : public Error {
   using Error::Error;
 };
 
+namespace detail {
+
+/// Set by an error that the other ranks do not share, and cleared once all ranks meet again.
+extern bool has_failed_alone;
+
+}  // namespace detail
 }  // namespace sumac

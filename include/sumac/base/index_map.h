@@ -16,12 +16,14 @@ using GlobalIndex = std::int64_t;
 /// the values that constraints derive from the rest.
 class IndexMap {
  public:
+  /// \cond INTERNAL
   /// A run of entries that is exchanged with one other rank.
   struct Neighbor {
     int rank;
     LocalIndex offset;
     LocalIndex count;
   };
+  /// \endcond
 
   /// The most entries that one rank can store.
   static constexpr std::size_t max_local_size = (std::size_t{1} << 31) - 1;
@@ -47,11 +49,13 @@ class IndexMap {
   /// Throws if this rank does not store `global`.
   LocalIndex to_local(GlobalIndex global) const;
 
+  /// \cond INTERNAL
   /// The owners of our ghosts. Offsets count from the first ghost.
   const std::vector<Neighbor>& ghost_owners() const { return ghost_owners_; }
   /// The ranks that mirror our entries. Offsets point into `shared_entries()`.
   const std::vector<Neighbor>& ghost_holders() const { return ghost_holders_; }
   const std::vector<LocalIndex>& shared_entries() const { return shared_entries_; }
+  /// \endcond
 
   /// Whether vectors of both maps can be mixed. All ranks get the same answer, with no message.
   bool same_layout(const IndexMap& other) const { return fingerprint_ == other.fingerprint_; }

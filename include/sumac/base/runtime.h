@@ -12,18 +12,20 @@ class LogRequest;
 /// Starts MPI and Kokkos unless the program already has, and ends what it started. Create one
 /// before any other sumac object, and let it outlive them.
 ///
-/// While it lives, an exception that nothing catches prints its message and ends every rank.
+/// While it lives, an exception that nothing catches prints its message and ends every rank. So
+/// does one that leaves its scope on some ranks only, once the handler has run, if it started MPI.
 ///
 /// It takes `-log_view` and `-log_view_gpu_time` out of `argv`, and reads `SUMAC_PROFILE`; see
 /// doc/log.md.
 class Runtime {
  public:
-  Runtime(int& argc, char**& argv);
+  /// Collective. A program that has started MPI may give it a part of its ranks.
+  Runtime(int& argc, char**& argv, MPI_Comm comm = MPI_COMM_WORLD);
   ~Runtime();
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
 
-  /// Whether this is rank 0 of `MPI_COMM_WORLD`, which usually does the printing.
+  /// Whether this is rank 0, which usually does the printing.
   bool is_root() const { return is_root_; }
 
  private:

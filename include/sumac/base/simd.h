@@ -21,6 +21,10 @@ inline constexpr int register_bytes = 32;
 #else
 inline constexpr int register_bytes = 16;
 #endif
+static_assert(8 * register_bytes == SUMAC_VECTOR_BITS,
+              "sumac: this file is compiled for vectors of another width than the library, so the "
+              "two would disagree on the layout of their data. Drop your -march and -mavx flags, "
+              "or build sumac with the same SUMAC_ARCH.");
 template <class T>
 struct Register {
   using type [[gnu::vector_size(register_bytes)]] = T;
@@ -50,7 +54,9 @@ struct Simd {
   using Register = typename detail::Register<T>::type;
   static constexpr int width = sizeof(Register) / sizeof(T);
 
+  /// \cond INTERNAL
   Register lanes;
+  /// \endcond
 
   Simd() = default;
   template <class Scalar, detail::IfArithmetic<Scalar> = 0>

@@ -10,15 +10,19 @@ class TimeSeries {
  public:
   /// "out/heat.pvd" lists "out/heat_0000.vtu", "out/heat_0001.vtu" and so on. Refuses a path that
   /// cannot be written, and leaves older files alone until the first `write`. Collective.
-  explicit TimeSeries(std::string path, MPI_Comm comm = MPI_COMM_WORLD);
+  template <int dim>
+  TimeSeries(std::string path, const Mesh<dim>& mesh) : path_(std::move(path)) {
+    check_path(mesh.communicator());
+  }
 
-  /// Adds a file as `write_vtu` writes it. Times must increase. Collective.
+  /// Adds a file as `write_vtu` writes it. Times must increase; the mesh may change. Collective.
   template <int dim>
   void write(double time, const Mesh<dim>& mesh, const std::vector<OutputField>& fields);
 
  private:
+  void check_path(MPI_Comm comm) const;
+
   std::string path_;
-  MPI_Comm comm_;
   std::size_t n_files_ = 0;
   double last_time_ = 0;
   /// The XML of the files so far.

@@ -43,8 +43,6 @@ class Vector {
   /// The owned entries, for kernels.
   View view();
   ConstView view() const;
-  /// The owned entries, followed by the ghosts and the scratch.
-  View storage() const { return storage_; }
 
   /// The owned entries.
   std::vector<Number> copy_to_host() const;
@@ -78,8 +76,12 @@ class Vector {
   void compress_start();
   void compress_finish();
 
+  /// \cond INTERNAL
+  /// The owned entries, followed by the ghosts and the scratch.
+  View storage() const { return storage_; }
   /// Throws a UsageError that names `what` unless this vector has the layout of `expected`.
   void require_layout(const IndexMap& expected, const char* what) const;
+  /// \endcond
 
  private:
   const IndexMap& layout() const;

@@ -40,6 +40,7 @@ class Batch {
     return q.mapping.JxW();
   }
 
+  /// \cond INTERNAL
   // The rest serves the evaluators.
 
   template <unsigned flags>
@@ -65,6 +66,7 @@ class Batch {
   /// The lanes that hold a cell of their own. None, for the spare threads of a GPU team.
   int n_lanes;
   OwnScratch<Value> own_scratch;
+  /// \endcond
 };
 
 }  // namespace detail

@@ -91,6 +91,7 @@ struct Color {
   /// For each batch.
   detail::DeviceArray<Simd<Number>> material;
 
+  /// \cond INTERNAL
   /// The first vertex at (batch, 0, d), and the rest of the cell's shape relative to it, which
   /// keeps small cells far from the origin accurate. `shape` holds vectors at (batch, 0, i * dim +
   /// d): the columns of a constant Jacobian; or the coefficients of 1, x, y, xy, z, ... in a
@@ -104,6 +105,7 @@ struct Color {
   /// The nodes that the scratch entries of a vector stand for, and the first such entry.
   detail::DeviceArray<LocalIndex> scratch_nodes;
   LocalIndex first_scratch_node = 0;
+  /// \endcond
 };
 
 }  // namespace sumac

@@ -46,9 +46,9 @@ constexpr bool check_kernel() {
                 "a sumac::ViewRef, and pass a Vector or PointData as a further argument of the "
                 "loop.");
   static_assert(is_const_callable,
-                "sumac: many cells run one kernel at once, so its call operator must be const and "
-                "cannot write to members. It must take the cell or face, and one handle for each "
-                "further argument of the loop.");
+                "sumac: this kernel cannot be called. It must take the cell or face, src, dst, and "
+                "one handle for each further argument. Many cells run it at once, so its call "
+                "operator must be const and cannot write to members.");
   return is_copyable && is_const_callable;
 }
 

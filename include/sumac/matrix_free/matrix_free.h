@@ -45,6 +45,12 @@ class MatrixFree : public detail::Loops<Cell<Element_>> {
     this->domain()->constraints->distribute(vector, true);
   }
 
+  /// Zeroes the Dirichlet, hanging and periodic entries, as a null vector or a load needs it.
+  void zero_constrained(Vector<Number>& vector) const {
+    vector.require_layout(*space_.index_map(), "The vector");
+    this->domain()->constraints->fill_constrained(vector, 0);
+  }
+
   /// On this rank. There may be none.
   std::size_t n_colors() const { return this->domain()->colors.size(); }
 

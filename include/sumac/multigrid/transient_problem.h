@@ -3,6 +3,7 @@
 #include "sumac/fields/dirichlet_data.h"
 #include "sumac/multigrid/detail/linearization.h"
 #include "sumac/operators/helmholtz.h"
+#include "sumac/operators/residual.h"
 #include "sumac/solvers/time_problem.h"
 
 namespace sumac {
@@ -44,6 +45,9 @@ class TransientProblem : public TimeProblem {
   /// If set, it overwrites `f` with a load vector that is taken from F, and that is zero on
   /// constrained rows. So a cell kernel can be given the time.
   std::function<void(Vector<double>& f, double time, const Vector<double>& u)> load;
+
+  /// Call this after changing the `PointData` of a stock form among the terms.
+  void update() { residual_.update(); }
 
   void residual(Vector<double>& r, double time, const Vector<double>& u) override {
     residual_.evaluate(r, u, time);

@@ -8,7 +8,8 @@
 namespace sumac {
 
 /// A function of `(point)` or `(point, material)` that is tabulated wherever a form is bound.
-/// Kernels see it as point data.
+/// Kernels see it as point data. A problem binds its Jacobian only when it first needs it, so
+/// capture by value.
 template <class Function>
 struct Coefficient {
   Function function;
@@ -23,6 +24,10 @@ namespace detail {
 
 /// The base of all forms. Each has `bind(matrix_free, inputs)`, which returns a `Term`.
 struct Form {};
+
+/// Whether a term is pointwise physics, which need not be linear.
+template <class Term>
+inline constexpr bool is_physics = false;
 
 /// Gives a term the vectors and point data that its form names. Multigrid has its own, which
 /// supplies their counterparts on a level.
@@ -60,6 +65,13 @@ PointData<Number> resolve(const DomainPointer<Number>& domain, Inputs& /*inputs*
   return tabulate<dim>(domain, coefficient.function);
 }
 
+template <int dim, class Number, class Inputs, class Other>
+PointData<Number> resolve(const DomainPointer<Number>& domain, Inputs& /*inputs*/,
+                          const Other& other) {
+  static_assert(!sizeof(Other), "sumac: wrap a function in coefficient() to give it to a form");
+  return tabulate<dim>(domain, other);
+}
+
 template <class Batch, class Number, class Kernel, class... Kept>
 std::unique_ptr<Term<Number>> make_kernel_term(const DomainPointer<Number>& domain,
                                                const Kernel& kernel, Kept... arguments) {
@@ -91,6 +103,9 @@ template <class FormOrKernel, class Element, class Inputs>
 std::unique_ptr<Term<typename Element::Number>> bind_form(const FormOrKernel& form,
                                                           const MatrixFree<Element>& matrix_free,
                                                           Inputs& inputs) {
+  static_assert(!is_physics<FormOrKernel>,
+                "sumac: an Operator is linear. Give physics, loads and boundary data to Residual, "
+                "load_vector or NonlinearProblem, or wrap them in jacobian().");
   if constexpr (std::is_base_of_v<Form, FormOrKernel>)
     return form.bind(matrix_free, inputs);
   else

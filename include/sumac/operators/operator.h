@@ -23,7 +23,7 @@ class Operator {
   /// The exact diagonal. It takes as long as one `vmult` for each DoF of a cell.
   Vector<Number> diagonal() const;
 
-  /// Stock forms store what they derive from their coefficients. Call this after changing those.
+  /// Stock forms store what they derive from a `PointData`. Call this after changing one.
   void update();
 
   const std::shared_ptr<const IndexMap>& index_map() const { return cells_->space->index_map; }

@@ -35,4 +35,13 @@ class Residual {
 template <class Element, class... Terms>
 Residual(const MatrixFree<Element>&, const Terms&...) -> Residual<typename Element::Number>;
 
+/// The right-hand side that terms such as `load`, `neumann` and `traction` make: -F(0, 0).
+template <class Element, class... Terms>
+auto load_vector(const MatrixFree<Element>& matrix_free, const Terms&... terms) {
+  auto b = matrix_free.create_vector();
+  Residual(matrix_free, terms...).evaluate(b, matrix_free.create_vector());
+  b.scale(-1);
+  return b;
+}
+
 }  // namespace sumac

@@ -14,7 +14,7 @@ struct [[nodiscard]] NewtonResult : SolverResult {
 
 namespace detail {
 
-struct NonlinearProblem {
+struct NewtonCallbacks {
   std::function<void(Vector<double>& r, const Vector<double>& u)> residual;
   /// Solves J(u) step = r.
   std::function<SolverResult(const Vector<double>& u, Vector<double>& step, const Vector<double>& r,
@@ -41,7 +41,7 @@ class Newton {
   ///     preconditioner();  // for it
   template <class Problem>
   NewtonResult solve(Problem& problem, Vector<double>& u) {
-    detail::NonlinearProblem erased;
+    detail::NewtonCallbacks erased;
     erased.residual = [&](auto& r, const auto& at) { problem.residual(r, at); };
     erased.solve_linearized = [&](const auto& at, auto& step, const auto& r, const auto& inner) {
       problem.linearize(at);
@@ -57,7 +57,7 @@ class Newton {
   bool inexact = true;
 
  private:
-  NewtonResult iterate(const detail::NonlinearProblem& problem, Vector<double>& u);
+  NewtonResult iterate(const detail::NewtonCallbacks& problem, Vector<double>& u);
 
   LinearSolver<double>* linear_solver_;
   detail::WorkVectors<double> work_;

@@ -25,9 +25,11 @@ class PreconditionerRef {
       dst.copy_from(src);
   }
 
+  /// \cond INTERNAL
   bool is_identity() const { return !target_; }
   /// Null unless this refers to a Jacobi.
   const Vector<Number>* inverse_diagonal() const { return inverse_diagonal_; }
+  /// \endcond
 
  private:
   std::optional<OperatorRef<Number>> target_;

@@ -7,6 +7,8 @@ namespace sumac {
 
 /// M du/dt + F(t, u) = 0, as a `TimeStepper` sees it. `TransientProblem` makes one from kernels or
 /// pointwise physics; derive from this class for anything else. All calls are collective.
+///
+/// The operators that it returns are references, so keep them as members.
 class TimeProblem {
  public:
   /// The mass matrix between the free DoFs. Constrained rows and columns are those of the identity.

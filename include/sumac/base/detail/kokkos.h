@@ -9,6 +9,11 @@ two use different builds of Kokkos. Move the deal.II code to a file of its own, 
 SUMAC_ALLOW_DEALII_WITH_KOKKOS if both use the same Kokkos."
 #endif
 
+// The same in the other order, for which the compiler quotes this line.
+#ifndef SUMAC_ALLOW_DEALII_WITH_KOKKOS
+#pragma GCC poison DEAL_II_PACKAGE_NAME  // sumac: include deal.II in a file without kernels.
+#endif
+
 #include <Kokkos_Core.hpp>
 
 #include <cstddef>
@@ -16,6 +21,7 @@ SUMAC_ALLOW_DEALII_WITH_KOKKOS if both use the same Kokkos."
 #include <vector>
 
 #include "sumac/base/detail/huge_pages.h"
+#include "sumac/base/error.h"
 #include "sumac/base/macros.h"
 
 namespace sumac {
@@ -59,10 +65,13 @@ inline auto range(std::size_t count) { return range(0, count); }
 /// An uninitialized View. On a CPU a large one gets huge pages, without which a stream through it
 /// stalls on address translation every 4 KB.
 template <class View, class... Extents>
-View allocate_view(const std::string& label, const Extents&... extents) {
+View allocate_view(const std::string& label, const Extents&... extents) try {
   View view(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), extents...);
   if (!on_gpu) prefer_huge_pages(view.data(), view.span() * sizeof(typename View::value_type));
   return view;
+} catch (const std::exception&) {
+  has_failed_alone = true;
+  throw;
 }
 
 template <class T>

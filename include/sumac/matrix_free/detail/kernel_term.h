@@ -49,6 +49,15 @@ PointData<Number> keep(const PointData<Number>& data) {
   return data;
 }
 
+template <class Other>
+auto keep(const Other& other) {
+  static_assert(!sizeof(Other),
+                "sumac: a further argument of a kernel is a Vector, a PointData or, in a form, "
+                "coefficient(function). Use tabulate(function) for a loop, and make a number a "
+                "member of the kernel.");
+  return other;
+}
+
 template <class Number>
 void prepare_argument(const Domain<Number>& domain, const Vector<Number>* vector,
                       const Vector<Number>* dst) {

@@ -42,16 +42,8 @@ struct CpuLaunch {
 
   void run(const char* label) const {
     const std::size_t size = data.batches_per_chunk;
-    FirstError error;
-    Kokkos::parallel_for(label, range(batches.begin / size, (batches.end + size - 1) / size),
-                         [&](std::size_t chunk) {
-                           try {
-                             run_chunk(chunk);
-                           } catch (...) {
-                             error.keep_current();
-                           }
-                         });
-    error.rethrow_if_any();
+    const auto chunks = range(batches.begin / size, (batches.end + size - 1) / size);
+    parallel_for_that_may_throw(label, chunks, [&](std::size_t chunk) { run_chunk(chunk); });
   }
 };
 

@@ -2,9 +2,16 @@
 
 #include <optional>
 
-#include "sumac/multigrid/nonlinear_problem.h"
+#include "sumac/multigrid/multigrid.h"
+#include "sumac/operators/jacobian.h"
+#include "sumac/solvers/preconditioner_ref.h"
 
-namespace sumac::detail {
+namespace sumac {
+
+/// Makes a problem precondition with the diagonal. It compiles no multigrid levels.
+struct WithJacobi {};
+
+namespace detail {
 
 /// The Jacobian of some terms and a preconditioner for it, each renewed on its own. Neither is made
 /// before it is asked for.
@@ -70,4 +77,5 @@ class Linearization {
   std::optional<Multigrid> multigrid_;
 };
 
-}  // namespace sumac::detail
+}  // namespace detail
+}  // namespace sumac

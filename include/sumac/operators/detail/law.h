@@ -132,8 +132,6 @@ struct Physics {
   }
 };
 
-template <class T>
-inline constexpr bool is_physics = false;
 template <bool on_boundary, class Law, class... Kept>
 inline constexpr bool is_physics<Physics<on_boundary, Law, Kept...>> = true;
 

@@ -3,6 +3,7 @@
 // A linearization has two steps, so that a law is not compiled for each element and cell class:
 // one kernel knows only the element, and the other only the law.
 
+#include "sumac/base/detail/first_error.h"
 #include "sumac/operators/detail/tangent_kernels.h"
 
 namespace sumac::detail {
@@ -138,7 +139,7 @@ struct LinearizeLaw {
     for (int k = 0; k < n_numbers<T>; ++k) site[first + k * stride] = flat(k, duals).derivative;
   }
 
-  void run() const { Kokkos::parallel_for("linearize", buffer.all_points(), *this); }
+  void run() const { parallel_for_that_may_throw("linearize", buffer.all_points(), *this); }
 };
 
 }  // namespace sumac::detail
