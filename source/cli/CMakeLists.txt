@@ -1,25 +1,63 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_library(INIH_LIBRARY inih REQUIRED)
 
-add_executable(sumac_command main.cc bench/bench.cc bench/jacobian.cc bench/solve.cc)
-target_sources(sumac_command PRIVATE bench/transpose.cc)
+# Multigrid halves the degree, so `sumac run` also needs the degrees that this leads to.
+set(level_degrees ${SUMAC_DEGREES})
+foreach(degree IN LISTS SUMAC_DEGREES)
+  while(degree GREATER 1)
+    math(EXPR degree "${degree} / 2")
+    list(APPEND level_degrees ${degree})
+  endwhile()
+endforeach()
+list(REMOVE_DUPLICATES level_degrees)
+list(JOIN SUMAC_DEGREES "," degrees_in_text)
+list(JOIN level_degrees "," level_degrees_in_text)
+
+# Problem files and expressions, which need neither Kokkos nor MPI.
+add_library(sumac_input STATIC
+            expression/expression.cc expression/parser.cc problem/ini.cc problem/problem.cc
+            problem/values.cc text.cc)
+target_include_directories(sumac_input PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(sumac_input PUBLIC fmt::fmt PRIVATE ${INIH_LIBRARY})
+
+# The kernels in which solvers and benchmarks spend their time.
+add_library(sumac_command_kernels OBJECT)
+target_include_directories(sumac_command_kernels PUBLIC . .. ${PROJECT_SOURCE_DIR}/contrib/bench)
+target_link_libraries(sumac_command_kernels
+                      PUBLIC sumac::sumac sumac_input CLI11::CLI11 nlohmann_json::nlohmann_json)
+sumac_sources(sumac_command_kernels tables run/table.cc)
+sumac_sources(sumac_command_kernels jacobians bench/jacobian.cc)
+
+# All the rest runs once, or once per residual.
+add_executable(sumac_command)
 set_target_properties(sumac_command PROPERTIES OUTPUT_NAME sumac)
-target_include_directories(sumac_command PRIVATE . ${PROJECT_SOURCE_DIR}/contrib/bench)
-target_link_libraries(sumac_command PRIVATE sumac::sumac CLI11::CLI11 nlohmann_json::nlohmann_json)
-list(JOIN SUMAC_DEGREES "," degrees)
+target_link_libraries(sumac_command PRIVATE sumac_command_kernels)
 target_compile_definitions(sumac_command PRIVATE SUMAC_VERSION="${PROJECT_VERSION}"
-                                                 SUMAC_DEGREES=${degrees})
+                           SUMAC_DEGREES=${degrees_in_text}
+                           SUMAC_LEVEL_DEGREES=${level_degrees_in_text})
+sumac_optimize_lightly(sumac_input sumac_command)
+sumac_sources(sumac_command main bench/bench.cc bench/solve.cc bench/transpose.cc main.cc)
+sumac_sources(sumac_command problem
+              describe_mesh.cc problem/anchors.cc problem/geometry.cc problem/layout.cc
+              run/console.cc run/files.cc run/memory.cc run/probes.cc run/report.cc)
+sumac_sources(sumac_command run
+              run/equation.cc run/flux_field.cc run/jacobian.cc run/measures.cc run/nodal_values.cc
+              run/pieces.cc run/run.cc run/solve.cc)
 
-# sumac_instantiate(HEADER DECLARATION) compiles a template once for each degree, each in a file of
-# its own. The declaration names the degree as @degree@.
-function(sumac_instantiate header declaration)
+# sumac_instantiate(TARGET DEGREES HEADER TEMPLATE) compiles a class template for each of a list of
+# degrees. Each degree has a file of its own.
+function(sumac_instantiate target degrees header template)
   string(MAKE_C_IDENTIFIER ${header} name)
-  foreach(degree IN LISTS SUMAC_DEGREES)
-    file(CONFIGURE OUTPUT ${name}_${degree}.cc
-         CONTENT "#include \"${header}\"\ntemplate ${declaration};\n" @ONLY)
-    target_sources(sumac_command PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}_${degree}.cc)
+  foreach(degree IN LISTS ${degrees})
+    set(file ${CMAKE_CURRENT_BINARY_DIR}/${name}_${degree}.cc)
+    file(CONFIGURE OUTPUT ${file}
+         CONTENT "#include \"${header}\"\ntemplate struct sumac::${template}<${degree}>;\n")
+    sumac_sources(${target} degree_${degree} ${file})
   endforeach()
 endfunction()
 
-sumac_instantiate(bench/operators.h "struct sumac::bench::Operators<@degree@>")
-sumac_instantiate(bench/solve_poisson.h "struct sumac::bench::PoissonOfDegree<@degree@>")
+sumac_instantiate(sumac_command_kernels SUMAC_DEGREES bench/operators.h bench::Operators)
+sumac_instantiate(sumac_command_kernels SUMAC_DEGREES bench/solve_poisson.h bench::PoissonOfDegree)
+sumac_instantiate(sumac_command_kernels level_degrees run/stiffness.h cli::Stiffness)
+sumac_instantiate(sumac_command level_degrees run/kernels.h cli::TermFactories)

@@ -11,7 +11,7 @@
 namespace sumac::bench {
 namespace {
 
-struct Settings {
+struct SolveSettings {
   std::vector<int> degrees{4};
   std::vector<std::string> geometries{"cartesian"};
   double dofs = 2e6;
@@ -31,7 +31,7 @@ double source(const sumac::Point<3>& x) {
   return 12 * field({x[0], x[1], x[2]}) + (6 - 2 * r2) / ((1 + r2) * (1 + r2) * (1 + r2));
 }
 
-void measure(const Settings& settings, const Mesh<3>& mesh, const std::string& geometry,
+void measure(const SolveSettings& settings, const Mesh<3>& mesh, const std::string& geometry,
              int degree) {
   const FunctionSpace<3> space(mesh, degree, dirichlet_everywhere());
   Poisson poisson = cli::with_degree(
@@ -79,7 +79,7 @@ void measure(const Settings& settings, const Mesh<3>& mesh, const std::string& g
             settings.json);
 }
 
-void run(const Settings& settings) {
+void run(const SolveSettings& settings) {
   if (settings.mesh.empty()) {
     for (const int degree : settings.degrees)
       for (const auto& geometry : settings.geometries)
@@ -97,7 +97,7 @@ void run(const Settings& settings) {
 }  // namespace
 
 void add_solve_command(CLI::App& bench) {
-  const auto settings = std::make_shared<Settings>();
+  const auto settings = std::make_shared<SolveSettings>();
   CLI::App& command = *bench.add_subcommand("solve", "Solve Poisson's equation by multigrid CG");
   add_box_options(command, settings->degrees, settings->geometries, settings->dofs);
   auto* mesh = command.add_option("--mesh", settings->mesh, "A Gmsh file, in place of the box")

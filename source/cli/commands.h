@@ -1,0 +1,13 @@
+#pragma once
+
+#include "problem/ini.h"
+
+namespace sumac::cli {
+
+/// `sumac run`. Collective.
+void run_problem(const std::string& path, const std::vector<Override>& overrides);
+
+/// `sumac mesh`. Collective.
+void describe_mesh(const std::string& path, bool as_json);
+
+}  // namespace sumac::cli

@@ -1,0 +1,126 @@
+#include "problem/geometry.h"
+
+#include "base/shared_file.h"
+#include "discretization/cell_values.h"
+#include "text.h"
+
+namespace sumac::cli {
+namespace {
+
+template <int dim>
+Mesh<dim> make_shape(const MeshInput& input, MPI_Comm comm) {
+  if (input.shape == MeshInput::ball) return Mesh<dim>::ball({}, 1, 4, comm);
+  Point<dim> lower{};
+  Point<dim> upper{};
+  std::array<int, dim> cells{};
+  for (int d = 0; d < dim; ++d) {
+    lower[d] = input.lower ? input.lower->values[d] : 0;
+    upper[d] = input.upper ? input.upper->values[d] : 1;
+    cells[d] = input.cells ? static_cast<int>(input.cells->values[d]) : 1;
+  }
+  return Mesh<dim>::box(lower, upper, cells, {}, comm);
+}
+
+AnyMesh make_cells(const MeshInput& input, MPI_Comm comm) {
+  const std::string path = input.source.path();
+  try {
+    if (input.shape == MeshInput::from_file) return read_mesh(path, comm);
+    return input.dim == 2 ? AnyMesh(make_shape<2>(input, comm))
+                          : AnyMesh(make_shape<3>(input, comm));
+  } catch (const InputError& error) {
+    input.source.refuse(error.what());
+  }
+}
+
+template <int dim>
+void make_periodic(Mesh<dim>& mesh, const Section& side) {
+  const auto& groups = mesh.state().forest().roots->boundaries;
+  const Setting& setting = side.require("partner");
+  const std::string group = resolve_group(side, side.name, groups);
+  const std::string partner = resolve_group(side, setting.value, groups);
+  try {
+    mesh.make_periodic(group, partner);
+  } catch (const InputError& error) {
+    setting.refuse(error.what());
+  }
+}
+
+}  // namespace
+
+AnyMesh read_mesh(const std::string& path, MPI_Comm comm) {
+  const std::string contents = detail::read_on_root(path, comm);
+  detail::CoarseMesh coarse;
+  mpi::fail_together(comm, [&] { coarse = detail::parse_msh(contents, path); });
+  const int dim = coarse.dim;
+  const auto state = detail::make_mesh_state(std::move(coarse), comm);
+  return dim == 2 ? AnyMesh(Mesh<2>(state)) : AnyMesh(Mesh<3>(state));
+}
+
+AnyMesh make_mesh(const MeshInput& input, MPI_Comm comm) {
+  AnyMesh any = make_cells(input, comm);
+  for (const Section& side : input.periodic_sides)
+    std::visit([&](auto& mesh) { make_periodic(mesh, side); }, any);
+  return any;
+}
+
+std::string resolve_group(const Section& section, const std::string& name,
+                          const std::vector<detail::Group>& groups) {
+  for (const detail::Group& group : groups)
+    if ((!name.empty() && group.name == name) || std::to_string(group.tag) == name) return name;
+  const auto names = detail::names_of(groups);
+  std::vector<std::string> alike;
+  for (const std::string& other : names)
+    if (lower_case(other) == lower_case(name)) alike.push_back(other);
+  if (alike.size() != 1)
+    section.refuse(fmt::format("The mesh has no {} group \"{}\". {}", section.kind, name,
+                               suggest(name, names)));
+  return alike[0];
+}
+
+Variables variables_at(int dim, const double* point, double time, double u) {
+  return {point[0], point[1], dim == 3 ? point[2] : 0, time, u};
+}
+
+Bounds::Bounds(const detail::MeshArrays& mesh, MPI_Comm comm) {
+  for (int d = 0; d < mesh.dim; ++d) {
+    double least = HUGE_VAL;
+    double most = -HUGE_VAL;
+    for (std::size_t i = d; i < mesh.geometry_nodes.size(); i += mesh.dim) {
+      least = std::min(least, mesh.geometry_nodes[i]);
+      most = std::max(most, mesh.geometry_nodes[i]);
+    }
+    lower[d] = mpi::min(comm, least);
+    upper[d] = mpi::max(comm, most);
+  }
+}
+
+HostQuadrature::HostQuadrature(const detail::MeshArrays& mesh, int n_points_1d) : mesh_(mesh) {
+  const detail::Rule rule = detail::gauss_rule(n_points_1d);
+  cell_weights_ = detail::grid_weights(mesh.dim, rule.weights);
+  face_weights_ = detail::grid_weights(mesh.dim - 1, rule.weights);
+  for (int face = 0; face <= 2 * mesh.dim; ++face) {
+    std::array<std::vector<double>, 3> points{rule.points, rule.points, rule.points};
+    if (face < 2 * mesh.dim) points[face / 2] = {face % 2 == 0 ? 0.0 : 1.0};
+    geometry_.emplace_back(mesh.dim, mesh.mapping_degree, mesh.dim, points);
+  }
+}
+
+void HostQuadrature::on_cell(std::size_t cell, const Visit& visit) {
+  const double* nodes = detail::geometry_of(mesh_, cell);
+  const auto& points = geometry_.back().values(nodes);
+  detail::compute_jacobians(mesh_.dim, geometry_.back(), nodes, jacobians_);
+  for (std::size_t q = 0; q < cell_weights_.size(); ++q)
+    visit(&points[q * mesh_.dim], cell_weights_[q] * determinant(jacobians_[q]));
+}
+
+void HostQuadrature::on_face(std::size_t position, const Visit& visit) {
+  const auto [cell, face] = mesh_.boundary_faces[position];
+  const double* nodes = detail::geometry_of(mesh_, cell);
+  const auto& points = geometry_[face].values(nodes);
+  detail::compute_jacobians(mesh_.dim, geometry_[face], nodes, jacobians_);
+  for (std::size_t q = 0; q < face_weights_.size(); ++q)
+    visit(&points[q * mesh_.dim],
+          face_weights_[q] * norm(cofactor(transpose(jacobians_[q]))[face / 2]));
+}
+
+}  // namespace sumac::cli

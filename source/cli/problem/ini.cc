@@ -1,0 +1,160 @@
+#include "problem/ini.h"
+
+#include <fmt/core.h>
+#include <ini.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+#include <sstream>
+
+#include "sumac/base/error.h"
+#include "text.h"
+
+namespace sumac::cli {
+namespace {
+
+constexpr std::size_t max_file_size = 1 << 20;
+constexpr std::size_t max_line_size = 1 << 16;
+
+Section named(std::string_view title, const std::string& origin) {
+  const std::size_t dot = title.find('.');
+  Section section{lower_case(trim(title.substr(0, dot))), "", origin, {}};
+  if (dot == std::string_view::npos) return section;
+  section.name = trim(title.substr(dot + 1));
+  if (section.name.empty()) section.refuse("A name must follow the dot.");
+  return section;
+}
+
+Section& find_or_add(std::vector<Section>& sections, const Section& wanted, bool in_any_case) {
+  for (Section& section : sections)
+    if (section.title() == wanted.title()) return section;
+  for (Section& section : sections)
+    if (in_any_case && lower_case(section.title()) == lower_case(wanted.title())) return section;
+  return sections.emplace_back(wanted);
+}
+
+/// inih sees one line at a time and no titles, since it tells no line numbers, cuts long titles
+/// and drops empty sections.
+std::vector<Setting> parse_line(const std::string& line, const std::string& origin) {
+  static char comment_signs[] = ";#";
+  ini_inline_comment_prefixes = comment_signs;
+  ini_max_line = max_line_size + 3;
+  const auto keep = [](void* found, const char* /*section*/, const char* key, const char* value) {
+    static_cast<std::vector<Setting>*>(found)->push_back({lower_case(key), value, "", ""});
+    return *key ? 1 : 0;
+  };
+  std::vector<Setting> found;
+  if (ini_parse_string(line.c_str(), keep, &found) != 0)
+    throw InputError(origin + ": Expected \"key = value\", \"[section]\" or a comment after #.");
+  return found;
+}
+
+}  // namespace
+
+void Setting::refuse(const std::string& reason) const {
+  constexpr std::size_t shown = 80;
+  throw InputError(fmt::format("{}: {} = {}{}: {}", origin, key, value.substr(0, shown),
+                               value.size() > shown ? "..." : "", reason));
+}
+
+std::string Setting::path() const {
+  if (value.empty()) refuse("Give a file name.");
+  return std::filesystem::path(folder) / value;
+}
+
+void Section::refuse(const std::string& reason) const {
+  throw InputError(fmt::format("{}: {}: {}", origin, title(), reason));
+}
+
+const Setting* Section::find(const std::string& key) const {
+  for (const Setting& setting : settings)
+    if (setting.key == key) return &setting;
+  return nullptr;
+}
+
+const Setting& Section::require(const std::string& key) const {
+  const Setting* setting = find(key);
+  if (!setting) refuse(fmt::format("Add the key \"{}\".", key));
+  return *setting;
+}
+
+void Section::allow(const std::vector<std::string>& keys) const {
+  for (const Setting& setting : settings)
+    if (std::find(keys.begin(), keys.end(), setting.key) == keys.end())
+      setting.refuse(fmt::format("{} takes no key \"{}\" here. {}", title(), setting.key,
+                                 suggest(setting.key, keys)));
+}
+
+std::vector<Section> parse_ini(const std::string& contents, const std::string& path) {
+  if (contents.size() > max_file_size)
+    throw InputError(path + ": A problem file may have at most 1 MiB.");
+  if (contents.find('\0') != std::string::npos)
+    throw InputError(path + ": This is not UTF-8 text. Save it in that encoding.");
+  const std::string_view mark = "\xEF\xBB\xBF";
+  std::istringstream lines(contents.substr(contents.rfind(mark, 0) == 0 ? mark.size() : 0));
+
+  std::vector<Section> sections;
+  Section* section = nullptr;
+  std::string raw;
+  for (int number = 1; std::getline(lines, raw); ++number) {
+    const std::string origin = fmt::format("{}:{}", path, number);
+    const std::string line(trim(raw));
+    if (line.size() > max_line_size) throw InputError(origin + ": A line may have at most 64 KiB.");
+    if (line.find('\r') != std::string::npos)
+      throw InputError(origin + ": Lines must end with LF or CRLF, and not with CR alone.");
+    if (line[0] == '[') {
+      const std::size_t end = line.find(']');
+      if (end == std::string::npos || !parse_line(line.substr(end + 1), origin).empty())
+        throw InputError(origin + ": Write the title as [section], on a line of its own.");
+      section = &find_or_add(sections, named(line.substr(1, end - 1), origin), false);
+      continue;
+    }
+    for (Setting& setting : parse_line(line, origin)) {
+      setting.origin = origin;
+      setting.folder = std::filesystem::path(path).parent_path();
+      if (!section) setting.refuse("Put it under a title, such as [mesh].");
+      if (const Setting* first = section->find(setting.key))
+        setting.refuse(fmt::format("It is given twice, first at {}. Remove one.", first->origin));
+      section->settings.push_back(setting);
+    }
+  }
+  return sections;
+}
+
+std::vector<Override> take_overrides(std::vector<std::string>& arguments) {
+  std::vector<Override> overrides;
+  std::vector<std::string> rest;
+  for (auto argument = arguments.begin(); argument != arguments.end(); ++argument) {
+    const std::size_t equals = argument->find('=');
+    if ((*argument)[0] != '-' || argument->find('.') >= equals) {
+      rest.push_back(*argument);
+      continue;
+    }
+    const std::string name = argument->substr(0, equals).substr(argument->find_first_not_of('-'));
+    if (equals == std::string::npos && ++argument == arguments.end())
+      throw InputError(fmt::format("The option -{} needs a value.", name));
+    overrides.push_back(
+        {name, equals == std::string::npos ? *argument : argument->substr(equals + 1)});
+  }
+  arguments = rest;
+  return overrides;
+}
+
+void apply_overrides(const std::vector<Override>& overrides, std::vector<Section>& sections) {
+  std::set<std::string> seen;
+  for (const auto& [name, value] : overrides) {
+    const std::size_t dot = name.rfind('.');
+    const Setting given{lower_case(name.substr(dot + 1)), std::string(trim(value)),
+                        "option -" + name, ""};
+    Section& section = find_or_add(sections, named(name.substr(0, dot), given.origin), true);
+    if (!seen.insert(section.title() + given.key).second)
+      given.refuse("It is given twice. Remove one.");
+    if (const Setting* old = section.find(given.key))
+      section.settings[old - section.settings.data()] = given;
+    else
+      section.settings.push_back(given);
+  }
+}
+
+}  // namespace sumac::cli

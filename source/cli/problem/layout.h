@@ -1,0 +1,41 @@
+#pragma once
+
+#include "problem/geometry.h"
+#include "sumac/discretization/dirichlet.h"
+
+namespace sumac::cli {
+
+/// Some boundary faces under one condition.
+struct Patch {
+  std::string name;
+  const BoundaryInput* input;
+  /// It has the faces of these groups, or of the whole boundary, but for those of `excluded`.
+  std::vector<std::string> groups;
+  std::vector<std::string> excluded;
+  /// `faces_on` the mesh of the layout.
+  std::vector<LocalIndex> faces;
+
+  /// This rank's, as positions in `MeshArrays::boundary_faces`.
+  std::vector<LocalIndex> faces_on(const detail::MeshArrays& mesh) const;
+};
+
+/// Which part of a problem holds where on a mesh.
+struct Layout {
+  /// Collective. Refuses unknown groups, and sections that contradict each other.
+  Layout(const Problem& problem, const detail::MeshState& mesh);
+
+  const Problem& problem;
+  int dim;
+  int n_components;
+  /// The data of the equation for each material tag, with the defaults that are not zero.
+  std::map<int, Formulas> materials;
+  /// In the order of their sections. `[boundary]` has one for each group that is left to it.
+  std::vector<Patch> patches;
+  Dirichlet dirichlet;
+};
+
+/// Collective. Whether the conditions rule out constants, or rigid motions, on each connected part
+/// of the mesh.
+bool is_anchored(const Layout& layout, const detail::MeshState& mesh);
+
+}  // namespace sumac::cli

@@ -1,0 +1,131 @@
+#pragma once
+
+// What a problem file says, checked as far as that can be done without the mesh.
+
+#include <map>
+#include <optional>
+
+#include "expression/expression.h"
+#include "problem/ini.h"
+
+namespace sumac::cli {
+
+/// An expression that knows where it was written.
+struct Formula {
+  Expression expression;
+  Setting setting;
+
+  /// Refuses its value at a point, which ought to be as `demand` says.
+  [[noreturn]] void refuse_at(int dim, const Variables& at, const std::string& demand) const;
+  /// Refuses a value that is not finite.
+  double finite_value(int dim, const Variables& at) const;
+};
+
+/// By their keys.
+using Formulas = std::map<std::string, Formula>;
+
+/// The entries of a list, such as the coordinates of a point.
+struct Numbers {
+  std::vector<double> values;
+  Setting setting;
+
+  /// Refuses any other number of entries.
+  void require_size(int dim) const;
+};
+
+struct MeshInput {
+  enum Shape { from_file, box, ball };
+  Shape shape = from_file;
+  /// The key that names the file or the shape.
+  Setting source;
+  /// Zero for a file.
+  int dim = 0;
+  int refinements = 0;
+  std::optional<Numbers> lower, upper, cells;
+  /// Those with `type = periodic`.
+  std::vector<Section> periodic_sides;
+};
+
+struct MaterialInput {
+  Section section;
+  Formulas data;
+};
+
+struct BoundaryInput {
+  Section section;
+  bool is_dirichlet = false;
+  Formulas data;
+  /// The components that a Dirichlet condition leaves free.
+  std::array<bool, 3> is_free{};
+};
+
+struct SolverInput {
+  enum Method { automatic, cg, gmres };
+  enum Preconditioner { multigrid, jacobi, none };
+  Method method = automatic;
+  Preconditioner preconditioner = multigrid;
+  double tolerance = 1e-10;
+  int max_iterations = 10000;
+  int max_newton_iterations = 50;
+  int restart = 50;
+  int smoother_degree = 4;
+};
+
+struct TimeInput {
+  /// The position in `TimeScheme`.
+  int scheme = 0;
+  double start = 0, end = 0, step = 0, theta = 0.5, tolerance = 0;
+};
+
+struct EigenInput {
+  int count = 0;
+  Setting count_setting;
+  /// The columns of the grid of ranks.
+  int n_columns = 1;
+};
+
+struct AdaptivityInput {
+  int cycles = 0;
+  bool is_uniform = false;
+  double fraction = 0.5;
+};
+
+struct OutputInput {
+  std::optional<Setting> filename, report;
+  int every = 1;
+  Formulas exact;
+  std::vector<Numbers> probes;
+};
+
+struct Problem {
+  std::string path;
+  MeshInput mesh;
+  int degree = 2;
+  bool is_elasticity = false;
+  bool is_plane_stress = false;
+  Section equation_section;
+  Formulas equation;
+  std::vector<MaterialInput> materials;
+  std::vector<BoundaryInput> boundaries;
+  /// The state at the start of time, or Newton's guess.
+  std::optional<Formula> initial;
+  SolverInput solver;
+  std::optional<TimeInput> time;
+  std::optional<EigenInput> eigen;
+  AdaptivityInput adaptivity;
+  OutputInput output;
+
+  /// "source" for a scalar, and "source_x" and so on for a displacement.
+  std::string key(const std::string& stem, int component) const {
+    return is_elasticity ? stem + '_' + "xyz"[component] : stem;
+  }
+};
+
+/// `degrees` are those that the command is built for.
+Problem read_problem(const std::vector<Section>& sections, const std::string& path,
+                     const std::vector<int>& degrees, int n_ranks);
+
+/// Refuses the keys that have no meaning in `dim` dimensions.
+void check_dimension(const Problem& problem, int dim);
+
+}  // namespace sumac::cli

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include "sumac/solvers/result.h"
+
+namespace sumac::cli {
+
+/// What the user sees of a run. Only the first rank prints.
+class Console {
+ public:
+  Console();
+  ~Console() { clear_bar(); }
+
+  void print(const std::string& line);
+
+  /// Draws a bar on a terminal, and elsewhere prints a line every few seconds.
+  void show_progress(const std::string& status, double fraction);
+
+  /// Shows how far the residual has fallen, on a logarithmic scale.
+  Monitor monitor(const std::string& solver, double tolerance);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void clear_bar();
+
+  bool is_root_;
+  bool is_terminal_;
+  bool has_bar_ = false;
+  Clock::time_point last_shown_ = Clock::now();
+};
+
+}  // namespace sumac::cli

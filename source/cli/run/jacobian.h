@@ -1,0 +1,59 @@
+#pragma once
+
+#include <variant>
+
+#include "run/equation.h"
+#include "sumac/multigrid/multigrid.h"
+#include "sumac/solvers/preconditioner_ref.h"
+
+namespace sumac::cli {
+
+using AnySpace = std::variant<FunctionSpace<2>, FunctionSpace<3>>;
+
+/// `shift` M + dF/du, and its preconditioner. All calls are collective.
+///
+/// Multigrid sees a positive definite relative of it, which has no transport term, and no negative
+/// factor of u.
+class Jacobian {
+ public:
+  Jacobian(Equation& equation, AnySpace space);
+
+  const Operator<double>& linearize(double time, const Vector<double>& u, double shift = 0);
+  /// For the latest linearization.
+  PreconditionerRef<double> precondition();
+
+  /// The least factor of u on cells or faces, in the state that the equation is in.
+  double least_slope() const;
+
+  /// Multigrid adds this times the diffusivity, or the shear modulus, to the factor of u. That
+  /// makes a singular operator regular.
+  double regularization = 0;
+
+ private:
+  /// A Robin term on a multigrid level.
+  struct LevelFaces {
+    const Sink* sink;
+    detail::DomainPointer<float> domain;
+    PointData<float> data;
+  };
+
+  Operator<float> make_level(const std::shared_ptr<const detail::SpaceArrays>& space,
+                             detail::LevelInputs& inputs);
+  PointData<float> tabulate(const Sink& sink, const detail::DomainPointer<float>& faces) const;
+
+  Equation& equation_;
+  AnySpace space_;
+  double time_ = 0;
+  /// The second argument of `TermFactory::stiffness`.
+  PointData<double> b_;
+  std::optional<PointData<double>> transport_;
+  std::vector<std::pair<const Sink*, PointData<double>>> faces_;
+  std::optional<Operator<double>> operator_;
+
+  std::optional<Jacobi<double>> jacobi_;
+  std::optional<std::pair<PointData<double>, PointData<double>>> definite_;
+  std::vector<LevelFaces> level_faces_;
+  std::optional<Multigrid> multigrid_;
+};
+
+}  // namespace sumac::cli

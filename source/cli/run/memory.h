@@ -1,0 +1,11 @@
+#pragma once
+
+#include "problem/problem.h"
+
+namespace sumac::cli {
+
+/// Collective on all ranks. Refuses a mesh on which even a low estimate of the problem's memory
+/// exceeds what a machine, or its GPU, has.
+void require_memory(const Problem& problem, int dim, double n_cells);
+
+}  // namespace sumac::cli

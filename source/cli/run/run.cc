@@ -1,0 +1,178 @@
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "base/shared_file.h"
+#include "commands.h"
+#include "run/files.h"
+#include "run/flux_field.h"
+#include "run/measures.h"
+#include "run/memory.h"
+#include "run/probes.h"
+#include "sumac/discretization/detail/adaptivity.h"
+#include "sumac/fields/time_series.h"
+#include "sumac/linalg/process_grid.h"
+
+namespace sumac::cli {
+namespace {
+
+/// What stays the same from one mesh to the next.
+struct Session {
+  const Problem& problem;
+  const ProcessGrid& grid;
+  Files& files;
+  Console& console;
+};
+
+/// The work on one mesh.
+template <int dim>
+class Cycle {
+ public:
+  /// Refuses all that can be refused before the solve.
+  Cycle(const Session& session, const Mesh<dim>& mesh)
+      : session_(session),
+        problem_(session.problem),
+        mesh_(mesh),
+        layout_(problem_, mesh.state()),
+        probes_(problem_.output.probes, *mesh.arrays(), mesh.communicator()),
+        is_singular_(!problem_.time && !is_anchored(layout_, mesh.state())),
+        space_(mesh, problem_.degree, layout_.n_components, layout_.dirichlet) {
+    if (is_singular_ && !problem_.eigen)
+      problem_.equation_section.refuse(
+          problem_.is_elasticity
+              ? "There is no unique solution, as the body or a part of it can move rigidly. Hold "
+                "it with a dirichlet boundary."
+              : "There is no unique solution, as a constant can be added to u on the mesh or a "
+                "part of it. Add a dirichlet or robin boundary, or a reaction.");
+  }
+
+  /// Only the last cycle draws pictures.
+  Results run(bool is_last) {
+    Results results;
+    results.n_cells = mesh_.n_cells();
+    results.n_dofs = space_.n_dofs();
+    session_.console.print(fmt::format("{} cells in {}D, degree {}, {} DoFs.", results.n_cells, dim,
+                                       problem_.degree, results.n_dofs));
+    const Files& files = session_.files;
+    const bool draws = is_last && files.wants_picture();
+    const std::string draft = draws ? session_.files.start_draft() : "";
+    const bool draws_here = draws && session_.grid.column() == 0;
+    const Solution solution = solve(results, draws_here && files.wants_series() ? draft : "");
+
+    values_ = detail::local_values(*space_.arrays(), solution.u);
+    measure_norms(problem_, *space_.arrays(), values_, solution.time, results);
+    results.probes = probes_.read(*space_.arrays(), values_);
+    if (!problem_.eigen)
+      measure_balance(layout_, space_with(layout_.n_components).arrays(), solution, results);
+    // The other columns of the grid must hear of a failure, too.
+    mpi::fail_together(session_.grid.communicator(), [&] {
+      if (!draws_here || files.wants_series()) return;
+      write_vtu(draft, mesh_, problem_.eigen ? modes(solution) : fields(solution.time, solution.u));
+    });
+    return results;
+  }
+
+  std::vector<Mark> marks() const {
+    return detail::mark_cells(mesh_.communicator(), detail::kelly_indicator(space_, values_),
+                              problem_.adaptivity.fraction);
+  }
+
+ private:
+  Solution solve(Results& results, const std::string& series_path) {
+    Solver solver(layout_, space_, session_.console, results);
+    if (problem_.eigen) return solver.eigenpairs(*problem_.eigen, session_.grid, is_singular_);
+    if (!problem_.time) return solver.steady();
+    std::optional<TimeSeries> series;
+    if (!series_path.empty()) series.emplace(series_path, mesh_);
+    const double end = problem_.time->end;
+    return solver.in_time(*problem_.time,
+                          [&](std::int64_t step, double time, const Vector<double>& u) {
+                            if (series && (step % problem_.output.every == 0 || time == end))
+                              series->write(time, mesh_, fields(time, u));
+                          });
+  }
+
+  FunctionSpace<dim> space_with(int n_components) const {
+    return {mesh_, problem_.degree, n_components};
+  }
+
+  std::vector<OutputField> fields(double time, const Vector<double>& u) {
+    const OutputField field("u", space_, u);
+    OutputField flux = field;
+    flux.name = problem_.is_elasticity ? "stress" : "flux";
+    if (!flux_space_) flux_space_ = space_with(n_flux_components(layout_)).arrays();
+    flux.space = flux_space_;
+    flux.local_values = flux_field(layout_, *field.space, field.local_values, time, *flux_space_);
+    return {field, flux};
+  }
+
+  std::vector<OutputField> modes(const Solution& solution) const {
+    std::vector<OutputField> all;
+    all.reserve(solution.modes.size());
+    for (const Vector<double>& mode : solution.modes)
+      all.emplace_back(fmt::format("mode_{}", all.size() + 1), space_, mode);
+    return all;
+  }
+
+  const Session& session_;
+  const Problem& problem_;
+  Mesh<dim> mesh_;
+  Layout layout_;
+  Probes probes_;
+  bool is_singular_;
+  FunctionSpace<dim> space_;
+  std::shared_ptr<const detail::SpaceArrays> flux_space_;
+  std::vector<double> values_;
+};
+
+template <int dim>
+void run_on(const Session& session, Mesh<dim> mesh) {
+  const Problem& problem = session.problem;
+  const AdaptivityInput& adaptivity = problem.adaptivity;
+  check_dimension(problem, dim);
+  for (const std::string& note : mesh.notes()) session.console.print("Note: " + note);
+  const int n_splits = problem.mesh.refinements + (adaptivity.is_uniform ? adaptivity.cycles : 0);
+  require_memory(problem, dim, std::ldexp(mesh.n_cells(), dim * n_splits));
+  mesh.refine(problem.mesh.refinements);
+
+  std::vector<Results> cycles;
+  for (int i = 0;; ++i) {
+    Cycle<dim> cycle(session, mesh);
+    cycles.push_back(cycle.run(i == adaptivity.cycles));
+    if (i == adaptivity.cycles) break;
+    if (adaptivity.is_uniform)
+      mesh.refine();
+    else
+      mesh.adapt(cycle.marks());
+    require_memory(problem, dim, mesh.n_cells());
+  }
+  print_results(session.console, cycles.back());
+  if (cycles.size() > 1) print_cycles(session.console, cycles, dim);
+  for (const std::string& path : session.files.publish(json_report(cycles, dim)))
+    session.console.print("Wrote " + path);
+}
+
+}  // namespace
+
+void run_problem(const std::string& path, const std::vector<Override>& overrides) {
+  MPI_Comm world = MPI_COMM_WORLD;
+  std::vector<Section> sections = parse_ini(detail::read_on_root(path, world), path);
+  apply_overrides(overrides, sections);
+  const Problem problem = read_problem(sections, path, {SUMAC_DEGREES}, mpi::size(world));
+  Files files(problem, world);
+  if (const auto& cells = problem.mesh.cells)
+    require_memory(
+        problem, problem.mesh.dim,
+        std::accumulate(cells->values.begin(), cells->values.end(), 1.0, std::multiplies<>()));
+
+  const int n_columns = problem.eigen ? problem.eigen->n_columns : 1;
+  const ProcessGrid grid(mpi::size(world) / n_columns, n_columns, world);
+  Console console;
+  std::visit(
+      [&](const auto& mesh) {
+        run_on({problem, grid, files, console}, mesh);
+      },
+      make_mesh(problem.mesh, grid.column_communicator()));
+}
+
+}  // namespace sumac::cli

@@ -1,0 +1,193 @@
+#include "run/table.h"
+
+#include <fmt/format.h>
+
+#include "sumac/base/dual.h"
+#include "sumac/base/log.h"
+#include "sumac/base/mpi.h"
+
+namespace sumac::cli {
+namespace {
+
+using Value = Simd<double>;
+constexpr std::size_t width = Value::width;
+
+/// Adds a formula at the points of a color. The reduction finds the first value out of bounds.
+struct AddFormula {
+  const Instruction* code;
+  int size;
+  double sign, above, below, time;
+  bool has_material;
+  double material;
+  Color<double> color;
+  detail::PackView<double> points;
+  int dim;
+  Column u, value, slope;
+
+  SUMAC_FUNCTION void operator()(std::size_t i, std::size_t& first_fault) const {
+    const std::size_t batch = i / value.n_points;
+    const std::size_t at = i + std::size_t{color.first_batch} * value.n_points;
+    const Value materials = has_material ? color.material(batch) : Value(material);
+    bool is_needed = false;
+    for (std::size_t lane = 0; lane < width; ++lane) is_needed |= materials[lane] == material;
+    if (!is_needed) return;
+
+    Dual<Value> variables[n_variables];
+    for (int d = 0; d < 3; ++d)
+      variables[d] = d < dim ? points(batch, i % value.n_points, d) : Value(0);
+    variables[variable_t] = time;
+    variables[variable_u] = {u.values ? u(at) : Value(0), Value(1)};
+    const Dual<Value> result = interpret(code, size, variables);
+    value(at) += select(materials == material, sign * result.value, 0);
+    slope(at) += select(materials == material, sign * result.derivative, 0);
+
+    for (std::size_t lane = 0; lane < width && batch * width + lane < color.n_cells; ++lane)
+      if (materials[lane] == material && i * width + lane < first_fault &&
+          !(result.value[lane] > above && result.value[lane] < below))
+        first_fault = i * width + lane;
+  }
+};
+
+/// Says what is wrong at a point that `AddFormula` has found.
+[[noreturn]] void refuse(const Piece& piece, const AddFormula& kernel, std::size_t fault) {
+  const auto read = [&](const Value* address) {
+    using Pack = Kokkos::View<const Value*, MemorySpace, Kokkos::MemoryUnmanaged>;
+    return detail::download(Pack(address, 1))[0][fault % width];
+  };
+  const int n = kernel.value.n_points;
+  const std::size_t batch = fault / width / n;
+  const std::size_t q = fault / width % n;
+  Variables at{0, 0, 0, kernel.time, 0};
+  for (int d = 0; d < kernel.dim; ++d)
+    at[d] = read(kernel.points.data() + detail::pack_offset(n, kernel.dim, batch, q, d));
+  if (kernel.u.values)
+    at[variable_u] = read(kernel.u.values + detail::pack_offset(n, kernel.u.n_entries,
+                                                                kernel.color.first_batch + batch, q,
+                                                                kernel.u.entry));
+  piece.formula.refuse_at(kernel.dim, at,
+                          piece.above == -HUGE_VAL ? "finite"
+                          : piece.below == HUGE_VAL
+                              ? "positive and finite"
+                              : fmt::format("above {} and below {}", piece.above, piece.below));
+}
+
+std::vector<detail::PackView<double>> points_of(const detail::Domain<double>& domain) {
+  std::vector<detail::PackView<double>> points;
+  for (const auto& color : domain.colors) {
+    detail::PointGeometry<double> geometry;
+    geometry.q_points = color.q_points;
+    if (geometry.q_points.size() == 0) {
+      geometry.q_points = detail::allocate_packs<double>(
+          "q_points", color.n_batches, domain.n_points(), domain.space->mesh->dim);
+      detail::compute_point_geometry(domain, color, geometry);
+    }
+    points.push_back(geometry.q_points);
+  }
+  return points;
+}
+
+}  // namespace
+
+Table::Table(detail::DomainPointer<double> domain, int n_components,
+             const std::vector<Piece>& pieces, bool has_factor)
+    : domain_(std::move(domain)),
+      fixed_data_(domain_, 1 + n_components),
+      data_(fixed_data_),
+      slope_(fixed_data_) {
+  for (const Piece& piece : pieces) {
+    const Expression& expression = piece.formula.expression;
+    const bool is_fixed = has_factor ? expression.is_affine() : !expression.uses(variable_u);
+    (is_fixed ? fixed_ : nonlinear_).push_back({piece, detail::upload("code", expression.code())});
+    uses_time_ |= expression.uses(variable_t);
+    uses_u_ |= expression.uses(variable_u);
+    slope_uses_time_ |= expression.uses(variable_t) && expression.uses(variable_u);
+  }
+  if (!is_nonlinear()) return;
+  data_ = PointData<double>(domain_, 1 + n_components);
+  slope_ = PointData<double>(domain_, 1);
+}
+
+bool Table::evaluate(double time, const Column& u, bool is_strict) {
+  const bool is_outdated = !time_ || (uses_time_ && *time_ != time);
+  if (!is_outdated && !is_nonlinear()) return false;
+  const LogEvent event("expressions");
+  time_ = time;
+  mpi::fail_together(domain_->communicator(), [&] {
+    if (points_.empty()) points_ = points_of(*domain_);
+    if (is_outdated) {
+      Kokkos::deep_copy(detail::flatten(fixed_data_.values()), Value{});
+      for (const Program& program : fixed_)
+        add(program, fixed_data_, Column(fixed_data_), {}, true);
+    }
+    if (!is_nonlinear()) return;
+    Kokkos::deep_copy(detail::flatten(data_.values()), detail::flatten(fixed_data_.values()));
+    assign(*domain_, slope(), Column(fixed_data_));
+    for (const Program& program : nonlinear_) add(program, data_, slope(), u, is_strict);
+  });
+  if (!uses_time_ && !is_nonlinear()) points_.clear();
+  return true;
+}
+
+void Table::add(const Program& program, const PointData<double>& values, const Column& slope,
+                const Column& u, bool is_checked) const {
+  const Piece& piece = program.piece;
+  for (std::size_t index = 0; index < points_.size(); ++index) {
+    const AddFormula kernel{program.code.data(),
+                            static_cast<int>(program.code.size()),
+                            piece.sign,
+                            piece.above,
+                            piece.below,
+                            time_.value_or(0),
+                            piece.material.has_value(),
+                            static_cast<double>(piece.material.value_or(0)),
+                            domain_->colors[index],
+                            points_[index],
+                            domain_->space->mesh->dim,
+                            u,
+                            Column(values, 1 + piece.component),
+                            slope};
+    const std::size_t count = std::size_t{kernel.color.n_batches} * domain_->n_points();
+    std::size_t fault = 0;
+    Kokkos::parallel_reduce("interpret", detail::range(count), kernel,
+                            Kokkos::Min<std::size_t>(fault));
+    if (is_checked && fault < count * width) refuse(piece, kernel, fault);
+  }
+}
+
+double derivative(const Expression& expression, const Variables& at, Variable variable) {
+  Dual<double> variables[n_variables];
+  for (int v = 0; v < n_variables; ++v) variables[v] = {at[v], v == variable ? 1.0 : 0.0};
+  const auto& code = expression.code();
+  return interpret(code.data(), static_cast<int>(code.size()), variables).derivative;
+}
+
+void assign(const detail::Domain<double>& domain, const Column& to, const Column& from,
+            double shift) {
+  Kokkos::parallel_for(
+      "assign_points", detail::range(n_packs(domain)),
+      KOKKOS_LAMBDA(std::size_t i) { to(i) = from(i) + shift; });
+}
+
+double minimum(const detail::Domain<double>& domain, const Column& column) {
+  double result = 0;
+  Kokkos::parallel_reduce(
+      "least_at_points", detail::range(n_packs(domain)),
+      KOKKOS_LAMBDA(std::size_t i, double& least) {
+        for (int lane = 0; lane < Simd<double>::width; ++lane)
+          if (column(i)[lane] < least) least = column(i)[lane];
+      },
+      Kokkos::Min<double>(result));
+  return mpi::min(domain.communicator(), result);
+}
+
+double mean(const detail::Domain<double>& domain, const Column& column) {
+  double sums[2] = {0, static_cast<double>(n_packs(domain))};
+  // The first lane always holds a cell.
+  Kokkos::parallel_reduce(
+      "sum_at_points", detail::range(n_packs(domain)),
+      KOKKOS_LAMBDA(std::size_t i, double& sum) { sum += column(i)[0]; }, sums[0]);
+  mpi::sum(domain.communicator(), sums, 2);
+  return sums[1] > 0 ? sums[0] / sums[1] : 0;
+}
+
+}  // namespace sumac::cli
