@@ -1,3 +1,11 @@
+# This folder also builds on its own, against an installed sumac.
+if(NOT TARGET sumac::sumac)
+  cmake_minimum_required(VERSION 3.22)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug or Release")
+  project(sumac_examples LANGUAGES CXX)
+  find_package(sumac REQUIRED)
+endif()
+
 function(add_example name)
   add_executable(example-${name} ${ARGN})
   target_link_libraries(example-${name} PRIVATE sumac::sumac)
@@ -12,6 +20,7 @@ add_example(plate plate.cc)
 add_example(elasticity elasticity.cc)
 add_example(neo_hookean neo_hookean.cc)
 add_example(helmholtz helmholtz.cc)
+add_example(advection advection.cc)
 add_example(adaptivity adaptivity.cc)
 add_example(eigenvalues eigenvalues.cc)
 

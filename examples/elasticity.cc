@@ -12,13 +12,9 @@ int main(int argc, char** argv) {
                                       sumac::dirichlet({"clamp"}));
   const sumac::MatrixFree<sumac::Element<3, degree, 3>> matrix_free(space);
 
-  // A residual counts loads as negative.
-  const sumac::Residual loads(matrix_free, sumac::load(sumac::Point<3>{0, 0, -0.1}),
-                              sumac::traction({"load"}, sumac::Point<3>{0.2, 0.1, -1}));
+  const auto f = sumac::load_vector(matrix_free, sumac::load(sumac::Point<3>{0, 0, -0.1}),
+                                    sumac::traction({"load"}, sumac::Point<3>{0.2, 0.1, -1}));
   auto u = matrix_free.create_vector();
-  auto f = matrix_free.create_vector();
-  loads.evaluate(f, u);
-  f.scale(-1);
 
   const auto stiffness = sumac::elasticity(sumac::lame(/*youngs_modulus=*/1000, 0.3));
   const sumac::Operator K(matrix_free, stiffness);

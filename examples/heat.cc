@@ -80,7 +80,7 @@ int main(int argc, char** argv) {
   auto u = matrix_free.create_vector();
   sumac::interpolate(space, initial_temperature, u);
   sumac::TimeStepper stepper(problem, {scheme->second, /*step=*/0.025}, *solver->second);
-  sumac::TimeSeries series("heat.pvd");
+  sumac::TimeSeries series("heat.pvd", mesh);
   sumac::TimeResult result;
   for (const double time : {0.0, 0.1, 0.2, 0.3, 0.4, 0.5}) {
     const sumac::LogStage stage("time loop");

@@ -6,17 +6,6 @@
 
 #include <sumac/sumac.h>
 
-// The integral of v.
-struct UnitLoad {
-  template <class Cell, class Source, class Target>
-  SUMAC_FUNCTION void operator()(const Cell& cell, Source /*src*/, Target dst) const {
-    sumac::FEEvaluation phi(cell);
-    cell.for_each_q_point([&](auto q) { phi.submit_value(1, q); });
-    phi.integrate(sumac::values);
-    phi.distribute_local_to_global(dst);
-  }
-};
-
 double absorption(const sumac::Point<3>& x) { return 10 / (0.05 + 2 * dot(x, x)); }
 
 int main(int argc, char** argv) {
@@ -34,8 +23,7 @@ int main(int argc, char** argv) {
     const sumac::Multigrid multigrid(matrix_free, form);
 
     auto u = matrix_free.create_vector();
-    auto b = matrix_free.create_vector();
-    matrix_free.cell_loop(UnitLoad{}, u, b);
+    const auto b = sumac::load_vector(matrix_free, sumac::load(1));
     sumac::CG cg({/*relative_tolerance=*/1e-12});
     const auto result = cg.solve(A, u, b, multigrid);
     result.require_convergence();

@@ -48,7 +48,7 @@ int main(int argc, char** argv) {
   const sumac::FunctionSpace<3> space(mesh, degree, sumac::dirichlet({"clamp"}));
   const sumac::MatrixFree<sumac::Element<3, degree>> matrix_free(space);
   const sumac::Operator A(matrix_free,
-                          sumac::cell_term(Poisson{}, matrix_free.tabulate(diffusivity)));
+                          sumac::cell_term(Poisson{}, sumac::coefficient(diffusivity)));
 
   // u starts with the boundary values. Its correction solves A du = b - A u.
   auto u = matrix_free.create_vector();

@@ -40,6 +40,7 @@ foreach(ranks 1 3)
                       EXPECT "Rate in DoFs=1")
 endforeach()
 
+sumac_check_example(Example.advection 2 example-advection EXPECT Rate=3)
 sumac_check_example(Example.own_dof_handler 2 example-own_dof_handler
                     EXPECT "L2 norm=0.02052685135688787")
 
