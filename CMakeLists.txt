@@ -2,15 +2,19 @@ cmake_minimum_required(VERSION 3.22)
 project(sumac VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Matrix-free finite-element operators for CPUs and GPUs")
 
+option(SUMAC_BUILD_COMMAND "Build the sumac command" ${PROJECT_IS_TOP_LEVEL})
 option(SUMAC_BUILD_TESTS "Build the test suite" ${PROJECT_IS_TOP_LEVEL})
 option(SUMAC_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SUMAC_BUILD_PEERS "Build the benchmark's peers" ${PROJECT_IS_TOP_LEVEL})
+option(SUMAC_BUILD_FUZZERS "Build the libFuzzer targets, which need Clang" OFF)
 option(SUMAC_WERROR "Treat warnings as errors" OFF)
 set(SUMAC_ARCH native CACHE STRING "The CPU to compile for, as in -march")
 set(SUMAC_DEGREES "1;2;3;4;5;6;7;8" CACHE STRING "The degrees that the sumac command is built for")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  message(WARNING "Without optimization sumac is very slow. Pass -DCMAKE_BUILD_TYPE=Release.")
 endif()
 if(NOT CMAKE_CXX_STANDARD)
   set(CMAKE_CXX_STANDARD 17)
@@ -24,7 +28,10 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 add_compile_options(-Wall -Wextra $<$<BOOL:${SUMAC_WERROR}>:-Werror>)
 
+include(GNUInstallDirs)
 include(contrib/cmake/dependencies.cmake)
+include(contrib/cmake/kernel_flags.cmake)
+include(contrib/cmake/sources.cmake)
 
 # Kokkos sends CUDA sources to nvcc through a launcher of its own, which a second one would defeat.
 find_program(SUMAC_CCACHE ccache)
@@ -33,6 +40,9 @@ if(SUMAC_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER AND NOT "CUDA" IN_LI
 endif()
 
 add_subdirectory(source)
+if(PROJECT_IS_TOP_LEVEL)
+  include(contrib/cmake/install.cmake)
+endif()
 if(SUMAC_BUILD_EXAMPLES)
   add_subdirectory(examples)
 endif()

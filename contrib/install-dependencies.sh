@@ -9,7 +9,7 @@ build_packages=(ccache cmake g++ libcli11-dev libdeal.ii-dev libfmt-dev libgmock
   libhypre-dev libinih-dev liblapack-dev libopenblas0-serial ninja-build nlohmann-json3-dev
   pkg-config)
 test_packages=(python3 python3-vtk9)
-lint_packages=(clang-format clang-tidy python3-venv shellcheck)
+lint_packages=(clang-format clang-tidy doxygen python3-venv shellcheck)
 
 case ${1:-lint} in
   build) wanted=("${build_packages[@]}") ;;

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing, and runs every linter. It fails at the end if any of them did.
 #
-#   contrib/lint.sh [format|shell|python|tidy]...    (default: all)
+#   contrib/lint.sh [format|shell|python|docs|tidy]...    (default: all)
 
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
@@ -9,7 +9,7 @@ python_linters=(ruff==0.17.8 mypy==2.5.0)
 
 # Runs a command on all of the project's files whose names match a regular expression.
 on_files() {
-  find include source tests examples contrib -regextype egrep -regex "$1" -print0 |
+  find include source tests examples contrib doc -regextype egrep -regex "$1" -print0 |
     xargs --null --no-run-if-empty "${@:2}"
 }
 
@@ -27,9 +27,10 @@ lint_python() {
   return $status
 }
 
+lint_docs() { doxygen doc/Doxyfile; }
+
 # Takes every translation unit but those that are meant not to compile, and of the generated files,
-# which differ in the degree alone, that of degree 2. Warnings are the job of the
-# compiler that builds them.
+# which differ in the degree alone, those of degree 2. Warnings are the job of the compiler.
 lint_tidy() {
   [[ -f $build/compile_commands.json ]] || configure -DSUMAC_BUILD_TESTS=ON || return
   # Clang refuses the options that tune GCC's optimizer.
@@ -37,14 +38,14 @@ lint_tidy() {
   sed -E 's/ (--param=|-fsched)[^ ]*//g' "$build/compile_commands.json" \
     >"$build/tidy/compile_commands.json"
   run-clang-tidy -p "$build/tidy" -j "$(job_count)" -quiet -extra-arg=-w \
-    '^(?!.*(compile_fail|_[13-8]\.cc$))'
+    '^(?!.*(compile_fail|degree_[13-8]_cxx))'
 }
 
 checks=("$@")
-((${#checks[@]} > 0)) || checks=(format shell python tidy)
+((${#checks[@]} > 0)) || checks=(format shell python docs tidy)
 for check in "${checks[@]}"; do
   if ! declare -F "lint_$check" >/dev/null; then
-    echo "Usage: $0 [format|shell|python|tidy]..." >&2
+    echo "Usage: $0 [format|shell|python|docs|tidy]..." >&2
     exit 2
   fi
 done

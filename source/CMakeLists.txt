@@ -4,6 +4,8 @@ add_library(sumac_host SHARED)
 target_include_directories(sumac_host PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(sumac_host PUBLIC cxx_std_17)
 target_link_libraries(sumac_host PUBLIC MPI::MPI_CXX fmt::fmt PRIVATE sumac_dealii)
+# None of it runs per iteration, and -O3 would only make it slower to compile.
+target_compile_options(sumac_host PRIVATE $<$<CONFIG:Release>:-O2>)
 
 # What a user's own deal.II files link, in place of sumac::sumac.
 add_library(sumac_with_dealii INTERFACE)
@@ -14,15 +16,13 @@ target_link_libraries(sumac_with_dealii INTERFACE sumac_host sumac_dealii)
 # not end up with two copies of that.
 add_library(sumac STATIC)
 add_library(sumac::sumac ALIAS sumac)
-target_link_libraries(sumac PUBLIC sumac_host Kokkos::kokkos)
-target_compile_options(sumac PUBLIC -march=${SUMAC_ARCH} -ffp-contract=fast -fno-math-errno)
-if(NOT "CUDA" IN_LIST Kokkos_DEVICES)
-  # Left alone, GCC copies tensors of SIMD packs through memory, and does not interleave the
-  # independent chains of a point's arithmetic. Kernels on straight cells lose a quarter to that.
-  target_compile_options(sumac PUBLIC
-    "$<$<CXX_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=1024;-fschedule-insns;-fsched-pressure>")
-endif()
-target_link_options(sumac INTERFACE LINKER:--version-script=${SUMAC_VERSION_SCRIPT})
+target_link_libraries(sumac PUBLIC sumac_host sumac_kernel_flags Kokkos::kokkos)
+
+# Keeps a static Kokkos in a program from replacing the one that deal.II loads.
+set(in_tree $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/contrib/cmake>)
+set(installed $<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/cmake/sumac>)
+target_link_options(sumac INTERFACE
+                    LINKER:--version-script=${in_tree}${installed}/private_kokkos.map)
 
 add_subdirectory(base)
 add_subdirectory(discretization)
@@ -32,4 +32,6 @@ add_subdirectory(matrix_free)
 add_subdirectory(fields)
 add_subdirectory(operators)
 add_subdirectory(multigrid)
-add_subdirectory(cli)
+if(SUMAC_BUILD_COMMAND OR SUMAC_BUILD_TESTS)
+  add_subdirectory(cli)
+endif()

@@ -1,15 +1,7 @@
 # deal.II may be built on another Kokkos than ours, so each is wrapped in a target of its own, and
 # no target links both. See "The wall" in doc/architecture.md.
 
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI REQUIRED COMPONENTS CXX)
-find_package(fmt REQUIRED)
-find_package(Kokkos 3.4 REQUIRED)
-if(Kokkos_INCLUDE_DIRS)
-  # Debian's Kokkos, a part of Trilinos, names an include folder that does not exist.
-  set_target_properties(Kokkos::kokkos PROPERTIES INTERFACE_INCLUDE_DIRECTORIES
-                                                  "${Kokkos_INCLUDE_DIRS}")
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/public_dependencies.cmake)
 find_package(deal.II 9.4 REQUIRED)
 message(STATUS "sumac: Kokkos ${Kokkos_VERSION} (${Kokkos_DEVICES}), deal.II ${DEAL_II_VERSION}")
 
@@ -35,6 +27,3 @@ endif()
 if(NOT LAPACK_FOUND)
   find_package(LAPACK REQUIRED)
 endif()
-
-# Keeps a static Kokkos in a program from replacing the one that deal.II loads.
-set(SUMAC_VERSION_SCRIPT ${CMAKE_CURRENT_LIST_DIR}/private_kokkos.map)

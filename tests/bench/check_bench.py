@@ -16,7 +16,8 @@ def rows(*command: str) -> list[dict[str, Any]]:
 def check_operators(sumac: str, peer: str, degrees: str) -> None:
     for problem in ("bp1", "bp3", "bp5"):
         # Each case takes as long as its timing samples, so only BP3 gets all geometries.
-        case = [problem, "--degree", degrees, "--dofs", "3e4", *GEOMETRIES[: 2 * (problem == "bp3")]]
+        geometries = GEOMETRIES if problem == "bp3" else []
+        case = [problem, "--degree", degrees, "--dofs", "3e4", *geometries]
         expected = {(row["degree"], row["geometry"]): row for row in rows(peer, *case)}
         ours = rows(sumac, "bench", *case, "--kernel", "builtin,user")
         assert len(ours) == 2 * len(expected) > 0
@@ -36,6 +37,15 @@ def check_iterations(sumac: str, degrees: str) -> None:
         assert 1 <= row["iterations"] <= 8, row
 
 
+def check_options(sumac: str, degree: str) -> None:
+    case = [sumac, "bench", "bp3", "--degree", degree, "--dofs", "3e4"]
+    (plain,) = rows(*case)
+    (row,) = rows(*case, "--coloring", "--no-cell-classes", "--cg")
+    assert abs(row["checksum"] / plain["checksum"] - 1) < 1e-11, (row, plain)
+    assert "cg_iteration_in_applies" in row
+
+
 if __name__ == "__main__":
     check_operators(*sys.argv[1:4])
     check_iterations(sys.argv[1], sys.argv[3])
+    check_options(sys.argv[1], sys.argv[3].split(",")[-1])

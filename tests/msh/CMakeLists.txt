@@ -4,7 +4,6 @@ sumac_add_tests(msh parse_msh.cc measures.cc samples.cc)
 target_include_directories(test-msh PRIVATE ${PROJECT_SOURCE_DIR}/source)
 target_link_libraries(test-msh PRIVATE nlohmann_json::nlohmann_json)
 
-option(SUMAC_BUILD_FUZZERS "Build the libFuzzer targets, which need Clang" OFF)
 if(SUMAC_BUILD_FUZZERS)
   get_target_property(folder sumac_msh SOURCE_DIR)
   get_target_property(reader sumac_msh SOURCES)

@@ -31,6 +31,9 @@ target_link_libraries(sumac-peer-dealii PRIVATE sumac_dealii CLI11::CLI11 fmt::f
 # The templates call deal.II's own dependencies, such as TBB.
 target_link_libraries(sumac-peer-dealii PRIVATE ${DEAL_II_LIBRARIES_RELEASE})
 target_link_options(sumac-peer-dealii PRIVATE LINKER:--as-needed)
+# GCC 12 warns of its own AVX-512 intrinsics wherever deal.II uses them.
+target_compile_options(sumac-peer-dealii PRIVATE
+                       "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>")
 # Unrolling is one of deal.II's own release flags.
 set_source_files_properties(gauss.cc lobatto.cc PROPERTIES COMPILE_OPTIONS -funroll-loops)
 set_source_files_properties(measure.cc PROPERTIES COMPILE_OPTIONS -O2)

@@ -1,0 +1,21 @@
+find_package(Python3 REQUIRED)
+
+add_test(NAME Project.FoldersUseOnlyThoseAbove
+         COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_folders.py)
+
+add_test(NAME Project.TheManualQuotesCompiledCode
+         COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_manual.py)
+
+add_library(sumac_snippets OBJECT ${PROJECT_SOURCE_DIR}/doc/snippets/snippets.cc)
+target_link_libraries(sumac_snippets PRIVATE sumac::sumac)
+target_compile_options(sumac_snippets PRIVATE -O0)
+
+if(PROJECT_IS_TOP_LEVEL AND SUMAC_BUILD_COMMAND)
+  add_test(NAME Project.AnInstalledCopySolvesThePoissonExample
+           COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR}
+                   -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/installed "-DGENERATOR=${CMAKE_GENERATOR}"
+                   -DCOMPILER=${CMAKE_CXX_COMPILER} "-DFLAGS=${CMAKE_CXX_FLAGS}"
+                   -P ${CMAKE_CURRENT_SOURCE_DIR}/install.cmake)
+  set_tests_properties(Project.AnInstalledCopySolvesThePoissonExample
+                       PROPERTIES PASS_REGULAR_EXPRESSION "L2 norm: 2.6005280394")
+endif()
