@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(Python3 REQUIRED)
 include(GoogleTest)
 
 add_library(sumac_test_main STATIC support/main.cc)

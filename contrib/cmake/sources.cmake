@@ -13,10 +13,13 @@ function(sumac_sources target group)
   set_source_files_properties(${ARGN} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${group})
 endfunction()
 
-# For code whose speed does not matter. The option comes after those of the build type.
+# For code whose speed does not matter.
 function(sumac_optimize_lightly)
-  foreach(target IN LISTS ARGN)
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
-    set_target_properties(${target} PROPERTIES SUMAC_LIGHTLY_OPTIMIZED ON)
-  endforeach()
+  set_target_properties(${ARGN} PROPERTIES SUMAC_LIGHTLY_OPTIMIZED ON)
 endfunction()
+
+# nvcc takes only one level, so a release build's -O3 moves to where a target can replace it.
+if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_FLAGS_RELEASE MATCHES -O3)
+  string(REPLACE -O3 "" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+  add_compile_options($<IF:$<BOOL:$<TARGET_PROPERTY:SUMAC_LIGHTLY_OPTIMIZED>>,-O1,-O3>)
+endif()

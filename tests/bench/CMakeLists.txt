@@ -1,4 +1,3 @@
-find_package(Python3 REQUIRED)
 list(JOIN SUMAC_DEGREES "," degrees)
 add_test(NAME Bench.AgreesWithThePeerAtEachDegree
          COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_bench.py

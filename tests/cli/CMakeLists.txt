@@ -1,5 +1,3 @@
-find_package(Python3 REQUIRED)
-
 sumac_add_tests(expression expression.cc)
 target_link_libraries(test-expression PRIVATE sumac_input)
 

@@ -77,7 +77,7 @@ class Failures(RefusalTest):
         self.report(SQUARE, options)
         before = {path: path.read_bytes() for path in self.folder.iterdir()}
         options += "time.initial=x "
-        self.assert_refused(SQUARE, options + "equation.source=sqrt(0.15-t)", "t = 0.1")
+        self.assert_refused(SQUARE, options + "equation.source=sqrt(0.15-t)", "is nan at .*t = 0.2")
         self.assert_refused(SQUARE, "solver.max_iterations=1 output.filename=heat", "CG", code=3)
         self.assertEqual({path: path.read_bytes() for path in self.folder.iterdir()}, before)
 

@@ -91,7 +91,7 @@ class Solutions(CommandTest):
 
     def test_a_free_body_has_its_rigid_modes(self) -> None:
         report = self.report(
-            FREE + "type = elasticity\nyoungs_modulus = 4\ndensity = 2\n[eigen]\ncount = 6\n",
+            FREE + "type = elasticity\nyoungs_modulus = 4\ndensity = 2\n[eigen]\ncount = 7\n",
             "solver.tolerance=1e-8",
         )
         self.assert_close(report["eigenvalues"][:3], [0, 0, 0], absolute=1e-7)

@@ -13,10 +13,9 @@ endforeach()
 add_executable(write-vtu-samples write_vtu_samples.cc)
 target_link_libraries(write-vtu-samples PRIVATE sumac_host GTest::gmock)
 
-# The work is in the libraries, so optimizing these would only slow the build.
 foreach(target test-discretization test-from-dealii write-vtu-samples)
   target_include_directories(${target} PRIVATE .. ${PROJECT_SOURCE_DIR}/source)
-  target_compile_options(${target} PRIVATE -O0)
+  sumac_optimize_lightly(${target})
 endforeach()
 
 # The system's Python comes first, because that is the one for which VTK is packaged.

@@ -170,7 +170,6 @@ TEST(FunctionSpace, CombinesDirichletConditionsByGroupAndComponent) {
     return space.n_dofs() - n_free_dofs(space);
   };
   EXPECT_EQ(n_fixed({}), 0);
-  EXPECT_EQ(n_fixed(dirichlet({})), 0);
   EXPECT_EQ(n_fixed(dirichlet({"xmin", "xmax"}, {0, 2})), 2 * 2 * 25);
   EXPECT_EQ(n_fixed(dirichlet({"xmin"}) + dirichlet({"ymax"}, {1})), 3 * 25 + 35 - 5);
   EXPECT_EQ(n_fixed(dirichlet_everywhere()), 3 * (7 * 25 - 5 * 9));

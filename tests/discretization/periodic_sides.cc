@@ -94,12 +94,12 @@ TEST(PeriodicSides, JoinCellsOfAnyOrientationAndLevel) {
 }
 
 TEST(PeriodicSides, JoinTheGroupsOfAFile) {
-  auto mesh = Mesh<2>::read(data_file("gmsh/2d_v41_periodic.msh"));
+  auto mesh = Mesh<2>::read(data_file("periodic_strip.msh"));
   const std::int64_t n_vertices = FunctionSpace<2>(mesh, 1).n_dofs();
   const std::int64_t n_on_top =
       n_vertices - n_free_dofs(FunctionSpace<2>(mesh, 1, dirichlet({"top"})));
   mesh.make_periodic("bottom", "top");
-  EXPECT_THAT(mesh.boundary_names(), ::testing::ElementsAre("left", "right"));
+  EXPECT_THAT(mesh.boundary_names(), ::testing::ElementsAre("right", "left"));
   EXPECT_EQ(n_free_dofs(FunctionSpace<2>(mesh, 1)), n_vertices - n_on_top);
 }
 

@@ -1,5 +1,3 @@
-find_package(Python3 REQUIRED)
-
 # sumac_check_example(NAME RANKS TARGET [ARGS argument...] EXPECT "label=value"...) runs a program,
 # and compares the number that it prints after each "label:" with the value, to 1e-9.
 function(sumac_check_example name ranks target)

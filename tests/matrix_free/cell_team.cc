@@ -75,7 +75,7 @@ void check_relay(const MatrixFree<Quadratic>& one_cell, std::index_sequence<r...
   relay.right = decltype(relay.right)("right", (extent(r) + 1)...);
   const auto left = Kokkos::create_mirror_view(relay.left);
   for (std::size_t i = 0; i < left.size(); ++i)
-    left.data()[i] = Value::generate([&](int lane) { return 100.0 * i + lane; });
+    for (int lane = 0; lane < Value::width; ++lane) left.data()[i].set(lane, 100.0 * i + lane);
   Kokkos::deep_copy(relay.left, left);
   one_cell.for_each(relay);
   const auto right = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), relay.right);

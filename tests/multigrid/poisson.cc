@@ -157,7 +157,7 @@ TEST(Multigrid, RefusesBadSettingsAndVectors) {
   const Multigrid mg(matrix_free, laplace());
   EXPECT_THAT(message_of<UsageError>([&] { mg.vmult(dst, noise<double>(other)); }),
               HasSubstr("input of Multigrid"));
-  EXPECT_THAT(message_of<InputError>([&] { const Multigrid vast(matrix_free, laplace(1e60)); }),
+  EXPECT_THAT(message_of<SolverError>([&] { const Multigrid vast(matrix_free, laplace(1e60)); }),
               HasSubstr("single precision"));
 }
 

@@ -54,7 +54,8 @@ TEST(Dual, WorksInsideTensors) {
 }
 
 TEST(Dual, MixesWithPacksLaneByLane) {
-  const auto lanes = Simd<double>::generate([](int lane) { return lane; });
+  Simd<double> lanes{};
+  for (int lane = 0; lane < Simd<double>::width; ++lane) lanes.set(lane, lane);
   const Dual<Simd<double>> x(3, 1);
   const auto y = select(lanes < 1, lanes - x, lanes * x * x);
   for (int lane = 0; lane < Simd<double>::width; ++lane)

@@ -1,5 +1,3 @@
-find_package(Python3 REQUIRED)
-
 add_test(NAME Project.FoldersUseOnlyThoseAbove
          COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_folders.py)
 
@@ -8,7 +6,7 @@ add_test(NAME Project.TheManualQuotesCompiledCode
 
 add_library(sumac_snippets OBJECT ${PROJECT_SOURCE_DIR}/doc/snippets/snippets.cc)
 target_link_libraries(sumac_snippets PRIVATE sumac::sumac)
-target_compile_options(sumac_snippets PRIVATE -O0)
+sumac_optimize_lightly(sumac_snippets)
 
 if(PROJECT_IS_TOP_LEVEL AND SUMAC_BUILD_COMMAND)
   add_test(NAME Project.AnInstalledCopySolvesThePoissonExample

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "sumac/base/macros.h"
+
 namespace sumac {
 
 /// The geometry that kernels may read.
@@ -11,7 +13,7 @@ enum UpdateFlags : unsigned {
   update_everything = 7
 };
 
-constexpr UpdateFlags operator|(UpdateFlags a, UpdateFlags b) {
+constexpr SUMAC_FUNCTION UpdateFlags operator|(UpdateFlags a, UpdateFlags b) {
   return static_cast<UpdateFlags>(static_cast<unsigned>(a) | static_cast<unsigned>(b));
 }
 

@@ -18,13 +18,16 @@ class LinearSolver {
   virtual ~LinearSolver() = default;
 
   /// Solves A x = b from the guess in `x`. Collective.
-  SolverResult solve(OperatorRef<Number> A, Vector<Number>& x, const Vector<Number>& b,
-                     PreconditionerRef<Number> preconditioner = {}) {
+  [[nodiscard]] SolverResult solve(OperatorRef<Number> A, Vector<Number>& x,
+                                   const Vector<Number>& b,
+                                   PreconditionerRef<Number> preconditioner = {}) {
     return solve(A, x, b, preconditioner, rule);
   }
   /// The same, with a rule for this solve alone.
-  SolverResult solve(OperatorRef<Number> A, Vector<Number>& x, const Vector<Number>& b,
-                     PreconditionerRef<Number> preconditioner, const StoppingRule& own_rule);
+  [[nodiscard]] SolverResult solve(OperatorRef<Number> A, Vector<Number>& x,
+                                   const Vector<Number>& b,
+                                   PreconditionerRef<Number> preconditioner,
+                                   const StoppingRule& own_rule);
 
   StoppingRule rule;
   Monitor monitor;

@@ -11,7 +11,7 @@ namespace sumac {
 
 /// The lowest eigenpairs, and how the search for them went. `residual` is the largest of
 /// `residuals`. After a failure the pairs are the last approximations, if there are any.
-struct [[nodiscard]] EigenResult : SolverResult {
+struct EigenResult : SolverResult {
   /// In ascending order, each as often as it is repeated.
   std::vector<double> eigenvalues;
   /// M-orthonormal, and zero on constrained rows. Every grid column gets all of them.
@@ -31,15 +31,16 @@ class LOBPCG {
   /// Finds the `count` lowest pairs of operators on vectors with the given `layout`. The
   /// preconditioner approximates the inverse of K, or of a positive definite K + sigma M.
   /// Collective.
-  EigenResult solve(OperatorRef<double> K, OperatorRef<double> M,
-                    const std::shared_ptr<const IndexMap>& layout, int count,
-                    PreconditionerRef<double> preconditioner = {}) const;
+  [[nodiscard]] EigenResult solve(OperatorRef<double> K, OperatorRef<double> M,
+                                  const std::shared_ptr<const IndexMap>& layout, int count,
+                                  PreconditionerRef<double> preconditioner = {}) const;
 
   /// Shares the vectors among the columns of `grid`. Each column must have built the same problem
   /// on `grid.column_communicator()`. Collective on the whole grid.
-  EigenResult solve(const ProcessGrid& grid, OperatorRef<double> K, OperatorRef<double> M,
-                    const std::shared_ptr<const IndexMap>& layout, int count,
-                    PreconditionerRef<double> preconditioner = {}) const;
+  [[nodiscard]] EigenResult solve(const ProcessGrid& grid, OperatorRef<double> K,
+                                  OperatorRef<double> M,
+                                  const std::shared_ptr<const IndexMap>& layout, int count,
+                                  PreconditionerRef<double> preconditioner = {}) const;
 
   StoppingRule rule;
   /// Sees the largest relative residual of the wanted pairs.

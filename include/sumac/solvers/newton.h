@@ -7,7 +7,7 @@
 namespace sumac {
 
 /// `iterations` counts Newton steps.
-struct [[nodiscard]] NewtonResult : SolverResult {
+struct NewtonResult : SolverResult {
   /// The sum over all inner solves.
   int linear_iterations = 0;
 };
@@ -40,7 +40,7 @@ class Newton {
   ///     jacobian();        // the operator at the last linearization
   ///     preconditioner();  // for it
   template <class Problem>
-  NewtonResult solve(Problem& problem, Vector<double>& u) {
+  [[nodiscard]] NewtonResult solve(Problem& problem, Vector<double>& u) {
     detail::NewtonCallbacks erased;
     erased.residual = [&](auto& r, const auto& at) { problem.residual(r, at); };
     erased.solve_linearized = [&](const auto& at, auto& step, const auto& r, const auto& inner) {

@@ -34,7 +34,7 @@ enum class StopReason {
 };
 
 /// How a solve went. It is the same on every rank.
-struct [[nodiscard]] SolverResult {
+struct SolverResult {
   /// The method's name, such as "CG".
   const char* solver = "";
   StopReason reason = StopReason::iteration_limit;

@@ -44,7 +44,7 @@ struct TimeSettings {
 };
 
 /// How far a stepper has come. The counts run from its start, and are the same on every rank.
-struct [[nodiscard]] TimeResult {
+struct TimeResult {
   double time = 0;
   std::int64_t steps = 0;
   /// Those that failed or were too inaccurate.
@@ -75,7 +75,7 @@ class TimeStepper {
   /// Takes `u` from `time()` to exactly `end_time`, in equal steps as far as it can. Call it once
   /// for each output time. After a failure or an exception, `u` is the last good state, and
   /// `time()` its time. Collective.
-  TimeResult advance(Vector<double>& u, double end_time);
+  [[nodiscard]] TimeResult advance(Vector<double>& u, double end_time);
 
   double time() const;
 

@@ -242,7 +242,9 @@ void Formula::refuse_at(int dim, const Variables& at, const std::string& demand)
   if (expression.uses(variable_t)) place += fmt::format(" and t = {:g}", at[variable_t]);
   if (!expression.is_affine() || at[variable_u] != 0)
     place += fmt::format(" and u = {:g}", at[variable_u]);
-  setting.refuse(fmt::format("It is {:g} at {}, but must be {}.", expression(at), place, demand));
+  const double value = expression(at);
+  setting.refuse(fmt::format("It is {:g} at {}, but must be {}.",
+                             std::isnan(value) ? std::abs(value) : value, place, demand));
 }
 
 double Formula::finite_value(int dim, const Variables& at) const {

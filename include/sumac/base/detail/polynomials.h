@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "sumac/base/macros.h"
+
 namespace sumac::detail {
 
 /// A quadrature rule on [0, 1], with ascending points.
@@ -21,8 +23,10 @@ std::vector<double> lagrange_values(const std::vector<double>& nodes,
 std::vector<double> lagrange_derivatives(const std::vector<double>& nodes,
                                          const std::vector<double>& points);
 
-constexpr int power(int base, int exponent) {
-  return exponent == 0 ? 1 : base * power(base, exponent - 1);
+constexpr SUMAC_FUNCTION int power(int base, int exponent) {
+  int result = 1;
+  for (int i = 0; i < exponent; ++i) result *= base;
+  return result;
 }
 
 }  // namespace sumac::detail

@@ -121,12 +121,13 @@ class NodeAccess {
   SUMAC_FUNCTION void for_each_node([[maybe_unused]] const Number* vector,
                                     const Visit& visit) const {
     const LocalIndex* nodes = map_.nodes + first_lane_ * n_nodes;
-    constexpr int inner = P > 2 ? P - 2 : 1;
     constexpr int n_lines = n_nodes / P;
     constexpr std::size_t new_bytes = width * power(P - 1, dim) * n_components * sizeof(Number);
-    constexpr int n_requests = (new_bytes / n_lines + cache_line_bytes - 1) / cache_line_bytes;
+    [[maybe_unused]] constexpr int n_requests =
+        (new_bytes / n_lines + cache_line_bytes - 1) / cache_line_bytes;
     [[maybe_unused]] std::uintptr_t ahead = 0;
     if constexpr (!on_gpu) {
+      constexpr int inner = P > 2 ? P - 2 : 1;
       const std::size_t last =
           lexicographic<dim, P>(dim > 1 ? inner : 0, dim > 2 ? inner : 0, inner);
       ahead = reinterpret_cast<std::uintptr_t>(
