@@ -18,8 +18,11 @@ void expect_same_energy(const FunctionSpace<dim>& space, double tolerance = 1e-1
   Form<dim> mass;
   Form<dim> laplace;
   mass.mass = laplace.diffusion = [](const Point<dim>&) { return 1; };
-  for (const auto& [form, norm] : {std::pair(mass, norms.l2_norm), {laplace, norms.h1_seminorm}})
+  const auto expect_norm = [&](const Form<dim>& form, double norm) {
     EXPECT_NEAR(std::sqrt(global_dot(u, reference.apply(form, u))), norm, tolerance * norm);
+  };
+  expect_norm(mass, norms.l2_norm);
+  expect_norm(laplace, norms.h1_seminorm);
 }
 
 TEST(FunctionSpace, AgreesWithDealiiOnTheLadder) {
