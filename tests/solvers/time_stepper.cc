@@ -171,8 +171,11 @@ class Labels {
   Labels() {
     allocations.clear();
     kernels.clear();
-    tools::set_allocate_data_callback([](Kokkos::Tools::SpaceHandle, const char* label, const void*,
-                                         std::uint64_t) { allocations.emplace_back(label); });
+    tools::set_allocate_data_callback(
+        [](Kokkos::Tools::SpaceHandle, const char* label, const void*, std::uint64_t bytes) {
+          // Kokkos reports an empty one for each launch of GPU teams.
+          if (bytes > 0) allocations.emplace_back(label);
+        });
     const auto note = [](const char* label, std::uint32_t, std::uint64_t*) {
       kernels.insert(label);
     };
