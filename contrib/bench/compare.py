@@ -110,7 +110,10 @@ def commands(args: argparse.Namespace) -> Iterator[list[str]]:
 
     for problem, geometries, kernels in table.batches:
         for dofs, degrees in degrees_by_size.items():
-            common = [problem, "--degree", listed(degrees), "--dofs", f"{dofs:g}", "--json"]
+            # At degree 1, libCEED's BP5 gives a wrong checksum on curved cells.
+            if not (usable := [p for p in degrees if p > 1 or problem != "bp5"]):
+                continue
+            common = [problem, "--degree", listed(usable), "--dofs", f"{dofs:g}", "--json"]
             for geometry in geometries:
                 choice = ["--geometry", geometry, "--kernel", listed(kernels)]
                 yield [args.sumac, "bench", *common, *choice]

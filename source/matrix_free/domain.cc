@@ -76,7 +76,7 @@ class ColorBuilder {
   static PackView<Number> upload_packs(const char* label, const std::vector<LocalIndex>& entities,
                                        int n_points, int n_entries, const Write& write) {
     const std::size_t n_batches = (entities.size() + width - 1) / width;
-    const auto view = allocate_packs<Number>(label, n_batches, n_points, n_entries);
+    auto view = allocate_packs<Number>(label, n_batches, n_points, n_entries);
     const auto host = Kokkos::create_mirror_view(flatten(view));
     std::vector<double> values(n_points * n_entries);
     for (std::size_t i = 0; i < n_batches * width; ++i) {
@@ -268,8 +268,8 @@ void add_face_colors(Domain<Number>& domain, const std::vector<LocalIndex>& posi
 }  // namespace
 
 template <class Number>
-DomainPointer<Number> make_cell_domain(std::shared_ptr<const SpaceArrays> space, int degree,
-                                       int n_components, Rule rule,
+DomainPointer<Number> make_cell_domain(const std::shared_ptr<const SpaceArrays>& space, int degree,
+                                       int n_components, const Rule& rule,
                                        const MatrixFreeOptions& options) {
   const LogEvent event("MatrixFree set-up");
   if (degree != space->degree)
@@ -284,8 +284,8 @@ DomainPointer<Number> make_cell_domain(std::shared_ptr<const SpaceArrays> space,
                     n_components, space->n_components));
 
   const auto domain = std::make_shared<Domain<Number>>();
-  domain->space = std::move(space);
-  domain->rule = std::move(rule);
+  domain->space = space;
+  domain->rule = rule;
   domain->options = options;
   mpi::fail_together(domain->communicator(), [&] {
     domain->constraints = std::make_shared<DeviceConstraints<Number>>(*domain->space);
@@ -323,10 +323,10 @@ std::size_t Domain<Number>::bytes() const {
 
 template struct Domain<double>;
 template struct Domain<float>;
-template DomainPointer<double> make_cell_domain(std::shared_ptr<const SpaceArrays>, int, int, Rule,
-                                                const MatrixFreeOptions&);
-template DomainPointer<float> make_cell_domain(std::shared_ptr<const SpaceArrays>, int, int, Rule,
-                                               const MatrixFreeOptions&);
+template DomainPointer<double> make_cell_domain(const std::shared_ptr<const SpaceArrays>&, int, int,
+                                                const Rule&, const MatrixFreeOptions&);
+template DomainPointer<float> make_cell_domain(const std::shared_ptr<const SpaceArrays>&, int, int,
+                                               const Rule&, const MatrixFreeOptions&);
 template DomainPointer<double> make_face_domain(const Domain<double>&,
                                                 const std::vector<LocalIndex>&);
 template DomainPointer<float> make_face_domain(const Domain<float>&,

@@ -8,6 +8,11 @@
 
 namespace sumac::cli {
 
+template <class Number>
+SUMAC_FUNCTION auto is_nan(const Number& x) {
+  return x != x;  // NOLINT(misc-redundant-expression)
+}
+
 /// Sorted by the number of operands.
 enum class Op : std::uint8_t {
   // clang-format off
@@ -83,8 +88,8 @@ SUMAC_FUNCTION T execute(const Instruction& instruction, const T* a, const T* va
     case Op::power: return pow(a[0], a[1]);
     case Op::atan2: return atan2(a[0], a[1]);
     // Either operand passes a NaN on.
-    case Op::min: return select(a[0] <= a[1] || a[0] != a[0], a[0], a[1]);
-    case Op::max: return select(a[0] >= a[1] || a[0] != a[0], a[0], a[1]);
+    case Op::min: return select(a[0] <= a[1] || is_nan(a[0]), a[0], a[1]);
+    case Op::max: return select(a[0] >= a[1] || is_nan(a[0]), a[0], a[1]);
     case Op::less: return select(a[0] < a[1], one, zero);
     case Op::less_equal: return select(a[0] <= a[1], one, zero);
     case Op::equal: return select(a[0] == a[1], one, zero);

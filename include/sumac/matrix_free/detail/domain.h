@@ -46,8 +46,8 @@ using DomainPointer = std::shared_ptr<const Domain<Number>>;
 
 /// Collective. Refuses a space that does not have the given degree and components.
 template <class Number>
-DomainPointer<Number> make_cell_domain(std::shared_ptr<const SpaceArrays> space, int degree,
-                                       int n_components, Rule rule,
+DomainPointer<Number> make_cell_domain(const std::shared_ptr<const SpaceArrays>& space, int degree,
+                                       int n_components, const Rule& rule,
                                        const MatrixFreeOptions& options);
 
 template <class Number>

@@ -2,6 +2,7 @@
 
 // How the time and the coefficients get from a user's call to a law on the device.
 
+#include <algorithm>
 #include <array>
 #include <optional>
 
@@ -23,7 +24,7 @@ struct DeviceInputs {
 
   Number time;
   int n_points;
-  CoefficientHandle<Number> coefficients[n_coefficients > 0 ? n_coefficients : 1];
+  CoefficientHandle<Number> coefficients[std::max(n_coefficients, 1)];
 
   /// `batch` counts through all colors.
   SUMAC_FUNCTION Value coefficient(int i, int entry, std::size_t batch, std::size_t point) const {
