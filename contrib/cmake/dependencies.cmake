@@ -5,6 +5,23 @@ include(${CMAKE_CURRENT_LIST_DIR}/public_dependencies.cmake)
 find_package(deal.II 9.4 REQUIRED)
 message(STATUS "sumac: Kokkos ${Kokkos_VERSION} (${Kokkos_DEVICES}), deal.II ${DEAL_II_VERSION}")
 
+# From 9.5 on, deal.II describes itself by targets alone.
+if(TARGET dealii::dealii_release)
+  get_target_property(dealii_parts dealii::dealii_release INTERFACE_LINK_LIBRARIES)
+  foreach(part dealii::dealii_release ${dealii_parts})
+    get_property(folders TARGET ${part} PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
+    get_property(definitions TARGET ${part} PROPERTY INTERFACE_COMPILE_DEFINITIONS)
+    get_property(libraries TARGET ${part} PROPERTY INTERFACE_LINK_LIBRARIES)
+    if(part STREQUAL dealii::dealii_release)
+      get_target_property(DEAL_II_LIBRARIES_RELEASE ${part} LOCATION)
+    else()
+      list(APPEND DEAL_II_LIBRARIES_RELEASE ${libraries})
+      list(APPEND DEAL_II_USER_DEFINITIONS ${definitions})
+    endif()
+    list(APPEND DEAL_II_INCLUDE_DIRS ${folders})
+  endforeach()
+endif()
+
 # deal.II's own target would also bring its optimization and linker flags.
 add_library(sumac_dealii INTERFACE)
 target_include_directories(sumac_dealii SYSTEM INTERFACE ${DEAL_II_INCLUDE_DIRS})

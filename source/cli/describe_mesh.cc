@@ -11,43 +11,59 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json describe(const detail::MeshState& state, const std::vector<std::string>& notes) {
-  const detail::MeshArrays& mesh = *state.arrays();
-  const detail::Forest& forest = state.forest();
-  const auto entry = [&](const auto& group, double measure) {
-    return Json{
-        {"tag", group.tag}, {"name", group.name}, {"measure", mpi::sum(forest.comm, measure)}};
-  };
+/// The cells and the faces of groups, without the forest that would take five times as long.
+detail::MeshArrays arrays_of(const detail::RootMesh& roots) {
+  detail::MeshArrays mesh;
+  mesh.dim = roots.source.dim;
+  mesh.mapping_degree = roots.geometry_degree();
+  mesh.n_cells = roots.roots.size();
+  const auto nodes = detail::grid_points(mesh.dim, detail::element_nodes(mesh.mapping_degree));
+  for (LocalIndex cell = 0; cell < mesh.n_cells; ++cell) {
+    for (const Point<3>& xi : nodes) {
+      const Point<3> x = roots.point(cell, xi);
+      mesh.geometry_nodes.insert(mesh.geometry_nodes.end(), x.entries, x.entries + mesh.dim);
+    }
+    for (int face = 0; face < 2 * mesh.dim; ++face)
+      if (roots.boundary_label(cell, face) != 0) mesh.boundary_faces.push_back({cell, face});
+  }
+  return mesh;
+}
 
+Json describe(const std::vector<detail::Group>& groups, std::map<int, double>& measure_of_label) {
+  Json list = Json::array();
+  for (const detail::Group& group : groups) {
+    double measure = 0;
+    for (const int label : group.labels) measure += measure_of_label[label];
+    list.push_back({{"tag", group.tag}, {"name", group.name}, {"measure", measure}});
+  }
+  return list;
+}
+
+Json describe(const detail::RootMesh& roots) {
+  const detail::MeshArrays mesh = arrays_of(roots);
   std::map<int, double> volumes;
   HostQuadrature in_cells(mesh, mesh.mapping_degree + 1);
-  for (std::size_t cell = 0; cell < mesh.n_cells; ++cell)
-    in_cells.on_cell(cell,
-                     [&](const double*, double JxW) { volumes[mesh.materials[cell]] += JxW; });
-  double volume = 0;
-  for (const auto& [tag, part] : volumes) volume += part;
-  Json materials = Json::array();
-  for (const detail::Group& group : forest.roots->materials) {
-    double measure = 0;
-    for (const int label : group.labels) measure += volumes[label];
-    materials.push_back(entry(group, measure));
+  for (std::size_t cell = 0; cell < mesh.n_cells; ++cell) {
+    double& part = volumes[roots.material(cell)];
+    in_cells.on_cell(cell, [&](const double*, double JxW) { part += JxW; });
   }
+  double volume = 0;
+  for (const auto& [label, part] : volumes) volume += part;
 
   // The area of a bent face is no polynomial, and takes more points.
+  std::map<int, double> areas;
   HostQuadrature on_faces(mesh, 8);
-  Json boundaries = Json::array();
-  for (const detail::BoundaryGroup& group : mesh.boundary_groups) {
-    double measure = 0;
-    for (const LocalIndex face : group.faces)
-      on_faces.on_face(face, [&](const double*, double JxW) { measure += JxW; });
-    boundaries.push_back(entry(group, measure));
+  for (std::size_t i = 0; i < mesh.boundary_faces.size(); ++i) {
+    const auto [cell, face] = mesh.boundary_faces[i];
+    double& part = areas[roots.boundary_label(cell, face)];
+    on_faces.on_face(i, [&](const double*, double JxW) { part += JxW; });
   }
   return {{"dim", mesh.dim},
-          {"n_cells", forest.n_global_cells},
-          {"volume", mpi::sum(forest.comm, volume)},
-          {"boundaries", boundaries},
-          {"materials", materials},
-          {"notes", notes}};
+          {"n_cells", mesh.n_cells},
+          {"volume", volume},
+          {"boundaries", describe(roots.boundaries, areas)},
+          {"materials", describe(roots.materials, volumes)},
+          {"notes", roots.notes}};
 }
 
 void print(const Json& mesh) {
@@ -64,10 +80,9 @@ void print(const Json& mesh) {
 }  // namespace
 
 void describe_mesh(const std::string& path, bool as_json) {
-  const Json description =
-      std::visit([](const auto& mesh) { return describe(mesh.state(), mesh.notes()); },
-                 read_mesh(path, MPI_COMM_WORLD));
+  detail::CoarseMesh coarse = read_coarse_mesh(path, MPI_COMM_WORLD);
   if (mpi::rank(MPI_COMM_WORLD) != 0) return;
+  const Json description = describe(detail::RootMesh(std::move(coarse)));
   if (as_json)
     fmt::print("{}\n", description.dump(2, ' ', false, Json::error_handler_t::replace));
   else

@@ -21,6 +21,13 @@ Mesh<dim> make_shape(const MeshInput& input, MPI_Comm comm) {
   return Mesh<dim>::box(lower, upper, cells, {}, comm);
 }
 
+AnyMesh read_mesh(const std::string& path, MPI_Comm comm) {
+  detail::CoarseMesh coarse = read_coarse_mesh(path, comm);
+  const int dim = coarse.dim;
+  const auto state = detail::make_mesh_state(std::move(coarse), comm);
+  return dim == 2 ? AnyMesh(Mesh<2>(state)) : AnyMesh(Mesh<3>(state));
+}
+
 AnyMesh make_cells(const MeshInput& input, MPI_Comm comm) {
   const std::string path = input.source.path();
   try {
@@ -47,13 +54,11 @@ void make_periodic(Mesh<dim>& mesh, const Section& side) {
 
 }  // namespace
 
-AnyMesh read_mesh(const std::string& path, MPI_Comm comm) {
+detail::CoarseMesh read_coarse_mesh(const std::string& path, MPI_Comm comm) {
   const std::string contents = detail::read_on_root(path, comm);
   detail::CoarseMesh coarse;
   mpi::fail_together(comm, [&] { coarse = detail::parse_msh(contents, path); });
-  const int dim = coarse.dim;
-  const auto state = detail::make_mesh_state(std::move(coarse), comm);
-  return dim == 2 ? AnyMesh(Mesh<2>(state)) : AnyMesh(Mesh<3>(state));
+  return coarse;
 }
 
 AnyMesh make_mesh(const MeshInput& input, MPI_Comm comm) {
