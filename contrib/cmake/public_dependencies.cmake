@@ -3,6 +3,7 @@
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(fmt REQUIRED)
+set(CMAKE_CXX_EXTENSIONS OFF)  # Kokkos would force this, with a warning.
 find_package(Kokkos 3.4 REQUIRED)
 if(Kokkos_INCLUDE_DIRS)
   # Debian's Kokkos, a part of Trilinos, names an include folder that does not exist.

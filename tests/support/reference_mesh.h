@@ -65,6 +65,13 @@ class MeshCopy : public dealii::MappingQ<dim> {
     return points;
   }
 
+  // From 9.5 on, a mapping of degree 1 asks for these in place of the support points.
+  using Vertices = decltype(std::declval<dealii::MappingQ<dim>>().get_vertices(Cell()));
+  Vertices get_vertices(const Cell& cell) const override {
+    const auto points = compute_mapping_support_points(cell);
+    return Vertices(points.begin(), points.begin() + (1 << dim));
+  }
+
   // The triangulation's vertices say nothing about which mapped cells are alike.
   dealii::CellSimilarity::Similarity fill_fe_values(
       const Cell& cell, dealii::CellSimilarity::Similarity, const dealii::Quadrature<dim>& rule,

@@ -32,7 +32,7 @@ void print(const Case& benchmark, const Measurement& result, bool json) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const auto dealii = initialize_dealii(argc, argv);
+  const auto dealii = initialize_dealii(argv);
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 

@@ -75,8 +75,11 @@ void set_up(const Case& benchmark, const dealii::Mapping<3>& mapping, dealii::Do
 
 }  // namespace
 
-std::shared_ptr<void> initialize_dealii(int& argc, char**& argv) {
-  return std::make_shared<dealii::Utilities::MPI::MPI_InitFinalize>(argc, argv, 1);
+std::shared_ptr<void> initialize_dealii(char** argv) {
+  // PETSc would complain of our options, so it gets only the program's name.
+  static int argc = 1;
+  static char** arguments = argv;
+  return std::make_shared<dealii::Utilities::MPI::MPI_InitFinalize>(argc, arguments, 1);
 }
 
 Measurement measure(const Case& benchmark) {

@@ -22,7 +22,7 @@ struct Measurement {
 };
 
 /// Keeps MPI and deal.II initialized, with one thread for each rank, for as long as it lives.
-std::shared_ptr<void> initialize_dealii(int& argc, char**& argv);
+std::shared_ptr<void> initialize_dealii(char** argv);
 
 Measurement measure(const Case& benchmark);
 
