@@ -4,7 +4,9 @@
 #include <deal.II/fe/fe_q.h>
 #include <deal.II/lac/affine_constraints.h>
 
+#include <algorithm>
 #include <limits>
+#include <numeric>
 
 #include "../base/exchange.h"
 #include "sumac/base/detail/polynomials.h"
@@ -24,6 +26,24 @@ void check_node_count(double n_nodes) {
                     n_nodes, limit));
 }
 
+/// The order in which a cell numbers its new nodes, as lexicographic indices. Those on its upper
+/// sides come first, sorted by the Gray code of the sides that they lie on. So what a later cell
+/// shares with it is nearly contiguous, which saves memory traffic when the two do not run
+/// together.
+std::vector<int> numbering_order(int dim, int degree) {
+  constexpr int place_of_sides[] = {7, 0, 2, 1, 6, 5, 3, 4};
+  const auto place = [&](int node) {
+    int sides = 0;
+    for (int d = 0; d < dim; ++d, node /= degree + 1)
+      if (node % (degree + 1) == degree) sides |= 1 << d;
+    return place_of_sides[sides];
+  };
+  std::vector<int> order(power(degree + 1, dim));
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return place(a) < place(b); });
+  return order;
+}
+
 /// Turns deal.II's numbering into ours, which permutes the range that each rank owns.
 class Renumbering {
  public:
@@ -32,23 +52,21 @@ class Renumbering {
     nodes_.first_owned = owned.is_empty() ? 0 : owned.nth_index_in_set(0);
   }
 
-  void reserve(std::size_t n_cell_nodes) { nodes_.cell_nodes.reserve(n_cell_nodes); }
-
-  /// Appends the next node of the next cell.
-  void touch(GlobalIndex node) {
+  /// Our local index of a node, which gets the next free one if it is new.
+  LocalIndex touch(GlobalIndex node) {
     if (owns(node)) {
       LocalIndex& local = new_index_[node - nodes_.first_owned];
       if (local == untouched) local = n_touched_++;
-      nodes_.cell_nodes.push_back(local);
-    } else {
-      const auto [ghost, is_new] = ghosts_.try_emplace(node, nodes_.n_owned + ghosts_.size());
-      if (is_new) nodes_.ghosts.push_back(node);
-      nodes_.cell_nodes.push_back(ghost->second);
+      return local;
     }
+    const auto [ghost, is_new] = ghosts_.try_emplace(node, nodes_.n_owned + ghosts_.size());
+    if (is_new) nodes_.ghosts.push_back(node);
+    return ghost->second;
   }
 
   /// Collective. Keeps the rows of owned nodes only: an owner sees all cells around its node.
-  Nodes finish(MPI_Comm comm, ConstraintRows&& rows) {
+  Nodes finish(MPI_Comm comm, std::vector<LocalIndex> cell_nodes, ConstraintRows&& rows) {
+    nodes_.cell_nodes = std::move(cell_nodes);
     std::vector<GlobalIndex> foreign = nodes_.ghosts;
     for (const auto& [node, row] : rows)
       for (const auto& master : row.masters)
@@ -119,23 +137,25 @@ Nodes DealiiForest<dim>::number_nodes(int degree) const {
 
   const auto lexicographic = element.get_poly_space_numbering_inverse();
   std::vector<DealiiIndex> indices(lexicographic.size());
-  const auto for_each_node = [&](const std::vector<Cell>& cells, const auto& visit) {
-    for (const Cell& cell : cells) {
-      with_dofs(cell, dof_handler)->get_dof_indices(indices);
-      for (const auto i : lexicographic) visit(indices[i]);
-    }
-  };
 
   Renumbering renumbering(dof_handler.locally_owned_dofs());
-  renumbering.reserve(cells_.size() * indices.size());
-  for_each_node(cells_, [&](GlobalIndex node) { renumbering.touch(node); });
+  const std::vector<int> order = numbering_order(dim, degree);
+  std::vector<LocalIndex> cell_nodes(cells_.size() * indices.size());
+  for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
+    with_dofs(cells_[cell], dof_handler)->get_dof_indices(indices);
+    for (const int i : order)
+      cell_nodes[cell * indices.size() + i] = renumbering.touch(indices[lexicographic[i]]);
+  }
 
   ConstraintRows rows;
   if (min_level < max_level) rows = hanging_rows(dof_handler);
   std::vector<GlobalIndex> seam_nodes;
-  for_each_node(seam_cells_, [&](GlobalIndex node) { seam_nodes.push_back(node); });
+  for (const Cell& cell : seam_cells_) {
+    with_dofs(cell, dof_handler)->get_dof_indices(indices);
+    for (const auto i : lexicographic) seam_nodes.push_back(indices[i]);
+  }
   mpi::fail_together(comm, [&] { seam_.constrain(degree, seam_nodes, rows); });
-  return renumbering.finish(comm, std::move(rows));
+  return renumbering.finish(comm, std::move(cell_nodes), std::move(rows));
 }
 
 template Nodes DealiiForest<2>::number_nodes(int) const;

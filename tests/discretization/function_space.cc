@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "base/exchange.h"
 #include "discretization/cell_values.h"
@@ -137,10 +138,15 @@ TEST(FunctionSpace, KeepsThePromisesOfItsArrays) {
     const detail::SpaceArrays& arrays = *space.arrays();
     const IndexMap& map = *arrays.index_map;
     LocalIndex n_touched = 0;
-    for (const LocalIndex node : arrays.cell_nodes)
-      if (2 * node < map.n_owned() && node >= n_touched) {
-        EXPECT_EQ(node, n_touched++);
-      }
+    const std::size_t per_cell = detail::power(3, arrays.mesh->dim);
+    for (std::size_t first = 0; first < arrays.cell_nodes.size(); first += per_cell) {
+      const LocalIndex* of_cell = &arrays.cell_nodes[first];
+      for (const LocalIndex node : std::set(of_cell, of_cell + per_cell))
+        if (2 * node < map.n_owned() && node >= n_touched) {
+          EXPECT_EQ(node, n_touched++);
+        }
+      EXPECT_EQ(of_cell[per_cell / 2] + 1, n_touched) << "The interior comes last.";
+    }
     EXPECT_EQ(2 * n_touched, map.n_owned());
 
     const auto& nodes = arrays.constraints.nodes;
