@@ -29,7 +29,7 @@ int solve(const sumac::FunctionSpace<2>& space, sumac::Vector<double>& u) {
 
   sumac::CG cg({/*relative_tolerance=*/1e-6});
   const auto result = cg.solve(A, error, residual, sumac::Multigrid(matrix_free, sumac::laplace()));
-  result.require_convergence();
+  result.require_success();
   u.add(-1, error);
   return result.iterations;
 }

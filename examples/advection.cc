@@ -50,7 +50,7 @@ int main(int argc, char** argv) {
     const auto b = sumac::load_vector(matrix_free, sumac::load(sumac::coefficient(source)));
     sumac::GMRES gmres({/*relative_tolerance=*/1e-10});
     gmres.flexible = true;  // The V-cycle is in single precision.
-    gmres.solve(A, u, b, multigrid).require_convergence();
+    gmres.solve(A, u, b, multigrid).require_success();
     error = sumac::l2_error(space, u, exact);
     if (runtime.is_root()) fmt::print("L2 error: {:.3e}\n", error);
   }

@@ -22,7 +22,7 @@ int main(int argc, char** argv) {
   sumac::LOBPCG lobpcg;
   lobpcg.rule.max_iterations = 40;  // Multigrid keeps the count from growing under refinement.
   const auto result = lobpcg.solve(grid, K, M, space.index_map(), /*count=*/6, multigrid);
-  result.require_convergence();
+  result.require_success();
 
   if (grid.column() == 0) {
     std::vector<sumac::OutputField> fields;

@@ -20,7 +20,7 @@ int main(int argc, char** argv) {
   const sumac::Operator K(matrix_free, stiffness);
   sumac::CG cg({/*relative_tolerance=*/1e-12});
   const auto result = cg.solve(K, u, f, sumac::Multigrid(matrix_free, stiffness));
-  result.require_convergence();
+  result.require_success();
 
   const double norm = sumac::l2_norm(space, u);
   const double compliance = f.dot(u);

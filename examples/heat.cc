@@ -74,7 +74,7 @@ int main(int argc, char** argv) {
   sumac::TransientProblem problem(matrix_free, sumac::physics(Conduction{}),
                                   sumac::boundary_physics({"right"}, Heating{}),
                                   sumac::boundary_physics({"hole"}, Cooling{}));
-  problem.boundary_values.add(space, {"left"}, LeftTemperature{});
+  problem.dirichlet_values.add(space, {"left"}, LeftTemperature{});
   problem.is_linear = true;
 
   auto u = matrix_free.create_vector();

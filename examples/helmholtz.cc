@@ -26,7 +26,7 @@ int main(int argc, char** argv) {
     const auto b = sumac::load_vector(matrix_free, sumac::load(1));
     sumac::CG cg({/*relative_tolerance=*/1e-12});
     const auto result = cg.solve(A, u, b, multigrid);
-    result.require_convergence();
+    result.require_success();
 
     const double norm = sumac::l2_norm(space, u);
     if (runtime.is_root())

@@ -34,7 +34,7 @@ int main(int argc, char** argv) {
   };
   auto u = matrix_free.create_vector();
   const auto result = newton.solve(problem, u);
-  result.require_convergence();
+  result.require_success();
 
   const double norm = sumac::l2_norm(space, u);
   sumac::write_vtu("neo_hookean.vtu", mesh, {{"displacement", space, u}});

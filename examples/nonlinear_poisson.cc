@@ -39,7 +39,7 @@ int main(int argc, char** argv) {
   sumac::set_dirichlet_values(space, {}, boundary_value, u);
   sumac::Newton newton(*inner_solver, {/*relative_tolerance=*/1e-12});
   const auto result = newton.solve(problem, u);
-  result.require_convergence();
+  result.require_success();
 
   const double norm = sumac::l2_norm(space, u);
   const double seminorm = sumac::h1_seminorm(space, u);

@@ -41,7 +41,7 @@ int main(int argc, char** argv) {
   sumac::Newton newton(cg, {/*relative_tolerance=*/1e-12});
   newton.inexact = false;  // The problem is linear, so one exact step solves it.
   const auto result = newton.solve(problem, u);
-  result.require_convergence();
+  result.require_success();
 
   const double norm = sumac::l2_norm(space, u);
   const double seminorm = sumac::h1_seminorm(space, u);

@@ -62,7 +62,7 @@ int main(int argc, char** argv) {
 
   sumac::CG cg({/*relative_tolerance=*/1e-12});
   const auto result = cg.solve(A, du, b, sumac::Jacobi(A.diagonal()));
-  result.require_convergence();
+  result.require_success();
   u.add(1, du);
 
   constexpr int n_applies = 50;

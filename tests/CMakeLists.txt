@@ -38,6 +38,12 @@ function(sumac_add_tests name)
   endforeach()
 endfunction()
 
+function(sumac_instrument_fuzzer target)
+  set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+  target_compile_options(${target} PRIVATE -O1 -g ${sanitizers})
+  target_link_libraries(${target} PRIVATE fmt::fmt ${sanitizers})
+endfunction()
+
 add_subdirectory(support)
 add_subdirectory(base)
 add_subdirectory(discretization)

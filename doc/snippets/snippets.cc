@@ -142,7 +142,7 @@ namespace physics {
 
 void solve(sumac::NonlinearProblem& problem, Vector& u) {
   sumac::CG cg;
-  sumac::Newton(cg).solve(problem, u).require_convergence();  // u holds the Dirichlet values
+  sumac::Newton(cg).solve(problem, u).require_success();  // u holds the Dirichlet values
 }
 
 void linearize(const MatrixFree& matrix_free, Vector& r, const Vector& u, const double& t) {
@@ -166,7 +166,7 @@ void solve(const Operator& A, const Vector& b) {
   const sumac::Jacobi jacobi(A.diagonal());
   sumac::CG<double> cg({/*relative_tolerance=*/1e-12});
   const sumac::SolverResult result = cg.solve(A, x, b, jacobi);
-  result.require_convergence();  // or test result.converged(), and print result.message()
+  result.require_success();  // or test result.converged(), and print result.message()
 }
 
 void declare_null_space(const MatrixFree& matrix_free, sumac::CG<double>& cg) {
@@ -175,15 +175,15 @@ void declare_null_space(const MatrixFree& matrix_free, sumac::CG<double>& cg) {
   matrix_free.zero_constrained(constants);
   cg.null_space = sumac::NullSpace(constants);  // or from a std::vector of vectors
 
-  sumac::MultigridSettings settings;
-  settings.null_space = &cg.null_space;
-  const sumac::Multigrid multigrid(settings, matrix_free, sumac::laplace());
+  sumac::MultigridOptions options;
+  options.null_space = cg.null_space;
+  const sumac::Multigrid multigrid(options, matrix_free, sumac::laplace());
 }
 
 void smooth(const Operator& A, Vector& x, const Vector& b) {
-  sumac::ChebyshevSettings settings;
-  settings.degree = 5;
-  const sumac::Chebyshev smoother(A, A.diagonal(), settings);  // keeps a reference to A
+  sumac::ChebyshevOptions options;
+  options.degree = 5;
+  const sumac::Chebyshev smoother(A, A.diagonal(), options);  // keeps a reference to A
 
   smoother.vmult(x, b);  // from zero, with degree - 1 applies
   smoother.step(x, b);   // from x, with degree applies
@@ -228,7 +228,7 @@ namespace eigenvalues {
 void find_modes(const Space& space, const Operator& K, const Operator& M,
                 const sumac::Multigrid& multigrid) {
   const auto result = sumac::LOBPCG().solve(K, M, space.index_map(), /*count=*/6, multigrid);
-  result.require_convergence();
+  result.require_success();
 }
 
 void find_modes_on_a_grid(const Space& space, const Operator& K, const Operator& M, int count,

@@ -17,7 +17,7 @@ int main(int argc, char** argv) {
   const auto b = sumac::load_vector(matrix_free, sumac::load(1));
   auto u = matrix_free.create_vector();
   sumac::CG cg({/*relative_tolerance=*/1e-12});
-  cg.solve(A, u, b, sumac::Jacobi(A.diagonal())).require_convergence();
+  cg.solve(A, u, b, sumac::Jacobi(A.diagonal())).require_success();
 
   // Entry i of u.copy_to_host() is deal.II's DoF sumac::dealii_indices(space)[i].
   const double norm = sumac::l2_norm(space, u);

@@ -3,7 +3,6 @@
 // All of sumac but sumac/dealii.h, which belongs in a file without kernels.
 
 #include "sumac/base/log.h"
-#include "sumac/base/mpi.h"
 #include "sumac/base/runtime.h"
 #include "sumac/fields/adaptivity.h"
 #include "sumac/fields/dirichlet_data.h"

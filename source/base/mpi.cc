@@ -3,10 +3,12 @@
 #include <array>
 #include <string>
 
+#include "start_up.h"
 #include "sumac/base/error.h"
 #include "sumac/base/log.h"
 
 bool sumac::detail::has_failed_alone = false;
+void (*sumac::detail::after_mpi_has_started)() = nullptr;
 
 namespace sumac::mpi {
 namespace {

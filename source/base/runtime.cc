@@ -13,6 +13,7 @@
 #include <thread>
 
 #include "log_request.h"
+#include "start_up.h"
 #include "sumac/base/detail/kokkos.h"
 #include "sumac/base/error.h"
 #include "sumac/base/mpi.h"
@@ -117,6 +118,7 @@ Runtime::Runtime(int& argc, char**& argv, MPI_Comm comm) {
   if (owns_mpi_) {
     int provided = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+    if (detail::after_mpi_has_started) detail::after_mpi_has_started();
   }
   is_root_ = mpi::rank(comm) == 0;
 

@@ -80,7 +80,7 @@ void print(const Json& mesh) {
 }  // namespace
 
 void describe_mesh(const std::string& path, bool as_json) {
-  detail::CoarseMesh coarse = read_coarse_mesh(path, MPI_COMM_WORLD);
+  detail::CoarseMesh coarse = detail::read_coarse_mesh(path, MPI_COMM_WORLD);
   if (mpi::rank(MPI_COMM_WORLD) != 0) return;
   const Json description = describe(detail::RootMesh(std::move(coarse)));
   if (as_json)

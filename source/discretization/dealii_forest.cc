@@ -5,6 +5,7 @@
 #include <deal.II/grid/grid_tools.h>
 
 #include "../base/exchange.h"
+#include "../base/start_up.h"
 #include "sumac/base/error.h"
 #include "tensor_grid.h"
 
@@ -20,6 +21,9 @@ void start_libraries() {
   p4est_init(nullptr, SC_LP_SILENT);
   dealii::MultithreadInfo::set_thread_limit(1);
 }
+
+/// A user's own triangulation may come before any of ours.
+[[maybe_unused]] const bool starts_with_runtime = (after_mpi_has_started = start_libraries, true);
 
 template <int dim>
 void join_periodic_sides(Distributed<dim>& triangulation, const RootMesh& mesh) {

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "../base/exchange.h"
-#include "../base/shared_file.h"
 #include "mesh_state.h"
 #include "shapes.h"
 #include "sumac/base/error.h"
@@ -88,9 +87,7 @@ Mesh<dim> Mesh<dim>::ball(const Point<dim>& center, double radius, int mapping_d
 
 template <int dim>
 Mesh<dim> Mesh<dim>::read(const std::string& path, MPI_Comm comm) {
-  const std::string contents = detail::read_on_root(path, comm);
-  detail::CoarseMesh mesh;
-  mpi::fail_together(comm, [&] { mesh = detail::parse_msh(contents, path); });
+  detail::CoarseMesh mesh = detail::read_coarse_mesh(path, comm);
   if (mesh.dim != dim)
     throw InputError(fmt::format("{0} holds a {1}D mesh, and was read as {2}D. Use Mesh<{1}>.",
                                  path, mesh.dim, dim));

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "../base/exchange.h"
+#include "../base/shared_file.h"
 #include "sumac/base/detail/polynomials.h"
 #include "sumac/base/error.h"
 #include "tensor_grid.h"
@@ -69,6 +70,13 @@ void check_cell_count(double n_cells, MPI_Comm comm) {
     throw InputError(
         fmt::format("The mesh would have {:.3g} cells, and a rank can hold {}. Use more ranks.",
                     n_cells, max_per_rank));
+}
+
+CoarseMesh read_coarse_mesh(const std::string& path, MPI_Comm comm) {
+  const std::string contents = read_on_root(path, comm);
+  CoarseMesh mesh;
+  mpi::fail_together(comm, [&] { mesh = parse_msh(contents, path); });
+  return mesh;
 }
 
 std::shared_ptr<const MeshState> make_mesh_state(CoarseMesh mesh, MPI_Comm comm,

@@ -54,6 +54,9 @@ class MeshState {
   mutable std::shared_ptr<const MeshState> coarser_;
 };
 
+/// Collective. Gives every rank the mesh in a Gmsh file.
+CoarseMesh read_coarse_mesh(const std::string& path, MPI_Comm comm);
+
 /// Collective. Every rank passes the same mesh.
 std::shared_ptr<const MeshState> make_mesh_state(CoarseMesh mesh, MPI_Comm comm,
                                                  std::vector<PeriodicPair> pairs = {});

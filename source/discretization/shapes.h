@@ -1,6 +1,7 @@
 #pragma once
 
-#include "root_mesh.h"
+#include "coarse_mesh.h"
+#include "sumac/base/tensor.h"
 
 namespace sumac::detail {
 

@@ -101,10 +101,10 @@ void append_gradients(int dim, GridEvaluator& field, const double* nodal,
   for (int d = 0; d < dim; ++d) derivatives[d] = &field.derivatives(nodal, d);
   const std::size_t n = derivatives[0]->size() / jacobians.size();
   for (std::size_t q = 0; q < jacobians.size(); ++q) {
-    const auto inverse_jacobian = inverse(jacobians[q]);
+    const auto inv_jacobian = inverse(jacobians[q]);
     for (std::size_t c = 0; c < n; ++c) {
       Point<3>& gradient = gradients.emplace_back();
-      for (int d = 0; d < dim; ++d) gradient += (*derivatives[d])[q * n + c] * inverse_jacobian[d];
+      for (int d = 0; d < dim; ++d) gradient += (*derivatives[d])[q * n + c] * inv_jacobian[d];
     }
   }
 }

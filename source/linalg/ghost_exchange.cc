@@ -1,26 +1,15 @@
 #include "ghost_exchange.h"
 
-#if defined(OPEN_MPI)
-#include <mpi-ext.h>
-#endif
-
 #include <algorithm>
 #include <numeric>
 #include <type_traits>
 
+#include "gpu_aware_mpi.h"
 #include "sumac/base/error.h"
 #include "sumac/linalg/detail/entrywise.h"
 
 namespace sumac::detail {
 namespace {
-
-bool mpi_reaches_device() {
-#if defined(KOKKOS_ENABLE_CUDA) && defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
-  return MPIX_Query_cuda_support() == 1;
-#else
-  return !on_gpu;
-#endif
-}
 
 int free_duplicate(MPI_Comm /*parent*/, int /*key*/, void* attribute, void* /*state*/) {
   const std::unique_ptr<MPI_Comm> duplicate(static_cast<MPI_Comm*>(attribute));
@@ -83,8 +72,7 @@ GhostExchange<Number>::GhostExchange(const IndexMap& map, Number* values)
     buffer.device = decltype(buffer.device)(data, count);
     buffer.neighbors = &neighbors;
     if (!mpi_reaches_device())
-      buffer.staged = decltype(buffer.staged)(
-          Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("halo on host")), count);
+      buffer.staged = allocate_view<decltype(buffer.staged)>("halo on host", count);
     return buffer;
   };
   shared_ = make_buffer(shared_values_.data(), shared_values_.size(), map.ghost_holders());

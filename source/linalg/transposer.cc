@@ -12,9 +12,11 @@
 #include <cstring>
 #include <limits>
 
+#include "gpu_aware_mpi.h"
 #include "sumac/base/error.h"
 #include "sumac/base/log.h"
 #include "sumac/base/mpi.h"
+#include "sumac/linalg/detail/entrywise.h"
 
 namespace sumac {
 namespace detail {
@@ -57,6 +59,14 @@ void require_valid_sizes(const ProcessGrid& grid, std::size_t n_rows, int n_colu
   });
 }
 
+void copy_columns_on_device(double* to, std::size_t to_stride, const double* from,
+                            std::size_t from_stride, std::size_t n_rows, std::size_t n_columns) {
+  for_each_entry(
+      "transpose copy", n_rows * n_columns, KOKKOS_LAMBDA(std::size_t k) {
+        to[k / n_rows * to_stride + k % n_rows] = from[k / n_rows * from_stride + k % n_rows];
+      });
+}
+
 }  // namespace
 
 enum class Towards { columns_rows, linear_algebra };
@@ -76,8 +86,11 @@ class TransposePlan {
     require_valid_sizes(grid, n_rows, n_columns, n_components);
     const std::size_t fitting = buffer_bytes / sizeof(Scalar) / std::max<std::size_t>(n_rows, 1);
     round_width_ = std::max(1, std::min<int>(fitting, columns_of(0, n_columns).count));
-    if (round_width_ > 1) buffer_.resize(n_rows * round_width_);
-    if constexpr (on_gpu) {
+    const std::size_t n_buffered = round_width_ > 1 ? n_rows * round_width_ : 0;
+    if (!is_staged_) {
+      buffer_ = allocate<double>("transpose buffer", n_buffered * reals_per_entry);
+    } else {
+      staged_buffer_ = stage(n_buffered);
       staged_by_rows_ = stage(rows_of(me_).count * n_columns);
       staged_by_columns_ = stage(n_rows * columns_of(me_, n_columns).count);
     }
@@ -118,7 +131,7 @@ class TransposePlan {
     const Reals by_rows = reals_of(linear_algebra);
     const Reals by_columns = reals_of(columns_rows);
     const int n_columns = linear_algebra.n_columns();
-    if constexpr (on_gpu) {
+    if (is_staged_) {
       const HostSpan<double> host_rows(staged_by_rows_.data(), by_rows.size());
       const HostSpan<double> host_columns(staged_by_columns_.data(), by_columns.size());
       if (goal == Towards::columns_rows) transfer(host_rows, by_rows);
@@ -127,7 +140,6 @@ class TransposePlan {
       if (goal == Towards::columns_rows) transfer(by_columns, host_columns);
       if (goal == Towards::linear_algebra) transfer(by_rows, host_rows);
     } else {
-      ExecutionSpace().fence();
       run_rounds(goal, by_rows.data(), by_columns.data(), n_columns);
     }
   }
@@ -145,13 +157,17 @@ class TransposePlan {
     std::vector<int> offsets;
   };
 
+  struct Columns {
+    Scalar* first;
+    std::size_t stride;
+  };
+
   static Reals reals_of(const MultiVector<Scalar>& x) {
     return Reals(reinterpret_cast<double*>(x.view().data()), x.view().size() * reals_per_entry);
   }
 
   static Staged stage(std::size_t n_entries) {
-    return Staged(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("block on host")),
-                  n_entries * reals_per_entry);
+    return allocate_view<Staged>("block on host", n_entries * reals_per_entry);
   }
 
   template <class To, class From>
@@ -182,13 +198,17 @@ class TransposePlan {
     });
   }
 
+  Scalar* buffer() const {
+    return reinterpret_cast<Scalar*>(is_staged_ ? staged_buffer_.data() : buffer_.data());
+  }
+
   void run_rounds(Towards goal, double* linear_algebra, double* columns_rows, int n_columns) {
     by_rows_.data = reinterpret_cast<Scalar*>(linear_algebra);
     for (int done = 0; done < columns_of(0, n_columns).count; done += round_width_) {
       const Share<int> mine = columns_in_round(me_, n_columns, done);
       Scalar* columns =
           reinterpret_cast<Scalar*>(columns_rows) + (mine.count > 0 ? n_rows_ * done : 0);
-      by_columns_.data = round_width_ > 1 ? buffer_.data() : columns;
+      by_columns_.data = round_width_ > 1 ? buffer() : columns;
       plan_round(n_columns, done);
       if (goal == Towards::linear_algebra) reorder(goal, columns, mine);
       communicate(goal);
@@ -220,19 +240,29 @@ class TransposePlan {
     for (int peer = 0; peer < n_peers_; ++peer) {
       const Share<std::size_t> rows = rows_of(peer);
       if (rows.count == 0 || (peer != me_ && round_width_ == 1)) continue;
-      Scalar* piece = peer == me_ ? by_rows_.data + rows.count * mine.first
-                                  : buffer_.data() + by_columns_.offsets[peer];
-      for (int j = 0; j < mine.count; ++j) {
-        Scalar* from = piece + rows.count * j;
-        Scalar* to = columns + n_rows_ * j + rows.first;
-        if (goal == Towards::linear_algebra) std::swap(from, to);
-        std::memmove(to, from, rows.count * sizeof(Scalar));
-      }
+      Columns from{peer == me_ ? by_rows_.data + rows.count * mine.first
+                               : buffer() + by_columns_.offsets[peer],
+                   rows.count};
+      Columns to{columns + rows.first, n_rows_};
+      if (goal == Towards::linear_algebra) std::swap(from, to);
+      copy(to, from, rows.count, mine.count);
     }
+  }
+
+  void copy(Columns to, Columns from, std::size_t n_rows, int n_columns) const {
+    if (on_gpu && !is_staged_) {
+      copy_columns_on_device(reinterpret_cast<double*>(to.first), to.stride * reals_per_entry,
+                             reinterpret_cast<double*>(from.first), from.stride * reals_per_entry,
+                             n_rows * reals_per_entry, n_columns);
+      return;
+    }
+    for (int j = 0; j < n_columns; ++j)
+      std::memmove(to.first + to.stride * j, from.first + from.stride * j, n_rows * sizeof(Scalar));
   }
 
   void communicate(Towards goal) {
     if (n_peers_ == 1) return;
+    if (!is_staged_) ExecutionSpace().fence();
     const LogEvent event("transpose communication");
     const bool gathers = goal == Towards::columns_rows;
     const Side& from = gathers ? by_rows_ : by_columns_;
@@ -267,9 +297,12 @@ class TransposePlan {
   TransposeAlgorithm algorithm_;
   /// The most columns that a rank gathers in one round.
   int round_width_ = 1;
-  std::vector<Scalar> buffer_;
+  /// Whether the blocks pass through the host, because MPI cannot reach them.
+  bool is_staged_ = n_peers_ > 1 && !mpi_reaches_device();
+  DeviceArray<double> buffer_;
   Side by_rows_;
   Side by_columns_;
+  Staged staged_buffer_;
   Staged staged_by_rows_;
   Staged staged_by_columns_;
 };

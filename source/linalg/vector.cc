@@ -81,12 +81,12 @@ GlobalIndex Vector<Number>::size() const {
 }
 
 template <class Number>
-typename Vector<Number>::View Vector<Number>::view() {
+typename Vector<Number>::View Vector<Number>::view() & {
   return View(storage_.data(), layout().n_owned());
 }
 
 template <class Number>
-typename Vector<Number>::ConstView Vector<Number>::view() const {
+typename Vector<Number>::ConstView Vector<Number>::view() const& {
   return ConstView(storage_.data(), layout().n_owned());
 }
 

@@ -121,12 +121,12 @@ void write_shape(const MeshArrays& mesh, std::size_t cell, CellClass cell_class,
     for (int d = 0; d < mesh.dim; ++d) append(terms[1 << d]);
 }
 
-void write_inverse_jacobian(const MeshArrays& mesh, std::size_t cell, CellClass cell_class,
-                            double* inverse_jacobian) {
+void write_inv_jacobian(const MeshArrays& mesh, std::size_t cell, CellClass cell_class,
+                        double* inv_jacobian) {
   const auto matrix = inverse(transpose(Nodes(mesh, cell).tangents()));
   for (int d = 0; d < mesh.dim; ++d)
     for (int e = 0; e < mesh.dim; ++e)
-      *inverse_jacobian++ = d == e || cell_class != CellClass::cartesian ? matrix[d][e] : 0;
+      *inv_jacobian++ = d == e || cell_class != CellClass::cartesian ? matrix[d][e] : 0;
 }
 
 double affine_determinant(const MeshArrays& mesh, std::size_t cell) {

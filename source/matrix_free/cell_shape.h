@@ -17,8 +17,8 @@ void write_origin(const MeshArrays& mesh, std::size_t cell, double* origin);
 void write_shape(const MeshArrays& mesh, std::size_t cell, CellClass cell_class, double* shape);
 
 /// Writes the inverse, by rows, and the determinant of the Jacobian of an affine cell.
-void write_inverse_jacobian(const MeshArrays& mesh, std::size_t cell, CellClass cell_class,
-                            double* inverse);
+void write_inv_jacobian(const MeshArrays& mesh, std::size_t cell, CellClass cell_class,
+                        double* inverse);
 double affine_determinant(const MeshArrays& mesh, std::size_t cell);
 
 /// The geometry of boundary faces, as [face][point][entry]. A face's points are in lexicographic

@@ -4,33 +4,67 @@
 
 namespace sumac::detail {
 
-std::vector<std::vector<LocalIndex>> color_chunks(const SpaceArrays& space,
-                                                  const std::vector<LocalIndex>& nodes,
-                                                  int nodes_per_entity,
-                                                  const std::vector<LocalIndex>& entities,
-                                                  std::size_t chunk_size) {
-  const Constraints& constraints = space.constraints;
-  const std::size_t n_components = space.n_components;
-  const std::size_t n_nodes = space.index_map->n_local() / n_components;
-  std::vector<bool> has_masters(n_nodes);
-  for (const LocalIndex node : constraints.nodes) has_masters[node] = true;
+Coloring::Coloring(const SpaceArrays& space, const std::vector<LocalIndex>& nodes,
+                   int nodes_per_entity)
+    : space_(space),
+      nodes_(nodes),
+      nodes_per_entity_(nodes_per_entity),
+      has_masters_(space.index_map->n_local() / space.n_components) {
+  for (const LocalIndex node : space.constraints.nodes) has_masters_[node] = true;
+}
 
+template <class Visit>
+void Coloring::for_each_node(LocalIndex entity, const Visit& visit) const {
+  const Constraints& constraints = space_.constraints;
+  const std::size_t n_components = space_.n_components;
+  for (int i = 0; i < nodes_per_entity_; ++i) {
+    const LocalIndex node = nodes_[std::size_t{entity} * nodes_per_entity_ + i];
+    visit(node);
+    if (!has_masters_[node]) continue;
+    const std::size_t k =
+        std::lower_bound(constraints.nodes.begin(), constraints.nodes.end(), node) -
+        constraints.nodes.begin();
+    for (std::size_t m = constraints.row_starts[k * n_components];
+         m < constraints.row_starts[(k + 1) * n_components]; ++m)
+      visit(constraints.masters[m] / n_components);
+  }
+}
+
+Coloring::Entities Coloring::take_separate_parts(Entities& entities, int n_parts,
+                                                 std::size_t granule) const {
+  constexpr int nobody = -1;
+  std::vector<int> part_at(has_masters_.size(), nobody);
+  std::vector<Entities> parts(n_parts);
+  Entities rest;
+  for (std::size_t e = 0; e < entities.size(); ++e) {
+    const int part = e * n_parts / entities.size();
+    bool is_free = true;
+    for_each_node(entities[e], [&](LocalIndex node) {
+      is_free = is_free && (part_at[node] == nobody || part_at[node] == part);
+    });
+    if (is_free) for_each_node(entities[e], [&](LocalIndex node) { part_at[node] = part; });
+    (is_free ? parts[part] : rest).push_back(entities[e]);
+  }
+
+  std::size_t size = entities.size();
+  for (const Entities& part : parts) size = std::min(size, part.size() / granule * granule);
+  Entities taken;
+  for (const Entities& part : parts) {
+    taken.insert(taken.end(), part.data(), part.data() + size);
+    rest.insert(rest.end(), part.data() + size, part.data() + part.size());
+  }
+  std::sort(rest.begin(), rest.end());
+  entities = std::move(rest);
+  return taken;
+}
+
+std::vector<Coloring::Entities> Coloring::color_chunks(const Entities& entities,
+                                                       std::size_t chunk_size) const {
   const auto chunk_end = [&](std::size_t first) {
     return std::min(first + chunk_size, entities.size());
   };
-  const auto for_each_node = [&](std::size_t first, const auto& visit) {
-    for (std::size_t e = first; e < chunk_end(first); ++e)
-      for (int i = 0; i < nodes_per_entity; ++i) {
-        const LocalIndex node = nodes[std::size_t{entities[e]} * nodes_per_entity + i];
-        visit(node);
-        if (!has_masters[node]) continue;
-        const std::size_t k =
-            std::lower_bound(constraints.nodes.begin(), constraints.nodes.end(), node) -
-            constraints.nodes.begin();
-        for (std::size_t m = constraints.row_starts[k * n_components];
-             m < constraints.row_starts[(k + 1) * n_components]; ++m)
-          visit(constraints.masters[m] / n_components);
-      }
+  const auto for_each_node_of_chunk = [&](std::size_t first, const auto& visit) {
+    for (std::size_t e = first; e < chunk_end(first); ++e) for_each_node(entities[e], visit);
   };
 
   std::vector<std::size_t> waiting;
@@ -39,20 +73,20 @@ std::vector<std::vector<LocalIndex>> color_chunks(const SpaceArrays& space,
 
   // Each node has a bit for each color that touches it. A pass hands out that many colors.
   using Bits = std::uint32_t;
-  std::vector<std::vector<LocalIndex>> colors;
+  std::vector<Entities> colors;
   while (!waiting.empty()) {
     const std::size_t first_color = colors.size();
-    std::vector<Bits> colors_at(n_nodes);
+    std::vector<Bits> colors_at(has_masters_.size());
     std::vector<std::size_t> left_over;
     for (const std::size_t first : waiting) {
       Bits taken = 0;
-      for_each_node(first, [&](LocalIndex node) { taken |= colors_at[node]; });
+      for_each_node_of_chunk(first, [&](LocalIndex node) { taken |= colors_at[node]; });
       if (~taken == 0) {
         left_over.push_back(first);
         continue;
       }
       const int bit = __builtin_ctz(~taken);
-      for_each_node(first, [&](LocalIndex node) { colors_at[node] |= Bits{1} << bit; });
+      for_each_node_of_chunk(first, [&](LocalIndex node) { colors_at[node] |= Bits{1} << bit; });
       if (first_color + bit == colors.size()) colors.emplace_back();
       auto& color = colors[first_color + bit];
       color.insert(color.end(), entities.data() + first, entities.data() + chunk_end(first));

@@ -6,13 +6,31 @@
 
 namespace sumac::detail {
 
-/// Cuts `entities` into chunks of `chunk_size`, and sorts these into as few colors as a greedy pass
-/// finds, such that no two chunks of a color share a node or a master of one. Entity e has the
-/// local nodes from `nodes[e * nodes_per_entity]` on. Only the last chunk of a color can be short.
-std::vector<std::vector<LocalIndex>> color_chunks(const SpaceArrays& space,
-                                                  const std::vector<LocalIndex>& nodes,
-                                                  int nodes_per_entity,
-                                                  const std::vector<LocalIndex>& entities,
-                                                  std::size_t chunk_size);
+/// Groups cells or faces so that those which run at once write to no common node, not even through
+/// the masters of a constraint.
+class Coloring {
+ public:
+  using Entities = std::vector<LocalIndex>;
+
+  /// `nodes` holds the local nodes of each entity. It and `space` must outlive this object.
+  Coloring(const SpaceArrays& space, const std::vector<LocalIndex>& nodes, int nodes_per_entity);
+
+  /// Cuts `entities` into `n_parts` runs, and takes out as much of each as touches no other.
+  /// Returns those parts in a row. All have the same size, which is a multiple of `granule`.
+  Entities take_separate_parts(Entities& entities, int n_parts, std::size_t granule) const;
+
+  /// Cuts `entities` into chunks of `chunk_size`, and gives each the first color in which it
+  /// touches no other chunk. Only the last chunk of a color can be short.
+  std::vector<Entities> color_chunks(const Entities& entities, std::size_t chunk_size) const;
+
+ private:
+  template <class Visit>
+  void for_each_node(LocalIndex entity, const Visit& visit) const;
+
+  const SpaceArrays& space_;
+  const std::vector<LocalIndex>& nodes_;
+  int nodes_per_entity_;
+  std::vector<bool> has_masters_;
+};
 
 }  // namespace sumac::detail

@@ -92,10 +92,10 @@ void DeviceConstraints<Number>::distribute(Vector<Number>& vector, bool plain) c
 
 template <class Number>
 void DeviceConstraints<Number>::condense(Vector<Number>& vector) const {
-  const IndexMap& layout = *vector.index_map();
-  zero_storage(vector, layout.n_owned());
+  const IndexMap& index_map = *vector.index_map();
+  zero_storage(vector, index_map.n_owned());
   Number* values = vector.storage().data();
-  Number* scratch = values + layout.n_local();
+  Number* scratch = values + index_map.n_local();
   const LocalIndex* nodes = scratch_nodes_.data();
   const std::size_t n = n_components_;
   for_each_entry(

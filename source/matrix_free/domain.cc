@@ -48,27 +48,33 @@ class ColorBuilder {
   /// Adds one color, or as many as it takes to keep concurrent threads apart, and calls
   /// `add_geometry(color, entities)` for each.
   template <class AddGeometry>
-  void add(const std::vector<LocalIndex>& entities, Phase phase, CellClass cell_class,
+  void add(std::vector<LocalIndex> entities, Phase phase, CellClass cell_class,
            const AddGeometry& add_geometry) {
-    const std::size_t n_batches = (entities.size() + width - 1) / width;
-    const std::size_t n_threads = ExecutionSpace().concurrency();
-    const bool must_separate = domain_.options.use_coloring || (!on_gpu && n_threads > 1);
-    // Long chunks keep a CPU's cache warm, but each thread needs several in each of about 8 colors.
-    const std::size_t batches_per_chunk =
-        on_gpu          ? 1
-        : must_separate ? std::clamp<std::size_t>(n_batches / (64 * n_threads), 1, 64)
-                        : n_batches;
-
-    for (const auto& members :
-         must_separate ? color_chunks(space_, nodes_, n_nodes_, entities, batches_per_chunk * width)
-                       : std::vector<std::vector<LocalIndex>>{entities}) {
+    const auto add_color = [&](const std::vector<LocalIndex>& members, std::size_t chunk_size) {
+      if (members.empty()) return;
       Color<Number> color = indexed_color(members);
       color.phase = phase;
       color.cell_class = cell_class;
-      color.batches_per_chunk = batches_per_chunk;
+      color.batches_per_chunk = (chunk_size + width - 1) / width;
       add_geometry(color, members);
       domain_.colors.push_back(color);
+    };
+    const int n_threads = on_gpu ? 1 : ExecutionSpace().concurrency();
+    if (n_threads == 1 && !domain_.options.use_coloring)
+      return add_color(entities, on_gpu ? 1 : entities.size());
+
+    const Coloring coloring(space_, nodes_, n_nodes_);
+    // Each thread keeps to one region, as a rank would, and only the seams need further colors.
+    if (n_threads > 1) {
+      const auto regions = coloring.take_separate_parts(entities, n_threads, width);
+      add_color(regions, regions.size() / n_threads);
     }
+    // Long chunks keep a CPU's cache warm, but each thread needs several in each of about 8 colors.
+    const std::size_t chunk_size =
+        on_gpu ? 1
+               : width * std::clamp<std::size_t>(entities.size() / width / n_threads / 64, 1, 64);
+    for (const auto& members : coloring.color_chunks(entities, chunk_size))
+      add_color(members, chunk_size);
   }
 
   /// Uploads what `write(entity, values)` gives for each entity, as [point][entry].
@@ -174,7 +180,7 @@ void add_cell_geometry(const Domain<Number>& domain, Color<Number>& color,
 
   if (cell_class == CellClass::cartesian || cell_class == CellClass::affine) {
     color.inv_jacobian = per_cell("inv_jacobian", dim * dim, [&](LocalIndex cell, double* x) {
-      write_inverse_jacobian(mesh, cell, cell_class, x);
+      write_inv_jacobian(mesh, cell, cell_class, x);
     });
     color.JxW = per_cell("JxW", 1,
                          [&](LocalIndex cell, double* x) { *x = affine_determinant(mesh, cell); });

@@ -9,9 +9,9 @@ void run_terms(const Term<Number>* const* terms, std::size_t n_terms, Vector<Num
                const Vector<Number>& src, LoopMode mode) {
   const LogEvent event("operator apply");
   const auto& constraints = *terms[0]->domain().constraints;
-  const IndexMap& layout = *terms[0]->domain().space->index_map;
-  src.require_layout(layout, "The source vector");
-  dst.require_layout(layout, "The destination vector");
+  const IndexMap& index_map = *terms[0]->domain().space->index_map;
+  src.require_layout(index_map, "The source vector");
+  dst.require_layout(index_map, "The destination vector");
   if (&src == &dst)
     throw UsageError(
         "The source is also the destination, which is written while the source is "
@@ -38,7 +38,7 @@ void run_terms(const Term<Number>* const* terms, std::size_t n_terms, Vector<Num
   };
 
   src.update_ghost_values_start();
-  zero_storage(dst, mode.adds ? layout.n_owned() : 0);
+  zero_storage(dst, mode.adds ? index_map.n_owned() : 0);
   run_phase(Phase::during_import);
   src.update_ghost_values_finish();
   constraints.fill_scratch(src);

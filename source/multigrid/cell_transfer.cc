@@ -79,7 +79,7 @@ template <int dim, int degree>
 struct Sweeps {
   static constexpr int P = degree + 1;
   static constexpr int C = coarse_degree(degree) + 1;
-  using Batch = detail::Batch<Element<dim, degree, 1, P, float>, dim>;
+  using Batch = BatchBase<Element<dim, degree, 1, P, float>, dim>;
 
   explicit Sweeps(const CellTransfer& cells)
       : embedding(cells),

@@ -9,8 +9,8 @@ namespace sumac::detail {
 /// Solves the last level on the host, in double precision. All calls are collective.
 class CoarseSolver {
  public:
-  CoarseSolver(bool is_direct, NullSpace<float> null_space)
-      : is_direct_(is_direct), null_space_(std::move(null_space)) {}
+  CoarseSolver(bool is_direct, const NullSpace<float>& null_space)
+      : is_direct_(is_direct), null_space_(null_space) {}
 
   /// Comes before `solve`, and again whenever the operator has changed.
   void set_up(const Operator<float>& A);

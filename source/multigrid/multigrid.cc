@@ -21,23 +21,23 @@ namespace {
 /// A factorization of this size is applied faster than a GPU launches one more level.
 constexpr GlobalIndex small_enough = 1500;
 
-void check(const MultigridSettings& settings) {
-  if (settings.smoother_degree < 1)
+void check(const MultigridOptions& options) {
+  if (options.smoother_degree < 1)
     throw InputError(fmt::format("Multigrid: smoother_degree is {}, but must be at least 1.",
-                                 settings.smoother_degree));
-  if (!std::isfinite(settings.smoothing_range) || settings.smoothing_range <= 1)
+                                 options.smoother_degree));
+  if (!std::isfinite(options.smoothing_range) || options.smoothing_range <= 1)
     throw InputError(fmt::format("Multigrid: smoothing_range is {}, but must be greater than 1.",
-                                 settings.smoothing_range));
-  if (settings.max_direct_dofs < 0)
+                                 options.smoothing_range));
+  if (options.max_direct_dofs < 0)
     throw InputError(fmt::format("Multigrid: max_direct_dofs is {}, but cannot be negative.",
-                                 settings.max_direct_dofs));
+                                 options.max_direct_dofs));
 }
 
 template <int dim>
 std::optional<CoarseSpace<dim>> coarsen(const FunctionSpace<dim>& space,
-                                        const MultigridSettings& settings) {
+                                        const MultigridOptions& options) {
   if (space.degree() > 1) return coarsen_degree(space, space.degree() / 2);
-  if (space.n_dofs() <= std::min(small_enough, settings.max_direct_dofs)) return {};
+  if (space.n_dofs() <= std::min(small_enough, options.max_direct_dofs)) return {};
   return coarsen_mesh(space);
 }
 
@@ -74,19 +74,19 @@ struct Level {
 class Hierarchy {
  public:
   template <int dim>
-  Hierarchy(const MultigridSettings& settings, FunctionSpace<dim> space,
+  Hierarchy(const MultigridOptions& options, FunctionSpace<dim> space,
             const DomainPointer<double>& domain, const LevelFactory<dim>& make_operator) {
-    check(settings);
-    smoothing_.degree = settings.smoother_degree;
-    smoothing_.smoothing_range = settings.smoothing_range;
+    check(options);
+    smoothing_.degree = options.smoother_degree;
+    smoothing_.smoothing_range = options.smoothing_range;
 
     levels_.emplace_back(space, domain, make_operator);
-    while (const auto coarse = coarsen(space, settings)) {
+    while (const auto coarse = coarsen(space, options)) {
       levels_.emplace_back(levels_.back(), space, *coarse, make_operator);
       space = coarse->space;
     }
-    coarse_solver_ = std::make_unique<CoarseSolver>(space.n_dofs() <= settings.max_direct_dofs,
-                                                    on_last_level(settings.null_space));
+    coarse_solver_ = std::make_unique<CoarseSolver>(space.n_dofs() <= options.max_direct_dofs,
+                                                    on_last_level(options.null_space));
     set_up();
   }
 
@@ -110,11 +110,10 @@ class Hierarchy {
   const std::deque<Level>& levels() const { return levels_; }
 
  private:
-  NullSpace<float> on_last_level(const NullSpace<double>* null_space) const {
-    if (!null_space) return {};
+  NullSpace<float> on_last_level(const NullSpace<double>& null_space) const {
     const Counterparts& inputs = levels_.back().inputs;
     std::vector<Vector<float>> vectors;
-    for (const Vector<double>& vector : null_space->basis())
+    for (const Vector<double>& vector : null_space.basis())
       inputs.domain().constraints->fill_constrained(vectors.emplace_back(inputs.convert(vector)),
                                                     0);
     return NullSpace<float>(std::move(vectors));
@@ -145,27 +144,25 @@ class Hierarchy {
     level.smoother->step(level.x, level.b);
   }
 
-  ChebyshevSettings smoothing_;
+  ChebyshevOptions smoothing_;
   std::deque<Level> levels_;
   std::unique_ptr<Scaling> scaling_;
   std::unique_ptr<CoarseSolver> coarse_solver_;
 };
 
 template <int dim>
-std::shared_ptr<Hierarchy> make_hierarchy(const MultigridSettings& settings,
+std::shared_ptr<Hierarchy> make_hierarchy(const MultigridOptions& options,
                                           const FunctionSpace<dim>& space,
                                           const DomainPointer<double>& domain,
                                           const LevelFactory<dim>& make_operator) {
   const LogEvent event("Multigrid set-up");
-  return std::make_shared<Hierarchy>(settings, space, domain, make_operator);
+  return std::make_shared<Hierarchy>(options, space, domain, make_operator);
 }
 
-template std::shared_ptr<Hierarchy> make_hierarchy(const MultigridSettings&,
-                                                   const FunctionSpace<2>&,
+template std::shared_ptr<Hierarchy> make_hierarchy(const MultigridOptions&, const FunctionSpace<2>&,
                                                    const DomainPointer<double>&,
                                                    const LevelFactory<2>&);
-template std::shared_ptr<Hierarchy> make_hierarchy(const MultigridSettings&,
-                                                   const FunctionSpace<3>&,
+template std::shared_ptr<Hierarchy> make_hierarchy(const MultigridOptions&, const FunctionSpace<3>&,
                                                    const DomainPointer<double>&,
                                                    const LevelFactory<3>&);
 

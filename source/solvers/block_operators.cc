@@ -20,13 +20,13 @@ int columns_to_transpose(const ProcessGrid& grid, int n_columns) {
 }  // namespace
 
 BlockOperators::BlockOperators(const ProcessGrid& grid,
-                               const std::shared_ptr<const IndexMap>& layout, int n_columns)
+                               const std::shared_ptr<const IndexMap>& index_map, int n_columns)
     : n_grid_columns_(grid.n_columns()),
-      transposer_(grid, layout->n_owned(), columns_to_transpose(grid, n_columns)),
+      transposer_(grid, index_map->n_owned(), columns_to_transpose(grid, n_columns)),
       sources_(transposer_.create_columns_rows_block(columns_to_transpose(grid, n_columns))),
       images_(transposer_.create_columns_rows_block(columns_to_transpose(grid, n_columns))),
-      src_(layout),
-      dst_(layout) {}
+      src_(index_map),
+      dst_(index_map) {}
 
 void BlockOperators::apply(const Block& x, std::initializer_list<Image> images) {
   if (n_grid_columns_ == 1) {

@@ -22,7 +22,7 @@ class BlockOperators {
   };
 
   /// For blocks of up to `n_columns`, and operators on vectors with the given layout.
-  BlockOperators(const ProcessGrid& grid, const std::shared_ptr<const IndexMap>& layout,
+  BlockOperators(const ProcessGrid& grid, const std::shared_ptr<const IndexMap>& index_map,
                  int n_columns);
 
   Block create_block(int n_columns) const {

@@ -59,23 +59,23 @@ void require_above(double bound, const char* name, double value) {
 
 template <class Number>
 Chebyshev<Number>::Chebyshev(OperatorRef<Number> A, Vector<Number> diagonal,
-                             const ChebyshevSettings& settings)
-    : operator_(A), jacobi_(std::move(diagonal)), settings_(settings) {
-  require_above(0, "degree", settings.degree);
-  require_above(1, "smoothing_range", settings.smoothing_range);
-  require_above(0, "safety_factor", settings.safety_factor);
-  require_above(0, "lanczos_steps", settings.lanczos_steps);
+                             const ChebyshevOptions& options)
+    : operator_(A), jacobi_(std::move(diagonal)), options_(options) {
+  require_above(0, "degree", options.degree);
+  require_above(1, "smoothing_range", options.smoothing_range);
+  require_above(0, "safety_factor", options.safety_factor);
+  require_above(0, "lanczos_steps", options.lanczos_steps);
   const auto& map = jacobi_.inverse_diagonal().index_map();
   work_.use(map);
-  if (settings.largest_eigenvalue) {
-    largest_eigenvalue_ = *settings.largest_eigenvalue;
+  if (options.largest_eigenvalue) {
+    largest_eigenvalue_ = *options.largest_eigenvalue;
     require_above(0, "largest_eigenvalue", largest_eigenvalue_);
     return;
   }
   detail::WorkVectors<Number> lanczos_vectors;
   lanczos_vectors.use(map);
   const auto spectrum =
-      detail::estimate_spectrum<Number>(A, jacobi_, settings.lanczos_steps, lanczos_vectors);
+      detail::estimate_spectrum<Number>(A, jacobi_, options.lanczos_steps, lanczos_vectors);
   if (spectrum.failure)
     throw SolverError(fmt::format(
         "Chebyshev cannot estimate the largest eigenvalue, as the operator {}. Check its "
@@ -98,15 +98,15 @@ void Chebyshev<Number>::iterate(Vector<Number>& x, const Vector<Number>& b, bool
   b.require_layout(map, "The input of Chebyshev");
   if (&x == &b) throw UsageError("Chebyshev: the input and the output must be different vectors.");
 
-  const double top = settings_.safety_factor * largest_eigenvalue_;
-  const double center = top * (1 + 1 / settings_.smoothing_range) / 2;
+  const double top = options_.safety_factor * largest_eigenvalue_;
+  const double center = top * (1 + 1 / options_.smoothing_range) / 2;
   const double radius = top - center;
   const int first_read = from_zero ? 2 : 0;
   double ratio = radius / center;  // Of consecutive Chebyshev polynomials, at eigenvalue zero.
   Vector<Number>* current = &x;
   Vector<Number>* previous = nullptr;
 
-  for (int k = 0; k < settings_.degree; ++k) {
+  for (int k = 0; k < options_.degree; ++k) {
     const double next_ratio = k == 0 ? ratio : 1 / (2 * center / radius - ratio);
     const double momentum = k == 0 ? 0 : next_ratio * ratio;
     const double gain = k == 0 ? 1 / center : 2 * next_ratio / radius;
@@ -129,7 +129,7 @@ void Chebyshev<Number>::iterate(Vector<Number>& x, const Vector<Number>& b, bool
       step.previous = previous->view().data();
       step.of_previous = -momentum;
     }
-    const bool keeps_x = current == &x && k >= first_read && k + 1 < settings_.degree;
+    const bool keeps_x = current == &x && k >= first_read && k + 1 < options_.degree;
     previous = std::exchange(current, keeps_x ? &work_[1] : &x);
     step.next = current->view().data();
     step.run_given_terms(map.n_owned());

@@ -148,7 +148,7 @@ SolverResult LinearSolver<Number>::solve(OperatorRef<Number> A, Vector<Number>& 
   b.require_layout(*x.index_map(), "The right-hand side");
   if (const auto* diagonal = preconditioner.inverse_diagonal())
     diagonal->require_layout(*x.index_map(), "The preconditioner's diagonal");
-  detail::Progress progress(name_, own_rule, monitor);
+  detail::Progress progress(name_, own_rule, /*default_limit=*/10000, monitor);
   if (residual_.index_map() != x.index_map()) residual_ = Vector<Number>(x.index_map());
   work_.use(x.index_map());
   LinearSolve<Number> solve{A, preconditioner, null_space, x, b, residual_, work_, progress};

@@ -60,15 +60,15 @@ void require_valid_count(int count, GlobalIndex n_rows, const char* kind_of_rows
         count, n_rows, kind_of_rows));
 }
 
-MPI_Comm communicator_of(const std::shared_ptr<const IndexMap>& layout) {
-  if (!layout) throw UsageError("LOBPCG: the layout is null. Pass the operators' index map.");
-  return layout->communicator();
+MPI_Comm communicator_of(const std::shared_ptr<const IndexMap>& index_map) {
+  if (!index_map) throw UsageError("LOBPCG: the layout is null. Pass the operators' index map.");
+  return index_map->communicator();
 }
 
-void require_on_columns(const ProcessGrid& grid, const std::shared_ptr<const IndexMap>& layout) {
+void require_on_columns(const ProcessGrid& grid, const std::shared_ptr<const IndexMap>& index_map) {
   mpi::fail_together(grid.communicator(), [&] {
     int relation = MPI_UNEQUAL;
-    MPI_Comm_compare(communicator_of(layout), grid.column_communicator(), &relation);
+    MPI_Comm_compare(communicator_of(index_map), grid.column_communicator(), &relation);
     if (relation != MPI_IDENT && relation != MPI_CONGRUENT)
       throw UsageError(
           "LOBPCG: the problem does not live on a column of the grid. Build its mesh on "
@@ -83,7 +83,7 @@ Verdict iterate(SearchSpace& space, int count, OperatorRef<double> preconditione
   Verdict verdict(space.measure(), count, rule);
   progress.start(verdict.worst(), 1, 0);
   while (!verdict.converged()) {
-    const bool may_go_on = progress.iterations() < rule.max_iterations;
+    const bool may_go_on = !progress.is_at_limit();
     if (!may_go_on || !space.improve(verdict.active, preconditioner)) {
       progress.stop(may_go_on ? StopReason::stagnation : StopReason::iteration_limit);
       return verdict;
@@ -103,20 +103,20 @@ Verdict iterate(SearchSpace& space, int count, OperatorRef<double> preconditione
 }  // namespace
 
 EigenResult LOBPCG::solve(OperatorRef<double> K, OperatorRef<double> M,
-                          const std::shared_ptr<const IndexMap>& layout, int count,
+                          const std::shared_ptr<const IndexMap>& index_map, int count,
                           PreconditionerRef<double> preconditioner) const {
-  return solve(ProcessGrid(communicator_of(layout)), K, M, layout, count, preconditioner);
+  return solve(ProcessGrid(communicator_of(index_map)), K, M, index_map, count, preconditioner);
 }
 
 EigenResult LOBPCG::solve(const ProcessGrid& grid, OperatorRef<double> K, OperatorRef<double> M,
-                          const std::shared_ptr<const IndexMap>& layout, int count,
+                          const std::shared_ptr<const IndexMap>& index_map, int count,
                           PreconditionerRef<double> preconditioner) const {
   const LogEvent event("LOBPCG");
-  detail::Progress progress("LOBPCG", rule, monitor);
-  require_on_columns(grid, layout);
+  detail::Progress progress("LOBPCG", rule, /*default_limit=*/500, monitor);
+  require_on_columns(grid, index_map);
   mpi::fail_together(grid.communicator(),
-                     [&] { require_valid_count(count, layout->n_global(), "DoFs"); });
-  detail::BlockOperators operators(grid, layout, block_width(count));
+                     [&] { require_valid_count(count, index_map->n_global(), "DoFs"); });
+  detail::BlockOperators operators(grid, index_map, block_width(count));
   SearchSpace space(operators, K, M, block_width(count), skip_identity_rows);
   require_valid_count(count, space.n_free_rows(), "free DoFs");
 

@@ -116,7 +116,7 @@ class Iterate {
 
 NewtonResult Newton::iterate(const detail::NewtonCallbacks& problem, Vector<double>& u) {
   const LogEvent event("Newton");
-  detail::Progress progress("Newton", rule, monitor);
+  detail::Progress progress("Newton", rule, /*default_limit=*/50, monitor);
   work_.use(u.index_map());
   Iterate iterate(problem, linear_solver_->null_space, u, work_);
   progress.start(iterate.residual(), iterate.residual(), 4 * machine_epsilon * iterate.residual());

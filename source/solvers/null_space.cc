@@ -31,18 +31,18 @@ void NullSpace<Number>::extend(Vector<Number> vector) {
   if (!(rest > 100 * std::numeric_limits<Number>::epsilon() * length))
     throw InputError(fmt::format(
         "NullSpace: vector {} is zero, not finite, or a combination of those before it.",
-        basis_.size()));
+        basis_->size()));
   vector.scale(1 / rest);
-  basis_.push_back(std::move(vector));
+  basis_->push_back(std::move(vector));
 }
 
 template <class Number>
 void NullSpace<Number>::project_out(Vector<Number>& x) const {
   if (empty()) return;
-  x.require_layout(*basis_.front().index_map(), "A vector that meets a NullSpace");
+  x.require_layout(*basis_->front().index_map(), "A vector that meets a NullSpace");
   detail::Basis<Number> basis;
-  basis.reserve(basis_.size());
-  for (const Vector<Number>& vector : basis_) basis.push_back(&vector);
+  basis.reserve(basis_->size());
+  for (const Vector<Number>& vector : *basis_) basis.push_back(&vector);
   detail::subtract_projection(x, basis);
 }
 

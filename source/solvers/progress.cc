@@ -53,14 +53,15 @@ std::string SolverResult::message() const {
                      note.empty() ? "" : " ", note);
 }
 
-void SolverResult::require_convergence() const {
+void SolverResult::require_success() const {
   if (!converged()) throw SolverError(message());
 }
 
 namespace detail {
 
-Progress::Progress(const char* solver, const StoppingRule& rule, const Monitor& monitor)
-    : rule_(rule), monitor_(monitor) {
+Progress::Progress(const char* solver, const StoppingRule& rule, int default_limit,
+                   const Monitor& monitor)
+    : rule_(rule), limit_(rule.max_iterations.value_or(default_limit)), monitor_(monitor) {
   result_.solver = solver;
   const auto require_nonnegative = [&](const char* name, double value) {
     if (!std::isfinite(value) || value < 0)
@@ -69,7 +70,7 @@ Progress::Progress(const char* solver, const StoppingRule& rule, const Monitor& 
   };
   require_nonnegative("relative_tolerance", rule.relative_tolerance);
   require_nonnegative("absolute_tolerance", rule.absolute_tolerance);
-  require_nonnegative("max_iterations", rule.max_iterations);
+  require_nonnegative("max_iterations", limit_);
 }
 
 void Progress::start(double residual, double reference, double floor) {
@@ -103,7 +104,7 @@ void Progress::judge(double aim) {
     reason_ = residual <= tolerance_ ? StopReason::tolerance_met : StopReason::rounding_level;
   else if (residual > ceiling_)
     reason_ = StopReason::divergence;
-  else if (result_.iterations >= rule_.max_iterations)
+  else if (is_at_limit())
     reason_ = StopReason::iteration_limit;
   else
     reason_.reset();

@@ -10,7 +10,7 @@ namespace sumac::detail {
 class Progress {
  public:
   /// Throws if the rule makes no sense. `monitor` must outlive this object.
-  Progress(const char* solver, const StoppingRule& rule, const Monitor& monitor);
+  Progress(const char* solver, const StoppingRule& rule, int default_limit, const Monitor& monitor);
 
   /// The relative tolerance refers to `reference`. A residual below `floor` is rounding error.
   void start(double residual, double reference, double floor);
@@ -25,6 +25,7 @@ class Progress {
   bool running() const { return !reason_; }
   bool converged() const { return reason_ && result().converged(); }
   int iterations() const { return result_.iterations; }
+  bool is_at_limit() const { return iterations() >= limit_; }
   double residual() const { return result_.residual; }
   /// The residual that counts as converged.
   double target() const;
@@ -34,6 +35,7 @@ class Progress {
   void judge(double aim);
 
   StoppingRule rule_;
+  int limit_;
   const Monitor& monitor_;
   SolverResult result_;
   std::optional<StopReason> reason_;

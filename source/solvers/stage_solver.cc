@@ -37,7 +37,7 @@ void StageSolver::solve(Vector<double>& u, double time, double weight,
                         const Vector<double>& known) {
   work_.use(u.index_map());
   known_ = &known;
-  problem_.set_boundary_values(time, u);
+  problem_.set_dirichlet_values(time, u);
   if (weight == 0) return solve_with_mass(u);
   time_ = time;
   shift_ = 1 / weight;
@@ -68,14 +68,14 @@ void StageSolver::linearize(const Vector<double>& u) {
     return;
   const LogEvent event("stage preconditioner");
   preconditioner_.reset();  // The problem may free the old one, and then throw.
-  preconditioner_.emplace(problem_.precondition());
+  preconditioner_.emplace(problem_.set_up_preconditioner());
   shift_of_preconditioner_ = shift_;
   iterations_when_fresh_.reset();
 }
 
 void StageSolver::count_and_check(const SolverResult& result) {
   counts_.linear_iterations += result.iterations;
-  result.require_convergence();
+  result.require_success();
 }
 
 void StageSolver::solve_with_mass(Vector<double>& u) {
@@ -110,7 +110,7 @@ void StageSolver::solve_nonlinear(Vector<double>& u) {
   const NewtonResult result = newton_.solve(*this, u);
   counts_.newton_iterations += result.iterations;
   counts_.linear_iterations += result.linear_iterations;
-  result.require_convergence();
+  result.require_success();
 
   if (!iterations_when_fresh_) iterations_when_fresh_ = result.linear_iterations;
   if (result.linear_iterations > 2 * *iterations_when_fresh_ + 5) preconditioner_.reset();

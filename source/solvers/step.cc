@@ -28,18 +28,18 @@ double scaled_norm(const Vector<double>& error, const Vector<double>& old_state,
 
 }  // namespace
 
-Step::Step(TimeProblem& problem, const TimeSettings& settings, LinearSolver<double>& solver,
+Step::Step(TimeProblem& problem, const TimeOptions& options, LinearSolver<double>& solver,
            TimeResult& counts)
     : problem_(problem),
-      settings_(settings),
-      tableau_(tableau_of(settings.scheme, settings.theta)),
-      estimates_error_(settings.relative_tolerance > 0 || settings.absolute_tolerance > 0),
-      stages_(problem, solver, settings.max_newton_iterations, counts) {}
+      options_(options),
+      tableau_(tableau_of(options.scheme, options.theta)),
+      estimates_error_(options.relative_tolerance > 0 || options.absolute_tolerance > 0),
+      stages_(problem, solver, options.max_newton_iterations, counts) {}
 
 void Step::resume(const Vector<double>& u) {
   work_.use(u.index_map());
   has_first_slope_ = false;  // The user may have changed F.
-  if (settings_.scheme != TimeScheme::bdf2 || !last_length_) return;
+  if (options_.scheme != TimeScheme::bdf2 || !last_length_) return;
   Vector<double>& change = work_[work_state];
   change.add(-1, u);
   if (change.max_norm() != 0) last_length_.reset();
@@ -48,7 +48,7 @@ void Step::resume(const Vector<double>& u) {
 
 void Step::attempt(const Vector<double>& u, const Interval& interval) {
   try {
-    if (settings_.scheme == TimeScheme::bdf2 && last_length_ &&
+    if (options_.scheme == TimeScheme::bdf2 && last_length_ &&
         interval.length <= max_bdf2_ratio * *last_length_)
       bdf2(u, interval);
     else
@@ -69,8 +69,8 @@ double Step::error(const Vector<double>& u, const Interval& interval) {
   add_slopes(load, interval.length, tableau_.n_stages(),
              [&](std::size_t j) { return tableau_.a.back()[j] - tableau_.embedded[j]; });
   stages_.invert_mass(difference, load);
-  return scaled_norm(difference, u, work_[work_state], settings_.absolute_tolerance,
-                     settings_.relative_tolerance);
+  return scaled_norm(difference, u, work_[work_state], options_.absolute_tolerance,
+                     options_.relative_tolerance);
 }
 
 void Step::accept(Vector<double>& u, const Interval& interval) {
@@ -110,7 +110,7 @@ void Step::runge_kutta(const Vector<double>& u, const Interval& interval) {
     if (is_diagonal) {
       stages_.invert_mass(state, known);
       state.add(1, u);
-      problem_.set_boundary_values(time, state);
+      problem_.set_dirichlet_values(time, state);
     } else {
       stages_.solve(state, time, weight, known);
     }

@@ -16,7 +16,7 @@ struct Interval {
 /// Computes single steps of a scheme, and keeps what one step leaves to the next.
 class Step {
  public:
-  Step(TimeProblem& problem, const TimeSettings& settings, LinearSolver<double>& solver,
+  Step(TimeProblem& problem, const TimeOptions& options, LinearSolver<double>& solver,
        TimeResult& counts);
 
   const Tableau& tableau() const { return tableau_; }
@@ -42,7 +42,7 @@ class Step {
   void add_slopes(Vector<double>& x, double factor, std::size_t count, const Weight& weight);
 
   TimeProblem& problem_;
-  TimeSettings settings_;
+  TimeOptions options_;
   Tableau tableau_;
   bool estimates_error_;
   StageSolver stages_;

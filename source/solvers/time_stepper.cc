@@ -17,28 +17,28 @@ namespace {
 /// A fixed step that was halved after a failure doubles again after this many good ones.
 constexpr int steps_before_doubling = 4;
 
-const TimeSettings& checked(const TimeSettings& settings) {
+const TimeOptions& checked(const TimeOptions& options) {
   const auto require = [](bool holds, const char* name, double value, const char* demand) {
     if (!holds || !std::isfinite(value))
       throw InputError(fmt::format("TimeStepper: {} is {}, but must be {}.", name, value, demand));
   };
-  const double step = settings.step;
-  const double min_step = settings.min_step.value_or(step);
+  const double step = options.step;
+  const double min_step = options.min_step.value_or(step);
   require(step > 0, "step", step, "positive and finite");
   require(min_step > 0 && min_step <= step, "min_step", min_step, "positive and at most the step");
-  require(true, "start_time", settings.start_time, "finite");
-  require(settings.theta >= 0 && settings.theta <= 1, "theta", settings.theta, "from 0 to 1");
-  require(settings.max_newton_iterations > 0, "max_newton_iterations",
-          settings.max_newton_iterations, "positive");
-  const bool is_pair = !detail::tableau_of(settings.scheme, settings.theta).embedded.empty();
+  require(true, "start_time", options.start_time, "finite");
+  require(options.theta >= 0 && options.theta <= 1, "theta", options.theta, "from 0 to 1");
+  require(options.max_newton_iterations > 0, "max_newton_iterations", options.max_newton_iterations,
+          "positive");
+  const bool is_pair = !detail::tableau_of(options.scheme, options.theta).embedded.empty();
   const auto require_tolerance = [&](const char* name, double value) {
     require(value >= 0, name, value, "finite and not negative");
     require(is_pair || value == 0, name, value,
             "0, as only bogacki_shampine and dormand_prince can control their steps");
   };
-  require_tolerance("relative_tolerance", settings.relative_tolerance);
-  require_tolerance("absolute_tolerance", settings.absolute_tolerance);
-  return settings;
+  require_tolerance("relative_tolerance", options.relative_tolerance);
+  require_tolerance("absolute_tolerance", options.absolute_tolerance);
+  return options;
 }
 
 }  // namespace
@@ -49,13 +49,13 @@ void TimeResult::require_success() const {
 
 class TimeStepper::Run {
  public:
-  Run(TimeProblem& problem, const TimeSettings& settings, LinearSolver<double>* solver)
-      : settings_(checked(settings)),
-        step_(problem, settings, solver ? *solver : default_solver_, result_),
+  Run(TimeProblem& problem, const TimeOptions& options, LinearSolver<double>* solver)
+      : options_(checked(options)),
+        step_(problem, options, solver ? *solver : default_solver_, result_),
         min_step_(
-            settings.min_step.value_or(settings.step * (step_.estimates_error() ? 1e-10 : 1e-3))),
-        limit_(settings.step) {
-    result_.time = settings.start_time;
+            options.min_step.value_or(options.step * (step_.estimates_error() ? 1e-10 : 1e-3))),
+        limit_(options.step) {
+    result_.time = options.start_time;
   }
 
   double time() const { return result_.time; }
@@ -130,7 +130,7 @@ class TimeStepper::Run {
     ++steps_since_rejection_;
     if (!step_.estimates_error()) {
       if (steps_since_rejection_ % steps_before_doubling == 0)
-        limit_ = std::min(2 * limit_, settings_.step);
+        limit_ = std::min(2 * limit_, options_.step);
       return;
     }
     // Gustafsson's PI controller, whose memory damps the swings at the edge of stability.
@@ -147,7 +147,7 @@ class TimeStepper::Run {
 
   static constexpr double safety = 0.9;
 
-  TimeSettings settings_;
+  TimeOptions options_;
   TimeResult result_;
   CG<double> default_solver_;
   detail::Step step_;
@@ -159,12 +159,12 @@ class TimeStepper::Run {
   std::int64_t steps_since_rejection_ = 0;
 };
 
-TimeStepper::TimeStepper(TimeProblem& problem, const TimeSettings& settings)
-    : run_(std::make_unique<Run>(problem, settings, nullptr)) {}
+TimeStepper::TimeStepper(TimeProblem& problem, const TimeOptions& options)
+    : run_(std::make_unique<Run>(problem, options, nullptr)) {}
 
-TimeStepper::TimeStepper(TimeProblem& problem, const TimeSettings& settings,
+TimeStepper::TimeStepper(TimeProblem& problem, const TimeOptions& options,
                          LinearSolver<double>& solver)
-    : run_(std::make_unique<Run>(problem, settings, &solver)) {}
+    : run_(std::make_unique<Run>(problem, options, &solver)) {}
 
 TimeStepper::TimeStepper(TimeStepper&&) noexcept = default;
 TimeStepper& TimeStepper::operator=(TimeStepper&&) noexcept = default;

@@ -29,7 +29,5 @@ if(SUMAC_BUILD_FUZZERS)
   add_executable(fuzz-expression fuzz.cc ${folder}/expression/expression.cc
                                  ${folder}/expression/parser.cc ${folder}/text.cc)
   target_include_directories(fuzz-expression PRIVATE ${folder} ${PROJECT_SOURCE_DIR}/include)
-  set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
-  target_compile_options(fuzz-expression PRIVATE -O1 -g ${sanitizers})
-  target_link_libraries(fuzz-expression PRIVATE fmt::fmt ${sanitizers})
+  sumac_instrument_fuzzer(fuzz-expression)
 endif()

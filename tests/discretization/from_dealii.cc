@@ -127,6 +127,28 @@ TEST(FromDealii, TakesAScalarFieldWithClosedConstraintsInSerial) {
   expect_same_function(shell);
 }
 
+TEST(FromDealii, JoinsCellsInEachOfTheEightFaceOrientations) {
+  const auto cubic = [](const Point<3>& x) {
+    return x[0] * x[1] * x[1] + x[1] * std::pow(x[2], 3);
+  };
+  for (int bits = 0; bits < 16; ++bits) {
+    dealii::Triangulation<3> triangulation;
+    dealii::GridGenerator::non_standard_orientation_mesh(
+        triangulation, (bits & 1) != 0, (bits & 2) != 0, (bits & 4) != 0, (bits & 8) != 0);
+    dealii::DoFHandler<3> dof_handler(triangulation);
+    dof_handler.distribute_dofs(dealii::FE_Q<3>(3));
+    const auto space = from_dealii(dealii::MappingQ<3>(1), dof_handler, Constraints());
+    const auto x = detail::owned_node_coordinates(*space.arrays());
+    std::vector<double> u;
+    for (std::size_t i = 0; i < x.size(); i += 3) u.push_back(cubic({x[i], x[i + 1], x[i + 2]}));
+    EXPECT_EQ(space.n_dofs(), 7 * 4 * 4);
+    // The integral of y^4 + (2 x y + z^3)^2 + 9 y^2 z^4 over [0, 2] x [0, 1] x [0, 1].
+    EXPECT_NEAR(std::pow(integrate(*space.arrays(), u).h1_seminorm, 2),
+                2. / 5 + 32. / 9 + 1 + 2. / 7 + 6. / 5, 1e-12)
+        << bits;
+  }
+}
+
 TEST(FromDealii, TurnsIdsIntoGroups) {
   dealii::parallel::distributed::Triangulation<2> triangulation(MPI_COMM_WORLD);
   Shell<2> shell(triangulation, dealii::FE_Q<2>(2));

@@ -125,6 +125,9 @@ TEST(MultiVector, RefusesWhatDoesNotFit) {
   EXPECT_THAT(message_of<UsageError>([&] { x.gram(other); }), HasSubstr("spread differently"));
   EXPECT_THAT(message_of<UsageError>([&] { x.columns(2, 2); }), HasSubstr("a block of 3"));
   EXPECT_THAT(message_of<UsageError>([&] { x.scale({1, 2}); }), HasSubstr("2 factors"));
+  EXPECT_THAT(
+      message_of<InputError>([] { MultiVector<double>(MPI_COMM_WORLD, std::size_t{1} << 31, 1); }),
+      HasSubstr("Use more ranks"));
   EXPECT_THAT(message_of<UsageError>([&] {
                 x.assign_product(x.columns(2, 1), {1, 3});
               }),

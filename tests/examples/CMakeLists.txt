@@ -41,6 +41,7 @@ endforeach()
 sumac_check_example(Example.advection 2 example-advection EXPECT Rate=3)
 sumac_check_example(Example.own_dof_handler 2 example-own_dof_handler
                     EXPECT "L2 norm=0.02052685135688787")
+set_tests_properties(Example.own_dof_handler PROPERTIES FAIL_REGULAR_EXPRESSION p8est)
 
 set(heat_backward-euler "L2 norm=1.806658954717001" "H1 seminorm=2.064279340320055"
                         "Integral=2.356759994004824")

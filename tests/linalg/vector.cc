@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "linalg/gpu_aware_mpi.h"
 #include "sumac/base/error.h"
 #include "sumac/base/log.h"
 #include "sumac/base/mpi.h"
@@ -161,24 +162,25 @@ TEST(Vector, GhostMessagesPassTheUsersOwn) {
 TEST(Vector, MovesOnlyTheHaloAndKeepsItsBuffers) {
   namespace tools = Kokkos::Tools::Experimental;
   const auto map = overlapping_map();
-  const auto x = ramp<double>(map);
+  auto x = ramp<double>(map);
   x.update_ghost_values();
+  x.compress();
 
   static int n_allocations = 0;
   const Log log;
   tools::set_allocate_data_callback(
       [](Kokkos::Tools::SpaceHandle, const char*, const void*, std::uint64_t) { ++n_allocations; });
   x.update_ghost_values();
+  x.compress();
   tools::set_allocate_data_callback(nullptr);
 
   EXPECT_EQ(n_allocations, 0);
-  const double sent = sizeof(double) * map->shared_entries().size();
-  const double received = sizeof(double) * map->n_ghosts();
+  const double halo = sizeof(double) * (map->shared_entries().size() + map->n_ghosts());
+  const double staged = detail::mpi_reaches_device() ? 0 : halo;
   const LogCounts counts = log.total();
-  EXPECT_EQ(counts.message_bytes, sent);
-  // Nothing passes through the host if MPI takes device pointers.
-  EXPECT_THAT(counts.gpu_to_cpu_bytes, ::testing::AnyOf(0, on_gpu ? sent : 0));
-  EXPECT_THAT(counts.cpu_to_gpu_bytes, ::testing::AnyOf(0, on_gpu ? received : 0));
+  EXPECT_EQ(counts.message_bytes, halo);
+  EXPECT_EQ(counts.gpu_to_cpu_bytes, staged);
+  EXPECT_EQ(counts.cpu_to_gpu_bytes, staged);
 }
 
 TEST(Vector, KeepsItsExchangeWhenMoved) {

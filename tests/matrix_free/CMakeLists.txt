@@ -1,5 +1,6 @@
 sumac_add_tests(matrix_free cell_loop.cc cell_team.cc data_host.cc fe_evaluation.cc)
 target_link_libraries(test-matrix_free PRIVATE sumac_test_reference)
+target_include_directories(test-matrix_free PRIVATE ${PROJECT_SOURCE_DIR}/source)
 
 function(expect_compile_error mistake message)
   add_library(compile_fail_${mistake} OBJECT EXCLUDE_FROM_ALL compile_fail/kernels.cc)
@@ -16,3 +17,4 @@ foreach(container STD_VECTOR STD_FUNCTION SUMAC_VECTOR)
 endforeach()
 expect_compile_error(WRITES_MEMBER "must be const and cannot write to members")
 expect_compile_error(TOO_FEW_POINTS "use from degree . 1")
+expect_compile_error(TABULATES_IN_TIME "second parameter is the material tag")

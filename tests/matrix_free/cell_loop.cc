@@ -1,7 +1,9 @@
 // The loop around the kernels: constraints, lifetimes, repeatability, and misuse.
 
 #include <map>
+#include <numeric>
 
+#include "matrix_free/coloring.h"
 #include "sumac/fields/interpolate.h"
 #include "sumac/matrix_free/data_host.h"
 #include "support/kernels.h"
@@ -118,6 +120,36 @@ TEST(CellLoop, ChunksOfAColorShareNoDof) {
 }
 
 // The closed constraints hold the Dirichlet values (1, 3), and u_1 = u_0 + 2 at one node.
+TEST(CellLoop, TheRegionsOfThreadsShareNoNodeAndHoldMostCells) {
+  auto mesh = ladder_mesh<2>("hanging_periodic", MPI_COMM_SELF);
+  mesh.refine(3);
+  const FunctionSpace<2> space(mesh, 1);
+  const auto& nodes = space.arrays()->cell_nodes;
+  std::vector<LocalIndex> all(nodes.size() / 4);
+  std::iota(all.begin(), all.end(), 0);
+  auto rest = all;
+  const auto regions = detail::Coloring(*space.arrays(), nodes, 4).take_separate_parts(rest, 3, 8);
+  ASSERT_EQ(regions.size() % 24, 0);
+  EXPECT_GT(regions.size(), rest.size());
+
+  std::map<LocalIndex, std::size_t> region_at;
+  for (std::size_t i = 0; i < 4 * regions.size(); ++i) {
+    const std::size_t region = i / 4 / (regions.size() / 3);
+    EXPECT_EQ(
+        region_at.try_emplace(nodes[4 * std::size_t{regions[i / 4]} + i % 4], region).first->second,
+        region);
+  }
+  rest.insert(rest.end(), regions.begin(), regions.end());
+  std::sort(rest.begin(), rest.end());
+  EXPECT_EQ(rest, all);
+}
+
+TEST(Boundary, RefusesAListOfGroupsThatTurnedOutEmpty) {
+  const MatrixFree<Quadratic> matrix_free({ladder_mesh<3>("cube"), 2});
+  EXPECT_THAT(message_of<InputError>([&] { Boundary(matrix_free, std::vector<std::string>()); }),
+              HasSubstr("write {} for the whole boundary"));
+}
+
 TEST(CellLoop, FollowsTheConstraintsOfASpaceFromDealii) {
   const auto space = hanging_space_from_dealii();
   const MatrixFree<Element<2, 2, 2>> matrix_free(space);
@@ -188,6 +220,23 @@ TEST(MatrixFree, StaysValidWhenItsMeshChanges) {
   mesh.refine();
   mesh.transform([](const Point<3>& x) { return 2 * x; });
   expect_laplace(matrix_free);
+}
+
+TEST(MatrixFree, SetUpUploadsEachArrayOnce) {
+  auto mesh = ladder_mesh<3>("curved", MPI_COMM_SELF);
+  const auto uploads = [&] {
+    const FunctionSpace<3> space(mesh, 2);
+    const Log log;
+    const MatrixFree<Quadratic> matrix_free(space);
+    const LogCounts counts = log.total();
+    // The geometry at the points, which is most of what is kept, never passes through the host.
+    EXPECT_LT(counts.cpu_to_gpu_bytes, 0.5 * matrix_free.bytes());
+    EXPECT_EQ(counts.cpu_to_gpu_count > 0, on_gpu);
+    return counts.cpu_to_gpu_count;
+  };
+  const double on_few_cells = uploads();
+  mesh.refine();
+  EXPECT_EQ(uploads(), on_few_cells);
 }
 
 TEST(MatrixFree, OffsetsOfPointDataHaveSixtyFourBits) {

@@ -196,5 +196,13 @@ TEST(CellClass, IsTheSimplestThatIsExact) {
   EXPECT_EQ(classes("mixed").size(), 4);
 }
 
+TEST(CellClass, IsJudgedByAToleranceThatScales) {
+  for (const auto& [scale, shift] : {std::pair(1e10, 0.0), {1e-10, 0.0}, {1.0, 100.0}}) {
+    auto mesh = ladder_mesh<3>("sheared", MPI_COMM_SELF);
+    mesh.transform([a = scale, b = shift](const Point<3>& x) { return a * x + Point<3>{b, b, b}; });
+    EXPECT_EQ(classes_in(mesh), std::set{CellClass::affine}) << scale;
+  }
+}
+
 }  // namespace
 }  // namespace sumac::testing

@@ -40,13 +40,10 @@ TEST(FEEvaluation, TakesTwiceAsManyPointsAsNodesAtAHighDegree) {
   using Large = Element<3, 6, 1, 14>;
   const FunctionSpace<3> space(ladder_mesh<3>("single_cell"), Large::degree);
   const MatrixFree<Large> matrix_free(space);
-  const auto src = noise(*space.index_map());
-  auto dst = matrix_free.create_vector();
-  matrix_free.cell_loop(LaplaceKernel{}, to_device<double>(space.index_map(), src), dst);
   Form<3> form;
   form.diffusion = constant(1);
   // On this Cartesian cell, 7 points are already exact.
-  EXPECT_LE(relative_difference(dst, Reference<3>(space, 7).apply(form, src)), tolerance<double>());
+  expect_equal(Operator(matrix_free, LaplaceKernel{}), Reference<3>(space, 7), form);
 }
 
 struct DivergenceKernel {

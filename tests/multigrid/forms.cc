@@ -63,12 +63,12 @@ TEST(MultigridForms, CoefficientsMayJump) {
   const Scalar matrix_free({square(3, 3), 3, dirichlet_everywhere()});
   const auto w = matrix_free.create_vector();
   for (const double inside : {1e-8, 1e4, 1e8})
-    for (const auto& settings : {MultigridSettings(), deep(), algebraic()}) {
+    for (const auto& options : {MultigridOptions(), deep(), algebraic()}) {
       const auto form = cell_term(Transport{0}, inclusion(matrix_free, inside), w);
       EXPECT_LE(iterations(matrix_free.space(), Operator(matrix_free, form),
-                           Multigrid(settings, matrix_free, form), CG<double>(), 1e-6),
+                           Multigrid(options, matrix_free, form), CG<double>(), 1e-6),
                 12)
-          << inside << " with " << settings.max_direct_dofs;
+          << inside << " with " << options.max_direct_dofs;
     }
 }
 
@@ -99,9 +99,9 @@ TEST(MultigridForms, PreconditionsANonsymmetricOperator) {
   const Scalar matrix_free({square(15, 1), 3, dirichlet_everywhere()});
   const auto w = matrix_free.create_vector();
   const auto form = cell_term(Transport{20}, inclusion(matrix_free, 1), w);
-  for (const auto& settings : {MultigridSettings(), algebraic()})
+  for (const auto& options : {MultigridOptions(), algebraic()})
     EXPECT_LE(iterations(matrix_free.space(), Operator(matrix_free, form),
-                         Multigrid(settings, matrix_free, form), GMRES<double>(), 1e-6),
+                         Multigrid(options, matrix_free, form), GMRES<double>(), 1e-6),
               8);
 }
 
@@ -136,7 +136,7 @@ TEST(MultigridForms, SolvesElasticityWithSomeComponentsHeld) {
 
 TEST(MultigridForms, SolvesAFreeBodyWithItsRigidModes) {
   for (const auto& mesh : {square(21, 0), refined(ladder_mesh<2>("hanging_curved"), 2)})
-    for (const auto& settings : {MultigridSettings(), algebraic()}) {
+    for (const auto& options : {MultigridOptions(), algebraic()}) {
       const FunctionSpace<2> space(mesh, 2, 2);
       std::vector<Vector<double>> modes(3);
       for (int mode = 0; mode < 3; ++mode)
@@ -144,7 +144,7 @@ TEST(MultigridForms, SolvesAFreeBodyWithItsRigidModes) {
           if (mode < 2) return c == mode ? 1.0 : 0.0;
           return c == 0 ? -x[1] : x[0];
         });
-      EXPECT_LE(singular_iterations(settings, Displacement(space), Elasticity{}, std::move(modes)),
+      EXPECT_LE(singular_iterations(options, Displacement(space), Elasticity{}, std::move(modes)),
                 25);
     }
 }

@@ -18,10 +18,10 @@ double solve(MPI_Comm comm) {
   sumac::set_dirichlet_values(space, {}, exact, u);
   A.vmult_plain(Au, u);
 
-  sumac::MultigridSettings with_hypre;
+  sumac::MultigridOptions with_hypre;
   with_hypre.max_direct_dofs = 0;
   const sumac::Multigrid multigrid(with_hypre, matrix_free, sumac::laplace());
-  sumac::CG().solve(A, du, Au, multigrid).require_convergence();
+  sumac::CG().solve(A, du, Au, multigrid).require_success();
   u.add(-1, du);
   return sumac::l2_error(space, u, exact);
 }

@@ -1,5 +1,6 @@
 #include "multigrid/solve.h"
 #include "sumac/operators/helmholtz.h"
+#include "support/reference.h"
 
 namespace sumac::testing {
 namespace {
@@ -44,19 +45,28 @@ TEST(Multigrid, SolvesOnEveryMeshOfTheLadder) {
   }
 }
 
+TEST(Multigrid, CoarsensOnlyTheDegreeOfASpaceFromDealii) {
+  with_cube_from_dealii([](const FunctionSpace<3>& space) {
+    const Quartic matrix_free(space);
+    const Multigrid mg(deep(), matrix_free, laplace());
+    EXPECT_EQ(mg.level_sizes().size(), 3U);
+    EXPECT_LE(iterations(space, Operator(matrix_free, laplace()), mg), 12);
+  });
+}
+
 TEST(Multigrid, SolvesOnTheBracket) {
   const FunctionSpace<3> space(Mesh<3>::read(data_file("bracket.msh")), 4, dirichlet({"clamp"}));
   EXPECT_LE(iterations({}, Quartic(space), laplace()), 20);
 }
 
 TEST(Multigrid, IsIndifferentToUnits) {
-  for (const auto& settings : {deep(), algebraic()}) {
+  for (const auto& options : {deep(), algebraic()}) {
     const auto plain = walled<Linear>(refined(ladder_mesh<3>("trilinear"), 3));
-    const int expected = iterations(settings, plain, laplace());
+    const int expected = iterations(options, plain, laplace());
     for (const double k : {1e-12, 2e11})
-      EXPECT_NEAR(iterations(settings, plain, laplace(k)), expected, 1) << k;
+      EXPECT_NEAR(iterations(options, plain, laplace(k)), expected, 1) << k;
     for (const char* name : {"tiny", "huge"})
-      EXPECT_NEAR(iterations(settings, walled<Linear>(refined(ladder_mesh<3>(name), 3)), laplace()),
+      EXPECT_NEAR(iterations(options, walled<Linear>(refined(ladder_mesh<3>(name), 3)), laplace()),
                   expected, 1)
           << name;
   }
@@ -117,10 +127,10 @@ TEST(Multigrid, InvertsASingleLevelToTheAccuracyOfFloat) {
 }
 
 TEST(Multigrid, CopesWithLevelsThatHaveNoFreeDoFsOrFewerCellsThanRanks) {
-  for (const auto& settings : {MultigridSettings(), algebraic()}) {
-    EXPECT_EQ(iterations(settings, walled<Linear>(cube(0)), laplace()), 0);
-    EXPECT_LE(iterations(settings, walled<Quartic>(cube(0)), laplace()), 8);
-    EXPECT_LE(iterations(settings, walled<Linear>(cube(3)), laplace()), 8);
+  for (const auto& options : {MultigridOptions(), algebraic()}) {
+    EXPECT_EQ(iterations(options, walled<Linear>(cube(0)), laplace()), 0);
+    EXPECT_LE(iterations(options, walled<Quartic>(cube(0)), laplace()), 8);
+    EXPECT_LE(iterations(options, walled<Linear>(cube(3)), laplace()), 8);
   }
 }
 
@@ -135,16 +145,16 @@ TEST(Multigrid, SolvesSingularProblemsWithTheirNullSpace) {
   auto torus = Mesh<3>::box({0, 0, 0}, {1, 1, 1}, {3, 3, 3}, {true, true, true});
   torus.refine_where([](const Point<3>& x) { return norm(x) < 0.4; });
   for (const auto& mesh : {torus, ladder_mesh<3>("curved")})
-    for (const auto& settings : {MultigridSettings(), algebraic()}) {
+    for (const auto& options : {MultigridOptions(), algebraic()}) {
       const FunctionSpace<3> space(refined(mesh, 1), 4);
-      EXPECT_LE(singular_iterations(settings, Quartic(space), laplace(), constants(space)), 12);
+      EXPECT_LE(singular_iterations(options, Quartic(space), laplace(), constants(space)), 12);
     }
 }
 
-TEST(Multigrid, RefusesBadSettingsAndVectors) {
+TEST(Multigrid, RefusesBadOptionsAndVectors) {
   const auto matrix_free = walled<Linear>(cube(1));
-  const auto refusal = [&](const MultigridSettings& settings) {
-    return message_of<Error>([&] { const Multigrid mg(settings, matrix_free, laplace()); });
+  const auto refusal = [&](const MultigridOptions& options) {
+    return message_of<Error>([&] { const Multigrid mg(options, matrix_free, laplace()); });
   };
   EXPECT_THAT(refusal({0}), HasSubstr("smoother_degree is 0"));
   EXPECT_THAT(refusal({4, 1}), HasSubstr("smoothing_range is 1"));
@@ -152,7 +162,7 @@ TEST(Multigrid, RefusesBadSettingsAndVectors) {
 
   const FunctionSpace<3> other(cube(2), 1);
   const NullSpace<double> elsewhere(constants(other));
-  EXPECT_THAT(refusal({4, 20, 100, &elsewhere}), HasSubstr("given to Multigrid"));
+  EXPECT_THAT(refusal({4, 20, 100, elsewhere}), HasSubstr("given to Multigrid"));
   auto dst = matrix_free.create_vector();
   const Multigrid mg(matrix_free, laplace());
   EXPECT_THAT(message_of<UsageError>([&] { mg.vmult(dst, noise<double>(other)); }),

@@ -34,18 +34,18 @@ Mesh<dim> refined(Mesh<dim> mesh, int times) {
   return mesh;
 }
 
-/// Settings under which even a small mesh has several levels.
-inline MultigridSettings deep() {
-  MultigridSettings settings;
-  settings.max_direct_dofs = 60;
-  return settings;
+/// Options under which even a small mesh has several levels.
+inline MultigridOptions deep() {
+  MultigridOptions options;
+  options.max_direct_dofs = 60;
+  return options;
 }
 
-/// Settings under which the last level goes to BoomerAMG.
-inline MultigridSettings algebraic() {
-  MultigridSettings settings;
-  settings.max_direct_dofs = 0;
-  return settings;
+/// Options under which the last level goes to BoomerAMG.
+inline MultigridOptions algebraic() {
+  MultigridOptions options;
+  options.max_direct_dofs = 0;
+  return options;
 }
 
 /// The iterations until the residual of a rough right-hand side has fallen by `tolerance`.
@@ -57,27 +57,27 @@ int iterations(const FunctionSpace<dim>& space, const Operator<double>& A, const
   solver.rule.relative_tolerance = tolerance;
   solver.rule.max_iterations = 100;
   const auto result = solver.solve(A, x, b, mg);
-  result.require_convergence();
+  result.require_success();
   return result.iterations;
 }
 
 template <class Element, class... Forms>
-int iterations(const MultigridSettings& settings, const MatrixFree<Element>& matrix_free,
+int iterations(const MultigridOptions& options, const MatrixFree<Element>& matrix_free,
                const Forms&... forms) {
   return iterations(matrix_free.space(), Operator(matrix_free, forms...),
-                    Multigrid(settings, matrix_free, forms...));
+                    Multigrid(options, matrix_free, forms...));
 }
 
 /// The same for a singular operator. The null space consists of `vectors`.
 template <class Element, class Form>
-int singular_iterations(MultigridSettings settings, const MatrixFree<Element>& matrix_free,
+int singular_iterations(MultigridOptions options, const MatrixFree<Element>& matrix_free,
                         const Form& form, std::vector<Vector<double>> vectors) {
   for (auto& vector : vectors)
     vector = zero_where_constrained(matrix_free.space(), std::move(vector));
   CG<double> cg;
   cg.null_space = NullSpace<double>(std::move(vectors));
-  settings.null_space = &cg.null_space;
-  const Multigrid mg(settings, matrix_free, form);
+  options.null_space = cg.null_space;
+  const Multigrid mg(options, matrix_free, form);
   return iterations(matrix_free.space(), Operator(matrix_free, form), mg, std::move(cg));
 }
 

@@ -69,12 +69,15 @@ TEST_P(ScalarPhysics, JacobianEqualsTheAssembledMatrix) {
   form.diffusion = wavy;
   form.mass = constant(6);
   form.robin = wavy;
-  if (const auto groups = matrix_free.space().mesh().boundary_names(); !groups.empty())
+  BoundaryGroups last_group;
+  if (const auto groups = matrix_free.space().mesh().boundary_names(); !groups.empty()) {
     form.robin_groups = {groups.back()};
-  expect_equal(Operator(matrix_free, jacobian(physics(law, matrix_free.tabulate(wavy)), u),
-                        jacobian(robin(form.robin_groups, coefficient(wavy), 1), u),
-                        jacobian(neumann({}, 1), u)),
-               reference_for(matrix_free), form);
+    last_group = {groups.back()};
+  }
+  expect_equal(
+      Operator(matrix_free, jacobian(physics(law, matrix_free.tabulate(wavy)), u),
+               jacobian(robin(last_group, coefficient(wavy), 1), u), jacobian(neumann({}, 1), u)),
+      reference_for(matrix_free), form);
 }
 
 INSTANTIATE_TEST_SUITE_P(Physics, ScalarPhysics,
@@ -125,7 +128,7 @@ TEST_F(OnAMixedMesh, AnUpdateRereadsTimeAndParameters) {
   double shift = 0;
   const auto term = physics(Mixture{0, 0, 0, 0, 2}, std::cref(k));
   const Residual F(matrix_free, term, mass(5));
-  Operator J(matrix_free, jacobian(add_mass(term, std::cref(shift)), u, std::cref(time)));
+  Operator J(matrix_free, jacobian(detail::add_mass(term, std::cref(shift)), u, std::cref(time)));
   time = 3;
   k = 0.25;
   shift = 5;
@@ -175,7 +178,7 @@ TEST(NonlinearProblem, NewtonFindsAKnownSolutionOfALawThatDividesByU) {
   auto u = matrix_free.create_vector();
   u.fill(1);
   GMRES<double> gmres;
-  Newton(gmres, {1e-12}).solve(problem, u).require_convergence();
+  Newton(gmres, {1e-12}).solve(problem, u).require_success();
   EXPECT_LE(relative_difference(u, std::vector<double>(u.index_map()->n_owned(), 2)), 1e-9);
 }
 

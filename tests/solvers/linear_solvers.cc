@@ -121,7 +121,7 @@ TEST_P(EverySolver, NeedsNoIterationForAZeroRightHandSideOrAnExactGuess) {
 
 TEST_P(EverySolver, RecoversFromAHugeGuess) {
   auto x = tabulate(A.map, [](GlobalIndex i) { return 1e15 * std::sin(i); });
-  EXPECT_NO_THROW(solver->solve(A, x, A * wave(A)).require_convergence());
+  EXPECT_NO_THROW(solver->solve(A, x, A * wave(A)).require_success());
   EXPECT_LT(relative_error(x, wave(A)), 1e-10);
 }
 
@@ -142,7 +142,7 @@ TEST_P(EverySolver, ReportsTheIterationLimitAndShowsEachIteration) {
     Vector<double> x(A.map);
     const auto b = wave(A);
     const auto result = solver->solve(A, x, b, Jacobi(A.diagonal()));
-    EXPECT_THAT(message_of<SolverError>([&] { result.require_convergence(); }),
+    EXPECT_THAT(message_of<SolverError>([&] { result.require_success(); }),
                 HasSubstr("iteration limit"));
     EXPECT_EQ(seen.size(), limit + 1U);
     EXPECT_EQ(seen.back(), limit);
@@ -188,7 +188,7 @@ TEST_P(EverySolver, SolvesASingularSystemWithItsNullSpaceDeclared) {
 TEST_P(EverySolver, RepeatsBitForBitWithoutAllocating) {
   const auto b = wave(A);
   Vector<double> x(A.map);
-  solver->solve(A, x, b).require_convergence();
+  solver->solve(A, x, b).require_success();
   const auto first = x.copy_to_host();
   x.fill(0);
   static int n_allocations;
@@ -278,7 +278,7 @@ TEST(GMRES, WhenFlexibleTakesAnInnerSolveAsPreconditioner) {
     const Stencil<>& A;
     void vmult(Vector<double>& dst, const Vector<double>& src) const {
       dst.fill(0);
-      CG<double>({0.05}).solve(A, dst, src).require_convergence();
+      CG<double>({0.05}).solve(A, dst, src).require_success();
     }
   };
   const auto A = diffusion(100, 0.1);
@@ -364,7 +364,7 @@ TEST(Chebyshev, KeepsConstrainedRowsOutOfItsEstimate) {
   EXPECT_EQ(estimate(0, 8), 1);
 }
 
-TEST(Chebyshev, RefusesBadSettingsAndNegativeOperators) {
+TEST(Chebyshev, RefusesBadOptionsAndNegativeOperators) {
   const auto A = diffusion(10, 1, -1);
   EXPECT_THAT(message_of<InputError>([&] { return Chebyshev(A, A.diagonal(), {0}); }),
               HasSubstr("degree is 0"));

@@ -106,7 +106,7 @@ TEST(Newton, BacktracksFromStepsThatOvershootOrGiveNaN) {
       0, [](double u) { return std::log(u); }, [](double u) { return 1 / u; });
   for (Reaction* problem : {&arctangent, &logarithm}) {
     auto u = problem->constant(20);
-    EXPECT_NO_THROW(Newton(cg).solve(*problem, u).require_convergence());
+    EXPECT_NO_THROW(Newton(cg).solve(*problem, u).require_success());
     EXPECT_LT(relative_error(u, problem->constant(1)), 1e-9);
   }
 }
@@ -146,6 +146,14 @@ TEST(Newton, SaysWhyItFails) {
   EXPECT_EQ(Newton(cg, {1e-10, 0, 1}).solve(problem, u).reason, StopReason::iteration_limit);
   u.fill(1e200);
   EXPECT_EQ(Newton(cg).solve(problem, u).reason, StopReason::not_finite);
+}
+
+TEST(Newton, KeepsItsIterationLimitWhenGivenOnlyATolerance) {
+  CG cg;
+  Reaction overdamped(
+      0, [](double u) { return u - 1; }, [](double) { return 10.0; });
+  auto u = overdamped.constant(0);
+  EXPECT_EQ(Newton(cg, {1e-8}).solve(overdamped, u).iterations, 50);
 }
 
 }  // namespace

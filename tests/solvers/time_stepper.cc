@@ -96,7 +96,7 @@ struct Problem : Space {
       : Space(has_hanging_nodes),
         matrix_free(space),
         problem(WithJacobi(), matrix_free, physics(Reaction{strength})) {
-    problem.boundary_values.add(space, {}, Exact());
+    problem.dirichlet_values.add(space, {}, Exact());
   }
 
   double error(const Vector<double>& u, double time) const {
@@ -107,20 +107,20 @@ struct Problem : Space {
   }
 
   /// At t = 1.
-  double error_of(TimeProblem& of, const TimeSettings& settings) const {
+  double error_of(TimeProblem& of, const TimeOptions& options) const {
     CG cg({1e-12});
     auto u = exact(0);
-    const TimeResult result = TimeStepper(of, settings, cg).advance(u, 1);
+    const TimeResult result = TimeStepper(of, options, cg).advance(u, 1);
     EXPECT_EQ(result.failure, "");
     EXPECT_EQ(result.rejected_steps, 0);
     return error(u, 1);
   }
 
-  double order_of(TimeProblem& of, TimeSettings settings) const {
-    settings.step = 1. / 16;
-    const double coarse = error_of(of, settings);
-    settings.step /= 2;
-    return std::log2(coarse / error_of(of, settings));
+  double order_of(TimeProblem& of, TimeOptions options) const {
+    options.step = 1. / 16;
+    const double coarse = error_of(of, options);
+    options.step /= 2;
+    return std::log2(coarse / error_of(of, options));
   }
 
   MatrixFree<Element> matrix_free;
@@ -154,12 +154,12 @@ INSTANTIATE_TEST_SUITE_P(
 
 TEST_P(EachScheme, ShowsItsOrderWithDirichletDataThatDependsOnTime) {
   Heat heat;
-  TimeSettings settings{GetParam().scheme};
-  settings.theta = 0.75;
-  const double order = heat.order_of(heat.problem, settings);
+  TimeOptions options{GetParam().scheme};
+  options.theta = 0.75;
+  const double order = heat.order_of(heat.problem, options);
   EXPECT_GT(order, GetParam().order - 0.25);
   // Dormand and Prince made their leading error term so small that the next one shows.
-  EXPECT_LT(order, GetParam().order + (settings.scheme == TimeScheme::dormand_prince ? 1 : 0.25));
+  EXPECT_LT(order, GetParam().order + (options.scheme == TimeScheme::dormand_prince ? 1 : 0.25));
 }
 
 /// The labels of the allocations and kernels that Kokkos reports while it lives.
@@ -216,7 +216,7 @@ TEST(TimeStepper, MovesOnlyTheCoarsestLevelWithMultigridAndLabelsAllItDoes) {
   const Labels labels;
   const Heat heat;
   TransientProblem problem(heat.matrix_free, physics(Reaction{0.1}));
-  problem.boundary_values.add(heat.space, {}, Exact());
+  problem.dirichlet_values.add(heat.space, {}, Exact());
   EXPECT_NEAR(heat.order_of(problem, {TimeScheme::bdf2}), 2, 0.25);
   // Kokkos names an unlabelled kernel after its mangled type, which holds the namespace.
   const auto are_readable = ::testing::Each(::testing::Not(::testing::ContainsRegex("^$|sumac")));
@@ -231,7 +231,7 @@ TEST(TimeStepper, DoesNotGrowInMemoryOverTenThousandSteps) {
   const MatrixFree<Gauss> alone(
       {Mesh<2>::box({0, 0}, {1, 1}, {3, 2}, {}, MPI_COMM_SELF), 2, dirichlet_everywhere()});
   TransientProblem problem(alone, physics(Reaction{0.1}));
-  problem.boundary_values.add(alone.space(), {}, Exact());
+  problem.dirichlet_values.add(alone.space(), {}, Exact());
   auto u = alone.create_vector();
   TimeStepper stepper(problem, {TimeScheme::bdf2, 1. / 1024});
   stepper.advance(u, 100. / 1024).require_success();
@@ -248,8 +248,8 @@ TEST(TimeStepper, TakesKernelsAndFormsWithALoadThatDependsOnTime) {
   const auto k = coefficient([](const Point<2>&) { return diffusivity; });
   TransientProblem problem(WithJacobi(), heat.matrix_free,
                            cell_term(testing::HelmholtzKernel{0}, k));
-  problem.boundary_values.add(heat.space, {}, Exact());
-  problem.load = [&](Vector<double>& f, double time, const Vector<double>& u) {
+  problem.dirichlet_values.add(heat.space, {}, Exact());
+  problem.forcing = [&](Vector<double>& f, double time, const Vector<double>& u) {
     heat.matrix_free.cell_loop(LoadKernel{time}, u, f);
   };
   const Log log;
@@ -322,12 +322,12 @@ TEST(TimeStepper, LandsExactlyOnEachOutputTime) {
 
 TEST(TimeStepper, KeepsTheHistoryOfBdf2UnlessTheStateIsChanged) {
   Heat heat;
-  const TimeSettings settings{TimeScheme::bdf2, 0.125};
+  const TimeOptions options{TimeScheme::bdf2, 0.125};
   auto u = heat.exact(0);
-  TimeStepper stepper(heat.problem, settings);
+  TimeStepper stepper(heat.problem, options);
   stepper.advance(u, 0.5).require_success();
   stepper.advance(u, 1).require_success();
-  EXPECT_NEAR(heat.error(u, 1), heat.error_of(heat.problem, settings), 1e-9);
+  EXPECT_NEAR(heat.error(u, 1), heat.error_of(heat.problem, options), 1e-9);
 
   u.scale(0.5);
   auto fresh = u.clone();
@@ -342,10 +342,10 @@ TEST(TimeStepper, FitsItsStepsToTheTolerance) {
   for (const TimeScheme scheme : {TimeScheme::bogacki_shampine, TimeScheme::dormand_prince}) {
     std::int64_t steps_before = 0;
     for (const double tolerance : {1e-4, 1e-7}) {
-      TimeSettings settings{scheme, /*step=*/1};
-      settings.relative_tolerance = settings.absolute_tolerance = tolerance;
+      TimeOptions options{scheme, /*step=*/1};
+      options.relative_tolerance = options.absolute_tolerance = tolerance;
       auto u = heat.exact(0);
-      const TimeResult result = TimeStepper(heat.problem, settings).advance(u, 1);
+      const TimeResult result = TimeStepper(heat.problem, options).advance(u, 1);
       EXPECT_EQ(result.time, 1);
       EXPECT_LT(heat.error(u, 1), 20 * tolerance);
       EXPECT_GT(result.rejected_steps, 0);
@@ -360,7 +360,7 @@ TEST(TimeStepper, FitsItsStepsToTheTolerance) {
 TEST(TimeStepper, RetriesAFailedStepWithHalfOfItAndRecovers) {
   Heat heat;
   bool has_failed = false;
-  heat.problem.load = [&](Vector<double>& f, double time, const Vector<double>&) {
+  heat.problem.forcing = [&](Vector<double>& f, double time, const Vector<double>&) {
     f.fill(time > 0.25 && !std::exchange(has_failed, true) ? NAN : 0);
   };
   auto u = heat.exact(0);
@@ -376,15 +376,15 @@ TEST(TimeStepper, RetriesAFailedStepWithHalfOfItAndRecovers) {
 
 TEST_P(EachScheme, ReportsALastingFailureAndKeepsTheLastGoodState) {
   Heat heat;
-  heat.problem.load = [](Vector<double>& f, double time, const Vector<double>&) {
+  heat.problem.forcing = [](Vector<double>& f, double time, const Vector<double>&) {
     // On one rank, which must not leave the others behind.
     f.fill(time > 0.27 && mpi::rank(MPI_COMM_WORLD) == mpi::size(MPI_COMM_WORLD) - 1 ? NAN : 0);
   };
   auto u = heat.exact(0);
   auto last_good = u.clone();
-  TimeSettings settings{GetParam().scheme, 0.1};
-  settings.min_step = 0.02;
-  TimeStepper stepper(heat.problem, settings);
+  TimeOptions options{GetParam().scheme, 0.1};
+  options.min_step = 0.02;
+  TimeStepper stepper(heat.problem, options);
   stepper.monitor = [&](double, const Vector<double>& state) { last_good.copy_from(state); };
   const TimeResult result = stepper.advance(u, 1);
   EXPECT_THAT(message_of<SolverError>([&] { result.require_success(); }),
@@ -393,17 +393,17 @@ TEST_P(EachScheme, ReportsALastingFailureAndKeepsTheLastGoodState) {
   last_good.add(-1, u);
   EXPECT_EQ(last_good.max_norm(), 0);
 
-  heat.problem.load = nullptr;
+  heat.problem.forcing = nullptr;
   EXPECT_TRUE(stepper.advance(u, 0.4).succeeded());
   EXPECT_LT(heat.error(u, 0.4), 0.3);
 }
 
-TEST(TimeStepper, RefusesSettingsThatMakeNoSense) {
+TEST(TimeStepper, RefusesOptionsThatMakeNoSense) {
   Heat heat;
-  const auto refusal = [&](const TimeSettings& settings, double end = 1) {
+  const auto refusal = [&](const TimeOptions& options, double end = 1) {
     auto u = heat.exact(0);
     return message_of<InputError>(
-        [&] { TimeStepper(heat.problem, settings).advance(u, end).require_success(); });
+        [&] { TimeStepper(heat.problem, options).advance(u, end).require_success(); });
   };
   EXPECT_THAT(refusal({}), HasSubstr("step is 0"));
   EXPECT_THAT(refusal({TimeScheme::rk4, NAN}), HasSubstr("step is nan"));

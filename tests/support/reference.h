@@ -62,4 +62,8 @@ class Reference {
 /// with closed constraints: u = (1, 3) on the boundary, and u_1 = u_0 + 2 in the middle of a cell.
 FunctionSpace<2> hanging_space_from_dealii();
 
+/// Calls `use` with a quartic space on a cube with hanging nodes and zero boundary values, while
+/// its triangulation lives.
+void with_cube_from_dealii(const std::function<void(const FunctionSpace<3>&)>& use);
+
 }  // namespace sumac::testing

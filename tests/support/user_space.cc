@@ -36,3 +36,19 @@ sumac::FunctionSpace<2> sumac::testing::hanging_space_from_dealii() {
   constraints.close();
   return from_dealii(MappingQ<2>(1), dof_handler, constraints);
 }
+
+void sumac::testing::with_cube_from_dealii(
+    const std::function<void(const FunctionSpace<3>&)>& use) {
+  using namespace dealii;
+  parallel::distributed::Triangulation<3> triangulation(MPI_COMM_WORLD);
+  GridGenerator::subdivided_hyper_cube(triangulation, 3);
+  triangulation.begin_active()->set_refine_flag();
+  triangulation.execute_coarsening_and_refinement();
+  DoFHandler<3> dof_handler(triangulation);
+  dof_handler.distribute_dofs(FE_Q<3>(4));
+
+  AffineConstraints<double> constraints(DoFTools::extract_locally_relevant_dofs(dof_handler));
+  DoFTools::make_hanging_node_constraints(dof_handler, constraints);
+  DoFTools::make_zero_boundary_constraints(dof_handler, constraints);
+  use(from_dealii(MappingQ<3>(1), dof_handler, constraints));
+}

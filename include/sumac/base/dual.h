@@ -14,8 +14,10 @@ SUMAC_FUNCTION std::common_type_t<A, B> select(bool condition, A a, B b) {
 /// whatever converts to `T` counts as a constant. Comparisons look at the value alone.
 template <class T>
 struct Dual {
+  /// \cond INTERNAL
   template <class S>
   using IfConstant = std::enable_if_t<std::is_convertible_v<S, T>, int>;
+  /// \endcond
 
   T value;
   T derivative;
@@ -76,6 +78,7 @@ struct Dual {
     return {atan2(y.value, x.value), y.chain(x.value / square) - x.chain(y.value / square)};
   }
 
+  /// \cond INTERNAL
   /// The derivative of f(this), given f'. It is zero where this does not vary, even if f' is
   /// infinite there. So |g| g has its true derivative at g = 0.
   SUMAC_FUNCTION T chain(T slope) const {
@@ -85,6 +88,7 @@ struct Dual {
   static SUMAC_FUNCTION Dual blend(Condition condition, Dual a, Dual b) {
     return {select(condition, a.value, b.value), select(condition, a.derivative, b.derivative)};
   }
+  /// \endcond
 };
 
 namespace detail {

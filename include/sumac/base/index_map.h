@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace sumac {
@@ -12,8 +13,7 @@ using LocalIndex = std::uint32_t;
 using GlobalIndex = std::int64_t;
 
 /// The layout of a distributed vector. Each rank owns a contiguous range of the global indices and
-/// stores `[owned | ghosts | scratch]`. Ghosts mirror entries of other ranks; scratch is room for
-/// the values that constraints derive from the rest.
+/// stores those entries, followed by its ghosts, which mirror entries of other ranks.
 class IndexMap {
  public:
   /// \cond INTERNAL
@@ -28,10 +28,9 @@ class IndexMap {
   /// The most entries that one rank can store.
   static constexpr std::size_t max_local_size = (std::size_t{1} << 31) - 1;
 
-  /// Collective. `ghosts` holds global indices in ascending order. `numbering` tells apart maps of
-  /// equal sizes whose entries mean different things. `comm` must outlive the map.
-  IndexMap(MPI_Comm comm, std::size_t n_owned, std::vector<GlobalIndex> ghosts = {},
-           std::size_t n_scratch = 0, std::uint64_t numbering = 0);
+  /// Collective. `ghosts` holds global indices in ascending order. `comm` must outlive the map.
+  IndexMap(MPI_Comm comm, std::size_t n_owned, std::vector<GlobalIndex> ghosts = {})
+      : IndexMap(comm, n_owned, std::move(ghosts), 0) {}
 
   MPI_Comm communicator() const { return comm_; }
   GlobalIndex n_global() const { return n_global_; }
@@ -40,8 +39,6 @@ class IndexMap {
   std::size_t n_ghosts() const { return ghosts_.size(); }
   /// Owned and ghost entries.
   std::size_t n_local() const { return n_owned_ + ghosts_.size(); }
-  /// Owned, ghost and scratch entries.
-  std::size_t n_stored() const { return n_local() + n_scratch_; }
 
   GlobalIndex to_global(LocalIndex local) const {
     return local < n_owned_ ? first_owned_ + local : ghosts_[local - n_owned_];
@@ -50,6 +47,13 @@ class IndexMap {
   LocalIndex to_local(GlobalIndex global) const;
 
   /// \cond INTERNAL
+  /// Scratch follows the ghosts, and is room for the values that constraints derive from the rest.
+  /// `numbering` tells apart maps of equal sizes whose entries mean different things.
+  IndexMap(MPI_Comm comm, std::size_t n_owned, std::vector<GlobalIndex> ghosts,
+           std::size_t n_scratch, std::uint64_t numbering = 0);
+
+  /// Owned, ghost and scratch entries.
+  std::size_t n_stored() const { return n_local() + n_scratch_; }
   /// The owners of our ghosts. Offsets count from the first ghost.
   const std::vector<Neighbor>& ghost_owners() const { return ghost_owners_; }
   /// The ranks that mirror our entries. Offsets point into `shared_entries()`.

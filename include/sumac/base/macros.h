@@ -11,7 +11,7 @@
 #define SUMAC_FUNCTION inline
 #endif
 
-/// \def SUMAC_UNROLL
+/// \cond INTERNAL
 /// Unrolls the next loop, so that the small arrays that it indexes can live in registers.
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define SUMAC_UNROLL _Pragma("unroll")
@@ -21,7 +21,6 @@
 #define SUMAC_UNROLL _Pragma("GCC unroll 18")
 #endif
 
-/// \def SUMAC_UNROLL_ON_GPU
 /// For a loop with a long body, whose arrays are in memory on a CPU whatever we do.
 #if defined(__CUDA_ARCH__)
 #define SUMAC_UNROLL_ON_GPU _Pragma("unroll")
@@ -31,10 +30,10 @@
 #define SUMAC_UNROLL_ON_GPU _Pragma("GCC unroll 1")
 #endif
 
-/// \def SUMAC_NO_UNROLL
 /// For a loop whose body is too costly to compile more than once.
 #if defined(__CUDA_ARCH__)
 #define SUMAC_NO_UNROLL _Pragma("unroll 1")
 #else
 #define SUMAC_NO_UNROLL SUMAC_UNROLL_ON_GPU
 #endif
+/// \endcond

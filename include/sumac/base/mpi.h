@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 
+/// \cond INTERNAL
 namespace sumac::mpi {
 
 int rank(MPI_Comm comm);
@@ -23,3 +24,4 @@ void sum(MPI_Comm comm, double* values, int count);
 void fail_together(MPI_Comm comm, const std::function<void()>& work);
 
 }  // namespace sumac::mpi
+/// \endcond

@@ -39,8 +39,10 @@ using IfArithmetic = std::enable_if_t<std::is_arithmetic_v<T>, int>;
 /// The result of comparing two `Simd<T>`. Lanes may disagree, so it is no `bool`: use `select`.
 template <class T>
 struct Mask {
+  /// \cond INTERNAL
   using Register = typename detail::Register<T>::type;
   decltype(Register{} < Register{}) lanes;
+  /// \endcond
 
   friend SUMAC_FUNCTION Mask operator&&(Mask a, Mask b) { return {a.lanes && b.lanes}; }
   friend SUMAC_FUNCTION Mask operator||(Mask a, Mask b) { return {a.lanes || b.lanes}; }
@@ -51,12 +53,12 @@ struct Mask {
 /// That is a vector register's worth on a CPU, and one on a GPU. `Simd<T>{}` is zero.
 template <class T>
 struct Simd {
-  using Register = typename detail::Register<T>::type;
-  static constexpr int width = sizeof(Register) / sizeof(T);
-
   /// \cond INTERNAL
+  using Register = typename detail::Register<T>::type;
   Register lanes;
   /// \endcond
+
+  static constexpr int width = sizeof(Register) / sizeof(T);
 
   Simd() = default;
   template <class Scalar, detail::IfArithmetic<Scalar> = 0>
@@ -111,9 +113,11 @@ struct Simd {
     return generate([&](int lane) { return std::atan2(a[lane], b[lane]); });
   }
 
+  /// \cond INTERNAL
   static SUMAC_FUNCTION Simd blend(Mask<T> mask, Simd a, Simd b) {
     return wrap(mask.lanes ? a.lanes : b.lanes);
   }
+  /// \endcond
 
  private:
   static SUMAC_FUNCTION Simd wrap(Register lanes) {

@@ -9,12 +9,14 @@ namespace sumac {
 /// Where the values of a field are prescribed. The values themselves live in vectors. Make one
 /// with the functions below, and combine several with `+`.
 struct Dirichlet {
+  /// \cond INTERNAL
   struct Part {
     std::vector<std::string> groups;  ///< Names or tags of boundary groups.
     std::vector<int> components;      ///< Empty for all.
     bool complement = false;          ///< Whether it is the rest of the boundary that is meant.
   };
   std::vector<Part> parts;
+  /// \endcond
 };
 
 /// Prescribes `components`, or by default all, on the boundary groups with these names or tags.

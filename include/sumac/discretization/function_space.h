@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "sumac/base/index_map.h"
+#include "sumac/discretization/boundary_groups.h"
 #include "sumac/discretization/detail/arrays.h"
 #include "sumac/discretization/dirichlet.h"
 #include "sumac/discretization/mesh.h"
@@ -33,12 +34,13 @@ class FunctionSpace {
   int degree() const { return arrays_->degree; }
   int n_components() const { return arrays_->n_components; }
   const Mesh<dim>& mesh() const { return mesh_; }
-  const Dirichlet& dirichlet() const { return dirichlet_; }
   MPI_Comm communicator() const { return arrays_->index_map->communicator(); }
   /// The layout of this space's vectors.
   const std::shared_ptr<const IndexMap>& index_map() const { return arrays_->index_map; }
 
   /// \cond INTERNAL
+  /// Empty for a space from deal.II.
+  const Dirichlet& dirichlet() const { return dirichlet_; }
   /// This rank's nodes and constraints as plain arrays.
   const std::shared_ptr<const detail::SpaceArrays>& arrays() const { return arrays_; }
   FunctionSpace(Mesh<dim> mesh, std::shared_ptr<const detail::SpaceArrays> arrays)

@@ -52,14 +52,14 @@ class DirichletData {
   ///
   /// For a vector field it returns a `Tensor` of the components.
   template <int dim, class Function>
-  void add(const FunctionSpace<dim>& space, const std::vector<std::string>& groups,
+  void add(const FunctionSpace<dim>& space, const BoundaryGroups& groups,
            const Function& function) {
     static_assert(is_device_copyable<Function>::value && std::is_class_v<Function>,
                   "sumac: Dirichlet data is copied to the device, so it must be a struct with a "
                   "SUMAC_FUNCTION call operator, and cannot hold a host container.");
     using Value = std::invoke_result_t<const Function&, Point<dim>, double>;
     detail::require_components(*space.arrays(), detail::n_numbers<Value>, 1);
-    const detail::DirichletDofs part(*space.arrays(), groups);
+    const detail::DirichletDofs part(*space.arrays(), groups.names());
     parts_.emplace_back([part, function](double time, Vector<double>& u) {
       u.require_layout(*part.index_map, "The vector for the Dirichlet data");
       detail::for_each_entry(

@@ -15,10 +15,10 @@ void interpolate(const FunctionSpace<dim>& space, const Function& function, Vect
 
 /// Sets the Dirichlet entries of `u` that lie on `groups`, or all of them if none is named.
 template <int dim, class Function, class Number>
-void set_dirichlet_values(const FunctionSpace<dim>& space, const std::vector<std::string>& groups,
+void set_dirichlet_values(const FunctionSpace<dim>& space, const BoundaryGroups& groups,
                           const Function& function, Vector<Number>& u) {
-  const auto dofs = detail::owned_dirichlet_dofs(*space.arrays(), groups);
-  detail::require_dirichlet_dofs(*space.arrays(), groups, dofs.size());
+  const auto dofs = detail::owned_dirichlet_dofs(*space.arrays(), groups.names());
+  detail::require_dirichlet_dofs(*space.arrays(), groups.names(), dofs.size());
   detail::interpolate(*space.arrays(), detail::host_function(space, function), &dofs, u);
 }
 

@@ -40,9 +40,10 @@ class Vector {
   /// The number of entries on all ranks.
   GlobalIndex size() const;
 
-  /// The owned entries, for kernels.
-  View view();
-  ConstView view() const;
+  /// The owned entries, for kernels. The View does not keep them alive.
+  View view() &;
+  ConstView view() const&;
+  void view() const&& = delete;
 
   /// The owned entries.
   std::vector<Number> copy_to_host() const;

@@ -16,23 +16,20 @@ struct QPoint {
   int n_lanes;
 };
 
-/// What cells and faces share: a batch of them, and the team that works on it.
+}  // namespace detail
+
+/// What `Cell` and `Face` share. Only its members are for users.
 template <class Element_, int entity_dim, int n_per_axis = Element_::n_points_1d>
-class Batch {
+class BatchBase {
  public:
   using Element = Element_;
   static constexpr int dim = Element::dim;
   static constexpr int n_components = Element::n_components;
   /// The type to compute with.
   using Value = Simd<typename Element::Number>;
-  using Team = detail::Team<Value, entity_dim, n_per_axis>;
-
-  SUMAC_FUNCTION Batch(const Data<Element>& data, const Team& team, std::size_t batch, int n_lanes,
-                       OwnScratch<Value> own_scratch = {})
-      : data(data), team(team), batch(batch), n_lanes(n_lanes), own_scratch(own_scratch) {}
 
   /// The material tag, as in `select(cell.material() == 2, copper, steel)`.
-  SUMAC_FUNCTION Value material() const { return load_pack(data.material.data() + batch); }
+  SUMAC_FUNCTION Value material() const { return detail::load_pack(data.material.data() + batch); }
 
   template <class Point>
   SUMAC_FUNCTION Value JxW(const Point& q) const {
@@ -42,10 +39,16 @@ class Batch {
 
   /// \cond INTERNAL
   // The rest serves the evaluators.
+  using Team = detail::Team<Value, entity_dim, n_per_axis>;
+
+  SUMAC_FUNCTION BatchBase(const Data<Element>& data, const Team& team, std::size_t batch,
+                           int n_lanes, detail::OwnScratch<Value> own_scratch = {})
+      : data(data), team(team), batch(batch), n_lanes(n_lanes), own_scratch(own_scratch) {}
 
   template <unsigned flags>
   SUMAC_FUNCTION void require() const {
-    if (const unsigned missing = flags & ~data.update_flags) refuse(missing_flag_message(missing));
+    if (const unsigned missing = flags & ~data.update_flags)
+      detail::refuse(detail::missing_flag_message(missing));
   }
 
   template <class Geometry, class Visit>
@@ -55,8 +58,9 @@ class Batch {
       const auto mapping_at = geometry.line(a, b);
       SUMAC_UNROLL_ON_GPU
       for (int c = 0; c < Q; ++c)
-        visit(QPoint<decltype(mapping_at(c))>{mapping_at(c), lexicographic<entity_dim, Q>(a, b, c),
-                                              Team::OwnLines::index(a, b, c), batch, n_lanes});
+        visit(detail::QPoint<decltype(mapping_at(c))>{
+            mapping_at(c), detail::lexicographic<entity_dim, Q>(a, b, c),
+            Team::OwnLines::index(a, b, c), batch, n_lanes});
     });
   }
 
@@ -65,23 +69,22 @@ class Batch {
   std::size_t batch;
   /// The lanes that hold a cell of their own. None, for the spare threads of a GPU team.
   int n_lanes;
-  OwnScratch<Value> own_scratch;
+  detail::OwnScratch<Value> own_scratch;
   /// \endcond
 };
-
-}  // namespace detail
 
 /// What a cell kernel is called with: one cell on a GPU, and one for each SIMD lane on a CPU. All
 /// threads of a GPU team run the kernel together, so no branch in it may skip a call to an
 /// evaluator, other than one that gets or submits at a point.
 template <class Element>
-class Cell : public detail::Batch<Element, Element::dim> {
-  using Base = detail::Batch<Element, Element::dim>;
+class Cell : public BatchBase<Element, Element::dim> {
+  using Base = BatchBase<Element, Element::dim>;
 
  public:
   using Base::Base;
 
-  /// Calls `visit(q)` for each quadrature point, in no fixed order. Take `q` as `auto`.
+  /// Calls `visit(q)` for each quadrature point, in no fixed order. Take `q` as `auto`; `q.index`
+  /// is its lexicographic number in the cell.
   template <class Visit>
   SUMAC_FUNCTION void for_each_q_point(const Visit& visit) const {
     detail::visit_geometry(this->data, this->batch,
@@ -96,16 +99,16 @@ class Cell : public detail::Batch<Element, Element::dim> {
 
   /// Entry [d][e] is d xi_d / d x_e.
   template <class Point>
-  SUMAC_FUNCTION auto inverse_jacobian(const Point& q) const {
+  SUMAC_FUNCTION auto inv_jacobian(const Point& q) const {
     this->template require<update_gradients>();
-    return q.mapping.inverse_jacobian();
+    return q.mapping.inv_jacobian();
   }
 };
 
 /// What a face kernel is called with: boundary faces, as a `Cell` holds cells.
 template <class Element>
-class Face : public detail::Batch<Element, Element::dim - 1> {
-  using Base = detail::Batch<Element, Element::dim - 1>;
+class Face : public BatchBase<Element, Element::dim - 1> {
+  using Base = BatchBase<Element, Element::dim - 1>;
   using Reader = detail::PackReader<typename Element::Number,
                                     Element::n_points / Element::n_points_1d, Element::dim>;
 

@@ -61,7 +61,8 @@ PackView<Number> allocate_packs(const std::string& label, std::size_t n_batches,
 /// Cells, or boundary faces, that are launched together, with all that kernels read of them.
 ///
 /// Cell i is lane `i % width` of batch `i / width`, where `width` is `Simd<Number>::width`. Spare
-/// lanes of the last batch repeat the last cell. `copy_mf_data_to_host` undoes the packing.
+/// lanes of the last batch repeat the last cell. How the Views are packed may change between
+/// versions, and `copy_mf_data_to_host` gives them in a form that does not.
 template <class Number>
 struct Color {
   CellClass cell_class = CellClass::curved;

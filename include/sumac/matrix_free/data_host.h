@@ -3,6 +3,7 @@
 #include "sumac/matrix_free/detail/geometry.h"
 
 namespace sumac {
+namespace detail {
 
 /// A host View that says which flag is missing, if it is read without having been computed.
 template <class DataType>
@@ -23,12 +24,15 @@ class CheckedMirror : public Kokkos::View<DataType, Kokkos::LayoutRight, Kokkos:
   UpdateFlags flag_ = update_nothing;
 };
 
+}  // namespace detail
+
 /// One color's data as plain numbers on the host, the same on every back end. Each View has a row
 /// for each cell, and `padding_length` places in it, of which the points or DoFs fill the first.
+/// Reading geometry that was not computed throws.
 template <int dim, class Number>
 struct DataHost {
   template <class DataType>
-  using View = typename CheckedMirror<DataType>::View;
+  using View = Kokkos::View<DataType, Kokkos::LayoutRight, Kokkos::HostSpace>;
 
   std::size_t n_cells = 0;
   int n_q_points = 0;
@@ -38,10 +42,10 @@ struct DataHost {
   std::size_t first_cell = 0;
 
   /// At (cell, q), with the points in lexicographic order.
-  CheckedMirror<Point<dim, Number>**> q_points;
+  detail::CheckedMirror<Point<dim, Number>**> q_points;
   /// At (cell, q, d, e): d xi_d / d x_e.
-  CheckedMirror<Number** [dim][dim]> inv_jacobian;
-  CheckedMirror<Number**> JxW;
+  detail::CheckedMirror<Number** [dim][dim]> inv_jacobian;
+  detail::CheckedMirror<Number**> JxW;
   /// At (cell, i): rank-local DoFs, one component after another, each in lexicographic order.
   View<LocalIndex**> local_to_global;
   /// For each cell, its `ConstraintBits`.
@@ -115,7 +119,7 @@ struct Unpack {
     if (q_points.size() > 0) q_points(cell, q) = get_quadrature_point(data, cell, q);
     if (JxW.size() > 0) JxW(cell, q) = mapping.JxW()[cell % width];
     if (inv_jacobian.size() == 0) return;
-    const auto inverse = mapping.inverse_jacobian();
+    const auto inverse = mapping.inv_jacobian();
     for (int d = 0; d < dim; ++d)
       for (int e = 0; e < dim; ++e) inv_jacobian(cell, q, d, e) = inverse[d][e][cell % width];
   }

@@ -29,86 +29,89 @@ SUMAC_FUNCTION auto& component([[maybe_unused]] int c, T& all) {
     return all[c];
 }
 
-/// The part of an evaluator that cells and faces share.
+}  // namespace detail
+
+/// What `FEEvaluation` and `FEFaceEvaluation` share. Only its members are for users.
 template <class Batch, bool has_gradients>
-class ValueEvaluation {
+class FEEvaluationBase {
  protected:
   using Number = typename Batch::Element::Number;
   static constexpr int n_components = Batch::n_components;
 
  public:
-  using value_type = PerComponent<Simd<Number>, n_components>;
-
-  SUMAC_FUNCTION explicit ValueEvaluation(const Batch& batch) : field_(batch) {}
+  using value_type = detail::PerComponent<Simd<Number>, n_components>;
 
   /// Reads the nodal values, with the constraints applied and Dirichlet values taken as zero.
-  SUMAC_FUNCTION void read_dof_values(const Source<Number>& src) { read(src, false); }
+  SUMAC_FUNCTION void read_dof_values(const detail::Source<Number>& src) { read(src, false); }
 
   /// The same, with the Dirichlet values that the vector holds.
-  SUMAC_FUNCTION void read_dof_values_plain(const Source<Number>& src) { read(src, true); }
+  SUMAC_FUNCTION void read_dof_values_plain(const detail::Source<Number>& src) { read(src, true); }
 
   /// Replaces the nodal values by those at the points.
   SUMAC_FUNCTION void evaluate(Values) { evaluate_with<false>(); }
 
   template <class Point>
   SUMAC_FUNCTION value_type get_value(const Point& q) const {
-    order_.require(CallOrder::point_values);
+    order_.require(detail::CallOrder::point_values);
     value_type value;
     for (int c = 0; c < n_components; ++c)
-      component<n_components>(c, value) = field_.values[c].entries[q.own];
+      detail::component<n_components>(c, value) = field_.values[c].entries[q.own];
     return value;
   }
 
   /// Sets what is tested with the values of the test functions, in place of the value at `q`.
   template <class Point>
   SUMAC_FUNCTION void submit_value(const value_type& value, const Point& q) {
-    order_.add(CallOrder::submitted_values);
+    order_.add(detail::CallOrder::submitted_values);
     const Simd<Number> JxW = field_.batch().JxW(q);
     for (int c = 0; c < n_components; ++c)
-      field_.values[c].entries[q.own] = component<n_components>(c, value) * JxW;
+      field_.values[c].entries[q.own] = detail::component<n_components>(c, value) * JxW;
   }
 
   /// Sums what was submitted over the points, for each test function.
   SUMAC_FUNCTION void integrate(Values) { integrate_with<true, false>(); }
 
   /// Adds the integrals to `dst`, through the transpose of the constraints.
-  SUMAC_FUNCTION void distribute_local_to_global(const Target<Number>& dst) const {
-    order_.require(CallOrder::integrals);
+  SUMAC_FUNCTION void distribute_local_to_global(const detail::Target<Number>& dst) const {
+    order_.require(detail::CallOrder::integrals);
     field_.scatter_add(dst);
   }
 
  protected:
-  SUMAC_FUNCTION void read(const Source<Number>& src, bool plain) {
+  /// \cond INTERNAL
+  SUMAC_FUNCTION explicit FEEvaluationBase(const Batch& batch) : field_(batch) {}
+
+  SUMAC_FUNCTION void read(const detail::Source<Number>& src, bool plain) {
     field_.gather(src, plain);
-    order_.set(CallOrder::nodal_values);
+    order_.set(detail::CallOrder::nodal_values);
   }
 
   template <bool with_gradients>
   SUMAC_FUNCTION void evaluate_with() {
-    order_.require(CallOrder::nodal_values);
+    order_.require(detail::CallOrder::nodal_values);
     field_.template evaluate<with_gradients>();
-    order_.set(CallOrder::point_values | (with_gradients ? CallOrder::point_gradients : 0U));
+    order_.set(detail::CallOrder::point_values |
+               (with_gradients ? detail::CallOrder::point_gradients : 0U));
   }
 
   template <bool with_values, bool with_gradients>
   SUMAC_FUNCTION void integrate_with() {
-    order_.require((with_values ? CallOrder::submitted_values : 0U) |
-                   (with_gradients ? CallOrder::submitted_gradients : 0U));
+    order_.require((with_values ? detail::CallOrder::submitted_values : 0U) |
+                   (with_gradients ? detail::CallOrder::submitted_gradients : 0U));
     field_.template integrate<with_values, with_gradients>();
-    order_.set(CallOrder::integrals);
+    order_.set(detail::CallOrder::integrals);
   }
 
-  Evaluator<Batch, has_gradients> field_;
-  CallOrder order_;
+  detail::Evaluator<Batch, has_gradients> field_;
+  detail::CallOrder order_;
+  /// \endcond
 };
-
-}  // namespace detail
 
 /// A finite-element field on a cell: read it, evaluate it, get and submit at each point, integrate
 /// and distribute. A kernel may have several.
 template <class Element>
-class FEEvaluation : public detail::ValueEvaluation<Cell<Element>, true> {
-  using Base = detail::ValueEvaluation<Cell<Element>, true>;
+class FEEvaluation : public FEEvaluationBase<Cell<Element>, true> {
+  using Base = FEEvaluationBase<Cell<Element>, true>;
   using Base::field_;
   using Base::n_components;
   using Base::order_;
@@ -190,10 +193,10 @@ class FEEvaluation : public detail::ValueEvaluation<Cell<Element>, true> {
 
 /// A finite-element field on a boundary face. It has values, and no gradients.
 template <class Element>
-class FEFaceEvaluation : public detail::ValueEvaluation<Face<Element>, false> {
+class FEFaceEvaluation : public FEEvaluationBase<Face<Element>, false> {
  public:
   SUMAC_FUNCTION explicit FEFaceEvaluation(const Face<Element>& face)
-      : detail::ValueEvaluation<Face<Element>, false>(face) {}
+      : FEEvaluationBase<Face<Element>, false>(face) {}
 };
 
 }  // namespace sumac

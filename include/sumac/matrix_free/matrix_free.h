@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sumac/discretization/function_space.h"
-#include "sumac/matrix_free/detail/loops.h"
+#include "sumac/matrix_free/domain_base.h"
 #include "sumac/matrix_free/fe_evaluation.h"
 
 namespace sumac {
@@ -10,7 +10,7 @@ namespace sumac {
 /// device. It never changes, so it stays valid when the mesh is refined, and it is cheap to copy.
 /// To start afresh, assign a new one.
 template <class Element_>
-class MatrixFree : public detail::Loops<Cell<Element_>> {
+class MatrixFree : public DomainBase<Cell<Element_>> {
  public:
   using Element = Element_;
   using Number = typename Element::Number;
@@ -18,7 +18,7 @@ class MatrixFree : public detail::Loops<Cell<Element_>> {
 
   /// Collective.
   explicit MatrixFree(const FunctionSpace<dim>& space, const MatrixFreeOptions& options = {})
-      : detail::Loops<Cell<Element>>(
+      : DomainBase<Cell<Element>>(
             detail::make_cell_domain<Number>(space.arrays(), Element::degree, Element::n_components,
                                              detail::rule_of<Element>(), options)),
         space_(space) {}
@@ -70,14 +70,14 @@ class MatrixFree : public detail::Loops<Cell<Element_>> {
 
 /// Some boundary faces of a `MatrixFree`, with their points, normals and JxW on the device.
 template <class Element>
-class Boundary : public detail::Loops<Face<Element>> {
+class Boundary : public DomainBase<Face<Element>> {
  public:
   using Number = typename Element::Number;
 
   /// The faces in any of `groups`, or the whole boundary if none is named.
-  explicit Boundary(const MatrixFree<Element>& matrix_free,
-                    const std::vector<std::string>& groups = {})
-      : detail::Loops<Face<Element>>(detail::make_boundary_domain(*matrix_free.domain(), groups)) {}
+  explicit Boundary(const MatrixFree<Element>& matrix_free, const BoundaryGroups& groups = {})
+      : DomainBase<Face<Element>>(
+            detail::make_boundary_domain(*matrix_free.domain(), groups.names())) {}
 
   /// Like `MatrixFree::cell_loop`, but it adds to `dst`, and leaves constrained entries alone.
   template <class Kernel, class... Arguments>

@@ -11,9 +11,6 @@ namespace sumac {
 template <class Number, int n_points>
 class PointHandle {
  public:
-  PointHandle() = default;
-  PointHandle(Simd<Number>* values, int n_entries) : values_(values), n_entries_(n_entries) {}
-
   template <class Point>
   SUMAC_FUNCTION Simd<Number> operator()(const Point& q, int entry = 0) const {
     return at(q, entry);
@@ -25,6 +22,9 @@ class PointHandle {
   }
 
   /// \cond INTERNAL
+  PointHandle() = default;
+  PointHandle(Simd<Number>* values, int n_entries) : values_(values), n_entries_(n_entries) {}
+
   SUMAC_FUNCTION int n_entries() const { return n_entries_; }
   SUMAC_FUNCTION Simd<Number>* of_batch(std::size_t batch) const {
     return values_ + detail::pack_offset(n_points, n_entries_, batch, 0, 0);
@@ -80,10 +80,27 @@ class PointData {
 
 namespace detail {
 
+struct OnlyReal {
+  template <class T, std::enable_if_t<std::is_floating_point_v<T>, int> = 0>
+  operator T() const;
+};
+
+/// The braces keep a generic second parameter from matching.
+template <class Function, int dim, class = void>
+inline constexpr bool takes_time = false;
+template <class Function, int dim>
+inline constexpr bool
+    takes_time<Function, dim,
+               std::void_t<decltype(std::declval<const Function&>()(Point<dim>(), {OnlyReal()}))>> =
+        true;
+
 /// Tabulates `function(point)` or `function(point, material)`, which is a number or a `Tensor` of
 /// numbers.
 template <int dim, class Number, class Function>
 PointData<Number> tabulate(const DomainPointer<Number>& domain, const Function& function) {
+  static_assert(!takes_time<Function, dim>,
+                "sumac: a coefficient's second parameter is the material tag, so make it an int. "
+                "Data that changes in time belongs in a law, which has at.time().");
   const auto call = [&](const Point<dim>& point, [[maybe_unused]] int material) {
     if constexpr (std::is_invocable_v<const Function&, const Point<dim>&, int>)
       return function(point, material);

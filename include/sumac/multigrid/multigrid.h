@@ -7,17 +7,20 @@
 
 namespace sumac {
 
-struct MultigridSettings {
+struct MultigridOptions {
   /// The degree of the Chebyshev smoother, before and after the coarse correction.
   int smoother_degree = 4;
   /// It damps the eigenvalues from the largest one down to that divided by this.
   double smoothing_range = 20;
   /// The last level is factorized if it has at most this many DoFs, and goes to BoomerAMG if not.
   GlobalIndex max_direct_dofs = 5000;
-  /// If the operator is singular, point this at the solver's null space. Only the constructor of
-  /// `Multigrid` reads it.
-  const NullSpace<double>* null_space = nullptr;
+  /// If the operator is singular, set this as you do for the solver.
+  NullSpace<double> null_space{};
 };
+
+/// In place of `MultigridOptions`, it makes a problem precondition with the diagonal. That compiles
+/// no multigrid levels.
+struct WithJacobi {};
 
 /// A preconditioner for the `Operator` of the same forms: one V-cycle in single precision, whose
 /// levels halve the degree and then coarsen the mesh. The operator must be positive definite or
@@ -27,13 +30,13 @@ class Multigrid {
   /// The vectors that `forms` name must outlive this object.
   template <class Element, class... Forms>
   explicit Multigrid(const MatrixFree<Element>& matrix_free, const Forms&... forms)
-      : Multigrid(MultigridSettings(), matrix_free, forms...) {}
+      : Multigrid(MultigridOptions(), matrix_free, forms...) {}
 
   template <class Element, class... Forms>
-  Multigrid(const MultigridSettings& settings, const MatrixFree<Element>& matrix_free,
+  Multigrid(const MultigridOptions& options, const MatrixFree<Element>& matrix_free,
             const Forms&... forms)
       : Multigrid(detail::make_hierarchy<Element::dim>(
-            settings, matrix_free.space(), matrix_free.domain(),
+            options, matrix_free.space(), matrix_free.domain(),
             [&](const FunctionSpace<Element::dim>& space, detail::LevelInputs& inputs) {
               return detail::level_operator<detail::InFloat<Element>>(space, matrix_free.options(),
                                                                       inputs, forms...);

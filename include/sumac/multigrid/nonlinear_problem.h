@@ -13,10 +13,9 @@ class NonlinearProblem {
   /// Preconditions with multigrid.
   template <class Element, class... Terms>
   explicit NonlinearProblem(const MatrixFree<Element>& matrix_free, const Terms&... terms)
-      : NonlinearProblem(MultigridSettings(), matrix_free, terms...) {}
+      : NonlinearProblem(MultigridOptions(), matrix_free, terms...) {}
 
-  /// `choice` is `WithJacobi`, or `MultigridSettings`, whose null space must live until the first
-  /// `linearize`.
+  /// `choice` is `MultigridOptions` or `WithJacobi`.
   template <class Choice, class Element, class... Terms>
   NonlinearProblem(const Choice& choice, const MatrixFree<Element>& matrix_free,
                    const Terms&... terms)

@@ -27,9 +27,9 @@ class TransientProblem : public TimeProblem {
   /// Preconditions implicit stages with multigrid.
   template <class Element, class... Terms>
   explicit TransientProblem(const MatrixFree<Element>& matrix_free, const Terms&... terms)
-      : TransientProblem(MultigridSettings(), matrix_free, terms...) {}
+      : TransientProblem(MultigridOptions(), matrix_free, terms...) {}
 
-  /// `choice` is `MultigridSettings` or `WithJacobi`, which also suits explicit schemes.
+  /// `choice` is `MultigridOptions` or `WithJacobi`, which also suits explicit schemes.
   template <class Choice, class Element, class... Terms>
   TransientProblem(const Choice& choice, const MatrixFree<Element>& matrix_free,
                    const Terms&... terms)
@@ -41,26 +41,26 @@ class TransientProblem : public TimeProblem {
   }
 
   /// Dirichlet DoFs that it does not cover keep their initial values.
-  DirichletData boundary_values;
-  /// If set, it overwrites `f` with a load vector that is taken from F, and that is zero on
-  /// constrained rows. So a cell kernel can be given the time.
-  std::function<void(Vector<double>& f, double time, const Vector<double>& u)> load;
+  DirichletData dirichlet_values;
+  /// If set, it overwrites `f`, which is subtracted from F and is zero on constrained rows. So a
+  /// cell kernel can be given the time. The Jacobian ignores how it depends on `u`.
+  std::function<void(Vector<double>& f, double time, const Vector<double>& u)> forcing;
 
   /// Call this after changing the `PointData` of a stock form among the terms.
   void update() { residual_.update(); }
 
   void residual(Vector<double>& r, double time, const Vector<double>& u) override {
     residual_.evaluate(r, u, time);
-    if (!load) return;
-    if (!load_vector_.index_map()) load_vector_ = Vector<double>(mass_.index_map());
-    load(load_vector_, time, u);
-    r.add(-1, load_vector_);
+    if (!forcing) return;
+    if (!forcing_.index_map()) forcing_ = Vector<double>(mass_.index_map());
+    forcing(forcing_, time, u);
+    r.add(-1, forcing_);
   }
 
   void mass(Vector<double>& m, const Vector<double>& u) override { mass_.vmult_plain(m, u); }
 
-  void set_boundary_values(double time, Vector<double>& u) override {
-    boundary_values.apply(time, u);
+  void set_dirichlet_values(double time, Vector<double>& u) override {
+    dirichlet_values.apply(time, u);
   }
 
   MassMatrix mass_matrix() override {
@@ -73,7 +73,7 @@ class TransientProblem : public TimeProblem {
     return stage_.move_to(time, u);
   }
 
-  PreconditionerRef<double> precondition() override { return stage_.precondition(); }
+  PreconditionerRef<double> set_up_preconditioner() override { return stage_.precondition(); }
 
  private:
   /// Hanging nodes couple their masters in the mass matrix.
@@ -87,7 +87,7 @@ class TransientProblem : public TimeProblem {
   detail::Linearization stage_of(const Choice& choice, const MatrixFree<Element>& matrix_free,
                                  const detail::Physics<false, Law, Kept...>& first,
                                  const Terms&... rest) const {
-    return {choice, matrix_free, add_mass(first, std::cref(shift_)), rest...};
+    return {choice, matrix_free, detail::add_mass(first, std::cref(shift_)), rest...};
   }
 
   template <class Choice, class Element, class First, class... Terms>
@@ -97,7 +97,7 @@ class TransientProblem : public TimeProblem {
   }
 
   Residual<double> residual_;
-  Vector<double> load_vector_;
+  Vector<double> forcing_;
   Operator<double> mass_;
   bool mass_is_diagonal_;
   std::optional<Jacobi<double>> mass_jacobi_;

@@ -13,7 +13,9 @@ class At {
   /// What the members return: a `Simd`, also while `u` is a `Dual`.
   using Value = typename Inputs::Value;
 
+  /// \cond INTERNAL
   SUMAC_FUNCTION At(const Site& site, const Inputs& inputs) : site_(site), inputs_(inputs) {}
+  /// \endcond
 
   SUMAC_FUNCTION Point<dim, Value> point() const { return site_.point(); }
   SUMAC_FUNCTION Value time() const { return inputs_.time; }

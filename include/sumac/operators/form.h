@@ -38,6 +38,9 @@ struct SameInputs {
   }
 };
 
+/// Precedes the inputs among the arguments of an `Operator`, so that no stray one passes for them.
+struct BoundWith {};
+
 template <class Function>
 Coefficient<Function> keep(const Coefficient<Function>& coefficient) {
   return coefficient;
@@ -82,13 +85,13 @@ template <bool on_boundary, class Kernel, class... Kept>
 struct KernelForm : Form {
   Kernel kernel;
   std::tuple<Kept...> arguments;
-  std::vector<std::string> groups;
+  BoundaryGroups groups;
 
   template <class Element, class Inputs>
   auto bind(const MatrixFree<Element>& matrix_free, Inputs& inputs) const {
     using Batch = std::conditional_t<on_boundary, Face<Element>, Cell<Element>>;
-    const auto domain =
-        on_boundary ? make_boundary_domain(*matrix_free.domain(), groups) : matrix_free.domain();
+    const auto domain = on_boundary ? make_boundary_domain(*matrix_free.domain(), groups.names())
+                                    : matrix_free.domain();
     return std::apply(
         [&](const auto&... kept) {
           return make_kernel_term<Batch>(domain, kernel,
@@ -136,8 +139,7 @@ auto cell_term(const Kernel& kernel, Arguments&&... arguments) {
 /// The same over the faces in any of `groups`, or over the whole boundary if none is named. Each of
 /// `arguments` is a `Coefficient` or a `Vector`.
 template <class Kernel, class... Arguments>
-auto boundary_term(std::vector<std::string> groups, const Kernel& kernel,
-                   Arguments&&... arguments) {
+auto boundary_term(BoundaryGroups groups, const Kernel& kernel, Arguments&&... arguments) {
   return detail::KernelForm<true, Kernel, detail::KeptInForm<Arguments>...>{
       {}, kernel, {detail::keep(arguments)...}, std::move(groups)};
 }

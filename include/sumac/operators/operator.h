@@ -11,7 +11,7 @@ class Operator {
   /// Each of `forms` is a cell kernel, a `cell_term`, a `boundary_term` or a stock form.
   template <class Element, class... Forms>
   explicit Operator(const MatrixFree<Element>& matrix_free, const Forms&... forms)
-      : Operator(detail::SameInputs(), matrix_free, forms...) {}
+      : Operator(detail::BoundWith(), detail::SameInputs(), matrix_free, forms...) {}
 
   /// dst = A src. Constrained rows and columns are those of the identity.
   void vmult(Vector<Number>& dst, const Vector<Number>& src) const;
@@ -23,7 +23,7 @@ class Operator {
   /// The exact diagonal. It takes as long as one `vmult` for each DoF of a cell.
   Vector<Number> diagonal() const;
 
-  /// Stock forms store what they derive from a `PointData`. Call this after changing one.
+  /// Call this after changing the `PointData` of a stock form, or the state of a `jacobian`.
   void update();
 
   const std::shared_ptr<const IndexMap>& index_map() const { return cells_->space->index_map; }
@@ -32,7 +32,8 @@ class Operator {
 
   /// \cond INTERNAL
   template <class Inputs, class Element, class... Forms>
-  Operator(Inputs&& inputs, const MatrixFree<Element>& matrix_free, const Forms&... forms)
+  Operator(detail::BoundWith /*tag*/, Inputs&& inputs, const MatrixFree<Element>& matrix_free,
+           const Forms&... forms)
       : cells_(matrix_free.domain()) {
     static_assert(sizeof...(Forms) > 0, "sumac: an operator needs a kernel or a form");
     (owned_terms_.push_back(detail::bind_form(forms, matrix_free, inputs)), ...);

@@ -34,8 +34,7 @@ auto physics(const Law& law, const Coefficients&... coefficients) {
 ///     template <class U, class At>
 ///     SUMAC_FUNCTION auto boundary_flux(const U& u, const At& at) const;
 template <class Law, class... Coefficients>
-auto boundary_physics(std::vector<std::string> groups, const Law& law,
-                      const Coefficients&... coefficients) {
+auto boundary_physics(BoundaryGroups groups, const Law& law, const Coefficients&... coefficients) {
   detail::check_law<Law>();
   return detail::Physics<true, detail::BoundaryLaw<Law>, detail::KeptForLaw<Coefficients>...>{
       {law}, {detail::keep_for_law(coefficients)...}, std::move(groups)};
@@ -44,10 +43,17 @@ auto boundary_physics(std::vector<std::string> groups, const Law& law,
 namespace detail {
 
 template <bool on_boundary, class Law, class... Coefficients>
-auto stock_physics(std::vector<std::string> groups, Entries entries,
-                   const Coefficients&... coefficients) {
+auto stock_physics(BoundaryGroups groups, Entries entries, const Coefficients&... coefficients) {
   return Physics<on_boundary, Law, KeptForLaw<Coefficients>...>{
       {}, {keep_for_law(coefficients)...}, std::move(groups), entries};
+}
+
+/// A term on the cells with `shift` times the mass matrix added, as an implicit time step needs it.
+/// That saves the pass over the cells that a `mass` form would take.
+template <class Law, class... Kept>
+auto add_mass(const Physics<false, Law, Kept...>& term, Parameter shift) {
+  return Physics<false, WithMass<Law, sizeof...(Kept)>, Kept..., Parameter>{
+      {term.law}, std::tuple_cat(term.coefficients, std::tuple(shift)), {}};
 }
 
 }  // namespace detail
@@ -60,30 +66,22 @@ auto load(const F& f) {
 
 /// flux n = g, which has an entry for each component.
 template <class G>
-auto neumann(std::vector<std::string> groups, const G& g) {
+auto neumann(BoundaryGroups groups, const G& g) {
   return detail::stock_physics<true, detail::Load>(std::move(groups),
                                                    detail::Entries::last_per_component, g);
 }
 
 /// stress n = t, which is what `neumann` means for a displacement.
 template <class T>
-auto traction(std::vector<std::string> groups, const T& t) {
+auto traction(BoundaryGroups groups, const T& t) {
   return neumann(std::move(groups), t);
 }
 
 /// flux n + r u = g, where r is a scalar and g has an entry for each component.
 template <class R, class G>
-auto robin(std::vector<std::string> groups, const R& r, const G& g) {
+auto robin(BoundaryGroups groups, const R& r, const G& g) {
   return detail::stock_physics<true, detail::Robin>(std::move(groups),
                                                     detail::Entries::last_per_component, r, g);
-}
-
-/// A term on the cells with `shift` times the mass matrix added, as an implicit time step needs it.
-/// That saves the pass over the cells that a `mass` form would take.
-template <class Law, class... Kept>
-auto add_mass(const detail::Physics<false, Law, Kept...>& term, Parameter shift) {
-  return detail::Physics<false, detail::WithMass<Law, sizeof...(Kept)>, Kept..., Parameter>{
-      {term.law}, std::tuple_cat(term.coefficients, std::tuple(shift)), {}};
 }
 
 }  // namespace sumac

@@ -10,7 +10,7 @@ namespace sumac {
 
 /// With D the diagonal of A and `top` the largest eigenvalue of D^-1 A times `safety_factor`, a
 /// Chebyshev polynomial damps the eigenvalues from `top / smoothing_range` to `top`.
-struct ChebyshevSettings {
+struct ChebyshevOptions {
   int degree = 4;
   double smoothing_range = 20;
   double safety_factor = 1.2;
@@ -25,9 +25,9 @@ template <class Number>
 class Chebyshev {
  public:
   /// Collective. `A` must outlive this object.
-  Chebyshev(OperatorRef<Number> A, Vector<Number> diagonal, const ChebyshevSettings& settings = {});
+  Chebyshev(OperatorRef<Number> A, Vector<Number> diagonal, const ChebyshevOptions& options = {});
   template <class Operator>
-  Chebyshev(const Operator&& temporary, Vector<Number>, const ChebyshevSettings& = {}) = delete;
+  Chebyshev(const Operator&& temporary, Vector<Number>, const ChebyshevOptions& = {}) = delete;
 
   /// Approximates A^-1 src, with `degree - 1` applies.
   void vmult(Vector<Number>& dst, const Vector<Number>& src) const { iterate(dst, src, true); }
@@ -42,12 +42,12 @@ class Chebyshev {
 
   OperatorRef<Number> operator_;
   Jacobi<Number> jacobi_;
-  ChebyshevSettings settings_;
+  ChebyshevOptions options_;
   double largest_eigenvalue_ = 0;
   mutable detail::WorkVectors<Number> work_;
 };
 
 template <class Operator, class Number>
-Chebyshev(const Operator&, Vector<Number>, const ChebyshevSettings& = {}) -> Chebyshev<Number>;
+Chebyshev(const Operator&, Vector<Number>, const ChebyshevOptions& = {}) -> Chebyshev<Number>;
 
 }  // namespace sumac

@@ -26,20 +26,20 @@ struct EigenResult : SolverResult {
 class LOBPCG {
  public:
   /// The rule holds for each pair, and its relative tolerance refers to |lambda M x|.
-  explicit LOBPCG(const StoppingRule& stopping_rule = {1e-10, 0, 500}) : rule(stopping_rule) {}
+  explicit LOBPCG(const StoppingRule& stopping_rule = {}) : rule(stopping_rule) {}
 
-  /// Finds the `count` lowest pairs of operators on vectors with the given `layout`. The
+  /// Finds the `count` lowest pairs of operators on vectors with the given `index_map`. The
   /// preconditioner approximates the inverse of K, or of a positive definite K + sigma M.
   /// Collective.
   [[nodiscard]] EigenResult solve(OperatorRef<double> K, OperatorRef<double> M,
-                                  const std::shared_ptr<const IndexMap>& layout, int count,
+                                  const std::shared_ptr<const IndexMap>& index_map, int count,
                                   PreconditionerRef<double> preconditioner = {}) const;
 
   /// Shares the vectors among the columns of `grid`. Each column must have built the same problem
   /// on `grid.column_communicator()`. Collective on the whole grid.
   [[nodiscard]] EigenResult solve(const ProcessGrid& grid, OperatorRef<double> K,
                                   OperatorRef<double> M,
-                                  const std::shared_ptr<const IndexMap>& layout, int count,
+                                  const std::shared_ptr<const IndexMap>& index_map, int count,
                                   PreconditionerRef<double> preconditioner = {}) const;
 
   StoppingRule rule;

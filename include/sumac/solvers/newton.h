@@ -28,8 +28,7 @@ struct NewtonCallbacks {
 class Newton {
  public:
   /// `linear_solver` must outlive this object. Its null space holds for F, too.
-  explicit Newton(LinearSolver<double>& linear_solver,
-                  const StoppingRule& stopping_rule = {1e-10, 0, 50})
+  explicit Newton(LinearSolver<double>& linear_solver, const StoppingRule& stopping_rule = {})
       : rule(stopping_rule), linear_solver_(&linear_solver) {}
 
   /// Improves the guess in `u`, whose constrained rows stay as they are. After a failure, `u` is

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "sumac/linalg/vector.h"
@@ -7,6 +8,7 @@
 namespace sumac {
 
 /// The vectors that a singular operator maps to zero, such as the constants of a Neumann problem.
+/// It never changes, and is cheap to copy.
 template <class Number>
 class NullSpace {
  public:
@@ -15,12 +17,13 @@ class NullSpace {
   /// Collective. The vectors must be independent, and zero on constrained rows.
   explicit NullSpace(std::vector<Vector<Number>> vectors);
   explicit NullSpace(const Vector<Number>& vector);
-  NullSpace(NullSpace&&) noexcept = default;
-  NullSpace& operator=(NullSpace&&) noexcept = default;
+  // Having no move keeps `basis_` from becoming null.
+  NullSpace(const NullSpace&) = default;
+  NullSpace& operator=(const NullSpace&) = default;
 
   /// An orthonormal basis.
-  const std::vector<Vector<Number>>& basis() const { return basis_; }
-  bool empty() const { return basis_.empty(); }
+  const std::vector<Vector<Number>>& basis() const { return *basis_; }
+  bool empty() const { return basis_->empty(); }
 
   /// Removes the part of `x` that lies in this space.
   void project_out(Vector<Number>& x) const;
@@ -28,7 +31,8 @@ class NullSpace {
  private:
   void extend(Vector<Number> vector);
 
-  std::vector<Vector<Number>> basis_;
+  std::shared_ptr<std::vector<Vector<Number>>> basis_ =
+      std::make_shared<std::vector<Vector<Number>>>();
 };
 
 }  // namespace sumac

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 namespace sumac {
@@ -11,8 +12,10 @@ struct StoppingRule {
   /// Relative to the right-hand side; for Newton, to the first residual.
   double relative_tolerance = 1e-10;
   double absolute_tolerance = 0;
-  int max_iterations = 10000;
-  /// CG and GMRES only estimate the residual. This spends one apply to confirm their success.
+  /// By default 10000, but 50 for Newton and 500 for LOBPCG.
+  std::optional<int> max_iterations = std::nullopt;
+  /// CG, GMRES and LOBPCG only estimate the residual. This spends an apply to confirm their
+  /// success.
   bool confirm_residual = true;
 };
 
@@ -50,7 +53,7 @@ struct SolverResult {
   /// Says what happened and, after a failure, what to try.
   std::string message() const;
   /// Throws a SolverError with `message()` unless the solve converged.
-  void require_convergence() const;
+  void require_success() const;
 };
 
 }  // namespace sumac

@@ -26,7 +26,7 @@ class TimeProblem {
   /// m = M u with the boundary columns, and zero on constrained rows.
   virtual void mass(Vector<double>& m, const Vector<double>& u) = 0;
   /// Writes the Dirichlet data into `u`.
-  virtual void set_boundary_values(double /*time*/, Vector<double>& /*u*/) {}
+  virtual void set_dirichlet_values(double /*time*/, Vector<double>& /*u*/) {}
 
   /// For explicit schemes.
   virtual MassMatrix mass_matrix() = 0;
@@ -39,7 +39,7 @@ class TimeProblem {
   }
   /// Sets up a preconditioner for the latest linearization. The stepper keeps it for later ones, as
   /// long as it serves them well.
-  virtual PreconditionerRef<double> precondition() { return {}; }
+  virtual PreconditionerRef<double> set_up_preconditioner() { return {}; }
 
   /// Says that dF/du depends on neither u nor t, so that a stage is one linear solve with the
   /// Jacobian of the stage before. The stepper checks the result, and turns to Newton if need be.

@@ -20,13 +20,13 @@ enum class TimeScheme {
   dormand_prince,    ///< An embedded pair of orders 5 and 4.
   backward_euler,
   crank_nicolson,
-  theta,  ///< With `TimeSettings::theta`.
+  theta,  ///< With `TimeOptions::theta`.
   bdf2,
   sdirk2,
   sdirk3,
 };
 
-struct TimeSettings {
+struct TimeOptions {
   TimeScheme scheme = TimeScheme::sdirk2;
   /// The longest step or, under step control, the first.
   double step = 0;
@@ -65,9 +65,9 @@ struct TimeResult {
 class TimeStepper {
  public:
   /// Solves with CG. `problem` must outlive this object.
-  TimeStepper(TimeProblem& problem, const TimeSettings& settings);
+  TimeStepper(TimeProblem& problem, const TimeOptions& options);
   /// Solves with `solver`, whose tolerances hold for Newton too. It must outlive this object.
-  TimeStepper(TimeProblem& problem, const TimeSettings& settings, LinearSolver<double>& solver);
+  TimeStepper(TimeProblem& problem, const TimeOptions& options, LinearSolver<double>& solver);
   TimeStepper(TimeStepper&&) noexcept;
   TimeStepper& operator=(TimeStepper&&) noexcept;
   ~TimeStepper();

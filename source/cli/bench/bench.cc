@@ -14,7 +14,7 @@
 namespace sumac::bench {
 namespace {
 
-struct Settings {
+struct ApplyOptions {
   std::vector<int> degrees{4};
   std::vector<std::string> geometries{"curved"};
   std::vector<std::string> kernels{"builtin"};
@@ -44,16 +44,16 @@ double seconds_per_cg_iteration(const Operator<double>& A, const Vector<double>&
   return (seconds_for(more) - seconds_for(few)) / (more - few);
 }
 
-nlohmann::ordered_json measure(const Settings& settings, Problem problem, const Mesh<3>& mesh,
+nlohmann::ordered_json measure(const ApplyOptions& options, Problem problem, const Mesh<3>& mesh,
                                int degree, bool user_kernel) {
-  MatrixFreeOptions options;
-  options.use_coloring = settings.coloring;
-  options.classify_cells = !settings.no_cell_classes;
+  MatrixFreeOptions set_up;
+  set_up.use_coloring = options.coloring;
+  set_up.classify_cells = !options.no_cell_classes;
 
   const Stopwatch setup;
   const FunctionSpace<3> space(mesh, degree);
   const Operator<double> A = cli::with_degree(degree, [&](auto p) {
-    return Operators<decltype(p)::value>::make(space, problem, user_kernel, options);
+    return Operators<decltype(p)::value>::make(space, problem, user_kernel, set_up);
   });
   Vector<double> src(space.index_map());
   Vector<double> dst(space.index_map());
@@ -74,7 +74,7 @@ nlohmann::ordered_json measure(const Settings& settings, Problem problem, const 
       {"setup_seconds", setup_seconds},
       {"bytes_per_dof", mpi::sum(space.communicator(), static_cast<double>(A.bytes())) / n_dofs},
       {"checksum", src.dot(dst)}};
-  if (settings.cg) {
+  if (options.cg) {
     const double iteration = seconds_per_cg_iteration(A, dst);
     row["cg_iteration_seconds"] = iteration;
     row["cg_iteration_in_applies"] = iteration / seconds;
@@ -82,32 +82,32 @@ nlohmann::ordered_json measure(const Settings& settings, Problem problem, const 
   return row;
 }
 
-void run(const Settings& settings, const std::string& name, Problem problem) {
-  for (const int degree : settings.degrees)
-    for (const auto& geometry : settings.geometries) {
-      const auto mesh = box_mesh(box_for(degree, settings.dofs), geometry, degree);
-      for (const auto& kernel : settings.kernels) {
+void run(const ApplyOptions& options, const std::string& name, Problem problem) {
+  for (const int degree : options.degrees)
+    for (const auto& geometry : options.geometries) {
+      const auto mesh = box_mesh(box_for(degree, options.dofs), geometry, degree);
+      for (const auto& kernel : options.kernels) {
         nlohmann::ordered_json row{
             {"problem", name}, {"degree", degree}, {"geometry", geometry}, {"kernel", kernel}};
-        const auto figures = measure(settings, problem, mesh, degree, kernel == "user");
+        const auto figures = measure(options, problem, mesh, degree, kernel == "user");
         for (const auto& [key, value] : figures.items()) row[key] = value;
-        print_row(row, settings.json);
+        print_row(row, options.json);
       }
     }
 }
 
 void add_apply_command(CLI::App& bench, const std::string& name, Problem problem,
                        const std::string& description) {
-  const auto settings = std::make_shared<Settings>();
+  const auto options = std::make_shared<ApplyOptions>();
   CLI::App& command = *bench.add_subcommand(name, description);
-  add_box_options(command, settings->degrees, settings->geometries, settings->dofs);
-  command.add_option("--kernel", settings->kernels, "The stock form, or an FEEvaluation kernel")
+  add_box_options(command, options->degrees, options->geometries, options->dofs);
+  command.add_option("--kernel", options->kernels, "The stock form, or an FEEvaluation kernel")
       ->check(CLI::IsMember({"builtin", "user"}));
-  command.add_flag("--coloring", settings->coloring, "Make a GPU repeat its results bit for bit");
-  command.add_flag("--no-cell-classes", settings->no_cell_classes, "Treat all cells as curved");
-  command.add_flag("--cg", settings->cg, "Also time an iteration of Jacobi-CG");
-  command.add_flag("--json", settings->json, "Print one JSON object a line");
-  command.callback([=] { run(*settings, name, problem); });
+  command.add_flag("--coloring", options->coloring, "Make a GPU repeat its results bit for bit");
+  command.add_flag("--no-cell-classes", options->no_cell_classes, "Treat all cells as curved");
+  command.add_flag("--cg", options->cg, "Also time an iteration of Jacobi-CG");
+  command.add_flag("--json", options->json, "Print one JSON object a line");
+  command.callback([=] { run(*options, name, problem); });
 }
 
 }  // namespace

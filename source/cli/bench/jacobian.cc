@@ -13,7 +13,7 @@ namespace {
 
 constexpr int degree = 3;
 
-struct Settings {
+struct JacobianOptions {
   std::vector<std::string> laws{"poisson", "neo-hookean"};
   std::vector<std::string> geometries{"cartesian", "deformed", "curved"};
   double dofs = 2e6;
@@ -72,34 +72,34 @@ void measure(const std::string& geometry, double dofs, nlohmann::ordered_json& r
   compare(derived, by_hand, u, row);
 }
 
-void run(const Settings& settings) {
-  for (const auto& law : settings.laws)
-    for (const auto& geometry : settings.geometries) {
+void run(const JacobianOptions& options) {
+  for (const auto& law : options.laws)
+    for (const auto& geometry : options.geometries) {
       nlohmann::ordered_json row{{"law", law}, {"degree", degree}, {"geometry", geometry}};
       if (law == "poisson")
-        measure<NonlinearPoisson>(geometry, settings.dofs, row);
+        measure<NonlinearPoisson>(geometry, options.dofs, row);
       else
-        measure<NeoHookean>(geometry, settings.dofs, row);
-      print_row(row, settings.json);
+        measure<NeoHookean>(geometry, options.dofs, row);
+      print_row(row, options.json);
     }
 }
 
 }  // namespace
 
 void add_jacobian_command(CLI::App& bench) {
-  const auto settings = std::make_shared<Settings>();
+  const auto options = std::make_shared<JacobianOptions>();
   CLI::App& command =
       *bench.add_subcommand("jacobian", "Apply derived and hand-written Jacobians, at degree 3");
   command.option_defaults()->always_capture_default()->delimiter(',');
-  command.add_option("--law", settings->laws, "One or more")->check(CLI::IsMember(settings->laws));
-  command.add_option("--geometry", settings->geometries, "One or more")
-      ->check(CLI::IsMember(settings->geometries));
-  command.add_option("--dofs", settings->dofs, "The size to come near, from 1 to 2e9");
-  command.add_flag("--json", settings->json, "Print one JSON object a line");
+  command.add_option("--law", options->laws, "One or more")->check(CLI::IsMember(options->laws));
+  command.add_option("--geometry", options->geometries, "One or more")
+      ->check(CLI::IsMember(options->geometries));
+  command.add_option("--dofs", options->dofs, "The size to come near, from 1 to 2e9");
+  command.add_flag("--json", options->json, "Print one JSON object a line");
   command.callback([=] {
-    if (!(settings->dofs >= 1 && settings->dofs <= 2e9))
+    if (!(options->dofs >= 1 && options->dofs <= 2e9))
       throw CLI::ValidationError("--dofs", "must be from 1 to 2e9");
-    run(*settings);
+    run(*options);
   });
 }
 

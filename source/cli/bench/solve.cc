@@ -11,13 +11,13 @@
 namespace sumac::bench {
 namespace {
 
-struct SolveSettings {
+struct SolveOptions {
   std::vector<int> degrees{4};
   std::vector<std::string> geometries{"cartesian"};
   double dofs = 2e6;
   std::string mesh;
   int refinements = 0;
-  MultigridSettings multigrid;
+  MultigridOptions multigrid;
   bool json = false;
 };
 
@@ -31,7 +31,7 @@ double source(const sumac::Point<3>& x) {
   return 12 * field({x[0], x[1], x[2]}) + (6 - 2 * r2) / ((1 + r2) * (1 + r2) * (1 + r2));
 }
 
-void measure(const SolveSettings& settings, const Mesh<3>& mesh, const std::string& geometry,
+void measure(const SolveOptions& options, const Mesh<3>& mesh, const std::string& geometry,
              int degree) {
   const FunctionSpace<3> space(mesh, degree, dirichlet_everywhere());
   Poisson poisson = cli::with_degree(
@@ -46,7 +46,7 @@ void measure(const SolveSettings& settings, const Mesh<3>& mesh, const std::stri
   const double apply_seconds = median_seconds([&] { A.vmult(x, b); });
 
   const Stopwatch setup;
-  const Multigrid multigrid = poisson.make_multigrid(settings.multigrid);
+  const Multigrid multigrid = poisson.make_multigrid(options.multigrid);
   const double setup_seconds = setup.seconds();
 
   // The median leaves out the first solve, which allocates the work vectors.
@@ -58,7 +58,7 @@ void measure(const SolveSettings& settings, const Mesh<3>& mesh, const std::stri
     const Stopwatch solve;
     result = cg.solve(A, x, b, multigrid);
     seconds = solve.seconds();
-    result.require_convergence();
+    result.require_success();
   }
   std::sort(samples.begin(), samples.end());
   const double solve_seconds = samples[1];
@@ -76,39 +76,39 @@ void measure(const SolveSettings& settings, const Mesh<3>& mesh, const std::stri
              {"apply_seconds", apply_seconds},
              {"solve_in_applies", solve_seconds / apply_seconds},
              {"l2_error", l2_error(space, u, solution)}},
-            settings.json);
+            options.json);
 }
 
-void run(const SolveSettings& settings) {
-  if (settings.mesh.empty()) {
-    for (const int degree : settings.degrees)
-      for (const auto& geometry : settings.geometries)
-        measure(settings, box_mesh(box_for(degree, settings.dofs), geometry, degree), geometry,
+void run(const SolveOptions& options) {
+  if (options.mesh.empty()) {
+    for (const int degree : options.degrees)
+      for (const auto& geometry : options.geometries)
+        measure(options, box_mesh(box_for(degree, options.dofs), geometry, degree), geometry,
                 degree);
     return;
   }
-  for (const int degree : settings.degrees) {
-    auto mesh = Mesh<3>::read(settings.mesh);
-    mesh.refine(settings.refinements);
-    measure(settings, mesh, settings.mesh, degree);
+  for (const int degree : options.degrees) {
+    auto mesh = Mesh<3>::read(options.mesh);
+    mesh.refine(options.refinements);
+    measure(options, mesh, options.mesh, degree);
   }
 }
 
 }  // namespace
 
 void add_solve_command(CLI::App& bench) {
-  const auto settings = std::make_shared<SolveSettings>();
+  const auto options = std::make_shared<SolveOptions>();
   CLI::App& command = *bench.add_subcommand("solve", "Solve Poisson's equation by multigrid CG");
-  add_box_options(command, settings->degrees, settings->geometries, settings->dofs);
-  auto* mesh = command.add_option("--mesh", settings->mesh, "A Gmsh file, in place of the box")
+  add_box_options(command, options->degrees, options->geometries, options->dofs);
+  auto* mesh = command.add_option("--mesh", options->mesh, "A Gmsh file, in place of the box")
                    ->excludes("--geometry", "--dofs")
                    ->delimiter('\0');
-  command.add_option("--refinements", settings->refinements, "Of that mesh")->needs(mesh);
-  command.add_option("--smoother-degree", settings->multigrid.smoother_degree, "Of Chebyshev");
-  command.add_option("--smoothing-range", settings->multigrid.smoothing_range,
+  command.add_option("--refinements", options->refinements, "Of that mesh")->needs(mesh);
+  command.add_option("--smoother-degree", options->multigrid.smoother_degree, "Of Chebyshev");
+  command.add_option("--smoothing-range", options->multigrid.smoothing_range,
                      "The ratio of the eigenvalues that it damps");
-  command.add_flag("--json", settings->json, "Print one JSON object a line");
-  command.callback([settings] { run(*settings); });
+  command.add_flag("--json", options->json, "Print one JSON object a line");
+  command.callback([options] { run(*options); });
 }
 
 }  // namespace sumac::bench

@@ -11,7 +11,7 @@ using Function = double (*)(const sumac::Point<3>&);
 struct Poisson {
   Operator<double> A;
   Vector<double> load;
-  std::function<Multigrid(const MultigridSettings&)> make_multigrid;
+  std::function<Multigrid(const MultigridOptions&)> make_multigrid;
 };
 
 template <int degree>

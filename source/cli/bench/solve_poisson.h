@@ -21,8 +21,8 @@ Poisson PoissonOfDegree<degree>::make(const FunctionSpace<3>& space, Function so
   auto load = matrix_free.create_vector();
   matrix_free.cell_loop(Load{}, matrix_free.create_vector(), load, matrix_free.tabulate(source));
   return {Operator(matrix_free, laplace()), std::move(load),
-          [matrix_free](const MultigridSettings& settings) {
-            return Multigrid(settings, matrix_free, laplace());
+          [matrix_free](const MultigridOptions& options) {
+            return Multigrid(options, matrix_free, laplace());
           }};
 }
 

@@ -10,7 +10,7 @@
 namespace sumac::bench {
 namespace {
 
-struct TransposeSettings {
+struct TransposeOptions {
   std::optional<std::string> grid;
   double megabytes = 8;
   int n_columns = 40;
@@ -26,8 +26,8 @@ double mean_seconds(int repetitions, const Work& work) {
 }
 
 /// Moves as many bytes between the same ranks as a transposition, from host to host.
-double bare_seconds(const ProcessGrid& grid, const TransposeSettings& settings) {
-  const auto count = static_cast<int>(1e6 * settings.megabytes / sizeof(double) / grid.n_columns());
+double bare_seconds(const ProcessGrid& grid, const TransposeOptions& options) {
+  const auto count = static_cast<int>(1e6 * options.megabytes / sizeof(double) / grid.n_columns());
   const std::vector<double> sent(std::size_t{1} * count * grid.n_columns(), 1);
   std::vector<double> received(sent.size());
   const auto exchange = [&] {
@@ -35,7 +35,7 @@ double bare_seconds(const ProcessGrid& grid, const TransposeSettings& settings) 
                  grid.row_communicator());
   };
   exchange();
-  return mean_seconds(2 * settings.repetitions, exchange);
+  return mean_seconds(2 * options.repetitions, exchange);
 }
 
 /// No two entries are equal, on any ranks.
@@ -52,16 +52,16 @@ std::vector<Scalar> distinct_entries(std::size_t count) {
 
 /// Adds the figures to `row`, and returns the table of timers.
 template <class Scalar>
-std::string measure(const ProcessGrid& grid, const TransposeSettings& settings,
+std::string measure(const ProcessGrid& grid, const TransposeOptions& options,
                     TransposeAlgorithm algorithm, int n_components, nlohmann::ordered_json& row) {
-  const double n_entries = 1e6 * settings.megabytes / sizeof(Scalar) * grid.n_columns();
+  const double n_entries = 1e6 * options.megabytes / sizeof(Scalar) * grid.n_columns();
   const auto n_groups =
-      static_cast<std::size_t>(std::ceil(n_entries / settings.n_columns / n_components));
-  Transposer<Scalar> transposer(grid, n_groups * n_components, settings.n_columns, n_components,
+      static_cast<std::size_t>(std::ceil(n_entries / options.n_columns / n_components));
+  Transposer<Scalar> transposer(grid, n_groups * n_components, options.n_columns, n_components,
                                 algorithm);
-  auto block = transposer.create_linear_algebra_block(settings.n_columns);
-  auto transposed = transposer.create_columns_rows_block(settings.n_columns);
-  auto returned = transposer.create_linear_algebra_block(settings.n_columns);
+  auto block = transposer.create_linear_algebra_block(options.n_columns);
+  auto transposed = transposer.create_columns_rows_block(options.n_columns);
+  auto returned = transposer.create_linear_algebra_block(options.n_columns);
   const auto before = distinct_entries<Scalar>(block.view().size());
   block.copy_from_host(before);
   const auto round_trip = [&] {
@@ -76,15 +76,15 @@ std::string measure(const ProcessGrid& grid, const TransposeSettings& settings,
   row["difference"] = mpi::sum(grid.communicator(), difference);
 
   const Log log;
-  row["seconds"] = mean_seconds(settings.repetitions, round_trip) / 2;
+  row["seconds"] = mean_seconds(options.repetitions, round_trip) / 2;
   return log.table(grid.communicator());
 }
 
-void run(const TransposeSettings& settings) {
-  const ProcessGrid grid = settings.grid ? ProcessGrid::parse(*settings.grid)
-                                         : ProcessGrid(1, mpi::size(MPI_COMM_WORLD));
+void run(const TransposeOptions& options) {
+  const ProcessGrid grid =
+      options.grid ? ProcessGrid::parse(*options.grid) : ProcessGrid(1, mpi::size(MPI_COMM_WORLD));
   const bool is_root = mpi::rank(grid.communicator()) == 0;
-  const double bare = bare_seconds(grid, settings);
+  const double bare = bare_seconds(grid, options);
   auto rows = nlohmann::ordered_json::array();
   for (const bool is_real : {true, false})
     for (const auto algorithm : {TransposeAlgorithm::all_to_all, TransposeAlgorithm::gatherv})
@@ -94,34 +94,33 @@ void run(const TransposeSettings& settings) {
             {"algorithm", algorithm == TransposeAlgorithm::gatherv ? "gatherv" : "alltoall"},
             {"components", n_components}};
         const auto measure_scalar = is_real ? measure<double> : measure<std::complex<double>>;
-        const std::string timers = measure_scalar(grid, settings, algorithm, n_components, row);
+        const std::string timers = measure_scalar(grid, options, algorithm, n_components, row);
         row["bare_alltoall_seconds"] = bare;
         rows.push_back(row);
-        if (settings.json) continue;
+        if (options.json) continue;
         print_row(row, false);
         if (is_root) fmt::print("{}\n", timers);
       }
-  if (settings.json && is_root) fmt::print("{}\n", rows.dump(2));
+  if (options.json && is_root) fmt::print("{}\n", rows.dump(2));
 }
 
 }  // namespace
 
 void add_transpose_command(CLI::App& bench) {
-  const auto settings = std::make_shared<TransposeSettings>();
+  const auto options = std::make_shared<TransposeOptions>();
   CLI::App& command = *bench.add_subcommand("transpose", "Move a block of vectors between layouts");
-  command.add_option("--grid", settings->grid,
+  command.add_option("--grid", options->grid,
                      "Rows x columns of ranks, as in 2x5; one row if unset");
   command.option_defaults()->always_capture_default();
-  command.add_option("--megabytes", settings->megabytes, "Of the block on each rank, up to 16000");
-  command.add_option("--columns", settings->n_columns, "Of the block")
+  command.add_option("--megabytes", options->megabytes, "Of the block on each rank, up to 16000");
+  command.add_option("--columns", options->n_columns, "Of the block")->check(CLI::Range(1, 100000));
+  command.add_option("--repetitions", options->repetitions, "Timed round trips")
       ->check(CLI::Range(1, 100000));
-  command.add_option("--repetitions", settings->repetitions, "Timed round trips")
-      ->check(CLI::Range(1, 100000));
-  command.add_flag("--json", settings->json, "Print one JSON list, without the timers");
+  command.add_flag("--json", options->json, "Print one JSON list, without the timers");
   command.callback([=] {
-    if (!(settings->megabytes > 0 && settings->megabytes <= 16000))
+    if (!(options->megabytes > 0 && options->megabytes <= 16000))
       throw CLI::ValidationError("--megabytes", "must be above 0 and at most 16000");
-    run(*settings);
+    run(*options);
   });
 }
 

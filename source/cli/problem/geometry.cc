@@ -1,6 +1,5 @@
 #include "problem/geometry.h"
 
-#include "base/shared_file.h"
 #include "discretization/cell_values.h"
 #include "text.h"
 
@@ -22,7 +21,7 @@ Mesh<dim> make_shape(const MeshInput& input, MPI_Comm comm) {
 }
 
 AnyMesh read_mesh(const std::string& path, MPI_Comm comm) {
-  detail::CoarseMesh coarse = read_coarse_mesh(path, comm);
+  detail::CoarseMesh coarse = detail::read_coarse_mesh(path, comm);
   const int dim = coarse.dim;
   const auto state = detail::make_mesh_state(std::move(coarse), comm);
   return dim == 2 ? AnyMesh(Mesh<2>(state)) : AnyMesh(Mesh<3>(state));
@@ -53,13 +52,6 @@ void make_periodic(Mesh<dim>& mesh, const Section& side) {
 }
 
 }  // namespace
-
-detail::CoarseMesh read_coarse_mesh(const std::string& path, MPI_Comm comm) {
-  const std::string contents = detail::read_on_root(path, comm);
-  detail::CoarseMesh coarse;
-  mpi::fail_together(comm, [&] { coarse = detail::parse_msh(contents, path); });
-  return coarse;
-}
 
 AnyMesh make_mesh(const MeshInput& input, MPI_Comm comm) {
   AnyMesh any = make_cells(input, comm);

@@ -11,9 +11,6 @@ namespace sumac::cli {
 
 using AnyMesh = std::variant<Mesh<2>, Mesh<3>>;
 
-/// Collective.
-detail::CoarseMesh read_coarse_mesh(const std::string& path, MPI_Comm comm);
-
 /// Collective. The mesh before its refinements.
 AnyMesh make_mesh(const MeshInput& input, MPI_Comm comm);
 

@@ -68,7 +68,7 @@ void Section::refuse(const std::string& reason) const {
 }
 
 const Setting* Section::find(const std::string& key) const {
-  for (const Setting& setting : settings)
+  for (const Setting& setting : options)
     if (setting.key == key) return &setting;
   return nullptr;
 }
@@ -80,7 +80,7 @@ const Setting& Section::require(const std::string& key) const {
 }
 
 void Section::allow(const std::vector<std::string>& keys) const {
-  for (const Setting& setting : settings)
+  for (const Setting& setting : options)
     if (std::find(keys.begin(), keys.end(), setting.key) == keys.end())
       setting.refuse(fmt::format("{} takes no key \"{}\" here. {}", title(), setting.key,
                                  suggest(setting.key, keys)));
@@ -116,7 +116,7 @@ std::vector<Section> parse_ini(const std::string& contents, const std::string& p
       if (!section) setting.refuse("Put it under a title, such as [mesh].");
       if (const Setting* first = section->find(setting.key))
         setting.refuse(fmt::format("It is given twice, first at {}. Remove one.", first->origin));
-      section->settings.push_back(setting);
+      section->options.push_back(setting);
     }
   }
   return sections;
@@ -151,9 +151,9 @@ void apply_overrides(const std::vector<Override>& overrides, std::vector<Section
     if (!seen.insert(section.title() + given.key).second)
       given.refuse("It is given twice. Remove one.");
     if (const Setting* old = section.find(given.key))
-      section.settings[old - section.settings.data()] = given;
+      section.options[old - section.options.data()] = given;
     else
-      section.settings.push_back(given);
+      section.options.push_back(given);
   }
 }
 

@@ -22,7 +22,7 @@ struct Section {
   std::string kind;  ///< In lower case.
   std::string name;
   std::string origin;
-  std::vector<Setting> settings;
+  std::vector<Setting> options;
 
   std::string title() const { return "[" + kind + (name.empty() ? "" : ".") + name + "]"; }
   [[noreturn]] void refuse(const std::string& reason) const;

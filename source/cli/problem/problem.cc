@@ -71,7 +71,7 @@ class Reader {
 
   void equation() const {
     const Section& given = problem_.equation_section = section("equation");
-    if (!given.find("type") && !given.settings.empty())
+    if (!given.find("type") && !given.options.empty())
       given.refuse("Add \"type = diffusion\" or \"type = elasticity\".");
     problem_.is_elasticity = choose(given.require("type"), {"diffusion", "elasticity"}) == 1;
     const Keys keys = problem_.is_elasticity
@@ -203,7 +203,7 @@ class Reader {
     output.exact = values_.formulas(given, each("exact"), variables(false));
     const Section probes = section("probes");
     if (has("eigen") && has("probes")) probes.refuse("An eigenproblem takes no probes.");
-    for (const Setting& probe : probes.settings) output.probes.push_back(values_.numbers(probe));
+    for (const Setting& probe : probes.options) output.probes.push_back(values_.numbers(probe));
   }
 
  private:

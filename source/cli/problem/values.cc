@@ -26,7 +26,7 @@ std::vector<Setting> split(const Setting& setting) {
 }  // namespace
 
 Values::Values(const Section& constants) {
-  for (const Setting& setting : constants.settings) {
+  for (const Setting& setting : constants.options) {
     try {
       check_constant_name(setting.key);
     } catch (const InputError& error) {

@@ -6,7 +6,7 @@
 
 namespace sumac::cli {
 
-/// Turns the text of settings into values, and refuses those that do not fit.
+/// Turns the text of options into values, and refuses those that do not fit.
 class Values {
  public:
   /// `constants` is the section of that name.

@@ -93,15 +93,15 @@ PreconditionerRef<double> Jacobian::precondition() {
     return *multigrid_;
   }
 
-  MultigridSettings settings;
-  settings.smoother_degree = problem.solver.smoother_degree;
+  MultigridOptions options;
+  options.smoother_degree = problem.solver.smoother_degree;
   level_faces_.clear();
   const auto level = [&](const auto& space, detail::LevelInputs& inputs) {
     return make_level(space.arrays(), inputs);
   };
   return multigrid_.emplace(
-      space_.index() == 0 ? detail::make_hierarchy<2>(settings, std::get<0>(space_), cells, level)
-                          : detail::make_hierarchy<3>(settings, std::get<1>(space_), cells, level));
+      space_.index() == 0 ? detail::make_hierarchy<2>(options, std::get<0>(space_), cells, level)
+                          : detail::make_hierarchy<3>(options, std::get<1>(space_), cells, level));
 }
 
 Operator<float> Jacobian::make_level(const std::shared_ptr<const detail::SpaceArrays>& space,

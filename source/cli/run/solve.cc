@@ -39,7 +39,7 @@ class ProblemInTime final : public TimeProblem {
   void mass(Vector<double>& m, const Vector<double>& u) override {
     equation_.mass().vmult_plain(m, u);
   }
-  void set_boundary_values(double time, Vector<double>& u) override {
+  void set_dirichlet_values(double time, Vector<double>& u) override {
     boundary_values_.apply(time, u);
   }
   MassMatrix mass_matrix() override {
@@ -49,7 +49,7 @@ class ProblemInTime final : public TimeProblem {
   OperatorRef<double> linearize(double time, const Vector<double>& u, double shift) override {
     return jacobian_.linearize(time, u, shift);
   }
-  PreconditionerRef<double> precondition() override { return jacobian_.precondition(); }
+  PreconditionerRef<double> set_up_preconditioner() override { return jacobian_.precondition(); }
 
  private:
   Equation& equation_;
@@ -103,7 +103,7 @@ Solution Solver::steady() {
     };
     try {
       const NewtonResult result = newton.solve(problem, u);
-      result.require_convergence();
+      result.require_success();
       results_.newton_iterations = result.iterations;
       results_.linear_iterations = result.linear_iterations;
       console_.print(result.message());
@@ -124,7 +124,7 @@ Solution Solver::steady() {
   equation_.residual(r, 0, u);
   const Operator<double>& A = jacobian_.linearize(0, u);
   const SolverResult result = linear_solver->solve(A, correction, r, jacobian_.precondition());
-  result.require_convergence();
+  result.require_success();
   console_.print(result.message());
   results_.linear_iterations = result.iterations;
   u.add(-1, correction);
@@ -136,14 +136,14 @@ Solution Solver::in_time(const TimeInput& input, const Observer& observe) {
   equation_.move_to(input.start, u, true);
   ProblemInTime problem(equation_, jacobian_);
   const auto linear_solver = make_linear_solver();
-  TimeSettings settings;
-  settings.scheme = TimeScheme(input.scheme);
-  settings.step = input.step;
-  settings.start_time = input.start;
-  settings.theta = input.theta;
-  settings.relative_tolerance = settings.absolute_tolerance = input.tolerance;
-  settings.max_newton_iterations = problem_.solver.max_newton_iterations;
-  TimeStepper stepper(problem, settings, *linear_solver);
+  TimeOptions options;
+  options.scheme = TimeScheme(input.scheme);
+  options.step = input.step;
+  options.start_time = input.start;
+  options.theta = input.theta;
+  options.relative_tolerance = options.absolute_tolerance = input.tolerance;
+  options.max_newton_iterations = problem_.solver.max_newton_iterations;
+  TimeStepper stepper(problem, options, *linear_solver);
 
   std::int64_t step = 0;
   double last_time = input.start;
@@ -188,7 +188,7 @@ Solution Solver::eigenpairs(const EigenInput& input, const ProcessGrid& grid, bo
   lobpcg.monitor = console_.monitor("LOBPCG", solver.tolerance);
   EigenResult result = lobpcg.solve(grid, jacobian_.linearize(0, zero), equation_.mass(), layout,
                                     input.count, preconditioner);
-  result.require_convergence();
+  result.require_success();
   console_.print(result.message());
   results_.eigenvalues = result.eigenvalues;
   results_.linear_iterations = result.iterations;

@@ -34,5 +34,8 @@ using Element = sumac::Element<2, 2>;
 #endif
 
 void run(const sumac::MatrixFree<Element>& matrix_free, sumac::Vector<double>& dst) {
+#ifdef TABULATES_IN_TIME
+  matrix_free.tabulate([](const sumac::Point<2>& x, double time) { return x[0] * time; });
+#endif
   matrix_free.cell_loop(Kernel{}, matrix_free.create_vector(), dst);
 }

@@ -1,20 +1,6 @@
 #pragma once
 
-// The one place that includes Kokkos, and that knows how its versions and back ends differ.
-
-#if defined(DEAL_II_VERSION_MAJOR) && !defined(SUMAC_ALLOW_DEALII_WITH_KOKKOS)
-#error \
-    "This file includes both deal.II and sumac's kernel headers, which breaks as soon as the \
-two use different builds of Kokkos. Move the deal.II code to a file of its own, or define \
-SUMAC_ALLOW_DEALII_WITH_KOKKOS if both use the same Kokkos."
-#endif
-
-// The same in the other order, for which the compiler quotes this line.
-#ifndef SUMAC_ALLOW_DEALII_WITH_KOKKOS
-#pragma GCC poison DEAL_II_PACKAGE_NAME  // sumac: include deal.II in a file without kernels.
-#endif
-
-#include <Kokkos_Core.hpp>
+// Arrays and policies, which hide how Kokkos's versions and back ends differ.
 
 #include <cstddef>
 #include <string>
@@ -22,18 +8,9 @@ SUMAC_ALLOW_DEALII_WITH_KOKKOS if both use the same Kokkos."
 
 #include "sumac/base/detail/huge_pages.h"
 #include "sumac/base/error.h"
-#include "sumac/base/macros.h"
+#include "sumac/base/kokkos.h"
 
-namespace sumac {
-
-using ExecutionSpace = Kokkos::DefaultExecutionSpace;
-using MemorySpace = ExecutionSpace::memory_space;
-
-/// Whether kernels run on a GPU, with memory of its own.
-inline constexpr bool on_gpu =
-    !Kokkos::SpaceAccessibility<Kokkos::HostSpace, MemorySpace>::accessible;
-
-namespace detail {
+namespace sumac::detail {
 
 template <class T>
 using DeviceArray = Kokkos::View<T*, MemorySpace>;
@@ -99,5 +76,4 @@ std::size_t bytes_of(const Views&... views) {
   return ((views.size() * sizeof(typename Views::value_type)) + ...);
 }
 
-}  // namespace detail
-}  // namespace sumac
+}  // namespace sumac::detail

@@ -5,7 +5,7 @@
 //
 //   to_real(g)       the reference gradient g as a real one: J^-T g
 //   to_reference(f)  the real flux f, ready to be tested with reference gradients: JxW J^-1 f
-//   JxW(), inverse_jacobian()
+//   JxW(), inv_jacobian()
 
 #include "sumac/matrix_free/data.h"
 #include "sumac/matrix_free/detail/team.h"
@@ -82,7 +82,7 @@ class Geometry<Element, CellClass::cartesian> {
     }
     SUMAC_FUNCTION Vector to_reference(const Vector& flux) const { return volume * to_real(flux); }
     SUMAC_FUNCTION Value JxW() const { return volume; }
-    SUMAC_FUNCTION Matrix<Value, dim> inverse_jacobian() const {
+    SUMAC_FUNCTION Matrix<Value, dim> inv_jacobian() const {
       Matrix<Value, dim> result{};
       for (int d = 0; d < dim; ++d) result[d][d] = inverse_lengths[d];
       return result;
@@ -123,7 +123,7 @@ class Geometry<Element, CellClass::affine> {
       return volume * (inverse * flux);
     }
     SUMAC_FUNCTION Value JxW() const { return volume; }
-    SUMAC_FUNCTION Matrix<Value, dim> inverse_jacobian() const { return inverse; }
+    SUMAC_FUNCTION Matrix<Value, dim> inv_jacobian() const { return inverse; }
   };
 
   SUMAC_FUNCTION Geometry(const Data<Element>& data, std::size_t batch)
@@ -164,7 +164,7 @@ class Geometry<Element, CellClass::multilinear> {
       return adjugate * (weight * flux);
     }
     SUMAC_FUNCTION Value JxW() const { return determinant * weight; }
-    SUMAC_FUNCTION Matrix<Value, dim> inverse_jacobian() const { return adjugate / determinant; }
+    SUMAC_FUNCTION Matrix<Value, dim> inv_jacobian() const { return adjugate / determinant; }
   };
 
   SUMAC_FUNCTION Geometry(const Data<Element>& data, std::size_t batch)
@@ -224,15 +224,15 @@ class StoredGeometry {
     std::size_t point;
 
     SUMAC_FUNCTION Vector to_real(const Vector& gradient) const {
-      return gradient * inverse_jacobian();
+      return gradient * inv_jacobian();
     }
     SUMAC_FUNCTION Vector to_reference(const Vector& flux) const {
-      return JxW() * (inverse_jacobian() * flux);
+      return JxW() * (inv_jacobian() * flux);
     }
     SUMAC_FUNCTION Value JxW() const {
       return PackReader<Number, n_points, 1>(color.JxW, batch, point)[0];
     }
-    SUMAC_FUNCTION Matrix<Value, dim> inverse_jacobian() const {
+    SUMAC_FUNCTION Matrix<Value, dim> inv_jacobian() const {
       return PackReader<Number, n_points, dim * dim>(color.inv_jacobian, batch, point)
           .template matrix<dim>();
     }

@@ -9,7 +9,7 @@
 
 namespace sumac {
 
-struct MultigridSettings;
+struct MultigridOptions;
 
 namespace detail {
 
@@ -39,7 +39,7 @@ Operator<float> level_operator(const FunctionSpace<E::dim>& space, const MatrixF
   }
   const MatrixFree<E> matrix_free(space, options);
   inputs.attach(matrix_free.domain());
-  return Operator<float>(inputs, matrix_free, forms...);
+  return Operator<float>(BoundWith(), inputs, matrix_free, forms...);
 }
 
 template <int dim>
@@ -48,7 +48,7 @@ using LevelFactory = std::function<Operator<float>(const FunctionSpace<dim>&, Le
 class Hierarchy;
 
 template <int dim>
-std::shared_ptr<Hierarchy> make_hierarchy(const MultigridSettings& settings,
+std::shared_ptr<Hierarchy> make_hierarchy(const MultigridOptions& options,
                                           const FunctionSpace<dim>& space,
                                           const DomainPointer<double>& domain,
                                           const LevelFactory<dim>& make_operator);

@@ -7,17 +7,13 @@
 #include "sumac/solvers/preconditioner_ref.h"
 
 namespace sumac {
-
-/// Makes a problem precondition with the diagonal. It compiles no multigrid levels.
-struct WithJacobi {};
-
 namespace detail {
 
 /// The Jacobian of some terms and a preconditioner for it, each renewed on its own. Neither is made
 /// before it is asked for.
 class Linearization {
  public:
-  /// `choice` is `MultigridSettings` or `WithJacobi`.
+  /// `choice` is `MultigridOptions` or `WithJacobi`.
   template <class Choice, class Element, class... Terms>
   Linearization(const Choice& choice, const MatrixFree<Element>& matrix_free, const Terms&... terms)
       : u_(matrix_free.create_vector()) {
@@ -58,12 +54,12 @@ class Linearization {
   }
 
   template <class... Arguments>
-  auto preconditioning(const MultigridSettings& settings, const Arguments&... arguments) {
-    return [this, settings, arguments...] {
+  auto preconditioning(const MultigridOptions& options, const Arguments&... arguments) {
+    return [this, options, arguments...] {
       if (multigrid_)
         multigrid_->update();
       else
-        multigrid_ = Multigrid(settings, arguments...);
+        multigrid_ = Multigrid(options, arguments...);
       return PreconditionerRef<double>(*multigrid_);
     };
   }

@@ -104,12 +104,12 @@ struct Physics {
 
   Law law;
   std::tuple<Kept...> coefficients;
-  std::vector<std::string> groups;
+  BoundaryGroups groups;
   Entries entries = Entries::unchecked;
 
   template <class Element>
   DomainPointer<typename Element::Number> domain(const MatrixFree<Element>& matrix_free) const {
-    if (on_boundary) return make_boundary_domain(*matrix_free.domain(), groups);
+    if (on_boundary) return make_boundary_domain(*matrix_free.domain(), groups.names());
     require_geometry_for_physics(matrix_free.options());
     return matrix_free.domain();
   }

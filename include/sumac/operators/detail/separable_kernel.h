@@ -20,7 +20,7 @@ class SeparableKernel {
   static constexpr int P = Element::n_nodes_1d;
 
  public:
-  using Batch = detail::Batch<Element, dim, P>;
+  using Batch = BatchBase<Element, dim, P>;
   static constexpr int n_tiles = has_stiffness ? 2 : 1;
   static constexpr double flops_per_point =
       (has_stiffness ? 3 * dim - 2 : dim) * line_flops(P, P) / double{P} +

@@ -2,11 +2,11 @@
 
 #include "sumac/matrix_free/detail/kernel_term.h"
 
-namespace sumac::detail {
+namespace sumac {
 
-/// What `MatrixFree` and `Boundary` share. `Batch` is a `Cell` or a `Face`.
+/// What `MatrixFree` and `Boundary` share. Only its members are for users.
 template <class Batch>
-class Loops {
+class DomainBase {
  public:
   using Number = typename Batch::Element::Number;
 
@@ -25,30 +25,31 @@ class Loops {
   template <class Kernel, class... Arguments>
   void for_each(const Kernel& kernel, const Arguments&... arguments) const {
     [[maybe_unused]] const Vector<Number>* no_dst = nullptr;
-    (prepare_argument(*domain_, keep(arguments), no_dst), ...);
+    (detail::prepare_argument(*domain_, detail::keep(arguments), no_dst), ...);
     for (const auto& color : domain_->colors)
-      launch_kernel<Batch>(color, {0, color.n_batches}, kernel,
-                           handle_of<Batch>(*domain_, color, keep(arguments))...);
+      detail::launch_kernel<Batch>(
+          color, {0, color.n_batches}, kernel,
+          detail::handle_of<Batch>(*domain_, color, detail::keep(arguments))...);
   }
 
   /// \cond INTERNAL
-  const DomainPointer<Number>& domain() const { return domain_; }
-  /// \endcond
+  const detail::DomainPointer<Number>& domain() const { return domain_; }
 
  protected:
-  explicit Loops(DomainPointer<Number> domain) : domain_(std::move(domain)) {}
+  explicit DomainBase(detail::DomainPointer<Number> domain) : domain_(std::move(domain)) {}
 
   template <class Kernel, class... Arguments>
-  void loop(LoopMode mode, const Kernel& kernel, const Vector<Number>& src, Vector<Number>& dst,
-            const Arguments&... arguments) const {
-    const KernelTerm<Batch, Kernel, decltype(keep(arguments))...> term(domain_, kernel,
-                                                                       keep(arguments)...);
-    const Term<Number>* terms[] = {&term};
-    run_terms(terms, 1, dst, src, mode);
+  void loop(detail::LoopMode mode, const Kernel& kernel, const Vector<Number>& src,
+            Vector<Number>& dst, const Arguments&... arguments) const {
+    const detail::KernelTerm<Batch, Kernel, decltype(detail::keep(arguments))...> term(
+        domain_, kernel, detail::keep(arguments)...);
+    const detail::Term<Number>* terms[] = {&term};
+    detail::run_terms(terms, 1, dst, src, mode);
   }
+  /// \endcond
 
  private:
-  DomainPointer<Number> domain_;
+  detail::DomainPointer<Number> domain_;
 };
 
-}  // namespace sumac::detail
+}  // namespace sumac
