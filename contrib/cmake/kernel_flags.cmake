@@ -2,6 +2,8 @@
 add_library(sumac_kernel_flags INTERFACE)
 target_compile_options(sumac_kernel_flags INTERFACE -march=${SUMAC_ARCH} -ffp-contract=fast
                                                     -fno-math-errno)
+# Under a sanitizer, Clang cannot unroll all that we ask it to, and would warn of each loop.
+target_compile_options(sumac_kernel_flags INTERFACE $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 
 # simd.h compares each file's vector width with this one.
 separate_arguments(flags NATIVE_COMMAND "${CMAKE_CXX_FLAGS}")

@@ -10,12 +10,31 @@
 
 namespace sumac::detail {
 
+/// Open MPI 4 reports the CUDA support that it was built with, even if that has been switched off,
+/// as some distributions do by default.
+inline bool open_mpi_has_cuda_switched_off() {
+  int unused = 0;
+  if (MPI_T_init_thread(MPI_THREAD_FUNNELED, &unused) != MPI_SUCCESS) return false;
+  int index = 0;
+  MPI_T_cvar_handle handle = MPI_T_CVAR_HANDLE_NULL;
+  bool is_off = false;
+  if (MPI_T_cvar_get_index("opal_cuda_support", &index) == MPI_SUCCESS &&
+      MPI_T_cvar_handle_alloc(index, nullptr, &handle, &unused) == MPI_SUCCESS) {
+    int value = 0;  // Wide enough for a bool, too.
+    is_off = MPI_T_cvar_read(handle, &value) == MPI_SUCCESS && value == 0;
+    MPI_T_cvar_handle_free(&handle);
+  }
+  MPI_T_finalize();
+  return is_off;
+}
+
 /// Whether MPI takes pointers into the memory that kernels use. The library that runs need not be
 /// the one that we were compiled with, so only its own answer counts.
 inline bool mpi_reaches_device() {
 #if defined(KOKKOS_ENABLE_CUDA) && \
     (defined(OMPI_HAVE_MPI_EXT_CUDA) || defined(MPIX_GPU_SUPPORT_CUDA))
-  return MPIX_Query_cuda_support() == 1;
+  static const bool reaches = MPIX_Query_cuda_support() == 1 && !open_mpi_has_cuda_switched_off();
+  return reaches;
 #else
   return !on_gpu;
 #endif
