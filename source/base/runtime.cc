@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <functional>
 #include <iostream>
 #include <limits>
 #include <optional>
@@ -20,7 +21,8 @@
 
 // However a rank leaves, it first answers a roll call. If all ranks do, the program can end in
 // order. A failing rank that waits in vain takes the others to be stuck in a collective call, and
-// aborts them.
+// aborts them. One that waits in vain without a known failure may have caught an exception, or may
+// just be early, and only its exit status can tell.
 
 namespace sumac {
 namespace {
@@ -28,7 +30,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr int nobody = std::numeric_limits<int>::max();
-constexpr std::chrono::seconds patience_after_failure(3);
+constexpr std::chrono::seconds patience(3);
 
 /// What the terminate handler needs, which takes no argument.
 struct Session {
@@ -37,21 +39,27 @@ struct Session {
   int exceptions_at_start = 0;
   /// The roll call's buffer, which an abandoned call may still write to.
   int first_with_message = nobody;
+  MPI_Request roll_call = MPI_REQUEST_NULL;
+  /// The rest of the Runtime's destructor, if that was put off until the program exits.
+  std::function<void()> end;
 } session;
 
 /// The lowest rank with a message to print, or nothing if the others have not come by `deadline`.
-std::optional<int> roll_call(bool has_message, Clock::time_point deadline) {
-  session.first_with_message = has_message ? mpi::rank(session.comm) : nobody;
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Iallreduce(MPI_IN_PLACE, &session.first_with_message, 1, MPI_INT, MPI_MIN, session.comm,
-                 &request);
+std::optional<int> await_roll_call(Clock::time_point deadline) {
   while (Clock::now() < deadline) {
     int all_came = 0;
-    MPI_Test(&request, &all_came, MPI_STATUS_IGNORE);
+    MPI_Test(&session.roll_call, &all_came, MPI_STATUS_IGNORE);
     if (all_came) return session.first_with_message;
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   return std::nullopt;
+}
+
+std::optional<int> roll_call(bool has_message) {
+  session.first_with_message = has_message ? mpi::rank(session.comm) : nobody;
+  MPI_Iallreduce(MPI_IN_PLACE, &session.first_with_message, 1, MPI_INT, MPI_MIN, session.comm,
+                 &session.roll_call);
+  return await_roll_call(Clock::now() + patience);
 }
 
 /// It avoids `mpi::min`, which the log would count.
@@ -95,13 +103,18 @@ std::string current_message() {
 [[noreturn]] void report_uncaught_exception() {
   flush_output();
   const int rank = mpi::rank(session.comm);
-  const std::optional<int> first = roll_call(true, Clock::now() + patience_after_failure);
+  const std::optional<int> first = roll_call(true);
   if (!first) {
     fmt::print(stderr, "Error on rank {}: {}\n", rank, current_message());
     abort_all_ranks();
   }
   if (first == rank) fmt::print(stderr, "Error: {}\n", current_message());
   fail_with_all_ranks();
+}
+
+void end_at_exit(int status, void* /*unused*/) {
+  if (status != EXIT_SUCCESS) abort_all_ranks();
+  session.end();
 }
 
 }  // namespace
@@ -134,22 +147,29 @@ Runtime::Runtime(int& argc, char**& argv, MPI_Comm comm) {
 
 Runtime::~Runtime() {
   const bool unwinding = std::uncaught_exceptions() > session.exceptions_at_start;
-  const bool has_failed = unwinding || detail::has_failed_alone;
-  const std::optional<int> first = roll_call(
-      false, has_failed ? Clock::now() + patience_after_failure : Clock::time_point::max());
-  if (first && first != nobody) fail_with_all_ranks();
-  if (first && all_are_well(!unwinding)) log_->report();
-  log_.reset();
-
+  const bool all_came = roll_call(false).has_value();
   std::set_terminate(session.previous_handler);
-  if (owns_kokkos_) Kokkos::finalize();
-  if (!first) {
+  if (!all_came && (unwinding || detail::has_failed_alone)) {
+    log_.reset();
+    if (owns_kokkos_) Kokkos::finalize();
     // Only the caller's handler can print the message, so the abort has to come after it.
     if (owns_mpi_) std::atexit(abort_all_ranks);
     return;
   }
-  MPI_Comm_free(&session.comm);
-  if (owns_mpi_) MPI_Finalize();
+
+  session.end = [unwinding, owns_kokkos = owns_kokkos_, owns_mpi = owns_mpi_,
+                 log = std::shared_ptr(std::move(log_))]() mutable {
+    if (await_roll_call(Clock::time_point::max()) != nobody) fail_with_all_ranks();
+    if (all_are_well(!unwinding)) log->report();
+    log.reset();
+    if (owns_kokkos) Kokkos::finalize();
+    MPI_Comm_free(&session.comm);
+    if (owns_mpi) MPI_Finalize();
+  };
+  if (all_came || !owns_mpi_ || !owns_kokkos_)
+    session.end();
+  else
+    on_exit(end_at_exit, nullptr);
 }
 
 }  // namespace sumac

@@ -22,6 +22,9 @@ add_failure_test(RunningOutOfMemoryEndsThoseThatWait memory uncaught 1)
 add_failure_test(RunningOutOfMemoryEndsThemEvenIfCaught memory inside 1)
 add_failure_test(AnErrorOnAllRanksReachesTheirHandlers all caught 2)
 add_failure_test(AnErrorCaughtOutsideEndsThoseThatWait last caught 1)
+add_failure_test(AnErrorCaughtInsideEndsThoseThatWait last inside 1)
+sumac_add_parallel_test(Runtime.WaitsForASlowRank 2 $<TARGET_FILE:test-failing-program> nobody inside
+                        -log_view)
 
 add_executable(test-logged-program logged_program.cc)
 target_link_libraries(test-logged-program PRIVATE sumac::sumac)

@@ -1,10 +1,13 @@
 // Fails in the way that its arguments say, for runtime_failure.cmake to watch.
 //   Who throws: "all" ranks, the "last" while the others wait for it, or the "last-at-exit".
 //   With "memory", the last asks for more device memory than there is.
+//   With "nobody", the first is merely slow.
 //   Whether the exception is "caught" outside the Runtime's scope, caught "inside", or "uncaught".
 
+#include <chrono>
 #include <cstdio>
 #include <string>
+#include <thread>
 
 #include "sumac/base/detail/kokkos.h"
 #include "sumac/base/error.h"
@@ -14,6 +17,10 @@
 namespace {
 
 void fail(const std::string& who) {
+  if (who == "nobody") {
+    if (sumac::mpi::rank(MPI_COMM_WORLD) == 0) std::this_thread::sleep_for(std::chrono::seconds(5));
+    return;
+  }
   const bool is_last = sumac::mpi::rank(MPI_COMM_WORLD) == sumac::mpi::size(MPI_COMM_WORLD) - 1;
   if (who == "memory" && is_last) sumac::detail::allocate<char>("The planned failure", 1UL << 60);
   if (who == "all" || is_last) throw sumac::InputError("The planned failure.");
