@@ -12,8 +12,9 @@ class LogRequest;
 /// Starts MPI and Kokkos unless the program already has, and ends what it started. Create one
 /// before any other sumac object, and let it outlive them.
 ///
-/// While it lives, an exception that nothing catches prints its message and ends every rank. So
-/// does one that leaves its scope on some ranks only, once the handler has run, if it started MPI.
+/// While it lives, an exception that nothing catches prints its message and ends every rank. If it
+/// started MPI and Kokkos, so does a rank that catches an error of its own and exits with a
+/// failure.
 ///
 /// It takes `-log_view` and `-log_view_gpu_time` out of `argv`, and reads `SUMAC_PROFILE`; see
 /// doc/log.md.
