@@ -42,7 +42,7 @@ TEST(Reference, GivesInverseJacobiansByReferenceDirectionFirst) {
   EXPECT_THAT(std::vector(&values.inv_jacobians[0], &values.inv_jacobians[4]),
               near({0.5, -0.5, 0, 1}));
   EXPECT_THAT(values.JxW, near({0.5, 0.5, 0.5, 0.5}));
-  EXPECT_THAT(values.dofs, ::testing::UnorderedElementsAre(0, 1, 2, 3));
+  EXPECT_THAT(values.dofs, ::testing::ElementsAre(3, 0, 2, 1));
 }
 
 }  // namespace
