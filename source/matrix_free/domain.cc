@@ -7,7 +7,9 @@
 #include <numeric>
 
 #include "cell_shape.h"
+#include "cold_lines.h"
 #include "coloring.h"
+#include "face_nodes.h"
 #include "sumac/base/log.h"
 #include "sumac/base/mpi.h"
 
@@ -150,6 +152,7 @@ class ColorBuilder {
     color.constraint_mask = upload("constraint_mask", masks);
     color.mesh_cell = upload("mesh_cell", cells);
     color.material = upload("material", materials);
+    if (!on_gpu) add_cold_lines(color, space_.n_components);
     return color;
   }
 
@@ -235,18 +238,14 @@ template <class Number>
 void add_face_colors(Domain<Number>& domain, const std::vector<LocalIndex>& positions) {
   const SpaceArrays& space = *domain.space;
   const MeshArrays& mesh = *space.mesh;
-  const int P = space.degree + 1;
-  const std::size_t nodes_per_cell = power(P, mesh.dim);
 
   std::vector<BoundaryFace> faces;
   std::vector<LocalIndex> cells;
   std::vector<LocalIndex> nodes;
   for (const LocalIndex position : positions) {
-    const auto [cell, face] = faces.emplace_back(mesh.boundary_faces[position]);
-    cells.push_back(cell);
-    for (std::size_t i = 0; i < nodes_per_cell; ++i)
-      if (static_cast<int>(i) / power(P, face / 2) % P == face % 2 * (P - 1))
-        nodes.push_back(space.cell_nodes[cell * nodes_per_cell + i]);
+    const BoundaryFace& face = faces.emplace_back(mesh.boundary_faces[position]);
+    cells.push_back(face.cell);
+    for_each_node(space, face, [&](LocalIndex node) { nodes.push_back(node); });
   }
   const FaceGeometry geometry = face_geometry(mesh, faces, domain.rule);
 
@@ -296,6 +295,8 @@ DomainPointer<Number> make_cell_domain(const std::shared_ptr<const SpaceArrays>&
   mpi::fail_together(domain->communicator(), [&] {
     domain->constraints = std::make_shared<DeviceConstraints<Number>>(*domain->space);
     add_cell_colors(*domain);
+    if (!on_gpu && options.zero_lazily)
+      domain->lazy_zeroing = std::make_shared<LazyZeroing>(*space, domain->colors);
   });
   return domain;
 }
@@ -314,6 +315,7 @@ DomainPointer<Number> make_face_domain(const Domain<Number>& cells,
   domain->is_boundary = true;
   domain->options.update_flags = update_everything;
   domain->colors.clear();
+  domain->lazy_zeroing.reset();
   if (!faces.empty()) add_face_colors(*domain, faces);
   return domain;
 }
@@ -321,9 +323,11 @@ DomainPointer<Number> make_face_domain(const Domain<Number>& cells,
 template <class Number>
 std::size_t Domain<Number>::bytes() const {
   std::size_t sum = is_boundary ? 0 : constraints->bytes();
+  if (lazy_zeroing) sum += lazy_zeroing->bytes();
   for (const auto& c : colors)
-    sum += bytes_of(c.q_points, c.inv_jacobian, c.JxW, c.normals, c.local_to_global,
-                    c.constraint_mask, c.mesh_cell, c.material, c.origin, c.shape);
+    sum +=
+        bytes_of(c.q_points, c.inv_jacobian, c.JxW, c.normals, c.local_to_global, c.constraint_mask,
+                 c.mesh_cell, c.material, c.origin, c.shape, c.cold_lines, c.cold_starts);
   return sum;
 }
 

@@ -1,5 +1,7 @@
 #include "sumac/matrix_free/detail/term.h"
 
+#include <algorithm>
+
 #include "sumac/base/log.h"
 
 namespace sumac::detail {
@@ -18,18 +20,24 @@ void run_terms(const Term<Number>* const* terms, std::size_t n_terms, Vector<Num
         "still being read. Use two vectors.");
   for (std::size_t t = 0; t < n_terms; ++t) terms[t]->prepare(&dst);
 
+  // The first term on the cells zeroes `dst` as it goes, and so runs before the others.
+  const auto can_zero = [&](const auto* term) { return !mode.adds && term->domain().lazy_zeroing; };
+  const std::size_t leader = std::find_if(terms, terms + n_terms, can_zero) - terms;
+  const auto* lazy = leader < n_terms ? terms[leader]->domain().lazy_zeroing.get() : nullptr;
+
   // A kernel that throws must not leave a message in flight, so its error waits for the exchange.
   std::exception_ptr failure;
   const auto run_phase = [&](Phase phase) {
     try {
       for (std::size_t t = 0; t < n_terms && !failure; ++t) {
-        const auto& domain = terms[t]->domain();
+        const Term<Number>& term = *terms[(leader + t) % n_terms];
+        const auto& domain = term.domain();
         for (std::size_t index = 0; index < domain.colors.size(); ++index) {
           const auto& color = domain.colors[index];
           if (color.phase != phase) continue;
           const NodeMap map = domain.node_map(color);
-          terms[t]->run(index, {0, color.n_batches}, {src.storage().data(), map, mode.reads_plain},
-                        {dst.storage().data(), map});
+          term.run(index, {0, color.n_batches}, {src.storage().data(), map, mode.reads_plain},
+                   {dst.storage().data(), map, lazy && t == 0 ? lazy->of(color) : FreshRuns()});
         }
       }
     } catch (...) {
@@ -38,7 +46,8 @@ void run_terms(const Term<Number>* const* terms, std::size_t n_terms, Vector<Num
   };
 
   src.update_ghost_values_start();
-  zero_storage(dst, mode.adds ? index_map.n_owned() : 0);
+  zero_storage(dst, mode.adds || lazy ? index_map.n_owned() : 0);
+  if (lazy) lazy->zero_first(dst.storage().data());
   run_phase(Phase::during_import);
   src.update_ghost_values_finish();
   constraints.fill_scratch(src);

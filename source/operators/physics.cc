@@ -43,10 +43,7 @@ void require_entries(int n_entries, int expected) {
 
 template <class Number>
 std::unique_ptr<Term<Number>> make_zero_term(const Domain<Number>& cells) {
-  const auto nowhere = std::make_shared<Domain<Number>>(cells);
-  nowhere->is_boundary = true;
-  nowhere->colors.clear();
-  return std::make_unique<ZeroTerm<Number>>(nowhere);
+  return std::make_unique<ZeroTerm<Number>>(make_face_domain(cells, {}));
 }
 
 template std::unique_ptr<Term<double>> make_zero_term(const Domain<double>&);

@@ -82,6 +82,25 @@ TEST(CellLoop, StaleGhostsInTheDestinationDoNoHarm) {
             tolerance<double>());
 }
 
+// On several ranks, the boundary and the hanging nodes add to entries whose cells come last.
+TEST(CellLoop, ZeroingLazilyLosesNothingAndLeavesNothing) {
+  auto mesh = ladder_mesh<3>("hanging");
+  mesh.refine(2);
+  const FunctionSpace<3> space(mesh, 2, dirichlet({"xmin"}));
+  const auto src = to_device<double>(space.index_map(), noise(*space.index_map()));
+  const auto product = [&](bool zero_lazily) {
+    MatrixFreeOptions options;
+    options.zero_lazily = zero_lazily;
+    Vector<double> dst(space.index_map());
+    dst.fill(std::nan(""));
+    Operator(MatrixFree<Quadratic>(space, options),
+             boundary_term({}, RobinKernel{}, coefficient(wavy)), LaplaceKernel{}, LaplaceKernel{})
+        .vmult(dst, src);
+    return dst;
+  };
+  EXPECT_LE(relative_difference(product(true), product(false).copy_to_host()), tolerance<double>());
+}
+
 TEST(CellLoop, ColoringRepeatsBitForBit) {
   auto mesh = ladder_mesh<3>("hanging_periodic");
   mesh.refine();
@@ -119,7 +138,6 @@ TEST(CellLoop, ChunksOfAColorShareNoDof) {
   }
 }
 
-// The closed constraints hold the Dirichlet values (1, 3), and u_1 = u_0 + 2 at one node.
 TEST(CellLoop, TheRegionsOfThreadsShareNoNodeAndHoldMostCells) {
   auto mesh = ladder_mesh<2>("hanging_periodic", MPI_COMM_SELF);
   mesh.refine(3);
@@ -150,6 +168,7 @@ TEST(Boundary, RefusesAListOfGroupsThatTurnedOutEmpty) {
               HasSubstr("write {} for the whole boundary"));
 }
 
+// The closed constraints hold the Dirichlet values (1, 3), and u_1 = u_0 + 2 at one node.
 TEST(CellLoop, FollowsTheConstraintsOfASpaceFromDealii) {
   const auto space = hanging_space_from_dealii();
   const MatrixFree<Element<2, 2, 2>> matrix_free(space);

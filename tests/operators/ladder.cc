@@ -18,11 +18,12 @@ void with_each_option(const std::string& mesh, const Check& check) {
   const auto reference = reference_for(fast);
   check(fast, reference, tolerance<double>(mesh));
 
-  SCOPED_TRACE("colored, without cell classes or overlap");
+  SCOPED_TRACE("colored, and without the fast paths");
   MatrixFreeOptions plain;
   plain.use_coloring = true;
   plain.classify_cells = false;
   plain.overlap_communication = false;
+  plain.zero_lazily = false;
   check(MatrixFree<Element>(space, plain), reference, tolerance<double>(mesh));
 }
 
@@ -140,6 +141,7 @@ void check_drawn_problem(Dice& dice) {
   options.use_coloring = dice.flip();
   options.classify_cells = dice.flip();
   options.overlap_communication = dice.flip();
+  options.zero_lazily = dice.flip();
 
   const MatrixFree<Element> matrix_free({mesh, Element::degree, Element::n_components, held},
                                         options);

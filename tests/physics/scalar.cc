@@ -122,6 +122,14 @@ TEST_F(OnAMixedMesh, AnUpdateFollowsAChangeOfStructure) {
   }
 }
 
+TEST_F(OnAMixedMesh, AJacobianThatVanishesStillOverwritesTheProduct) {
+  const Operator J(matrix_free, jacobian(physics(Mixture{}, 0), u));
+  auto product = matrix_free.create_vector();
+  product.fill(1);
+  J.vmult_plain(product, u);
+  EXPECT_EQ(product.l2_norm(), 0);
+}
+
 TEST_F(OnAMixedMesh, AnUpdateRereadsTimeAndParameters) {
   double time = 0;
   double k = 1;

@@ -106,6 +106,10 @@ struct Color {
   /// The nodes that the scratch entries of a vector stand for, and the first such entry.
   detail::DeviceArray<LocalIndex> scratch_nodes;
   LocalIndex first_scratch_node = 0;
+  /// On a CPU, the cache lines of a vector that a batch is likely to miss, and where those of each
+  /// batch start.
+  detail::DeviceArray<LocalIndex> cold_lines;
+  detail::DeviceArray<LocalIndex> cold_starts;
   /// \endcond
 };
 

@@ -26,6 +26,8 @@ struct MatrixFreeOptions {
   bool classify_cells = true;
   /// Works on interior cells while ghost values travel.
   bool overlap_communication = true;
+  /// Lets a CPU zero each entry of a destination just before the first cell adds to it.
+  bool zero_lazily = true;
 };
 
 }  // namespace sumac

@@ -80,6 +80,10 @@ SUMAC_FUNCTION void prefetch_block([[maybe_unused]] const void* begin,
 
 inline constexpr std::size_t cache_line_bytes = 64;
 
+SUMAC_FUNCTION std::uintptr_t address_of(const void* pointer) {
+  return reinterpret_cast<std::uintptr_t>(pointer);
+}
+
 /// Starts to move a cache line into a CPU's L2 cache. The address need not be valid.
 SUMAC_FUNCTION void prefetch_line([[maybe_unused]] std::uintptr_t address) {
 #ifndef __CUDA_ARCH__

@@ -19,6 +19,8 @@ struct Domain {
   MatrixFreeOptions options;
   bool is_boundary = false;
   std::vector<Color<Number>> colors;
+  /// Null for a boundary, on a GPU, and if the options say so.
+  std::shared_ptr<const LazyZeroing> lazy_zeroing;
   /// For a boundary, the points in double as [face, in the order of the colors][point][dim].
   std::vector<double> face_points;
 
@@ -31,10 +33,14 @@ struct Domain {
   }
 
   NodeMap node_map(const Color<Number>& color) const {
-    return {
-        color.local_to_global.data(),       color.constraint_mask.data(),
-        constraints->is_dirichlet().data(), 0,
-        color.first_scratch_node,           static_cast<LocalIndex>(color.scratch_nodes.size())};
+    return {color.local_to_global.data(),
+            color.constraint_mask.data(),
+            constraints->is_dirichlet().data(),
+            /*first_batch=*/0,
+            color.first_scratch_node,
+            static_cast<LocalIndex>(color.scratch_nodes.size()),
+            color.cold_lines.data(),
+            color.cold_starts.data()};
   }
 
   /// The device memory of the colors and the constraints.

@@ -14,6 +14,14 @@ struct Member {
   T value;
 };
 
+template <class Handle>
+SUMAC_FUNCTION void begin_batch(const Handle& /*handle*/, std::size_t /*batch*/) {}
+
+template <class Number>
+SUMAC_FUNCTION void begin_batch(const Target<Number>& dst, std::size_t batch) {
+  dst.fresh.zero(batch, dst.values);
+}
+
 /// A kernel with its handles. A std::tuple would not work on a GPU.
 template <class Kernel, class Indices, class... Handles>
 struct KernelCall;
@@ -24,6 +32,7 @@ struct KernelCall<Kernel, std::index_sequence<i...>, Handles...> : Member<i, Han
 
   template <class Batch>
   SUMAC_FUNCTION void operator()(const Batch& batch) const {
+    (detail::begin_batch(Member<i, Handles>::value, batch.batch), ...);
     kernel(batch, Member<i, Handles>::value...);
   }
 };

@@ -165,7 +165,7 @@ class Team {
     if constexpr (on_gpu) {
       if (u_ == 0 && v_ == 0) prefetch_block(begin, count * sizeof(Value));
     } else {
-      prefetch_next_ = reinterpret_cast<std::uintptr_t>(begin + count);
+      prefetch_next_ = address_of(begin + count);
       prefetch_stride_ = count * sizeof(Value) / (n_steps * requests_per_step);
     }
   }

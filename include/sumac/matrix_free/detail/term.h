@@ -17,6 +17,7 @@ class Term {
   /// Readies the vectors that the kernel reads besides `src`, none of which may be `dst`.
   virtual void prepare(const Vector<Number>* /*dst*/) const {}
 
+  /// Must launch one `KernelCall` with `dst`, which zeroes `dst.fresh`.
   virtual void run(std::size_t color, BatchRange batches, const Source<Number>& src,
                    const Target<Number>& dst) const = 0;
 
@@ -35,7 +36,7 @@ struct LoopMode {
   bool reads_plain = false;  ///< See `Source::plain`.
 };
 
-/// Runs terms on the same space, with one ghost exchange each way.
+/// Runs terms on one domain of cells and its boundaries, with one ghost exchange each way.
 template <class Number>
 void run_terms(const Term<Number>* const* terms, std::size_t n_terms, Vector<Number>& dst,
                const Vector<Number>& src, LoopMode mode = {});

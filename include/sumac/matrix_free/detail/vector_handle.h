@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sumac/matrix_free/color.h"
+#include "sumac/matrix_free/detail/lazy_zeroing.h"
 #include "sumac/matrix_free/detail/team.h"
 
 namespace sumac::detail {
@@ -17,6 +18,9 @@ struct NodeMap {
   /// `n_scratch_nodes` later as they are.
   LocalIndex first_scratch_node;
   LocalIndex n_scratch_nodes;
+  /// See `Color::cold_lines`. Null if there is nothing to fetch ahead.
+  const LocalIndex* cold_lines = nullptr;
+  const LocalIndex* cold_starts = nullptr;
 };
 
 /// A vector that a kernel reads.
@@ -33,6 +37,8 @@ template <class Number>
 struct Target {
   Number* values;
   NodeMap map;
+  /// To be zeroed before the kernel is called for a batch.
+  FreshRuns fresh = {};
 };
 
 /// Moves values between a vector and the own lines of a batch with P nodes per direction.
@@ -43,6 +49,7 @@ class NodeAccess {
   static constexpr int dim = Team::dim;
   static constexpr int width = Value::width;
   static constexpr int n_nodes = power(P, dim);
+  static constexpr std::size_t pack_bytes = width * sizeof(LocalIndex);
 
  public:
   SUMAC_FUNCTION NodeAccess(const Team& team, const NodeMap& map, std::size_t batch)
@@ -115,28 +122,27 @@ class NodeAccess {
     return mask == 0;
   }
 
-  /// Nodes are numbered as cells first touch them, so the new ones of the next batch follow the
-  /// interior of this batch's last cell. A CPU asks for them now, a few with each line.
-  template <class Number, class Visit>
-  SUMAC_FUNCTION void for_each_node([[maybe_unused]] const Number* vector,
-                                    const Visit& visit) const {
+  /// A CPU meanwhile asks for what the next batch will miss, a little with each line: its entries
+  /// of `vector` and, during a scatter, its indices.
+  template <class Entry, class Visit>
+  SUMAC_FUNCTION void for_each_node(Entry* vector, const Visit& visit) const {
     const LocalIndex* nodes = map_.nodes + first_lane_ * n_nodes;
-    constexpr int n_lines = n_nodes / P;
-    constexpr std::size_t new_bytes = width * power(P - 1, dim) * n_components * sizeof(Number);
-    [[maybe_unused]] constexpr int n_requests =
-        (new_bytes / n_lines + cache_line_bytes - 1) / cache_line_bytes;
-    [[maybe_unused]] std::uintptr_t ahead = 0;
-    if constexpr (!on_gpu) {
-      constexpr int inner = P > 2 ? P - 2 : 1;
-      const std::size_t last =
-          lexicographic<dim, P>(dim > 1 ? inner : 0, dim > 2 ? inner : 0, inner);
-      ahead = reinterpret_cast<std::uintptr_t>(
-          vector + dof(nodes[last * width + width - 1] & ~dirichlet_bit, 0));
+    // A batch misses the lines of its new nodes, and up to a third as many again.
+    constexpr std::size_t new_bytes = width * power(P - 1, dim) * n_components * sizeof(Entry);
+    constexpr int n_requests = 1 + 4 * new_bytes / (3 * cache_line_bytes * n_nodes / P);
+    const LocalIndex* cold = nullptr;
+    const LocalIndex* cold_end = nullptr;
+    if (!on_gpu && map_.cold_starts != nullptr) {
+      cold = map_.cold_lines + map_.cold_starts[first_lane_ / width + 1];
+      cold_end = map_.cold_lines + map_.cold_starts[first_lane_ / width + 2];
     }
     team_.template for_each_line<P, P>([&](int a, int b) {
-      if constexpr (!on_gpu)
-        for (int i = 0; i < n_requests; ++i)
-          prefetch_line(ahead += new_bytes / (n_lines * n_requests) + 1);
+      for (int i = 0; i < n_requests && cold != cold_end; ++i)
+        prefetch_line(address_of(vector) + *cold++ * cache_line_bytes);
+      if constexpr (!on_gpu && !std::is_const_v<Entry>)
+        for (std::size_t i = 0; i < P * pack_bytes; i += cache_line_bytes)
+          prefetch_line(address_of(nodes + n_nodes * width) +
+                        lexicographic<dim, P>(a, b, 0) * pack_bytes + i);
       SUMAC_UNROLL_ON_GPU
       for (int c = 0; c < P; ++c)
         visit(nodes + lexicographic<dim, P>(a, b, c) * width, OwnLines::index(a, b, c));

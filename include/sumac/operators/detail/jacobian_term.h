@@ -4,6 +4,12 @@
 
 namespace sumac::detail {
 
+/// Adds nothing, but its launch zeroes the destination as any other does.
+struct ZeroKernel {
+  template <class... Arguments>
+  SUMAC_FUNCTION void operator()(const Arguments&... /*unused*/) const {}
+};
+
 /// Applies a stored tangent. `Batch` is a `Cell` or a `Face`.
 template <class Batch>
 class JacobianTerm final : public Term<typename Batch::Element::Number> {
@@ -35,7 +41,7 @@ class JacobianTerm final : public Term<typename Batch::Element::Number> {
            const Target<Number>& dst) const override {
     const auto& color = this->domain().colors[index];
     const auto& stored = tangent_.stored();
-    if (stored.is_zero) return;
+    if (stored.is_zero) return launch_kernel<Batch>(color, batches, ZeroKernel{}, src, dst);
     if constexpr (!is_face<Batch> && Batch::n_components == Batch::dim)
       if (stored.diffusion == Diffusion::small_strain ||
           stored.diffusion == Diffusion::finite_strain)
