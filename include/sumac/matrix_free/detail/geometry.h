@@ -222,12 +222,15 @@ class StoredGeometry {
     const Color<Number>& color;
     std::size_t batch;
     std::size_t point;
+    Number weight;
 
     SUMAC_FUNCTION Vector to_real(const Vector& gradient) const {
       return gradient * inv_jacobian();
     }
+    /// Bytes decide here, and J^-1 tells JxW without a tenth number.
     SUMAC_FUNCTION Vector to_reference(const Vector& flux) const {
-      return JxW() * (inv_jacobian() * flux);
+      const auto inverse = inv_jacobian();
+      return (weight / determinant(inverse)) * (inverse * flux);
     }
     SUMAC_FUNCTION Value JxW() const {
       return PackReader<Number, n_points, 1>(color.JxW, batch, point)[0];
@@ -238,17 +241,19 @@ class StoredGeometry {
     }
   };
 
-  SUMAC_FUNCTION StoredGeometry(const Color<Number>& color, std::size_t batch)
-      : color_(color), batch_(batch) {}
+  SUMAC_FUNCTION StoredGeometry(const Data<Element>& data, std::size_t batch)
+      : data_(data), batch_(batch) {}
 
   SUMAC_FUNCTION auto line(int a, int b) const {
-    return [this, a, b](int c) {
-      return Mapping{color_, batch_, lexicographic<dim, Element::n_points_1d>(a, b, c)};
+    const Number weight = line_weight<dim>(data_.basis, a, b);
+    return [this, a, b, weight](int c) {
+      return Mapping{data_, batch_, lexicographic<dim, Element::n_points_1d>(a, b, c),
+                     weight * data_.basis.weights[c]};
     };
   }
 
  private:
-  const Color<Number>& color_;
+  const Data<Element>& data_;
   std::size_t batch_;
 };
 
