@@ -84,8 +84,11 @@ TEST(CellLoop, StaleGhostsInTheDestinationDoNoHarm) {
 
 // On several ranks, the boundary and the hanging nodes add to entries whose cells come last.
 TEST(CellLoop, ZeroingLazilyLosesNothingAndLeavesNothing) {
-  auto mesh = ladder_mesh<3>("hanging");
-  mesh.refine(2);
+  auto mesh = Mesh<3>::cube();
+  mesh.refine(3);
+  std::vector<Mark> marks(mesh.n_local_cells(), Mark::keep);
+  for (std::size_t cell = 0; cell < marks.size(); cell += 29) marks[cell] = Mark::refine;
+  mesh.adapt(marks);
   const FunctionSpace<3> space(mesh, 2, dirichlet({"xmin"}));
   const auto src = to_device<double>(space.index_map(), noise(*space.index_map()));
   const auto product = [&](bool zero_lazily) {
