@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <type_traits>
+#include <utility>
 
 #include "sumac/base/detail/kokkos.h"
 
@@ -67,10 +68,7 @@ struct Simd {
   /// The pack whose lanes are `lane_value(0)`, `lane_value(1)`, and so on.
   template <class Function>
   static SUMAC_FUNCTION Simd generate(const Function& lane_value) {
-    Simd result{};
-    SUMAC_UNROLL
-    for (int lane = 0; lane < width; ++lane) result.set(lane, lane_value(lane));
-    return result;
+    return generate(lane_value, std::make_integer_sequence<int, width>());
   }
 
   SUMAC_FUNCTION T operator[]([[maybe_unused]] int lane) const {
@@ -120,6 +118,13 @@ struct Simd {
   /// \endcond
 
  private:
+  /// Given all lanes at once, a compiler merges them in a tree, or computes them as one vector.
+  template <class Function, int... lane>
+  static SUMAC_FUNCTION Simd generate(const Function& lane_value,
+                                      std::integer_sequence<int, lane...> /*lanes*/) {
+    return wrap(Register{static_cast<T>(lane_value(lane))...});
+  }
+
   static SUMAC_FUNCTION Simd wrap(Register lanes) {
     Simd result;
     result.lanes = lanes;

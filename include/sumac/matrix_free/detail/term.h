@@ -17,7 +17,7 @@ class Term {
   /// Readies the vectors that the kernel reads besides `src`, none of which may be `dst`.
   virtual void prepare(const Vector<Number>* /*dst*/) const {}
 
-  /// Must launch one `KernelCall` with `dst`, which zeroes `dst.fresh`.
+  /// Zeroes `dst.fresh`, as the launch of a `KernelCall` does, and adds the integrals to `dst`.
   virtual void run(std::size_t color, BatchRange batches, const Source<Number>& src,
                    const Target<Number>& dst) const = 0;
 

@@ -57,51 +57,59 @@ class NodeAccess {
 
   template <class Number>
   SUMAC_FUNCTION void gather(const Number* vector, bool plain, OwnLines* components) const {
-    const auto gather_with = [&](const auto& read) {
-      for_each_node(vector, [&](const LocalIndex* nodes, std::size_t own) {
+    if (is_unconstrained())
+      return for_each_node(vector, [&](const LocalIndex* nodes, std::size_t own) {
         SUMAC_UNROLL
-        for (int c = 0; c < n_components; ++c)
-          components[c].entries[own] =
-              Value::generate([&](int lane) { return read(load_constant(nodes + lane), c); });
+        for (int c = 0; c < n_components; ++c) components[c].entries[own] = load(vector, nodes, c);
       });
-    };
-    if (is_unconstrained()) {
-      gather_with([&](LocalIndex node, int c) { return vector[dof(node, c)]; });
-    } else {
-      const LocalIndex scratch_shift = plain ? map_.n_scratch_nodes : 0;
-      gather_with([&](LocalIndex flagged, int c) {
-        LocalIndex node = flagged & ~dirichlet_bit;
-        if (node >= map_.first_scratch_node) node += scratch_shift;
-        const Number value = load_constant(vector + dof(node, c));
-        return !plain && is_dirichlet(flagged, c) ? Number(0) : value;
-      });
-    }
+
+    const LocalIndex first_scratch_node = map_.first_scratch_node;
+    const LocalIndex scratch_shift = plain ? map_.n_scratch_nodes : 0;
+    for_each_node(vector, [&](const LocalIndex* flagged, std::size_t own) {
+      LocalIndex nodes[width];
+      for (int lane = 0; lane < width; ++lane) {
+        const LocalIndex node = load_constant(flagged + lane) & ~dirichlet_bit;
+        nodes[lane] = node + (node >= first_scratch_node ? scratch_shift : 0);
+      }
+      SUMAC_UNROLL
+      for (int c = 0; c < n_components; ++c) {
+        const Value value = load(vector, nodes, c);
+        components[c].entries[own] = plain ? value : select(is_dirichlet(flagged, c), 0, value);
+      }
+    });
   }
 
   template <class Number>
   SUMAC_FUNCTION void scatter_add(const OwnLines* components, int n_lanes, Number* vector) const {
-    const auto scatter_with = [&](const auto& add) {
-      for_each_node(vector, [&](const LocalIndex* nodes, std::size_t own) {
+    if (n_lanes == width && is_unconstrained())
+      return for_each_node(vector, [&](const LocalIndex* nodes, std::size_t own) {
         SUMAC_UNROLL
         for (int lane = 0; lane < width; ++lane) {
-          const LocalIndex node = load_constant(nodes + lane);
           SUMAC_UNROLL
           for (int c = 0; c < n_components; ++c)
-            add(lane, node, c, components[c].entries[own][lane]);
+            vector[dof(nodes[lane], c)] += components[c].entries[own][lane];
         }
       });
-    };
-    if (n_lanes == width && is_unconstrained())
-      scatter_with([&](int, LocalIndex node, int c, Number x) { vector[dof(node, c)] += x; });
-    else
-      scatter_with([&](int lane, LocalIndex flagged, int c, Number x) {
-        if (lane >= n_lanes || is_dirichlet(flagged, c)) return;
-        const LocalIndex node = n_components == 1 ? flagged : flagged & ~dirichlet_bit;
-        if constexpr (on_gpu)
-          atomic_add(vector + dof(node, c), x);
-        else
-          vector[dof(node, c)] += x;
-      });
+
+    const auto is_spare = Value::generate([](int lane) { return lane; }) >= n_lanes;
+    for_each_node(vector, [&](const LocalIndex* flagged, std::size_t own) {
+      SUMAC_UNROLL
+      for (int c = 0; c < n_components; ++c) {
+        const auto skips = is_spare || is_dirichlet(flagged, c);
+        const Value value = components[c].entries[own];
+        const auto entry = [&](int lane) {
+          return vector + dof(load_constant(flagged + lane) & ~dirichlet_bit, c);
+        };
+        if constexpr (on_gpu) {
+          if (!skips.lanes) atomic_add(entry(0), value[0]);
+        } else {
+          // Adding a zero costs less than a branch for each lane.
+          const Value kept = select(skips, 0, value);
+          SUMAC_UNROLL
+          for (int lane = 0; lane < width; ++lane) *entry(lane) += kept[lane];
+        }
+      }
+    });
   }
 
  private:
@@ -109,9 +117,20 @@ class NodeAccess {
     return std::size_t{node} * n_components + component;
   }
 
-  SUMAC_FUNCTION bool is_dirichlet(LocalIndex flagged, int component) const {
-    if ((flagged & dirichlet_bit) == 0) return false;
-    return n_components == 1 || map_.is_dirichlet[dof(flagged & ~dirichlet_bit, component)] != 0;
+  template <class Number>
+  static SUMAC_FUNCTION Value load(const Number* vector, const LocalIndex* nodes, int component) {
+    return Value::generate(
+        [&](int lane) { return load_constant(vector + dof(nodes[lane], component)); });
+  }
+
+  /// The flag is the sign bit, so a scalar field tests all lanes with two instructions.
+  SUMAC_FUNCTION auto is_dirichlet(const LocalIndex* flagged, int component) const {
+    const auto negative_if_so = [&](int lane) {
+      const auto node = static_cast<std::int32_t>(load_constant(flagged + lane));
+      if (n_components == 1 || node >= 0) return node;
+      return map_.is_dirichlet[dof(node & ~dirichlet_bit, component)] != 0 ? node : 0;
+    };
+    return Value::generate(negative_if_so) < 0;
   }
 
   /// A GPU has time to spare for a look at each index, and none to wait for the mask.

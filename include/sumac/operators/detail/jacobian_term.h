@@ -4,12 +4,6 @@
 
 namespace sumac::detail {
 
-/// Adds nothing, but its launch zeroes the destination as any other does.
-struct ZeroKernel {
-  template <class... Arguments>
-  SUMAC_FUNCTION void operator()(const Arguments&... /*unused*/) const {}
-};
-
 /// Applies a stored tangent. `Batch` is a `Cell` or a `Face`.
 template <class Batch>
 class JacobianTerm final : public Term<typename Batch::Element::Number> {
@@ -41,7 +35,10 @@ class JacobianTerm final : public Term<typename Batch::Element::Number> {
            const Target<Number>& dst) const override {
     const auto& color = this->domain().colors[index];
     const auto& stored = tangent_.stored();
-    if (stored.is_zero) return launch_kernel<Batch>(color, batches, ZeroKernel{}, src, dst);
+    if (stored.is_zero) {
+      for (auto batch = batches.begin; batch < batches.end; ++batch) begin_batch(dst, batch);
+      return;
+    }
     if constexpr (!is_face<Batch> && Batch::n_components == Batch::dim)
       if (stored.diffusion == Diffusion::small_strain ||
           stored.diffusion == Diffusion::finite_strain)
