@@ -18,8 +18,9 @@ template <class Handle>
 SUMAC_FUNCTION void begin_batch(const Handle& /*handle*/, std::size_t /*batch*/) {}
 
 template <class Number>
-SUMAC_FUNCTION void begin_batch(const Target<Number>& dst, std::size_t batch) {
-  dst.fresh.zero(batch, dst.values);
+SUMAC_FUNCTION void begin_batch([[maybe_unused]] const Target<Number>& dst,
+                                [[maybe_unused]] std::size_t batch) {
+  if constexpr (!on_gpu) dst.fresh.zero(batch, dst.values);
 }
 
 /// A kernel with its handles. A std::tuple would not work on a GPU.

@@ -21,7 +21,7 @@ struct FreshRuns {
 
   template <class Number>
   SUMAC_FUNCTION void zero(std::size_t batch, Number* vector) const {
-    if (on_gpu || starts == nullptr) return;
+    if (starts == nullptr) return;
     for (const EntryRun* run = runs + starts[batch]; run != runs + starts[batch + 1]; ++run)
       for (std::size_t i = run->begin, end = run->end; i < end; ++i) vector[i] = 0;
   }
