@@ -4,7 +4,8 @@ include(GoogleTest)
 
 add_library(sumac_test_main STATIC support/main.cc)
 target_link_libraries(sumac_test_main PUBLIC sumac::sumac GTest::gtest GTest::gmock)
-target_include_directories(sumac_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(sumac_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
+                                                  ${PROJECT_SOURCE_DIR}/source)
 target_compile_definitions(sumac_test_main PRIVATE
                            SUMAC_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 
@@ -46,12 +47,13 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(base)
-add_subdirectory(discretization)
+add_subdirectory(mesh)
+add_subdirectory(space)
 add_subdirectory(linalg)
-add_subdirectory(msh)
 add_subdirectory(solvers)
 add_subdirectory(matrix_free)
 add_subdirectory(fields)
+add_subdirectory(io)
 add_subdirectory(operators)
 if(SUMAC_BUILD_EXAMPLES)
   add_subdirectory(examples)

@@ -1,5 +1,6 @@
 // sumac-peer-libceed times the problems of `sumac bench` with libCEED. It needs nothing else, so
-// that it builds on any GPU host, and therefore restates the mesh, field and timing of box.h:
+// that it builds on any GPU host, and therefore restates the mesh, field and timing of
+// source/bench/box.h:
 //
 //   c++ -std=c++17 -O2 -pthread peer_libceed.cc $(pkg-config --cflags --libs ceed)
 //

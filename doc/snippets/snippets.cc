@@ -1,8 +1,8 @@
 // The code of the manual that no example has. It is compiled, and never linked or run.
 // tests/project/check_manual.py compares it with the pages.
 
-#include <sumac/discretization/function_space.h>
 #include <sumac/solvers/cg.h>
+#include <sumac/space/function_space.h>
 #include <sumac/sumac.h>
 
 #include <iostream>

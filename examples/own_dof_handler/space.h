@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sumac/discretization/function_space.h>
+#include <sumac/space/function_space.h>
 
 /// Cubic elements on the unit cube, with zero on its boundary.
 sumac::FunctionSpace<3> make_space();

@@ -17,7 +17,7 @@ SUMAC_ALLOW_DEALII_WITH_KOKKOS if both use the same Kokkos."
 
 #include <vector>
 
-#include "sumac/discretization/function_space.h"
+#include "sumac/space/function_space.h"
 
 namespace sumac {
 

@@ -23,11 +23,10 @@ target_link_libraries(sumac_input PUBLIC fmt::fmt PRIVATE ${INIH_LIBRARY})
 
 # The kernels in which solvers and benchmarks spend their time.
 add_library(sumac_command_kernels OBJECT)
-target_include_directories(sumac_command_kernels PUBLIC . .. ${PROJECT_SOURCE_DIR}/contrib/bench)
+target_include_directories(sumac_command_kernels PUBLIC . ..)
 target_link_libraries(sumac_command_kernels
                       PUBLIC sumac::sumac sumac_input CLI11::CLI11 nlohmann_json::nlohmann_json)
 sumac_sources(sumac_command_kernels tables run/table.cc)
-sumac_sources(sumac_command_kernels jacobians bench/jacobian.cc)
 
 # All the rest runs once, or once per residual.
 add_executable(sumac_command)
@@ -37,7 +36,7 @@ target_compile_definitions(sumac_command PRIVATE SUMAC_VERSION="${PROJECT_VERSIO
                            SUMAC_DEGREES=${degrees_in_text}
                            SUMAC_LEVEL_DEGREES=${level_degrees_in_text})
 sumac_optimize_lightly(sumac_input sumac_command)
-sumac_sources(sumac_command main bench/bench.cc bench/solve.cc bench/transpose.cc main.cc)
+sumac_sources(sumac_command main main.cc)
 sumac_sources(sumac_command problem
               describe_mesh.cc problem/anchors.cc problem/geometry.cc problem/layout.cc
               run/console.cc run/files.cc run/memory.cc run/probes.cc run/report.cc)
@@ -57,7 +56,5 @@ function(sumac_instantiate target degrees header template)
   endforeach()
 endfunction()
 
-sumac_instantiate(sumac_command_kernels SUMAC_DEGREES bench/operators.h bench::Operators)
-sumac_instantiate(sumac_command_kernels SUMAC_DEGREES bench/solve_poisson.h bench::PoissonOfDegree)
 sumac_instantiate(sumac_command_kernels level_degrees run/stiffness.h cli::Stiffness)
 sumac_instantiate(sumac_command level_degrees run/kernels.h cli::TermFactories)

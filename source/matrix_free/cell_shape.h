@@ -1,8 +1,8 @@
 #pragma once
 
 #include "sumac/base/detail/polynomials.h"
-#include "sumac/discretization/detail/arrays.h"
 #include "sumac/matrix_free/cell_class.h"
+#include "sumac/space/detail/space_arrays.h"
 
 namespace sumac::detail {
 

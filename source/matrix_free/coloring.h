@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "sumac/discretization/detail/arrays.h"
+#include "sumac/space/detail/space_arrays.h"
 
 namespace sumac::detail {
 

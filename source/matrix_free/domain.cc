@@ -208,7 +208,8 @@ void add_cell_colors(Domain<Number>& domain) {
   const MeshArrays& mesh = *space.mesh;
   std::vector<LocalIndex> cells(mesh.n_cells);
   std::iota(cells.begin(), cells.end(), 0);
-  ColorBuilder<Number> builder(domain, space.cell_nodes, cells);
+  const auto nodes = space.cell_nodes.expanded();
+  ColorBuilder<Number> builder(domain, nodes, cells);
 
   // Half of the interior cells hide the import of the ghosts, and half hide the compress.
   std::vector<Phase> phases(mesh.n_cells, Phase::with_ghosts);

@@ -22,9 +22,10 @@ std::vector<LocalIndex> zeroing_steps(const SpaceArrays& space,
       first_during_compress = std::min(first_during_compress, 1 + color.first_batch);
     for (std::size_t i = 0; i < color.n_cells; ++i) {
       const LocalIndex step = 1 + color.first_batch + i / Simd<Number>::width;
-      const LocalIndex* nodes = &space.cell_nodes[color.mesh_cell(i) * nodes_per_cell];
-      for (std::size_t k = 0; k < nodes_per_cell; ++k)
-        steps[nodes[k]] = std::min(steps[nodes[k]], step);
+      for (std::size_t k = 0; k < nodes_per_cell; ++k) {
+        LocalIndex& earliest = steps[space.cell_nodes(color.mesh_cell(i), k)];
+        earliest = std::min(earliest, step);
+      }
     }
   }
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "../discretization/tensor_grid.h"
+#include "../mesh/tensor_grid.h"
 #include "sumac/base/mpi.h"
 
 namespace sumac {

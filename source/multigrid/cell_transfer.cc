@@ -1,9 +1,9 @@
 #include "cell_transfer.h"
 
-#include "sumac/discretization/function_space.h"
 #include "sumac/linalg/detail/entrywise.h"
 #include "sumac/matrix_free/cell.h"
 #include "sumac/matrix_free/detail/launch.h"
+#include "sumac/space/function_space.h"
 
 namespace sumac::detail {
 namespace {

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "sumac/discretization/detail/arrays.h"
+#include "sumac/space/detail/space_arrays.h"
 
 namespace sumac::detail {
 

@@ -11,8 +11,8 @@
 #include "counterparts.h"
 #include "scaling.h"
 #include "sumac/base/log.h"
-#include "sumac/discretization/detail/coarsening.h"
 #include "sumac/solvers/chebyshev.h"
+#include "sumac/space/detail/coarsening.h"
 
 namespace sumac {
 namespace detail {

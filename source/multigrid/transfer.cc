@@ -36,7 +36,8 @@ std::vector<LocalIndex> claim_nodes(const SpaceArrays& space) {
   std::fill_n(is_open.begin(), space.index_map->n_owned() / space.n_components, true);
   return in_batches(space.mesh->n_cells, nodes_per_cell(space), CellTransfer::foreign_bit,
                     [&](std::size_t i) {
-                      const LocalIndex node = space.cell_nodes[i];
+                      const LocalIndex node =
+                          space.cell_nodes(i / nodes_per_cell(space), i % nodes_per_cell(space));
                       if (!is_open[node]) return node | CellTransfer::foreign_bit;
                       is_open[node] = false;
                       return node;

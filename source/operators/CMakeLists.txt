@@ -1,1 +1,1 @@
-sumac_sources(sumac operators helmholtz_term.cc operator.cc physics.cc tangent.cc)
+sumac_sources(sumac operators helmholtz_term.cc operator.cc)

@@ -3,9 +3,9 @@
 #include "eigen/grids.h"
 #include "solvers/stencil.h"
 #include "sumac/multigrid/multigrid.h"
-#include "sumac/operators/elasticity.h"
 #include "sumac/operators/helmholtz.h"
 #include "sumac/operators/operator.h"
+#include "sumac/physics/elasticity.h"
 #include "support/testing.h"
 
 namespace sumac::testing {

@@ -1,2 +1,2 @@
-sumac_add_tests(fields adaptivity.cc fields.cc time_series.cc)
-target_link_libraries(test-fields PRIVATE sumac_test_meshes)
+sumac_add_tests(fields adaptivity.cc fields.cc host_adaptivity.cc host_fields.cc)
+target_link_libraries(test-fields PRIVATE sumac_test_reference)

@@ -145,7 +145,7 @@ TEST(CellLoop, TheRegionsOfThreadsShareNoNodeAndHoldMostCells) {
   auto mesh = ladder_mesh<2>("hanging_periodic", MPI_COMM_SELF);
   mesh.refine(3);
   const FunctionSpace<2> space(mesh, 1);
-  const auto& nodes = space.arrays()->cell_nodes;
+  const auto nodes = space.arrays()->cell_nodes.expanded();
   std::vector<LocalIndex> all(nodes.size() / 4);
   std::iota(all.begin(), all.end(), 0);
   auto rest = all;

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "sumac/discretization/detail/host_fields.h"
+#include "sumac/fields/detail/host_fields.h"
 #include "sumac/multigrid/multigrid.h"
 #include "sumac/solvers/cg.h"
 #include "support/meshes.h"

@@ -1,7 +1,7 @@
 #include "multigrid/transfer.h"
 
 #include "multigrid/solve.h"
-#include "sumac/discretization/detail/coarsening.h"
+#include "sumac/space/detail/coarsening.h"
 
 namespace sumac::testing {
 namespace {

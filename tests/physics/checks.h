@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sumac/operators/jacobian.h"
-#include "sumac/operators/residual.h"
+#include "sumac/physics/jacobian.h"
+#include "sumac/physics/residual.h"
 #include "support/operator_checks.h"
 
 namespace sumac::testing {

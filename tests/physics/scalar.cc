@@ -1,6 +1,6 @@
 #include "physics/checks.h"
-#include "sumac/multigrid/nonlinear_problem.h"
 #include "sumac/operators/helmholtz.h"
+#include "sumac/problems/nonlinear_problem.h"
 #include "sumac/solvers/gmres.h"
 #include "sumac/solvers/newton.h"
 

@@ -1,5 +1,5 @@
 #include "physics/checks.h"
-#include "sumac/operators/elasticity.h"
+#include "sumac/physics/elasticity.h"
 
 namespace sumac::testing {
 namespace {

@@ -17,13 +17,18 @@ def included_folders(folder: str) -> dict[str, Path]:
         for pattern in ("*.h", "*.cc")
         for path in (ROOT / top / folder).rglob(pattern)
         for name in re.findall(r'#include "(?:sumac/|\.\./)*(\w+)/', path.read_text())
-        if name in FOLDERS
+        if name in FOLDERS and "// Moved there." not in path.read_text()
     }
 
 
 class Folders(unittest.TestCase):
     def test_the_table_lists_all(self) -> None:
-        present = {path.name for path in (ROOT / "source").iterdir() if path.is_dir()}
+        present = {
+            path.parent.name
+            for top in ("include/sumac", "source")
+            for path in (ROOT / top).glob("*/*.h")
+            if "// Moved there." not in path.read_text()
+        }
         self.assertEqual(present, set(FOLDERS))
 
     def test_none_includes_a_later_one(self) -> None:

@@ -7,7 +7,7 @@
 
 #include "sumac/base/log.h"
 #include "sumac/fields/interpolate.h"
-#include "sumac/multigrid/transient_problem.h"
+#include "sumac/problems/transient_problem.h"
 #include "sumac/solvers/cg.h"
 #include "sumac/solvers/richardson.h"
 #include "support/kernels.h"

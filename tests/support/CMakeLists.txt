@@ -1,5 +1,4 @@
 add_library(sumac_test_meshes STATIC meshes.cc)
-target_include_directories(sumac_test_meshes PRIVATE ${PROJECT_SOURCE_DIR}/source)
 target_link_libraries(sumac_test_meshes PUBLIC sumac_test_main)
 
 # Shared, like sumac_host, to keep deal.II away from the tests' Kokkos. It brings the meshes along.

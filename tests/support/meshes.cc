@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "discretization/mesh_state.h"
-#include "discretization/tensor_grid.h"
+#include "mesh/mesh_state.h"
+#include "mesh/tensor_grid.h"
 #include "sumac/base/error.h"
 #include "support/testing.h"
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "sumac/discretization/mesh.h"
+#include "sumac/mesh/mesh.h"
 
 namespace sumac::testing {
 

@@ -151,7 +151,8 @@ class Reference<dim>::Implementation {
   void match_numberings() {
     const auto lexicographic = element_.get_poly_space_numbering_inverse();
     std::vector<std::array<GlobalIndex, 2>> pairs;
-    auto local = space_.arrays()->cell_nodes.begin();
+    const auto cell_nodes = space_.arrays()->cell_nodes.expanded();
+    auto local = cell_nodes.begin();
     for (const auto& cell : mesh_.own_cells) {
       const auto nodes = nodes_of(cell);
       for (const auto i : lexicographic)

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "sumac/discretization/function_space.h"
+#include "sumac/space/function_space.h"
 
 namespace sumac::testing {
 

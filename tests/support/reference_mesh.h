@@ -1,6 +1,6 @@
 #pragma once
 
-#include "discretization/dealii_forest.h"
+#include "mesh/dealii_forest.h"
 
 #include <deal.II/fe/mapping_q.h>
 
@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "base/exchange.h"
-#include "discretization/mesh_state.h"
-#include "sumac/discretization/mesh.h"
+#include "mesh/mesh_state.h"
+#include "sumac/mesh/mesh.h"
 
 namespace sumac::testing {
 

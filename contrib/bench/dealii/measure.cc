@@ -17,7 +17,7 @@
 #include <deal.II/matrix_free/matrix_free.templates.h>
 #include <deal.II/matrix_free/shape_info.templates.h>
 
-#include "box.h"
+#include "bench/box.h"
 #include "dealii/operators.h"
 
 namespace sumac::bench {

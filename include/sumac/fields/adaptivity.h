@@ -2,7 +2,7 @@
 
 // Estimate, mark, adapt. These functions run on the host and are collective.
 
-#include "sumac/discretization/detail/adaptivity.h"
+#include "sumac/fields/detail/adaptivity.h"
 #include "sumac/fields/detail/field.h"
 
 namespace sumac {

@@ -33,6 +33,16 @@ enum class Phase : std::uint8_t { during_import, with_ghosts, during_compress };
 /// Set in a node index if any component of the node is Dirichlet.
 inline constexpr LocalIndex dirichlet_bit = LocalIndex{1} << 31;
 
+/// Decodes an entry of `Color::local_to_global`.
+struct PackedNode {
+  LocalIndex bits;
+
+  /// Where a vector stores the node. A hanging or periodic one lies in the vector's scratch.
+  SUMAC_FUNCTION LocalIndex index() const { return bits & ~dirichlet_bit; }
+  /// Whether any component of the node is Dirichlet.
+  SUMAC_FUNCTION bool has_dirichlet() const { return (bits & dirichlet_bit) != 0; }
+};
+
 /// Packs at (batch, point, entry). The strides suit the back end; see `pack_offset`.
 template <class Number>
 using PackView = Kokkos::View<Simd<Number>***, Kokkos::LayoutStride, MemorySpace>;

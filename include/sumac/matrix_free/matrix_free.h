@@ -1,8 +1,8 @@
 #pragma once
 
-#include "sumac/discretization/function_space.h"
 #include "sumac/matrix_free/domain_base.h"
 #include "sumac/matrix_free/fe_evaluation.h"
+#include "sumac/space/function_space.h"
 
 namespace sumac {
 

@@ -1,6 +1,6 @@
 #include "problem/geometry.h"
 
-#include "discretization/cell_values.h"
+#include "space/cell_values.h"
 #include "text.h"
 
 namespace sumac::cli {

@@ -3,8 +3,8 @@
 #include <functional>
 #include <variant>
 
-#include "discretization/mesh_state.h"
-#include "discretization/tensor_grid.h"
+#include "mesh/mesh_state.h"
+#include "mesh/tensor_grid.h"
 #include "problem/problem.h"
 
 namespace sumac::cli {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "problem/geometry.h"
-#include "sumac/discretization/dirichlet.h"
+#include "sumac/space/dirichlet.h"
 
 namespace sumac::cli {
 

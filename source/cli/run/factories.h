@@ -1,6 +1,6 @@
 #pragma once
 
-#include "degrees.h"
+#include "bench/degrees.h"
 #include "run/terms.h"
 
 namespace sumac::cli {
@@ -15,7 +15,7 @@ const TermFactory<Number>& factory_for(const detail::SpaceArrays& space) {
     else
       return &Factories::in_float(space.mesh->dim, space.n_components);
   };
-  return *with_degree(std::integer_sequence<int, SUMAC_LEVEL_DEGREES>(), space.degree, find);
+  return *bench::with_degree(std::integer_sequence<int, SUMAC_LEVEL_DEGREES>(), space.degree, find);
 }
 
 /// Collective. The cells of a space, with the quadrature of those terms.

@@ -1,7 +1,7 @@
 #include "run/flux_field.h"
 
-#include "discretization/cell_values.h"
-#include "sumac/discretization/detail/host_fields.h"
+#include "space/cell_values.h"
+#include "sumac/fields/detail/host_fields.h"
 #include "sumac/linalg/vector.h"
 
 namespace sumac::cli {
@@ -68,7 +68,7 @@ std::vector<double> flux_field(const Layout& layout, const detail::SpaceArrays& 
         flux = stress(layout, data, at, &gradients[i * dim]);
       else
         std::copy_n((-value_of(data, "diffusivity", at) * gradients[i]).entries, 3, flux.begin());
-      const std::size_t first = detail::nodes_of(target, cell)[i] * n;
+      const std::size_t first = target.cell_nodes(cell, i) * n;
       for (std::size_t c = 0; c < n; ++c) {
         sums[first + c] += flux[c];
         ++counts[first + c];

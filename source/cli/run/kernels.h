@@ -1,7 +1,7 @@
 #pragma once
 
 #include "run/terms.h"
-#include "sumac/operators/detail/residual_term.h"
+#include "sumac/physics/detail/residual_term.h"
 
 namespace sumac::cli {
 

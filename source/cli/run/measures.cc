@@ -2,7 +2,7 @@
 
 #include "run/nodal_values.h"
 #include "sumac/base/mpi.h"
-#include "sumac/discretization/detail/host_fields.h"
+#include "sumac/fields/detail/host_fields.h"
 
 namespace sumac::cli {
 

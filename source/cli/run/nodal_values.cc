@@ -1,8 +1,8 @@
 #include "run/nodal_values.h"
 
-#include "discretization/boundary_dofs.h"
+#include "space/boundary_dofs.h"
 #include "sumac/base/mpi.h"
-#include "sumac/discretization/detail/host_fields.h"
+#include "sumac/fields/detail/host_fields.h"
 
 namespace sumac::cli {
 

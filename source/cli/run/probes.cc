@@ -1,6 +1,6 @@
 #include "run/probes.h"
 
-#include "discretization/cell_values.h"
+#include "space/cell_values.h"
 
 namespace sumac::cli {
 namespace {

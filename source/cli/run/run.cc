@@ -9,8 +9,8 @@
 #include "run/measures.h"
 #include "run/memory.h"
 #include "run/probes.h"
-#include "sumac/discretization/detail/adaptivity.h"
-#include "sumac/fields/time_series.h"
+#include "sumac/fields/detail/adaptivity.h"
+#include "sumac/io/time_series.h"
 #include "sumac/linalg/process_grid.h"
 
 namespace sumac::cli {

@@ -63,6 +63,13 @@ DeviceArray<T> upload(const std::string& label, const std::vector<T>& values) {
   return array;
 }
 
+/// Lets kernels read a host array, which must outlive the result. Only a GPU gets a copy.
+template <class T>
+DeviceArray<const T> borrow(const std::string& label, const std::vector<T>& values) {
+  if constexpr (on_gpu) return upload(label, values);
+  return DeviceArray<const T>(values.data(), values.size());
+}
+
 template <class View>
 auto download(const View& array) {
   using T = typename View::non_const_value_type;

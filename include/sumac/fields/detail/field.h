@@ -2,9 +2,9 @@
 
 #include "sumac/base/detail/host_function.h"
 #include "sumac/base/error.h"
-#include "sumac/discretization/detail/host_fields.h"
-#include "sumac/discretization/function_space.h"
+#include "sumac/fields/detail/host_fields.h"
 #include "sumac/linalg/vector.h"
+#include "sumac/space/function_space.h"
 
 namespace sumac::detail {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sumac/discretization/detail/arrays.h"
 #include "sumac/linalg/vector.h"
+#include "sumac/space/detail/space_arrays.h"
 
 namespace sumac::detail {
 

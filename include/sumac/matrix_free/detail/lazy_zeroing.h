@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "sumac/discretization/detail/arrays.h"
 #include "sumac/matrix_free/color.h"
+#include "sumac/space/detail/space_arrays.h"
 
 namespace sumac::detail {
 

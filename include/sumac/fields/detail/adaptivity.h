@@ -1,0 +1,42 @@
+#pragma once
+
+// Estimate, mark, adapt. All functions here are collective, and take "local values" as
+// host_fields.h defines them.
+
+#include <vector>
+
+#include "sumac/space/function_space.h"
+
+namespace sumac::detail {
+
+/// Kelly's indicator for each of our cells: the root of the sum, over the cell's inner and periodic
+/// faces F, of h_F / (2 degree) times the integral of the squared jump of du/dn. h_F is the length
+/// of F, or the root of its area.
+template <int dim>
+std::vector<double> kelly_indicator(const FunctionSpace<dim>& space,
+                                    const std::vector<double>& local_values);
+
+/// Marks for refinement the fewest cells whose squared indicators add up to `refine_fraction` of
+/// the total, and for coarsening the most that stay within `coarsen_fraction`. Cells whose
+/// indicators differ by rounding only are treated alike.
+std::vector<Mark> mark_cells(MPI_Comm comm, const std::vector<double>& indicators,
+                             double refine_fraction, double coarsen_fraction = 0);
+
+/// The local values on `to` of the interpolant of a function on `from`. The spaces have the same
+/// element, and their meshes are one `Mesh::adapt` apart at most.
+template <int dim>
+std::vector<double> transfer(const FunctionSpace<dim>& from, const FunctionSpace<dim>& to,
+                             const std::vector<double>& local_values);
+
+/// The same space on the adapted mesh. Each of `functions` is replaced by its transfer.
+template <int dim>
+FunctionSpace<dim> adapt(const FunctionSpace<dim>& space, const std::vector<Mark>& marks,
+                         std::vector<std::vector<double>>& functions) {
+  Mesh<dim> mesh = space.mesh();
+  mesh.adapt(marks);
+  FunctionSpace<dim> adapted(mesh, space.degree(), space.n_components(), space.dirichlet());
+  for (auto& values : functions) values = transfer(space, adapted, values);
+  return adapted;
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sumac/mesh/mesh.h"
+#include "sumac/space/detail/space_arrays.h"
+
+namespace sumac::detail {
+
+struct NamedField {
+  std::string name;
+  std::shared_ptr<const SpaceArrays> space;
+  std::vector<double> local_values;  ///< As in host_fields.h.
+};
+
+/// Collective. Writes the mesh, its materials and the fields as one VTU file of Lagrange cells,
+/// whose order is the highest degree among the mapping and the fields. The file appears whole or
+/// not at all, and only rank 0 needs to reach it.
+template <int dim>
+void write_vtu(const std::string& path, const Mesh<dim>& mesh,
+               const std::vector<NamedField>& fields, std::optional<double> time = {});
+
+}  // namespace sumac::detail

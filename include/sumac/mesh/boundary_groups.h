@@ -1,0 +1,32 @@
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "sumac/base/error.h"
+
+namespace sumac {
+
+/// Some boundary groups by name or tag, as in `{"inlet", "12"}`, or with `{}` the whole boundary.
+class BoundaryGroups {
+ public:
+  BoundaryGroups() = default;
+  BoundaryGroups(std::initializer_list<std::string> names) : BoundaryGroups(std::vector(names)) {}
+  /// Refuses a list that has turned out empty, which must not pass for the whole boundary.
+  BoundaryGroups(std::vector<std::string> names) : names_(std::move(names)) {
+    if (names_.empty())
+      throw InputError(
+          "The list of boundary groups is empty. Leave the term out, or write {} for the whole "
+          "boundary.");
+  }
+
+  /// Empty for the whole boundary.
+  const std::vector<std::string>& names() const { return names_; }
+
+ private:
+  std::vector<std::string> names_;
+};
+
+}  // namespace sumac

@@ -1,0 +1,51 @@
+#pragma once
+
+// A mesh as plain arrays. Nothing here changes once it is built, so whoever holds these arrays
+// stays valid when the mesh is refined or destroyed.
+//
+// "Cell" means a cell that this rank owns; cells follow the space-filling curve. The nodes of a
+// cell are Gauss-Lobatto points of [0, 1]^dim in lexicographic order, with x running fastest.
+// Face 2 d + s of a cell is the one on which reference coordinate d equals s.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "sumac/base/index_map.h"
+
+namespace sumac::detail {
+
+struct BoundaryFace {
+  LocalIndex cell;
+  int face;
+};
+
+/// A named part of the boundary. A face may be in several groups.
+struct BoundaryGroup {
+  int tag;
+  std::string name;
+  std::vector<LocalIndex> faces;  ///< Ascending positions in `MeshArrays::boundary_faces`.
+};
+
+struct MeshArrays {
+  int dim = 0;
+  int mapping_degree = 1;
+  std::size_t n_cells = 0;
+  /// Coordinates as [cell][(mapping_degree + 1)^dim][dim]. The Jacobian is positive at each corner.
+  std::vector<double> geometry_nodes;
+  /// Each cell's material tag.
+  std::vector<int> materials;
+  /// All exterior faces of our cells, but for periodic ones.
+  std::vector<BoundaryFace> boundary_faces;
+  /// The same groups, in the same order, on every rank.
+  std::vector<BoundaryGroup> boundary_groups;
+  /// Tells this rank's cells from those of another mesh.
+  std::uint64_t fingerprint = 0;
+
+  /// Ascending positions in `boundary_faces` of the faces in any of `groups`, which holds names or
+  /// tags. An empty list means the whole boundary. Throws an InputError that lists the groups if
+  /// one is unknown.
+  std::vector<LocalIndex> faces_in(const std::vector<std::string>& groups) const;
+};
+
+}  // namespace sumac::detail

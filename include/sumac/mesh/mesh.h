@@ -1,0 +1,108 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sumac/base/tensor.h"
+#include "sumac/mesh/detail/mesh_arrays.h"
+
+namespace sumac {
+
+namespace detail {
+class MeshState;
+}
+
+/// What `Mesh::adapt` is asked to do with a cell.
+enum class Mark : std::int8_t { coarsen = -1, keep = 0, refine = 1 };
+
+/// A mesh of quadrilaterals (`dim` = 2) or hexahedra (`dim` = 3), spread over the ranks of a
+/// communicator, which must outlive it. All that makes or changes a mesh is collective.
+///
+/// A mesh is a value that is cheap to copy. Changing it leaves earlier copies, and the function
+/// spaces on them, as they were.
+template <int dim>
+class Mesh {
+  static_assert(dim == 2 || dim == 3, "sumac: a mesh has two or three dimensions");
+
+ public:
+  /// A box of equal cells. Its sides are the groups "xmin", "xmax", "ymin" and so on, except in
+  /// periodic directions, where it has no boundary. Beyond 1024 cells, even counts give multigrid
+  /// coarser levels to work with.
+  static Mesh box(const Point<dim>& lower, const Point<dim>& upper,
+                  const std::array<int, dim>& n_cells, const std::array<bool, dim>& periodic = {},
+                  MPI_Comm comm = MPI_COMM_WORLD);
+
+  /// The box [0, 1]^dim as one cell.
+  static Mesh cube(MPI_Comm comm = MPI_COMM_WORLD);
+
+  /// A disk or a ball of 2 `dim` + 1 curved cells, whose boundary is the group "surface". The cells
+  /// are polynomials of `mapping_degree`, and approach the sphere under refinement.
+  static Mesh ball(const Point<dim>& center = {}, double radius = 1, int mapping_degree = 4,
+                   MPI_Comm comm = MPI_COMM_WORLD);
+
+  /// Reads a Gmsh file, which only rank 0 needs to see. Physical groups become boundary groups and
+  /// materials. Second-order cells keep their shape under refinement.
+  static Mesh read(const std::string& path, MPI_Comm comm = MPI_COMM_WORLD);
+
+  /// Makes two boundary groups one periodic side, after which they are no boundary. A translation
+  /// must carry the cell faces of one onto those of the other, before any `transform`. Call it
+  /// before refining locally.
+  void make_periodic(const std::string& group, const std::string& partner);
+
+  /// Splits each cell into 2^dim, `times` times over.
+  void refine(int times = 1);
+
+  /// Splits the cells whose centers are selected, and as many more as it takes for touching cells
+  /// to differ by at most one level.
+  void refine_where(const std::function<bool(const Point<dim>& center)>& is_selected);
+
+  /// Takes a mark for each local cell. Splits as `refine_where` does, and merges the children of a
+  /// cell if all are marked so and their neighbors allow it. Then spreads the cells evenly again.
+  void adapt(const std::vector<Mark>& marks);
+
+  /// Moves each point x to `map(x)`. A cell interpolates the map with a polynomial of
+  /// `mapping_degree`, or of the mesh's present degree if that is higher; degree 1 moves the
+  /// vertices only. The mesh keeps `map`, so that refined cells follow it more closely.
+  void transform(std::function<Point<dim>(const Point<dim>&)> map, int mapping_degree = 1);
+
+  /// The number of cells on all ranks.
+  GlobalIndex n_cells() const;
+  /// The number of cells that this rank owns. It may be zero.
+  std::size_t n_local_cells() const;
+  /// A name for one of this rank's cells that does not depend on the number of ranks.
+  std::string cell_id(std::size_t local_cell) const;
+  MPI_Comm communicator() const;
+
+  /// The boundary groups. One without a name is known by its tag, as in "7".
+  std::vector<std::string> boundary_names() const;
+  /// The material groups, named in the same way.
+  std::vector<std::string> material_names() const;
+
+  /// The tags that kernels see on the cells of a material group, in ascending order. A cell has the
+  /// tag of its group, or 0 if it is in none. Each combination of overlapping groups gets a tag of
+  /// its own, which no group has.
+  std::vector<int> material_tags(const std::string& name) const;
+  /// The tag of a material group. Throws if overlaps have given it more than one.
+  int material_tag(const std::string& name) const;
+
+  /// What was done to the file's mesh to make it usable, in sentences for the user.
+  const std::vector<std::string>& notes() const;
+
+  /// \cond INTERNAL
+  /// This rank's cells as plain arrays. The first call is collective, and refuses inverted cells.
+  std::shared_ptr<const detail::MeshArrays> arrays() const;
+  explicit Mesh(std::shared_ptr<const detail::MeshState> state) : state_(std::move(state)) {}
+  const detail::MeshState& state() const { return *state_; }
+  /// \endcond
+
+ private:
+  std::shared_ptr<const detail::MeshState> state_;
+};
+
+}  // namespace sumac

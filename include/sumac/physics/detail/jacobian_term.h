@@ -1,0 +1,95 @@
+#pragma once
+
+#include "sumac/physics/detail/linearize.h"
+
+namespace sumac::detail {
+
+/// Applies a stored tangent. `Batch` is a `Cell` or a `Face`.
+template <class Batch>
+class JacobianTerm final : public Term<typename Batch::Element::Number> {
+  using Number = typename Batch::Element::Number;
+  using Linearize = typename Tangent<Number>::Linearize;
+
+ public:
+  /// `differentiate` finds the state in the buffer, and adds the tangent.
+  JacobianTerm(const DomainPointer<Number>& domain, const Vector<Number>* u,
+               Linearize differentiate, std::size_t coefficient_bytes)
+      : Term<Number>(domain),
+        u_(u),
+        differentiate_(std::move(differentiate)),
+        coefficient_bytes_(coefficient_bytes),
+        tangent_(*domain) {
+    JacobianTerm::update();
+  }
+
+  void update() override {
+    prepare_input<Number>(this->domain(), *u_, nullptr);
+    tangent_.update([this](const Color<Number>& color, const PointBuffer<Number>& buffer) {
+      launch_kernel<Batch>(color, buffer.batches, StateKernel<Number>{buffer},
+                           handle_of<Batch>(this->domain(), color, u_));
+      differentiate_(color, buffer);
+    });
+  }
+
+  void run(std::size_t index, BatchRange batches, const Source<Number>& src,
+           const Target<Number>& dst) const override {
+    const auto& color = this->domain().colors[index];
+    const auto& stored = tangent_.stored();
+    if (stored.is_zero) {
+      for (auto batch = batches.begin; batch < batches.end; ++batch) begin_batch(dst, batch);
+      return;
+    }
+    if constexpr (!is_face<Batch> && Batch::n_components == Batch::dim)
+      if (stored.diffusion == Diffusion::small_strain ||
+          stored.diffusion == Diffusion::finite_strain)
+        return launch_kernel<Batch>(color, batches, StrainTangentKernel<Number>{stored}, src, dst);
+    using Kernel =
+        std::conditional_t<is_face<Batch>, FaceTangentKernel<Number>, CellTangentKernel<Number>>;
+    launch_kernel<Batch>(color, batches, Kernel{stored}, src, dst);
+  }
+
+  std::size_t bytes() const override { return tangent_.bytes() + coefficient_bytes_; }
+
+  const StoredTangent<Number>& stored() const { return tangent_.stored(); }
+
+ private:
+  const Vector<Number>* u_;
+  Linearize differentiate_;
+  std::size_t coefficient_bytes_;
+  Tangent<Number> tangent_;
+};
+
+/// A term over no faces.
+template <class Number>
+std::unique_ptr<Term<Number>> make_zero_term(const Domain<Number>& cells);
+
+template <class Physics, class Given>
+struct JacobianForm : Form {
+  Physics physics;
+  const Vector<Given>* u;
+  Parameter time;
+
+  template <class Element, class Inputs>
+  std::unique_ptr<Term<typename Element::Number>> bind(const MatrixFree<Element>& matrix_free,
+                                                       [[maybe_unused]] Inputs& inputs) const {
+    using Number = typename Element::Number;
+    using Kernel =
+        LinearizeLaw<typename Physics::Law, DeviceInputs<Number, Physics::n_coefficients>, Number,
+                     Element::dim, Element::n_components, Physics::on_boundary>;
+    if constexpr (Kernel::is_needed) {
+      const auto domain = physics.domain(matrix_free);
+      const auto bound = physics.template bind_inputs<Element::dim>(domain, inputs, time);
+      return std::make_unique<JacobianTerm<typename Physics::template Batch<Element>>>(
+          domain, resolve<Element::dim>(domain, inputs, u),
+          [law = physics.law, bound](const Color<Number>& color,
+                                     const PointBuffer<Number>& buffer) {
+            Kernel{law, bound.for_device(), color, buffer}.run();
+          },
+          bound.bytes());
+    } else {
+      return make_zero_term(*matrix_free.domain());
+    }
+  }
+};
+
+}  // namespace sumac::detail

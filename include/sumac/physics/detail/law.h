@@ -1,0 +1,146 @@
+#pragma once
+
+#include "sumac/base/dual.h"
+#include "sumac/physics/at.h"
+
+namespace sumac::detail {
+
+// Members are found by name and not by signature, so that one with a wrong signature is a compile
+// error and not a missing term. A name that both bases have is ambiguous.
+struct LawNames {
+  int flux;
+  int source;
+};
+template <class Law>
+struct LawProbe : Law, LawNames {};
+
+template <class Law, class = void>
+inline constexpr bool has_flux = true;
+template <class Law>
+inline constexpr bool has_flux<Law, std::void_t<decltype(&LawProbe<Law>::flux)>> = false;
+
+template <class Law, class = void>
+inline constexpr bool has_source = true;
+template <class Law>
+inline constexpr bool has_source<Law, std::void_t<decltype(&LawProbe<Law>::source)>> = false;
+
+/// In place of a gradient on a face, or of a flux or source that a law lacks.
+struct Nothing {};
+
+template <class Law, class U, class Gradient, class At>
+SUMAC_FUNCTION auto flux_of([[maybe_unused]] const Law& law, [[maybe_unused]] const U& u,
+                            [[maybe_unused]] const Gradient& grad_u,
+                            [[maybe_unused]] const At& at) {
+  if constexpr (has_flux<Law>)
+    return law.flux(u, grad_u, at);
+  else
+    return Nothing{};
+}
+
+template <class Law, class U, class Gradient, class At>
+SUMAC_FUNCTION auto source_of([[maybe_unused]] const Law& law, [[maybe_unused]] const U& u,
+                              [[maybe_unused]] const Gradient& grad_u,
+                              [[maybe_unused]] const At& at) {
+  if constexpr (has_source<Law>)
+    return law.source(u, grad_u, at);
+  else
+    return Nothing{};
+}
+
+/// What a law returned, with entries of the type that `Target` has.
+template <class Target, class Result>
+SUMAC_FUNCTION Target convert([[maybe_unused]] const Result& result) {
+  if constexpr (std::is_same_v<Result, Nothing>) {
+    return Target{};
+  } else {
+    static_assert(is_tensor<Target> == is_tensor<Result> && n_numbers<Target> == n_numbers<Result>,
+                  "sumac: a flux must have the shape of grad_u, and a source or a boundary flux "
+                  "that of u");
+    if constexpr (is_tensor<Target>) {
+      Target target;
+      for (int i = 0; i < int(std::extent_v<decltype(Target::entries)>); ++i)
+        target[i] = convert<std::decay_t<decltype(target[0])>>(result[i]);
+      return target;
+    } else {
+      return result;
+    }
+  }
+}
+
+/// A flux through the boundary enters the weak form as a source does.
+template <class Law>
+struct BoundaryLaw {
+  Law law;
+
+  template <class U, class At>
+  SUMAC_FUNCTION auto source(const U& u, Nothing /*grad_u*/, const At& at) const {
+    return law.boundary_flux(u, at);
+  }
+};
+
+/// Throws unless the domain has the geometry that every law needs.
+void require_geometry_for_physics(const MatrixFreeOptions& options);
+
+/// Throws unless `n_entries == expected`.
+void require_entries(int n_entries, int expected);
+
+/// What a stock law expects of its coefficients.
+enum class Entries { unchecked, scalars, last_per_component };
+
+/// A law with its coefficients, on the cells or on some faces.
+template <bool on_boundary_, class Law_, class... Kept>
+struct Physics {
+  using Law = Law_;
+  static constexpr bool on_boundary = on_boundary_;
+  static constexpr int n_coefficients = sizeof...(Kept);
+  template <class Element>
+  using Batch = std::conditional_t<on_boundary, Face<Element>, Cell<Element>>;
+
+  static_assert(has_flux<Law> || has_source<Law>,
+                "sumac: a law needs a member `flux` or `source`. One with `boundary_flux` goes to "
+                "boundary_physics.");
+  static_assert(!on_boundary || !(std::is_same_v<Kept, PointData<double>> || ...),
+                "sumac: PointData lives on cells. Give boundary physics a coefficient(function).");
+
+  Law law;
+  std::tuple<Kept...> coefficients;
+  BoundaryGroups groups;
+  Entries entries = Entries::unchecked;
+
+  template <class Element>
+  DomainPointer<typename Element::Number> domain(const MatrixFree<Element>& matrix_free) const {
+    if (on_boundary) return make_boundary_domain(*matrix_free.domain(), groups.names());
+    require_geometry_for_physics(matrix_free.options());
+    return matrix_free.domain();
+  }
+
+  template <int dim, class Number, class Inputs>
+  LawInputs<Number, n_coefficients> bind_inputs(const DomainPointer<Number>& domain, Inputs& inputs,
+                                                Parameter time) const {
+    auto bound = std::apply(
+        [&](const auto&... kept) {
+          return std::array<BoundCoefficient<Number>, n_coefficients>{
+              bind_coefficient<dim>(domain, inputs, kept)...};
+        },
+        coefficients);
+    if (entries != Entries::unchecked)
+      for (const auto& one : bound) {
+        const bool is_field = entries == Entries::last_per_component && &one == &bound.back();
+        require_entries(one.n_entries(), is_field ? domain->space->n_components : 1);
+      }
+    return {time, domain->n_points(), std::move(bound)};
+  }
+};
+
+template <bool on_boundary, class Law, class... Kept>
+inline constexpr bool is_physics<Physics<on_boundary, Law, Kept...>> = true;
+
+template <class Law>
+constexpr void check_law() {
+  static_assert(is_device_copyable<Law>::value,
+                "sumac: a law is copied to the device, so it cannot hold a host container such as "
+                "std::vector or std::function. Hold numbers, a sumac::Tensor or a sumac::ViewRef, "
+                "and give functions of the point as coefficients.");
+}
+
+}  // namespace sumac::detail

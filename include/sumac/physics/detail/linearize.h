@@ -1,0 +1,145 @@
+#pragma once
+
+// A linearization has two steps, so that a law is not compiled for each element and cell class:
+// one kernel knows only the element, and the other only the law.
+
+#include "sumac/base/detail/first_error.h"
+#include "sumac/physics/detail/tangent_kernels.h"
+
+namespace sumac::detail {
+
+/// Writes u, its gradient and the point into a buffer.
+template <class Number>
+struct StateKernel {
+  PointBuffer<Number> buffer;
+
+  template <class Batch>
+  SUMAC_FUNCTION void operator()(const Batch& cell, Source<Number> u) const {
+    EvaluationOn<Batch> phi(cell);
+    phi.read_dof_values_plain(u);
+    phi.evaluate(std::conditional_t<is_face<Batch>, Values, ValuesAndGradients>{});
+    if (cell.n_lanes > 0) cell.for_each_q_point([&](auto q) { write_state(cell, phi, q); });
+  }
+
+  template <class Batch, class QPoint>
+  SUMAC_FUNCTION void write_state(const Batch& cell, const EvaluationOn<Batch>& phi,
+                                  const QPoint& q) const {
+    constexpr auto entries = buffer_entries(Batch::dim, Batch::n_components, is_face<Batch>);
+    const std::size_t batch = cell.batch - buffer.batches.begin;
+    write(batch, q.index, entries.value, phi.get_value(q));
+    if constexpr (!is_face<Batch>) write(batch, q.index, entries.gradient, phi.get_gradient(q));
+    if ((cell.data.update_flags & update_quadrature_points) != 0)
+      write(batch, q.index, entries.point, cell.quadrature_point(q));
+  }
+
+  template <class T>
+  SUMAC_FUNCTION void write(std::size_t batch, std::size_t point, int first,
+                            const T& numbers) const {
+    SUMAC_UNROLL
+    for (int i = 0; i < n_numbers<T>; ++i) buffer(batch, point, first + i) = flat(i, numbers);
+  }
+};
+
+/// A point of a buffer, as `At` needs it.
+template <class Number, int dim_, int n_components, bool on_boundary_>
+struct BufferSite {
+  static constexpr int dim = dim_;
+  static constexpr bool on_boundary = on_boundary_;
+  using Value = Simd<Number>;
+
+  const Color<Number>& color;
+  const PointBuffer<Number>& buffer;
+  std::size_t batch_in_buffer;
+  std::size_t q;
+
+  SUMAC_FUNCTION Value& operator[](int entry) const { return buffer(batch_in_buffer, q, entry); }
+
+  SUMAC_FUNCTION Point<dim, Value> point() const {
+    if ((color.update_flags & update_quadrature_points) == 0)
+      refuse(missing_flag_message(update_quadrature_points));
+    Point<dim, Value> x;
+    for (int d = 0; d < dim; ++d)
+      x[d] = (*this)[buffer_entries(dim, n_components, on_boundary).point + d];
+    return x;
+  }
+  SUMAC_FUNCTION Tensor<Value, dim> normal() const {
+    Tensor<Value, dim> n;
+    for (int d = 0; d < dim; ++d) n[d] = color.normals(batch_in_color(), q, d);
+    return n;
+  }
+  SUMAC_FUNCTION Value material() const { return color.material(batch_in_color()); }
+  SUMAC_FUNCTION std::size_t batch() const { return color.first_batch + batch_in_color(); }
+  SUMAC_FUNCTION std::size_t index() const { return q; }
+
+  SUMAC_FUNCTION std::size_t batch_in_color() const {
+    return buffer.batches.begin + batch_in_buffer;
+  }
+};
+
+template <class T>
+inline constexpr bool holds_duals = is_dual<T>;
+template <class T, int n>
+inline constexpr bool holds_duals<Tensor<T, n>> = holds_duals<T>;
+
+/// Computes the tangent from the state in a buffer, a column at a time.
+template <class Law, class Inputs, class Number, int dim, int n_components, bool on_boundary>
+struct LinearizeLaw {
+  using Site = BufferSite<Number, dim, n_components, on_boundary>;
+  using U = PerComponent<Dual<Simd<Number>>, n_components>;
+  using Gradient = std::conditional_t<on_boundary, Nothing,
+                                      PerComponent<Tensor<Dual<Simd<Number>>, dim>, n_components>>;
+
+  /// The types that a law returns tell if it ignores u.
+  static constexpr bool is_needed =
+      holds_duals<decltype(flux_of(std::declval<Law>(), U(), Gradient(),
+                                   std::declval<At<Site, Inputs>>()))> ||
+      holds_duals<decltype(source_of(std::declval<Law>(), U(), Gradient(),
+                                     std::declval<At<Site, Inputs>>()))>;
+
+  Law law;
+  Inputs inputs;
+  Color<Number> color;
+  PointBuffer<Number> buffer;
+
+  SUMAC_FUNCTION void operator()(std::size_t i) const {
+    constexpr auto entries = buffer_entries(dim, n_components, on_boundary);
+    const Site site{color, buffer, i / buffer.n_points, i % buffer.n_points};
+    const At<Site, Inputs> at(site, inputs);
+
+    SUMAC_NO_UNROLL
+    for (int direction = 0; direction < entries.point; ++direction) {
+      const U u = seeded<U>(site, entries.value, direction);
+      const Gradient grad_u = seeded<Gradient>(site, entries.gradient, direction);
+      const bool by_value = direction < entries.gradient;
+      const int column = direction - (by_value ? entries.value : entries.gradient);
+      const int n_columns = by_value ? entries.n_values : entries.n_gradients;
+      write_column(site, (by_value ? entries.reaction : entries.advection) + column, n_columns,
+                   -convert<U>(source_of(law, u, grad_u, at)));
+      if constexpr (!on_boundary)
+        write_column(site, (by_value ? entries.transport : entries.diffusion) + column, n_columns,
+                     convert<Gradient>(flux_of(law, u, grad_u, at)));
+    }
+  }
+
+  template <class T>
+  static SUMAC_FUNCTION T seeded([[maybe_unused]] const Site& site, [[maybe_unused]] int first,
+                                 [[maybe_unused]] int direction) {
+    T result{};
+    if constexpr (holds_duals<T>) {
+      SUMAC_UNROLL
+      for (int k = 0; k < n_numbers<T>; ++k)
+        flat(k, result) = {site[first + k], first + k == direction ? 1 : 0};
+    }
+    return result;
+  }
+
+  template <class T>
+  static SUMAC_FUNCTION void write_column(const Site& site, int first, int stride, const T& duals) {
+    SUMAC_UNROLL
+    for (int k = 0; k < n_numbers<T>; ++k) site[first + k * stride] = flat(k, duals).derivative;
+  }
+
+  void run() const { parallel_for_that_may_throw("linearize", buffer.all_points(), *this); }
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,118 @@
+#pragma once
+
+#include "sumac/physics/detail/law.h"
+
+namespace sumac::detail {
+
+template <class Batch>
+inline constexpr bool is_face = std::is_same_v<Batch, Face<typename Batch::Element>>;
+
+template <class Batch>
+using EvaluationOn = std::conditional_t<is_face<Batch>, FEFaceEvaluation<typename Batch::Element>,
+                                        FEEvaluation<typename Batch::Element>>;
+
+/// A quadrature point in a running cell or face kernel, as `At` needs it.
+template <class Batch, class QPoint>
+struct KernelSite {
+  static constexpr int dim = Batch::dim;
+  static constexpr bool on_boundary = is_face<Batch>;
+
+  const Batch& cell;
+  const QPoint& q;
+
+  SUMAC_FUNCTION auto point() const { return cell.quadrature_point(q); }
+  SUMAC_FUNCTION auto normal() const { return cell.normal(q); }
+  SUMAC_FUNCTION auto material() const { return cell.material(); }
+  SUMAC_FUNCTION std::size_t batch() const { return cell.data.first_batch + cell.batch; }
+  SUMAC_FUNCTION std::size_t index() const { return q.index; }
+};
+
+template <class Law, class Inputs>
+struct ResidualKernel {
+  Law law;
+  Inputs inputs;
+
+  template <class Batch, class Source, class Target>
+  SUMAC_FUNCTION void operator()(const Batch& cell, Source src, Target dst) const {
+    using Given = std::conditional_t<is_face<Batch>, Values, ValuesAndGradients>;
+    using Tested =
+        std::conditional_t<!has_flux<Law>, Values,
+                           std::conditional_t<has_source<Law>, ValuesAndGradients, Gradients>>;
+    EvaluationOn<Batch> phi(cell);
+    phi.read_dof_values(src);
+    phi.evaluate(Given{});
+    cell.for_each_q_point([&](auto q) { submit(cell, phi, q); });
+    phi.integrate(Tested{});
+    phi.distribute_local_to_global(dst);
+  }
+
+  template <class Batch, class QPoint>
+  SUMAC_FUNCTION void submit(const Batch& cell, EvaluationOn<Batch>& phi, const QPoint& q) const {
+    using U = typename EvaluationOn<Batch>::value_type;
+    const KernelSite<Batch, QPoint> site{cell, q};
+    const At<KernelSite<Batch, QPoint>, Inputs> at(site, inputs);
+    const U u = phi.get_value(q);
+    if constexpr (is_face<Batch>) {
+      phi.submit_value(-convert<U>(law.source(u, Nothing{}, at)), q);
+    } else {
+      using Gradient = typename EvaluationOn<Batch>::gradient_type;
+      const Gradient grad_u = phi.get_gradient(q);
+      if constexpr (has_flux<Law>)
+        phi.submit_gradient(convert<Gradient>(law.flux(u, grad_u, at)), q);
+      if constexpr (has_source<Law>) phi.submit_value(-convert<U>(law.source(u, grad_u, at)), q);
+    }
+  }
+};
+
+template <class Batch, class Law, int n_coefficients>
+class ResidualTerm final : public Term<typename Batch::Element::Number> {
+  using Number = typename Batch::Element::Number;
+
+ public:
+  ResidualTerm(DomainPointer<Number> domain, const Law& law,
+               LawInputs<Number, n_coefficients> inputs)
+      : Term<Number>(std::move(domain)), law_(law), inputs_(std::move(inputs)) {}
+
+  void run(std::size_t color, BatchRange batches, const Source<Number>& src,
+           const Target<Number>& dst) const override {
+    using Kernel = ResidualKernel<Law, DeviceInputs<Number, n_coefficients>>;
+    launch_kernel<Batch>(this->domain().colors[color], batches, Kernel{law_, inputs_.for_device()},
+                         src, dst);
+  }
+
+  std::size_t bytes() const override { return inputs_.bytes(); }
+
+ private:
+  Law law_;
+  LawInputs<Number, n_coefficients> inputs_;
+};
+
+/// Evaluates the law in each apply. It is a linear form only if the law is linear.
+template <class Physics>
+struct ResidualForm : Form {
+  Physics physics;
+  Parameter time;
+
+  template <class Element, class Inputs>
+  auto bind(const MatrixFree<Element>& matrix_free, Inputs& inputs) const {
+    const auto domain = physics.domain(matrix_free);
+    return std::make_unique<ResidualTerm<typename Physics::template Batch<Element>,
+                                         typename Physics::Law, Physics::n_coefficients>>(
+        domain, physics.law, physics.template bind_inputs<Element::dim>(domain, inputs, time));
+  }
+};
+
+/// A linear form is its own residual.
+template <class Term>
+auto residual_form(const Term& term, [[maybe_unused]] Parameter time = {}) {
+  if constexpr (is_physics<Term>)
+    return ResidualForm<Term>{{}, term, time};
+  else
+    return term;
+}
+
+}  // namespace sumac::detail
+
+/// The law in it has passed `check_law`.
+template <class Law, class Inputs>
+struct sumac::is_device_copyable<sumac::detail::ResidualKernel<Law, Inputs>> : std::true_type {};

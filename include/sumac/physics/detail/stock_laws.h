@@ -1,0 +1,51 @@
+#pragma once
+
+#include "sumac/physics/detail/law.h"
+
+namespace sumac::detail {
+
+/// The i-th coefficient, which has an entry for each component of `U`.
+template <class U, class At>
+SUMAC_FUNCTION auto field_coefficient(const At& at, int i) {
+  constexpr int n = n_numbers<U>;
+  PerComponent<typename At::Value, n> result;
+  for (int c = 0; c < n; ++c) component<n>(c, result) = at.coefficient(i, c);
+  return result;
+}
+
+struct Load {
+  template <class U, class Gradient, class At>
+  SUMAC_FUNCTION auto source(const U& /*u*/, const Gradient& /*grad_u*/, const At& at) const {
+    return field_coefficient<U>(at, 0);
+  }
+};
+
+struct Robin {
+  template <class U, class At>
+  SUMAC_FUNCTION auto source(const U& u, Nothing /*grad_u*/, const At& at) const {
+    return field_coefficient<U>(at, 1) - at.coefficient(0) * u;
+  }
+};
+
+struct LinearElasticity {
+  template <class U, class Gradient, class At>
+  SUMAC_FUNCTION Gradient flux(const U& /*u*/, const Gradient& grad_u, const At& at) const {
+    static_assert(n_numbers<U> == At::dim, "sumac: elasticity needs a field with dim components");
+    Gradient stress = at.coefficient(1) * (grad_u + transpose(grad_u));
+    const auto pressure = at.coefficient(0) * trace(grad_u);
+    for (int d = 0; d < At::dim; ++d) stress[d][d] += pressure;
+    return stress;
+  }
+};
+
+/// Takes the i-th coefficient times u from the source. It inherits the flux, if there is one.
+template <class Law, int i>
+struct WithMass : Law {
+  template <class U, class Gradient, class At>
+  SUMAC_FUNCTION U source(const U& u, const Gradient& grad_u, const At& at) const {
+    const Law& law = *this;
+    return convert<U>(source_of(law, u, grad_u, at)) - at.coefficient(i) * u;
+  }
+};
+
+}  // namespace sumac::detail

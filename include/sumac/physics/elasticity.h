@@ -1,0 +1,27 @@
+#pragma once
+
+#include "sumac/physics/detail/residual_term.h"
+#include "sumac/physics/physics.h"
+
+namespace sumac {
+
+/// The constants of an isotropic material.
+struct Lame {
+  double lambda;
+  double mu;
+};
+
+/// Throws an InputError unless the modulus is positive, and the ratio between -1 and 1/2.
+Lame lame(double youngs_modulus, double poisson_ratio);
+
+/// The integral of lambda div u div v + 2 mu eps(u) : eps(v), which in 2D is plane strain. A
+/// coefficient is a number, a `Coefficient` or a `PointData`.
+template <class Lambda, class Mu>
+auto elasticity(const Lambda& lambda, const Mu& mu) {
+  return detail::residual_form(detail::stock_physics<false, detail::LinearElasticity>(
+      {}, detail::Entries::scalars, lambda, mu));
+}
+
+inline auto elasticity(const Lame& material) { return elasticity(material.lambda, material.mu); }
+
+}  // namespace sumac

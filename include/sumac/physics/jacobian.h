@@ -1,0 +1,23 @@
+#pragma once
+
+#include "sumac/physics/detail/jacobian_term.h"
+#include "sumac/physics/physics.h"
+
+namespace sumac {
+
+/// The derivative of a term's residual at `u` and `time`, as a form for `Operator` and `Multigrid`.
+/// They store it when they are made, and again in each `update()`; `u` must outlive them. A linear
+/// form or kernel is its own derivative.
+template <class Term, class Number>
+auto jacobian(const Term& term, [[maybe_unused]] const Vector<Number>& u,
+              [[maybe_unused]] Parameter time = {}) {
+  if constexpr (detail::is_physics<Term>)
+    return detail::JacobianForm<Term, Number>{{}, term, &u, time};
+  else
+    return term;
+}
+
+template <class Term, class Number>
+void jacobian(const Term& term, const Vector<Number>&& u, Parameter time = {}) = delete;
+
+}  // namespace sumac

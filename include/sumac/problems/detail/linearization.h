@@ -1,0 +1,77 @@
+#pragma once
+
+#include <optional>
+
+#include "sumac/multigrid/multigrid.h"
+#include "sumac/physics/jacobian.h"
+#include "sumac/solvers/preconditioner_ref.h"
+
+namespace sumac {
+namespace detail {
+
+/// The Jacobian of some terms and a preconditioner for it, each renewed on its own. Neither is made
+/// before it is asked for.
+class Linearization {
+ public:
+  /// `choice` is `MultigridOptions` or `WithJacobi`.
+  template <class Choice, class Element, class... Terms>
+  Linearization(const Choice& choice, const MatrixFree<Element>& matrix_free, const Terms&... terms)
+      : u_(matrix_free.create_vector()) {
+    bind(choice, matrix_free, jacobian(terms, u_, std::cref(time_))...);
+  }
+
+  /// The forms refer to members.
+  Linearization(Linearization&&) = delete;
+
+  const Operator<double>& move_to(double time, const Vector<double>& u) {
+    time_ = time;
+    u_.copy_from(u);
+    if (jacobian_)
+      jacobian_->update();
+    else
+      make_jacobian_();
+    return *jacobian_;
+  }
+
+  /// For the latest Jacobian.
+  PreconditionerRef<double> precondition() {
+    if (!jacobian_) throw UsageError("There is no Jacobian to precondition. Linearize first.");
+    return precondition_();
+  }
+
+ private:
+  template <class Choice, class Element, class... Forms>
+  void bind(const Choice& choice, const MatrixFree<Element>& matrix_free, const Forms&... forms) {
+    make_jacobian_ = [this, matrix_free, forms...] { jacobian_ = Operator(matrix_free, forms...); };
+    precondition_ = preconditioning(choice, matrix_free, forms...);
+  }
+
+  template <class... Arguments>
+  auto preconditioning(WithJacobi, const Arguments&... /*unused*/) {
+    return [this] {
+      return PreconditionerRef<double>(std::as_const(jacobi_.emplace(jacobian_->diagonal())));
+    };
+  }
+
+  template <class... Arguments>
+  auto preconditioning(const MultigridOptions& options, const Arguments&... arguments) {
+    return [this, options, arguments...] {
+      if (multigrid_)
+        multigrid_->update();
+      else
+        multigrid_ = Multigrid(options, arguments...);
+      return PreconditionerRef<double>(*multigrid_);
+    };
+  }
+
+  double time_ = 0;
+  Vector<double> u_;
+  std::function<void()> make_jacobian_;
+  std::function<PreconditionerRef<double>()> precondition_;
+  std::optional<Operator<double>> jacobian_;
+  std::optional<Jacobi<double>> jacobi_;
+  std::optional<Multigrid> multigrid_;
+};
+
+}  // namespace detail
+}  // namespace sumac

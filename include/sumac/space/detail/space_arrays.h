@@ -1,0 +1,63 @@
+#pragma once
+
+// A function space as plain arrays, which never change. mesh_arrays.h explains cells and nodes.
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "sumac/mesh/detail/cell_nodes.h"
+#include "sumac/mesh/detail/mesh_arrays.h"
+#include "sumac/space/detail/element_layout.h"
+
+namespace sumac::detail {
+
+/// Constraints other than Dirichlet conditions: hanging, periodic and the user's own. Row
+/// `k * n_components + c` says that component c of `nodes[k]` is the weighted sum of its masters
+/// plus an offset. A master is a local DoF that is free or Dirichlet. A component that is not
+/// constrained in this way has itself as its only master.
+struct Constraints {
+  std::vector<LocalIndex> nodes;         ///< Ascending; every such node that our cells touch.
+  std::vector<std::uint8_t> is_hanging;  ///< For each of `nodes`.
+  std::vector<std::size_t> row_starts{0};
+  std::vector<LocalIndex> masters;
+  std::vector<double> weights;
+  std::vector<double> offsets;  ///< For each row.
+};
+
+/// Component c of node n is DoF `n * n_components + c`, locally and globally. Local nodes are the
+/// owned ones, in the order in which our cells first touch them, and then the ghosts: the other
+/// nodes of our cells, and the masters of `constraints`.
+struct SpaceArrays {
+  std::shared_ptr<const MeshArrays> mesh;
+  int degree = 0;
+  int n_components = 0;
+  /// Counts DoFs. Its scratch has two entries for each row of `constraints`.
+  std::shared_ptr<const IndexMap> index_map;
+  CellNodes cell_nodes;
+  /// For each local DoF, ghosts too. A DoF that hangs, or follows a periodic partner, is not
+  /// Dirichlet: its masters are.
+  std::vector<std::uint8_t> is_dirichlet;
+  Constraints constraints;
+
+  /// Whether `from_dealii` made this space. The two arrays below are empty otherwise.
+  bool is_from_dealii = false;
+  std::vector<double> dirichlet_values;   ///< For each local DoF; zero if it is not Dirichlet.
+  std::vector<GlobalIndex> user_indices;  ///< The user's global index of each owned DoF.
+
+  ElementLayout element() const { return {mesh->dim, degree, n_components}; }
+};
+
+/// How the cells of a space lie in those of the next coarser one, which has a lower degree on the
+/// same mesh, or the same degree on a mesh in which cells have been merged at most once.
+struct CoarseCells {
+  /// The value in `child` for a cell that was not merged.
+  static constexpr std::uint8_t same_cell = 255;
+
+  /// Global coarse nodes as [fine cell][(coarse degree + 1)^dim]. Any rank may own them.
+  std::vector<GlobalIndex> nodes;
+  /// For each fine cell, `same_cell`, or a bit for each direction that is set in the upper half.
+  std::vector<std::uint8_t> child;
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "sumac/base/index_map.h"
+#include "sumac/mesh/boundary_groups.h"
+#include "sumac/mesh/mesh.h"
+#include "sumac/space/detail/space_arrays.h"
+#include "sumac/space/dirichlet.h"
+
+namespace sumac {
+
+/// Continuous Lagrange elements on Gauss-Lobatto nodes, with the constraints that hanging nodes,
+/// periodicity and Dirichlet conditions impose. A space never changes, and is cheap to copy.
+///
+/// Spaces with the same mesh, degree and number of components share a vector layout, whatever
+/// their Dirichlet conditions.
+template <int dim>
+class FunctionSpace {
+ public:
+  static constexpr int max_degree = 8;
+
+  /// A scalar space. Collective.
+  FunctionSpace(const Mesh<dim>& mesh, int degree, const Dirichlet& dirichlet = {})
+      : FunctionSpace(mesh, degree, 1, dirichlet) {}
+
+  /// A space whose functions have `n_components` values at each point. Collective.
+  FunctionSpace(const Mesh<dim>& mesh, int degree, int n_components,
+                const Dirichlet& dirichlet = {});
+
+  /// The number of DoFs on all ranks, with all components and the constrained ones.
+  GlobalIndex n_dofs() const { return arrays_->index_map->n_global(); }
+  int degree() const { return arrays_->degree; }
+  int n_components() const { return arrays_->n_components; }
+  const Mesh<dim>& mesh() const { return mesh_; }
+  MPI_Comm communicator() const { return arrays_->index_map->communicator(); }
+  /// The layout of this space's vectors.
+  const std::shared_ptr<const IndexMap>& index_map() const { return arrays_->index_map; }
+
+  /// \cond INTERNAL
+  /// Empty for a space from deal.II.
+  const Dirichlet& dirichlet() const { return dirichlet_; }
+  /// This rank's nodes and constraints as plain arrays.
+  const std::shared_ptr<const detail::SpaceArrays>& arrays() const { return arrays_; }
+  FunctionSpace(Mesh<dim> mesh, std::shared_ptr<const detail::SpaceArrays> arrays)
+      : mesh_(std::move(mesh)), arrays_(std::move(arrays)) {}
+  /// \endcond
+
+ private:
+  Mesh<dim> mesh_;
+  Dirichlet dirichlet_;
+  std::shared_ptr<const detail::SpaceArrays> arrays_;
+};
+
+}  // namespace sumac

@@ -1,0 +1,114 @@
+#include "bench/solve.h"
+
+#include <CLI/CLI.hpp>
+
+#include "bench/degrees.h"
+#include "bench/harness.h"
+#include "sumac/fields/interpolate.h"
+#include "sumac/fields/norms.h"
+#include "sumac/solvers/cg.h"
+
+namespace sumac::bench {
+namespace {
+
+struct SolveOptions {
+  std::vector<int> degrees{4};
+  std::vector<std::string> geometries{"cartesian"};
+  double dofs = 2e6;
+  std::string mesh;
+  int refinements = 0;
+  MultigridOptions multigrid;
+  bool json = false;
+};
+
+double solution(const sumac::Point<3>& x) {
+  return field({x[0], x[1], x[2]}) + 1 / (1 + dot(x, x));
+}
+
+/// Minus the Laplacian of `solution`.
+double source(const sumac::Point<3>& x) {
+  const double r2 = dot(x, x);
+  return 12 * field({x[0], x[1], x[2]}) + (6 - 2 * r2) / ((1 + r2) * (1 + r2) * (1 + r2));
+}
+
+void measure(const SolveOptions& options, const Mesh<3>& mesh, const std::string& geometry,
+             int degree) {
+  const FunctionSpace<3> space(mesh, degree, dirichlet_everywhere());
+  Poisson poisson = with_degree(
+      degree, [&](auto p) { return PoissonOfDegree<decltype(p)::value>::make(space, source); });
+  const Operator<double>& A = poisson.A;
+  Vector<double>& b = poisson.load;
+  Vector<double> u(space.index_map());
+  Vector<double> x(space.index_map());
+  set_dirichlet_values(space, {}, solution, u);
+  A.vmult_plain(x, u);
+  b.add(-1, x);
+  const double apply_seconds = median_seconds([&] { A.vmult(x, b); });
+
+  const Stopwatch setup;
+  const Multigrid multigrid = poisson.make_multigrid(options.multigrid);
+  const double setup_seconds = setup.seconds();
+
+  // The median leaves out the first solve, which allocates the work vectors.
+  CG<double> cg({/*relative_tolerance=*/1e-9});
+  SolverResult result;
+  std::array<double, 3> samples{};
+  for (double& seconds : samples) {
+    x.fill(0);
+    const Stopwatch solve;
+    result = cg.solve(A, x, b, multigrid);
+    seconds = solve.seconds();
+    result.require_success();
+  }
+  std::sort(samples.begin(), samples.end());
+  const double solve_seconds = samples[1];
+  u.add(1, x);
+
+  print_row({{"problem", "solve"},
+             {"degree", degree},
+             {"geometry", geometry},
+             {"n_dofs", space.n_dofs()},
+             {"n_levels", multigrid.level_sizes().size()},
+             {"iterations", result.iterations},
+             {"mdofs_per_second", 1e-6 * static_cast<double>(space.n_dofs()) / solve_seconds},
+             {"solve_seconds", solve_seconds},
+             {"setup_seconds", setup_seconds},
+             {"apply_seconds", apply_seconds},
+             {"solve_in_applies", solve_seconds / apply_seconds},
+             {"l2_error", l2_error(space, u, solution)}},
+            options.json);
+}
+
+void run(const SolveOptions& options) {
+  if (options.mesh.empty()) {
+    for (const int degree : options.degrees)
+      for (const auto& geometry : options.geometries)
+        measure(options, box_mesh(box_for(degree, options.dofs), geometry, degree), geometry,
+                degree);
+    return;
+  }
+  for (const int degree : options.degrees) {
+    auto mesh = Mesh<3>::read(options.mesh);
+    mesh.refine(options.refinements);
+    measure(options, mesh, options.mesh, degree);
+  }
+}
+
+}  // namespace
+
+void add_solve_command(CLI::App& bench) {
+  const auto options = std::make_shared<SolveOptions>();
+  CLI::App& command = *bench.add_subcommand("solve", "Solve Poisson's equation by multigrid CG");
+  add_box_options(command, options->degrees, options->geometries, options->dofs);
+  auto* mesh = command.add_option("--mesh", options->mesh, "A Gmsh file, in place of the box")
+                   ->excludes("--geometry", "--dofs")
+                   ->delimiter('\0');
+  command.add_option("--refinements", options->refinements, "Of that mesh")->needs(mesh);
+  command.add_option("--smoother-degree", options->multigrid.smoother_degree, "Of Chebyshev");
+  command.add_option("--smoothing-range", options->multigrid.smoothing_range,
+                     "The ratio of the eigenvalues that it damps");
+  command.add_flag("--json", options->json, "Print one JSON object a line");
+  command.callback([options] { run(*options); });
+}
+
+}  // namespace sumac::bench

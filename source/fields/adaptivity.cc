@@ -1,0 +1,164 @@
+#include "sumac/fields/detail/adaptivity.h"
+
+#include <cmath>
+#include <cstring>
+
+#include "../mesh/cell_locator.h"
+#include "../mesh/mesh_state.h"
+#include "../mesh/tensor_grid.h"
+#include "../space/cell_values.h"
+#include "sumac/fields/detail/host_fields.h"
+
+namespace sumac::detail {
+namespace {
+
+/// The largest number from 0 to 1 for which `holds` is true, given that it turns false only once.
+/// Such doubles are ordered like their bits, so bisecting those is exact after 62 steps.
+double largest_with(const std::function<bool(double)>& holds) {
+  const auto from_bits = [](std::uint64_t bits) {
+    double x = 0;
+    std::memcpy(&x, &bits, sizeof x);
+    return x;
+  };
+  std::uint64_t found = 0;
+  for (int bit = 61; bit >= 0; --bit) {
+    const std::uint64_t tried = found | std::uint64_t{1} << bit;
+    if (from_bits(tried) <= 1 && holds(from_bits(tried))) found = tried;
+  }
+  return from_bits(found);
+}
+
+/// Interpolates the children of a cell at its nodes.
+class Merger {
+ public:
+  Merger(int dim, int degree, int n_components)
+      : dim_(dim), n_components_(n_components), nodes_(grid_points(dim, element_nodes(degree))) {
+    std::array<std::vector<double>, 2> in_half;
+    for (const double x : element_nodes(degree))
+      for (const int side : {0, 1}) in_half[side].push_back(2 * x - side);
+    from_child_ = evaluators_by_child(dim, degree, n_components, in_half);
+  }
+
+  /// Sets those of the parent's values whose nodes lie in `child`.
+  void add(int child, const std::vector<double>& nodal, double* parent) {
+    const auto& values = from_child_[child].values(nodal.data());
+    for (std::size_t i = 0; i < nodes_.size(); ++i) {
+      int holder = 0;
+      for (int d = 0; d < dim_; ++d) holder |= (nodes_[i][d] > 0.5) << d;
+      if (holder == child)
+        std::copy_n(&values[i * n_components_], n_components_, parent + i * n_components_);
+    }
+  }
+
+ private:
+  int dim_;
+  int n_components_;
+  std::vector<Point<3>> nodes_;
+  std::vector<GridEvaluator> from_child_;
+};
+
+std::vector<double> transfer(const Forest& old_forest, const SpaceArrays& old_space,
+                             const Forest& forest, const SpaceArrays& space,
+                             const std::vector<double>& old_values) {
+  if (old_forest.roots != forest.roots || old_space.degree != space.degree ||
+      old_space.n_components != space.n_components)
+    throw UsageError(
+        "A transfer needs spaces with the same element, on meshes of the same origin.");
+  const int dim = forest.dimension;
+  const int n = space.n_components;
+  const std::size_t cell_size = nodes_per_cell(space) * n;
+  CellReader read(old_space, old_values);
+  auto to_child = child_evaluators(dim, space.degree, n);
+  Merger merger(dim, space.degree, n);
+
+  // The children of a merged cell were all on one rank. No answer means that the cell is too far.
+  const CellLocator locator(old_forest);
+  const auto& old_keys = old_forest.keys;
+  const auto interpolate = [&](const CellKey& key, std::vector<double>& answer) {
+    const std::size_t cell = locator.local_cell(key);
+    const std::size_t last = cell + (1 << dim) - 1;
+    const int n_splits = key.level - old_keys[cell].level;
+    if (n_splits == 0 || n_splits == 1) {
+      const auto& values =
+          n_splits == 0 ? read(cell)
+                        : to_child[key.child_number(dim, key.level)].values(read(cell).data());
+      answer.insert(answer.end(), values.begin(), values.end());
+    } else if (n_splits == -1 && last < old_keys.size() &&
+               old_keys[last] == key.child(dim, last - cell)) {
+      answer.resize(answer.size() + cell_size);
+      for (int child = 0; child < 1 << dim; ++child)
+        merger.add(child, read(cell + child), &answer[answer.size() - cell_size]);
+    }
+  };
+  const auto answers = ask<double>(forest.comm, forest.keys, locator, interpolate);
+  mpi::fail_together(forest.comm, [&] {
+    if (answers.values.size() != forest.keys.size() * cell_size)
+      throw UsageError("The meshes are more than one level apart. Transfer after each adaptation.");
+  });
+
+  std::vector<double> values(space.index_map->n_owned());
+  for (std::size_t cell = 0; cell < forest.keys.size(); ++cell)
+    scatter(space, cell, n, answers[cell], values);
+  return to_local_values(space, std::move(values));
+}
+
+}  // namespace
+
+std::vector<Mark> mark_cells(MPI_Comm comm, const std::vector<double>& indicators,
+                             double refine_fraction, double coarsen_fraction) {
+  if (!(refine_fraction >= 0 && coarsen_fraction >= 0 && refine_fraction + coarsen_fraction <= 1))
+    throw InputError(fmt::format(
+        "The fractions to refine and to coarsen are {} and {}. Neither may be negative, nor their "
+        "sum above 1.",
+        refine_fraction, coarsen_fraction));
+  double largest = 0;
+  mpi::fail_together(comm, [&] {
+    for (const double indicator : indicators) {
+      if (!(indicator >= 0 && std::isfinite(indicator)))
+        throw InputError(fmt::format(
+            "An error indicator is {}, and must be finite and not negative.", indicator));
+      largest = std::max(largest, indicator);
+    }
+  });
+  largest = mpi::max(comm, largest);
+
+  std::vector<double> shares;
+  shares.reserve(indicators.size());
+  for (const double indicator : indicators)
+    shares.push_back(largest > 0 ? std::pow(indicator / largest, 2) : 0);
+  const auto sum_where = [&](const auto& counts) {
+    double sum = 0;
+    for (const double share : shares) sum += counts(share) ? share : 0;
+    return mpi::sum(comm, sum);
+  };
+  const double total = sum_where([](double) { return true; });
+  const double refine_from = largest_with([&](double limit) {
+    return sum_where([=](double share) { return share >= limit; }) >= refine_fraction * total;
+  });
+  const double coarsen_below = largest_with([&](double limit) {
+    return sum_where([=](double share) { return share < limit; }) <= coarsen_fraction * total;
+  });
+
+  constexpr double nearly = 1 - 1e-8;
+  std::vector<Mark> marks(shares.size(), Mark::keep);
+  for (std::size_t cell = 0; cell < marks.size(); ++cell)
+    if (refine_fraction > 0 && shares[cell] >= nearly * refine_from)
+      marks[cell] = Mark::refine;
+    else if (coarsen_fraction > 0 && shares[cell] < nearly * coarsen_below)
+      marks[cell] = Mark::coarsen;
+  return marks;
+}
+
+template <int dim>
+std::vector<double> transfer(const FunctionSpace<dim>& from, const FunctionSpace<dim>& to,
+                             const std::vector<double>& local_values) {
+  return transfer(from.mesh().state().forest(), *from.arrays(), to.mesh().state().forest(),
+                  *to.arrays(), local_values);
+}
+
+template std::vector<double> transfer(const FunctionSpace<2>&, const FunctionSpace<2>&,
+                                      const std::vector<double>&);
+template std::vector<double> transfer(const FunctionSpace<3>&, const FunctionSpace<3>&,
+                                      const std::vector<double>&);
+
+}  // namespace sumac::detail

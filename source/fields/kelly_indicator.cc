@@ -1,0 +1,148 @@
+#include <cmath>
+#include <map>
+
+#include "../mesh/cell_locator.h"
+#include "../mesh/mesh_state.h"
+#include "../mesh/tensor_grid.h"
+#include "../space/cell_values.h"
+#include "sumac/fields/detail/adaptivity.h"
+
+namespace sumac::detail {
+namespace {
+
+/// The gradient of a function at the Gauss points of one face of each cell.
+class FaceGradients {
+ public:
+  FaceGradients(const SpaceArrays& space, const std::vector<double>& local_values, const Rule& rule,
+                int face)
+      : space_(&space),
+        normal_(face / 2),
+        read_(space, local_values),
+        geometry_(space.mesh->dim, space.mesh->mapping_degree, space.mesh->dim,
+                  on_face(rule, face)),
+        field_(space.mesh->dim, space.degree, space.n_components, on_face(rule, face)) {}
+
+  /// Appends the gradients as [point][component].
+  void append(std::size_t cell, std::vector<Point<3>>& gradients) {
+    compute_jacobians(space_->mesh->dim, geometry_, geometry_of(*space_->mesh, cell), jacobians_);
+    append_gradients(space_->mesh->dim, field_, read_(cell).data(), jacobians_, gradients);
+  }
+
+  /// On the last cell appended: a normal whose length is the ratio of real to reference area.
+  Point<3> area_vector(std::size_t q) const { return transpose(cofactor(jacobians_[q]))[normal_]; }
+
+ private:
+  static std::array<std::vector<double>, 3> on_face(const Rule& rule, int face) {
+    std::array<std::vector<double>, 3> points{rule.points, rule.points, rule.points};
+    points[face / 2].assign(1, face % 2);
+    return points;
+  }
+
+  const SpaceArrays* space_;
+  int normal_;
+  CellReader read_;
+  GridEvaluator geometry_;
+  GridEvaluator field_;
+  std::vector<Matrix<double, 3>> jacobians_;
+};
+
+/// Matrices that interpolate from the points of a neighbor's face to those of ours. There are few
+/// ways for two cells to meet, so each matrix is kept.
+class FaceInterpolation {
+ public:
+  FaceInterpolation(int dim, const Rule& rule) : dim_(dim), points_1d_(rule.points) {}
+
+  const std::vector<double>& operator()(const InnerFace& face) {
+    std::vector<double> key;
+    for (const Point<3>& corner : face.corners)
+      key.insert(key.end(), corner.entries, corner.entries + 3);
+    auto& matrix = matrices_[key];
+    if (!matrix.empty()) return matrix;
+
+    const auto& corners = face.corners;
+    for (const Point<3>& t : grid_points(dim_ - 1, points_1d_)) {
+      const Point<3> xi =
+          corners[0] + t[0] * (corners[1] - corners[0]) + t[1] * (corners[2] - corners[0]);
+      std::vector<std::vector<double>> bases;
+      for (int d = 0; d < dim_; ++d)
+        if (d != face.neighbor_face / 2) bases.push_back(lagrange_values(points_1d_, {xi[d]}));
+      bases.resize(2, {1});
+      for (const double slow : bases[1])
+        for (const double fast : bases[0]) matrix.push_back(slow * fast);
+    }
+    return matrix;
+  }
+
+ private:
+  int dim_;
+  std::vector<double> points_1d_;
+  std::map<std::vector<double>, std::vector<double>> matrices_;
+};
+
+// Of two cells that meet, the finer one does the integral and sends the result to the other.
+std::vector<double> estimate(const Forest& forest, const SpaceArrays& space,
+                             const std::vector<double>& local_values) {
+  const int dim = forest.dimension;
+  const std::size_t n = space.n_components;
+  const Rule rule = gauss_rule(space.degree + 1);
+  const auto weights = grid_weights(dim - 1, rule.weights);
+  FaceInterpolation interpolation(dim, rule);
+  std::vector<FaceGradients> on_face;
+  on_face.reserve(2 * dim);
+  for (int face = 0; face < 2 * dim; ++face) on_face.emplace_back(space, local_values, rule, face);
+
+  const CellLocator locator(forest);
+  const auto faces = forest.inner_faces();
+  const auto behind = ask<Point<3>>(
+      forest.comm, faces, [&](const InnerFace& face) { return locator(face.neighbor); },
+      [&](const InnerFace& face, auto& answer) {
+        on_face[face.neighbor_face].append(locator.local_cell(face.neighbor), answer);
+      });
+
+  struct Share {
+    CellKey cell;
+    double square;
+  };
+  Mail<Share> shares(mpi::size(forest.comm));
+  std::vector<double> indicators(forest.keys.size());
+  std::vector<Point<3>> ours;
+  for (std::size_t f = 0; f < faces.size(); ++f) {
+    const InnerFace& face = faces[f];
+    const auto& matrix = interpolation(face);
+    ours.clear();
+    on_face[face.face].append(face.cell, ours);
+    double area = 0;
+    double integral = 0;
+    for (std::size_t q = 0; q < weights.size(); ++q) {
+      const Point<3> normal = on_face[face.face].area_vector(q);
+      area += weights[q] * norm(normal);
+      for (std::size_t c = 0; c < n; ++c) {
+        Point<3> jump = ours[q * n + c];
+        for (std::size_t j = 0; j < weights.size(); ++j)
+          jump -= matrix[q * weights.size() + j] * behind[f][j * n + c];
+        integral += weights[q] * std::pow(dot(jump, normal), 2) / norm(normal);
+      }
+    }
+    const double square = std::pow(area, 1.0 / (dim - 1)) / (2 * space.degree) * integral;
+    indicators[face.cell] += square;
+    if (face.neighbor.level < forest.keys[face.cell].level)
+      shares[locator(face.neighbor)].push_back({face.neighbor, 2 * square});
+  }
+  for (const auto& from_one_rank : deliver(forest.comm, std::move(shares)))
+    for (const auto& [cell, square] : from_one_rank) indicators[locator.local_cell(cell)] += square;
+  for (double& indicator : indicators) indicator = std::sqrt(indicator);
+  return indicators;
+}
+
+}  // namespace
+
+template <int dim>
+std::vector<double> kelly_indicator(const FunctionSpace<dim>& space,
+                                    const std::vector<double>& local_values) {
+  return estimate(space.mesh().state().forest(), *space.arrays(), local_values);
+}
+
+template std::vector<double> kelly_indicator(const FunctionSpace<2>&, const std::vector<double>&);
+template std::vector<double> kelly_indicator(const FunctionSpace<3>&, const std::vector<double>&);
+
+}  // namespace sumac::detail

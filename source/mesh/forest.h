@@ -1,0 +1,82 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "cell_key.h"
+#include "constraint_rows.h"
+#include "root_mesh.h"
+#include "sumac/mesh/detail/cell_nodes.h"
+#include "sumac/mesh/mesh.h"
+
+namespace sumac::detail {
+
+/// The nodes of a scalar element. Each rank owns a contiguous range of them.
+struct Nodes {
+  GlobalIndex first_owned = 0;
+  std::size_t n_owned = 0;
+  /// As in `SpaceArrays`, but that the ghosts are those below.
+  CellNodes cell_nodes;
+  /// The other ranks' nodes in our cells, in no particular order.
+  std::vector<GlobalIndex> ghosts;
+  /// The hanging and periodic constraints on owned nodes. Masters may be constrained in turn.
+  ConstraintRows rows;
+};
+
+/// A face of one of our cells, with the cell behind it, which is on the same level or coarser.
+struct InnerFace {
+  LocalIndex cell;
+  int face;
+  CellKey neighbor;
+  int neighbor_face;
+  /// The neighbor's reference coordinates at the corners of our face, in lexicographic order.
+  std::array<Point<3>, 4> corners;
+};
+
+/// Which cells there are, who owns them and how they meet, with no regard to their shape. A forest
+/// never changes. This interface keeps deal.II out of all but a few files.
+class Forest {
+ public:
+  virtual ~Forest() = default;
+
+  /// Collective, as are all that return a forest or nodes.
+  static std::shared_ptr<const Forest> plant(const std::shared_ptr<const RootMesh>& roots,
+                                             MPI_Comm comm);
+
+  /// Splits all cells, `times` times over.
+  virtual std::shared_ptr<const Forest> refined(int times) const = 0;
+  /// As `Mesh::adapt`. No cell changes by more than one level.
+  virtual std::shared_ptr<const Forest> adapted(const std::vector<Mark>& marks) const = 0;
+
+  virtual Nodes number_nodes(int degree) const = 0;
+  virtual std::vector<InnerFace> inner_faces() const = 0;
+  /// For each cell, the faces and edges that are part of a coarser cell's. They meet at the corner
+  /// that the cell shares with its parent. Bit m is the one that is normal to the directions in m.
+  virtual std::vector<std::uint8_t> hanging_parts() const = 0;
+
+  int dimension = 0;
+  MPI_Comm comm = MPI_COMM_NULL;
+  /// Whether the cells are those of a user's triangulation, of which `roots` has only the groups.
+  bool is_borrowed = false;
+  std::shared_ptr<const RootMesh> roots;
+  std::vector<std::uint32_t> root_of_tree;
+
+  GlobalIndex n_global_cells = 0;
+  /// The lowest and highest level of any rank's cells.
+  int min_level = 0;
+  int max_level = 0;
+
+  std::vector<CellKey> keys;  ///< Of our cells, ascending.
+  std::vector<int> materials;
+  std::vector<BoundaryFace> boundary_faces;
+  std::vector<int> boundary_labels;  ///< For each of `boundary_faces`.
+};
+
+/// The deepest level that p4est can represent.
+constexpr int deepest_level(int dim) { return dim == 2 ? 29 : 18; }
+
+}  // namespace sumac::detail

@@ -1,0 +1,203 @@
+#include "sumac/mesh/mesh.h"
+
+#include <cmath>
+
+#include "../base/exchange.h"
+#include "mesh_state.h"
+#include "shapes.h"
+#include "sumac/base/error.h"
+#include "tensor_grid.h"
+
+namespace sumac {
+namespace {
+
+constexpr int max_mapping_degree = 8;
+
+void check_mapping_degree(int degree) {
+  if (degree < 1 || degree > max_mapping_degree)
+    throw InputError(fmt::format("The mapping degree is {}, and must be from 1 to {}.", degree,
+                                 max_mapping_degree));
+}
+
+/// Every rank stores all roots, and multigrid cannot merge them. So a large box is made by refining
+/// a smaller one, where the numbers allow. Returns how many refinements that takes.
+int shrink(int dim, std::array<int, 3>& n_cells) {
+  constexpr double few_roots = 1024;
+  const auto is_even = [](int n) { return n % 2 == 0; };
+  int times = 0;
+  for (; 1.0 * n_cells[0] * n_cells[1] * n_cells[2] > few_roots &&
+         std::all_of(n_cells.begin(), n_cells.begin() + dim, is_even);
+       ++times)
+    for (int d = 0; d < dim; ++d) n_cells[d] /= 2;
+  return times;
+}
+
+}  // namespace
+
+using detail::resized;
+
+template <int dim>
+Mesh<dim> Mesh<dim>::box(const Point<dim>& lower, const Point<dim>& upper,
+                         const std::array<int, dim>& n_cells, const std::array<bool, dim>& periodic,
+                         MPI_Comm comm) {
+  std::array<int, 3> counts{1, 1, 1};
+  std::vector<detail::PeriodicPair> pairs;
+  double n_total = 1;
+  for (int d = 0; d < dim; ++d) {
+    if (!(lower[d] < upper[d]) || !std::isfinite(upper[d] - lower[d]))
+      throw InputError(fmt::format("A box needs finite corners with lower < upper, not {} and {}.",
+                                   detail::describe_point(dim, lower.entries),
+                                   detail::describe_point(dim, upper.entries)));
+    if (n_cells[d] < 1)
+      throw InputError(fmt::format("A box needs at least one cell in each direction, not {}.",
+                                   fmt::join(n_cells, " x ")));
+    n_total *= counts[d] = n_cells[d];
+    if (periodic[d])
+      pairs.push_back({detail::box_side_name(2 * d), detail::box_side_name(2 * d + 1)});
+  }
+  detail::check_cell_count(n_total, comm);
+  const int times = shrink(dim, counts);
+  detail::check_cell_count(std::ldexp(n_total, -dim * times), MPI_COMM_SELF);
+  Mesh mesh(detail::make_mesh_state(
+      detail::box_cells(dim, resized<3>(lower), resized<3>(upper), counts), comm, pairs));
+  mesh.refine(times);
+  return mesh;
+}
+
+template <int dim>
+Mesh<dim> Mesh<dim>::cube(MPI_Comm comm) {
+  std::array<int, dim> n_cells{};
+  n_cells.fill(1);
+  return box({}, resized<dim>(Point<3>{1, 1, 1}), n_cells, {}, comm);
+}
+
+template <int dim>
+Mesh<dim> Mesh<dim>::ball(const Point<dim>& center, double radius, int mapping_degree,
+                          MPI_Comm comm) {
+  if (!(radius > 0) || !std::isfinite(radius))
+    throw InputError(fmt::format("A ball needs a positive radius, not {}.", radius));
+  Mesh mesh(detail::make_mesh_state(detail::nested_cubes(dim), comm));
+  mesh.transform(
+      [=](const Point<dim>& x) {
+        return center + radius * resized<dim>(detail::inflate(resized<3>(x)));
+      },
+      mapping_degree);
+  return mesh;
+}
+
+template <int dim>
+Mesh<dim> Mesh<dim>::read(const std::string& path, MPI_Comm comm) {
+  detail::CoarseMesh mesh = detail::read_coarse_mesh(path, comm);
+  if (mesh.dim != dim)
+    throw InputError(fmt::format("{0} holds a {1}D mesh, and was read as {2}D. Use Mesh<{1}>.",
+                                 path, mesh.dim, dim));
+  return Mesh(detail::make_mesh_state(std::move(mesh), comm));
+}
+
+template <int dim>
+void Mesh<dim>::make_periodic(const std::string& group, const std::string& partner) {
+  state_ = state_->made_periodic({group, partner});
+}
+
+template <int dim>
+void Mesh<dim>::refine(int times) {
+  if (times < 0) throw InputError(fmt::format("A mesh cannot be refined {} times.", times));
+  if (times > 0) state_ = state_->refined(times);
+}
+
+template <int dim>
+void Mesh<dim>::refine_where(const std::function<bool(const Point<dim>&)>& is_selected) {
+  state_->require_own_forest();
+  std::vector<Mark> marks;
+  mpi::fail_together(communicator(), [&] {
+    for (const detail::CellKey& key : state_->forest().keys)
+      marks.push_back(is_selected(resized<dim>(state_->point(key, {0.5, 0.5, 0.5}))) ? Mark::refine
+                                                                                     : Mark::keep);
+  });
+  adapt(marks);
+}
+
+template <int dim>
+void Mesh<dim>::adapt(const std::vector<Mark>& marks) {
+  state_ = state_->adapted(marks);
+}
+
+template <int dim>
+void Mesh<dim>::transform(std::function<Point<dim>(const Point<dim>&)> map, int mapping_degree) {
+  check_mapping_degree(mapping_degree);
+  const auto in_space = [map = std::move(map)](const Point<3>& x) {
+    return resized<3>(map(resized<dim>(x)));
+  };
+  state_ = state_->transformed({{in_space}, mapping_degree});
+}
+
+template <int dim>
+GlobalIndex Mesh<dim>::n_cells() const {
+  return state_->forest().n_global_cells;
+}
+
+template <int dim>
+std::size_t Mesh<dim>::n_local_cells() const {
+  return state_->forest().keys.size();
+}
+
+template <int dim>
+std::string Mesh<dim>::cell_id(std::size_t local_cell) const {
+  if (local_cell >= n_local_cells())
+    throw UsageError(
+        fmt::format("There is no cell {}: this rank has {}.", local_cell, n_local_cells()));
+  const detail::CellKey& key = state_->forest().keys[local_cell];
+  std::string id = fmt::format("{}:", state_->forest().root_of_tree[key.tree]);
+  for (int level = 1; level <= key.level; ++level)
+    id += std::to_string(key.child_number(dim, level));
+  return id;
+}
+
+template <int dim>
+MPI_Comm Mesh<dim>::communicator() const {
+  return state_->forest().comm;
+}
+
+template <int dim>
+std::vector<std::string> Mesh<dim>::boundary_names() const {
+  return names_of(state_->forest().roots->boundaries);
+}
+
+template <int dim>
+std::vector<std::string> Mesh<dim>::material_names() const {
+  return names_of(state_->forest().roots->materials);
+}
+
+template <int dim>
+std::vector<int> Mesh<dim>::material_tags(const std::string& name) const {
+  std::vector<int> tags;
+  for (const auto* group : find_groups(state_->forest().roots->materials, name, "material"))
+    tags.insert(tags.end(), group->labels.begin(), group->labels.end());
+  detail::sort_unique(tags);
+  return tags;
+}
+
+template <int dim>
+int Mesh<dim>::material_tag(const std::string& name) const {
+  const auto tags = material_tags(name);
+  if (tags.size() > 1)
+    throw UsageError(
+        fmt::format("The cells of the material \"{}\" have the tags {}. Use material_tags.", name,
+                    fmt::join(tags, ", ")));
+  return tags.front();
+}
+
+template <int dim>
+const std::vector<std::string>& Mesh<dim>::notes() const {
+  return state_->forest().roots->notes;
+}
+
+template <int dim>
+std::shared_ptr<const detail::MeshArrays> Mesh<dim>::arrays() const {
+  return state_->arrays();
+}
+
+template class Mesh<2>;
+template class Mesh<3>;
+
+}  // namespace sumac

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <utility>
+#include <vector>
+
+#include "mesh/msh/msh_file.h"
+
+namespace sumac::detail::msh {
+
+using Key = std::array<Index, 4>;
+
+/// The same for all elements that share the edge or face `part`: its vertices, ascending, and
+/// padded with `none`.
+inline Key key_of(const Shape& shape, const Index* nodes, Mask part) {
+  Key key{none, none, none, none};
+  for (int v = 0, n = 0; v < shape.n_vertices(); ++v)
+    if (contains(part, shape.vertices[v])) key[n++] = nodes[v];
+  std::sort(key.begin(), key.end());
+  return key;
+}
+
+/// Numbers keys in the order of their arrival. It probes one flat array, since a mesh has millions
+/// of faces and std::unordered_map would allocate for each.
+class KeyTable {
+ public:
+  /// The key's number, and whether it is new.
+  std::pair<Index, bool> insert(const Key& key) {
+    if (2 * keys_.size() >= slots_.size()) {
+      slots_.assign(4 * slots_.size(), none);
+      for (Index i = 0; i < keys_.size(); ++i) slots_[slot_of(keys_[i])] = i;
+    }
+    Index& number = slots_[slot_of(key)];
+    if (number != none) return {number, false};
+    number = keys_.size();
+    keys_.push_back(key);
+    return {number, true};
+  }
+
+  /// The key's number, or `none`.
+  Index find(const Key& key) const { return slots_[slot_of(key)]; }
+  const Key& operator[](Index number) const { return keys_[number]; }
+
+ private:
+  std::size_t slot_of(const Key& key) const {
+    std::uint64_t hash = 0;
+    for (const Index entry : key) {
+      hash = (hash + entry) * 0x9E3779B97F4A7C15;
+      hash ^= hash >> 32;
+    }
+    for (;; ++hash) {
+      const std::size_t slot = hash & (slots_.size() - 1);
+      if (slots_[slot] == none || keys_[slots_[slot]] == key) return slot;
+    }
+  }
+
+  std::vector<Key> keys_;
+  std::vector<Index> slots_ = std::vector<Index>(16, none);
+};
+
+}  // namespace sumac::detail::msh

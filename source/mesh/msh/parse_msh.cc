@@ -1,0 +1,247 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "mesh/coarse_mesh.h"
+#include "mesh/msh/subdivision.h"
+#include "mesh/msh/topology.h"
+
+namespace sumac::detail {
+
+namespace msh {
+namespace {
+
+/// Whether the Jacobian is positive at each of a cell's n^dim lexicographic nodes, for n = 2 or 3.
+bool has_positive_jacobian(int dim, int n, const std::vector<Point<3>>& nodes) {
+  for (std::size_t node = 0; node < nodes.size(); ++node) {
+    std::array<Point<3>, 3> tangents{};
+    for (int d = 0, stride = 1; d < dim; ++d, stride *= n) {
+      const int i = node / stride % n;
+      const Point<3>* line = &nodes[node - i * stride];
+      tangents[d] = line[stride] - line[0];
+      if (n == 3) tangents[d] += (i - 0.5) * (line[2 * stride] - line[stride] - tangents[d]);
+    }
+    if (scaled_jacobian(dim, tangents) <= 0) return false;
+  }
+  return true;
+}
+
+/// Turns the cells of a file into quadrilaterals or hexahedra, and its groups into lists of those.
+class Builder {
+ public:
+  explicit Builder(const MshFile& file)
+      : file_(file), topology_(file), vertex_of_node_(file.points.size(), none) {
+    for (const Topology::Cell& cell : topology_.cells) {
+      split_ = split_ || !cell.element->shape().is_hypercube();
+      curved_ = curved_ || is_curved(file, *cell.element);
+    }
+  }
+
+  CoarseMesh build() && {
+    mesh_.dim = topology_.dim;
+    for (const Topology::Cell& cell : topology_.cells) add_cell(cell);
+    first_cell_.push_back(n_cells());
+    mesh_.notes = check_conformity(file_, topology_);
+    add_materials();
+    add_boundaries();
+    add_notes();
+    return std::move(mesh_);
+  }
+
+ private:
+  using Members = std::map<int, std::vector<Index>>;
+
+  Index n_cells() const { return mesh_.cells.size() >> mesh_.dim; }
+  Index n_faces() const { return mesh_.faces.size() >> (mesh_.dim - 1); }
+
+  const std::vector<Child>& children(const Topology::Cell& cell) {
+    const ElementType& type = *cell.element->type;
+    std::vector<Child>& children = children_[{type.code, cell.inverted}];
+    if (children.empty()) children = subdivide(type, split_, cell.inverted);
+    return children;
+  }
+
+  void append(const Point<3>& point, std::vector<double>& coordinates) const {
+    coordinates.insert(coordinates.end(), point.entries, point.entries + mesh_.dim);
+  }
+
+  /// Where the number of the vertex at the center of `part` is kept.
+  Index& vertex_at(const Element& element, Mask part) {
+    const Shape& shape = element.shape();
+    const auto corner = std::find(shape.vertices.begin(), shape.vertices.end(), part);
+    if (corner != shape.vertices.end())
+      return vertex_of_node_[file_.nodes(element)[corner - shape.vertices.begin()]];
+    if (part == shape.whole()) return center_vertex_;
+    const auto [number, is_new] = shared_parts_.insert(key_of(shape, file_.nodes(element), part));
+    return is_new ? vertex_of_part_.emplace_back(none) : vertex_of_part_[number];
+  }
+
+  void add_cell(const Topology::Cell& cell) {
+    const Element& element = *cell.element;
+    if (curved_ && element.type->is_linear())
+      file_.fail(element,
+                 "is of first order in a curved mesh, which would leave gaps. Save the "
+                 "whole mesh with Mesh.ElementOrder = 2.");
+    first_cell_.push_back(n_cells());
+    center_vertex_ = none;
+    for (const Child& child : children(cell)) {
+      place(element, child.corner_weights);
+      for (std::size_t c = 0; c < child.corners.size(); ++c) {
+        Index& vertex = vertex_at(element, child.corners[c]);
+        if (vertex == none) {
+          vertex = mesh_.vertices.size() / mesh_.dim;
+          append(points_[c], mesh_.vertices);
+        }
+        mesh_.cells.push_back(vertex);
+      }
+      if (curved_) {
+        place(element, child.quadratic_weights);
+        for (const Point<3>& point : points_) append(point, mesh_.quadratic_nodes);
+      }
+      if (!has_positive_jacobian(mesh_.dim, curved_ ? 3 : 2, points_))
+        file_.fail(element,
+                   "is bent so far that it turns inside out. Mesh that region finer, or for "
+                   "second order set Mesh.HighOrderOptimize = 2.");
+    }
+  }
+
+  void place(const Element& element, const std::vector<Weights>& nodes) {
+    points_.clear();
+    for (const Weights& weights : nodes) points_.push_back(evaluate(file_, element, weights));
+  }
+
+  void add_materials() {
+    Members members;
+    for (std::size_t e = 0; e < file_.elements.size(); ++e)
+      if (const Index cell = topology_.cell_of_element[e]; cell != none)
+        enroll(file_.elements[e], first_cell_[cell], first_cell_[cell + 1], members);
+    mesh_.materials = make_groups(mesh_.dim, std::move(members));
+  }
+
+  void add_boundaries() {
+    Members members;
+    std::map<Index, std::pair<Index, Index>> ranges;  // In `mesh_.faces`, of each face so far.
+    for (const Element& element : file_.elements) {
+      const Shape& shape = element.shape();
+      const std::vector<int>& groups = element.entity->groups;
+      if (shape.dim != mesh_.dim - 1 || groups.empty()) continue;
+      const Index face =
+          topology_.face_keys.find(key_of(shape, file_.nodes(element), shape.whole()));
+      if (face == none)
+        file_.fail(
+            element,
+            fmt::format("of group {} is not a face of any cell. Gmsh saves only the cells in "
+                        "physical groups: put every region into a Physical {}.",
+                        describe({shape.dim, groups[0]}), region_kind()));
+      if (!topology_.faces[face].is_exterior()) {
+        groups_with_inner_faces_.insert(groups.begin(), groups.end());
+        continue;
+      }
+      const auto [range, is_new] = ranges.try_emplace(face, n_faces(), 0);
+      if (is_new) range->second.second = add_face(topology_.faces[face]);
+      enroll(element, range->second.first, range->second.second, members);
+    }
+    mesh_.boundaries = make_groups(mesh_.dim - 1, std::move(members));
+  }
+
+  /// Adds the children's faces that lie in an exterior face, and returns the new number of faces.
+  Index add_face(const Topology::Face& face) {
+    const Index parent = face.cells[face.inner_side()];
+    const Topology::Cell& cell = topology_.cells[parent];
+    const Mask part = cell.element->shape().face(face.numbers[face.inner_side()]);
+    auto vertex = mesh_.cells.begin() + (std::size_t{first_cell_[parent]} << mesh_.dim);
+    for (const Child& child : children(cell))
+      for (const Mask corner : child.corners) {
+        if (contains(part, corner)) mesh_.faces.push_back(*vertex);
+        ++vertex;
+      }
+    return n_faces();
+  }
+
+  static void enroll(const Element& element, Index begin, Index end, Members& members) {
+    for (const int tag : element.entity->groups)
+      for (Index member = begin; member < end; ++member) members[tag].push_back(member);
+  }
+
+  std::vector<CoarseMesh::Group> make_groups(int dim, Members&& members) {
+    std::vector<CoarseMesh::Group> groups;
+    for (auto& [tag, list] : members) {
+      std::sort(list.begin(), list.end());
+      list.erase(std::unique(list.begin(), list.end()), list.end());
+      groups.push_back({tag, name({dim, tag}), std::move(list)});
+      mentioned_groups_.insert({dim, tag});
+    }
+    return groups;
+  }
+
+  std::string name(MshFile::DimAndTag group) const {
+    const auto entry = file_.group_names.find(group);
+    return entry == file_.group_names.end() ? "" : entry->second;
+  }
+
+  std::string describe(MshFile::DimAndTag group) const {
+    if (name(group).empty()) return std::to_string(group.second);
+    return fmt::format("{} (\"{}\")", group.second, name(group));
+  }
+
+  const char* region_kind() const { return mesh_.dim == 2 ? "Surface" : "Volume"; }
+
+  template <class... Arguments>
+  void note(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    mesh_.notes.push_back(fmt::format(format, std::forward<Arguments>(arguments)...));
+  }
+
+  void add_notes() {
+    const int dim = mesh_.dim;
+    if (split_)
+      note("The mesh has {}, so its {} elements were split into {} {}.",
+           dim == 2 ? "triangles" : "tetrahedra or prisms", topology_.cells.size(), n_cells(),
+           dim == 2 ? "quadrilaterals" : "hexahedra");
+
+    for (const int tag : groups_with_inner_faces_) {
+      const bool kept = !mentioned_groups_.insert({dim - 1, tag}).second;
+      note("Group {} has faces inside the mesh, which are no boundary. {}",
+           describe({dim - 1, tag}), kept ? "Only its exterior faces are kept." : "It is ignored.");
+    }
+    for (const auto& [group, group_name] : file_.group_names)
+      if (mentioned_groups_.count(group) == 0)
+        note("Group {} has no cells or faces in this file, and is ignored.{}", describe(group),
+             group.first < dim - 1 ? "" : " In MSH 2.2, Mesh.SaveAll = 1 empties all groups.");
+
+    const auto unsaved = std::find_if(
+        file_.entities.rbegin(), file_.entities.rend(),
+        [&](const auto& entry) { return entry.first.first >= dim && !entry.second.has_elements; });
+    if (unsaved != file_.entities.rend())
+      note(
+          "{0} {1} of the geometry has no elements in this file. If it is part of the domain, put "
+          "it into a Physical {0} and mesh it.",
+          unsaved->first.first == 2 ? "Surface" : "Volume", unsaved->first.second);
+  }
+
+  const MshFile& file_;
+  const Topology topology_;
+  bool split_ = false;
+  bool curved_ = false;
+  CoarseMesh mesh_;
+
+  std::map<std::pair<int, bool>, std::vector<Child>> children_;  ///< By type and inversion.
+  std::vector<Index> first_cell_;  ///< In `mesh_`, of each cell of the file.
+  std::vector<Index> vertex_of_node_;
+  KeyTable shared_parts_;
+  std::vector<Index> vertex_of_part_;
+  Index center_vertex_ = none;
+  std::vector<Point<3>> points_;
+  std::set<MshFile::DimAndTag> mentioned_groups_;
+  std::set<int> groups_with_inner_faces_;
+};
+
+}  // namespace
+}  // namespace msh
+
+CoarseMesh parse_msh(const std::string& contents, const std::string& file_name) {
+  const msh::MshFile file(contents, file_name);
+  return msh::Builder(file).build();
+}
+
+}  // namespace sumac::detail

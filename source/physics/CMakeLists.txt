@@ -1,0 +1,1 @@
+sumac_sources(sumac operators physics.cc tangent.cc)

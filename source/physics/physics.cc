@@ -1,0 +1,53 @@
+#include <fmt/core.h>
+
+#include "sumac/physics/detail/jacobian_term.h"
+#include "sumac/physics/elasticity.h"
+
+namespace sumac {
+
+Lame lame(double youngs_modulus, double poisson_ratio) {
+  if (!(youngs_modulus > 0 && std::isfinite(youngs_modulus)))
+    throw InputError(
+        fmt::format("Young's modulus is {}, but must be positive and finite.", youngs_modulus));
+  if (!(poisson_ratio > -1 && poisson_ratio < 0.5))
+    throw InputError(
+        fmt::format("Poisson's ratio is {}, but must be above -1 and below 0.5.", poisson_ratio));
+  const double mu = youngs_modulus / (2 * (1 + poisson_ratio));
+  return {2 * mu * poisson_ratio / (1 - 2 * poisson_ratio), mu};
+}
+
+namespace detail {
+namespace {
+
+template <class Number>
+class ZeroTerm final : public Term<Number> {
+ public:
+  using Term<Number>::Term;
+  void run(std::size_t, BatchRange, const Source<Number>&, const Target<Number>&) const override {}
+};
+
+}  // namespace
+
+void require_geometry_for_physics(const MatrixFreeOptions& options) {
+  if (const unsigned missing = (update_gradients | update_JxW_values) & ~options.update_flags)
+    throw UsageError(missing_flag_message(missing));
+}
+
+void require_entries(int n_entries, int expected) {
+  if (n_entries != expected)
+    throw UsageError(fmt::format(
+        "A coefficient has {} entries, but needs {}. A load or a boundary value has one for each "
+        "component of the field, and any other coefficient of a stock term is a scalar.",
+        n_entries, expected));
+}
+
+template <class Number>
+std::unique_ptr<Term<Number>> make_zero_term(const Domain<Number>& cells) {
+  return std::make_unique<ZeroTerm<Number>>(make_face_domain(cells, {}));
+}
+
+template std::unique_ptr<Term<double>> make_zero_term(const Domain<double>&);
+template std::unique_ptr<Term<float>> make_zero_term(const Domain<float>&);
+
+}  // namespace detail
+}  // namespace sumac

@@ -1,0 +1,159 @@
+#include "sumac/space/detail/coarsening.h"
+
+#include <cmath>
+
+#include "../mesh/cell_locator.h"
+#include "../mesh/tensor_grid.h"
+#include "cell_values.h"
+#include "space_builder.h"
+
+namespace sumac::detail {
+namespace {
+
+CoarseCells on_same_cells(const SpaceArrays& coarse) {
+  CoarseCells cells;
+  for (const LocalIndex node : coarse.cell_nodes.expanded())
+    cells.nodes.push_back(global_node(coarse, node));
+  cells.child.assign(coarse.mesh->n_cells, CoarseCells::same_cell);
+  return cells;
+}
+
+CoarseCells on_merged_cells(const Forest& fine, const Forest& coarse, const SpaceArrays& space) {
+  const CellLocator locator(coarse);
+  const std::size_t n_nodes = nodes_per_cell(space);
+  const auto answers =
+      ask<GlobalIndex>(fine.comm, fine.keys, locator, [&](const CellKey& key, auto& answer) {
+        const std::size_t cell = locator.local_cell(key);
+        answer.push_back(coarse.keys[cell].level == key.level
+                             ? CoarseCells::same_cell
+                             : key.child_number(fine.dimension, key.level));
+        for (std::size_t i = 0; i < n_nodes; ++i)
+          answer.push_back(global_node(space, space.cell_nodes(cell, i)));
+      });
+  CoarseCells cells;
+  cells.nodes.reserve(fine.keys.size() * n_nodes);
+  for (std::size_t cell = 0; cell < fine.keys.size(); ++cell) {
+    cells.child.push_back(*answers[cell]);
+    cells.nodes.insert(cells.nodes.end(), answers[cell] + 1, answers[cell] + 1 + n_nodes);
+  }
+  return cells;
+}
+
+/// Flags the local DoFs that are Dirichlet or follow others; with `hanging_only`, by hanging.
+std::vector<std::uint8_t> bound_dofs(const SpaceArrays& space, bool hanging_only) {
+  auto flags = space.is_dirichlet;
+  const Constraints& constraints = space.constraints;
+  const std::size_t n = space.n_components;
+  for (std::size_t row = 0; row < constraints.offsets.size(); ++row) {
+    const LocalIndex dof = constraints.nodes[row / n] * n + row % n;
+    if (constraints.masters[constraints.row_starts[row]] != dof &&
+        (!hanging_only || constraints.is_hanging[row / n]))
+      flags[dof] = 1;
+  }
+  return flags;
+}
+
+/// The boundary faces on which a component is prescribed, read off a space of degree 2 or more.
+FaceFlags dirichlet_faces(const SpaceArrays& space) {
+  const auto is_bound = bound_dofs(space, true);
+  FaceFlags flags;
+  for (const BoundaryFace& face : space.mesh->boundary_faces) {
+    const auto on_face = face_indices(space.mesh->dim, space.degree + 1, face.face);
+    for (int c = 0; c < space.n_components; ++c)
+      flags.push_back(std::all_of(on_face.begin(), on_face.end(), [&](int i) {
+        return is_bound[space.cell_nodes(face.cell, i) * space.n_components + c];
+      }));
+  }
+  return flags;
+}
+
+/// Null if the user's constraints have no counterpart at another degree.
+std::shared_ptr<const SpaceArrays> lower_user_space(const MeshState& mesh, const SpaceArrays& fine,
+                                                    int degree) {
+  const FaceFlags faces = dirichlet_faces(fine);
+  if (fine.is_from_dealii) {
+    const auto given = bound_dofs(fine, false);
+    const auto rebuilt =
+        bound_dofs(*build_space(mesh, fine.degree, fine.n_components, faces), false);
+    const bool agree =
+        std::equal(given.begin(), given.begin() + fine.index_map->n_owned(), rebuilt.begin());
+    if (mpi::min(mesh.forest().comm, agree) == 0) return nullptr;
+  }
+  return build_space(mesh, degree, fine.n_components, faces);
+}
+
+std::vector<double> average(const Forest& fine, const Forest& coarse,
+                            const std::vector<double>& values, std::size_t n) {
+  mpi::fail_together(fine.comm, [&] {
+    if (fine.roots != coarse.roots) throw UsageError("average_onto: the meshes are unrelated.");
+    if (values.size() != fine.keys.size() * n)
+      throw UsageError(fmt::format("average_onto: got {} values for {} cells with {} each.",
+                                   values.size(), fine.keys.size(), n));
+  });
+  const CellLocator locator(coarse);
+  Mail<CellKey> keys(mpi::size(fine.comm));
+  Mail<double> sent(keys.size());
+  for (std::size_t cell = 0; cell < fine.keys.size(); ++cell) {
+    const int rank = locator(fine.keys[cell]);
+    keys[rank].push_back(fine.keys[cell]);
+    sent[rank].insert(sent[rank].end(), values.begin() + cell * n, values.begin() + (cell + 1) * n);
+  }
+  keys = deliver(fine.comm, std::move(keys));
+  sent = deliver(fine.comm, std::move(sent));
+
+  std::vector<double> means(coarse.keys.size() * n);
+  mpi::fail_together(fine.comm, [&] {
+    for (std::size_t rank = 0; rank < keys.size(); ++rank)
+      for (std::size_t k = 0; k < keys[rank].size(); ++k) {
+        const std::size_t cell = locator.local_cell(keys[rank][k]);
+        const int n_merges = keys[rank][k].level - coarse.keys[cell].level;
+        if (n_merges < 0) throw UsageError("average_onto: the second mesh is not the coarser one.");
+        const double share = std::ldexp(1.0, -fine.dimension * n_merges);
+        for (std::size_t i = 0; i < n; ++i) means[cell * n + i] += share * sent[rank][k * n + i];
+      }
+  });
+  return means;
+}
+
+}  // namespace
+
+template <int dim>
+std::optional<CoarseSpace<dim>> coarsen_degree(const FunctionSpace<dim>& fine, int degree) {
+  if (degree < 1 || degree >= fine.degree())
+    throw UsageError(fmt::format("Degree {} cannot be coarsened to {}.", fine.degree(), degree));
+  const Mesh<dim>& mesh = fine.mesh();
+  if (!mesh.state().forest().is_borrowed) {
+    const FunctionSpace<dim> space(mesh, degree, fine.n_components(), fine.dirichlet());
+    return {{space, on_same_cells(*space.arrays())}};
+  }
+  const auto arrays = lower_user_space(mesh.state(), *fine.arrays(), degree);
+  if (!arrays) return {};
+  return {{{mesh, arrays}, on_same_cells(*arrays)}};
+}
+
+template <int dim>
+std::optional<CoarseSpace<dim>> coarsen_mesh(const FunctionSpace<dim>& fine) {
+  const MeshState& state = fine.mesh().state();
+  const auto& coarser = state.coarser();
+  if (!coarser) return {};
+  const FunctionSpace<dim> space(Mesh<dim>(coarser), fine.degree(), fine.n_components(),
+                                 fine.dirichlet());
+  return {{space, on_merged_cells(state.forest(), coarser->forest(), *space.arrays())}};
+}
+
+template <int dim>
+std::vector<double> average_onto(const Mesh<dim>& fine, const Mesh<dim>& coarse,
+                                 const std::vector<double>& values, std::size_t n_per_cell) {
+  return average(fine.state().forest(), coarse.state().forest(), values, n_per_cell);
+}
+
+template std::optional<CoarseSpace<2>> coarsen_degree(const FunctionSpace<2>&, int);
+template std::optional<CoarseSpace<3>> coarsen_degree(const FunctionSpace<3>&, int);
+template std::optional<CoarseSpace<2>> coarsen_mesh(const FunctionSpace<2>&);
+template std::optional<CoarseSpace<3>> coarsen_mesh(const FunctionSpace<3>&);
+template std::vector<double> average_onto(const Mesh<2>&, const Mesh<2>&,
+                                          const std::vector<double>&, std::size_t);
+template std::vector<double> average_onto(const Mesh<3>&, const Mesh<3>&,
+                                          const std::vector<double>&, std::size_t);
+
+}  // namespace sumac::detail

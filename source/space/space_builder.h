@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+
+#include "../mesh/mesh_state.h"
+#include "boundary_dofs.h"
+
+namespace sumac::detail {
+
+/// Collective. Throws unless such a space is supported, and fits the indices of each rank.
+void check_element(const MeshState& mesh, int degree, int n_components);
+
+/// Collective. Builds all of a space but its Dirichlet flags. `rows` are for owned DoFs, and take
+/// the place of those in `nodes`.
+SpaceArrays connect_nodes(const MeshState& mesh, int degree, int n_components, Nodes nodes,
+                          ConstraintRows rows);
+
+/// Collective. The space with the mesh's own constraints, and Dirichlet conditions on some faces.
+std::shared_ptr<const SpaceArrays> build_space(const MeshState& mesh, int degree, int n_components,
+                                               const FaceFlags& is_dirichlet);
+
+}  // namespace sumac::detail

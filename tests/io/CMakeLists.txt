@@ -1,0 +1,15 @@
+sumac_add_tests(io time_series.cc)
+target_link_libraries(test-io PRIVATE sumac_test_meshes)
+
+add_executable(write-vtu-samples write_vtu_samples.cc)
+target_link_libraries(write-vtu-samples PRIVATE sumac_host GTest::gmock)
+target_include_directories(write-vtu-samples PRIVATE .. ${PROJECT_SOURCE_DIR}/source)
+sumac_optimize_lightly(write-vtu-samples)
+
+# The system's Python comes first, because that is the one for which VTK is packaged.
+find_program(SUMAC_VTK_PYTHON python3 HINTS /usr/bin DOC "A Python that can import VTK" REQUIRED)
+sumac_add_parallel_test(Vtu.WriteSamples 3 $<TARGET_FILE:write-vtu-samples>
+                        ${PROJECT_SOURCE_DIR}/tests/data/gmsh/2d_v41.msh)
+add_test(NAME Vtu.VtkReadsSamples COMMAND ${SUMAC_VTK_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/check_vtu.py)
+set_tests_properties(Vtu.WriteSamples PROPERTIES FIXTURES_SETUP vtu_samples)
+set_tests_properties(Vtu.VtkReadsSamples PROPERTIES FIXTURES_REQUIRED vtu_samples)

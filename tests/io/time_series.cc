@@ -1,0 +1,117 @@
+#include "sumac/io/time_series.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+
+#include "sumac/fields/dirichlet_data.h"
+#include "sumac/fields/interpolate.h"
+#include "support/testing.h"
+
+namespace sumac {
+namespace {
+
+using ::testing::EndsWith;
+using ::testing::HasSubstr;
+using testing::message_of;
+
+std::string contents_of(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+TEST(TimeSeries, IsCompleteAfterEachWriteAndAfterOneThatFails) {
+  const bool is_root = mpi::rank(MPI_COMM_WORLD) == 0;
+  const std::filesystem::path folder =
+      ::testing::TempDir() + "series" + std::to_string(mpi::max(MPI_COMM_WORLD, getpid()));
+  // A folder is in the way of the third file.
+  if (is_root) create_directories(folder / "a&b_0002.vtu");
+  const auto mesh = Mesh<2>::box({0, 0}, {1, 1}, {2, 2});
+  const FunctionSpace<2> space(mesh, 1);
+  const Vector<double> u(space.index_map());
+  const auto expect_list = [&](const std::string& entries) {
+    if (!is_root) return;
+    EXPECT_THAT(contents_of(folder / "a&b.pvd"),
+                EndsWith("<Collection>\n" + entries + "</Collection>\n</VTKFile>\n"));
+  };
+  const std::string first = "<DataSet timestep=\"0\" file=\"a&#38;b_0000.vtu\"/>\n";
+  const std::string second = "<DataSet timestep=\"0.1\" file=\"a&#38;b_0001.vtu\"/>\n";
+
+  TimeSeries series(folder / "a&b.pvd", mesh);
+  series.write(0, mesh, {{"u", space, u}});
+  expect_list(first);
+  series.write(0.1, mesh, {{"u", space, u}});
+  expect_list(first + second);
+  EXPECT_THROW(series.write(0.2, mesh, {}), InputError);
+  EXPECT_THROW(series.write(0.1, mesh, {}), UsageError);
+  expect_list(first + second);
+  if (!is_root) return;
+  EXPECT_THAT(contents_of(folder / "a&b_0001.vtu"), HasSubstr(">0.1</DataArray>"));
+  remove_all(folder);
+}
+
+TEST(Output, AFullDiskIsReportedOnEveryRankAndLeavesTheEarlierFile) {
+  const std::string path =
+      ::testing::TempDir() + "full" + std::to_string(mpi::max(MPI_COMM_WORLD, getpid())) + ".vtu";
+  auto mesh = Mesh<2>::box({0, 0}, {1, 1}, {2, 2});
+  write_vtu(path, mesh, {});
+  const std::string earlier = contents_of(path);
+  mesh.refine(5);
+
+  // A limit on the size of files makes a write fail halfway, as a full disk does.
+  rlimit original{};
+  getrlimit(RLIMIT_FSIZE, &original);
+  const rlimit small{2 * earlier.size(), original.rlim_max};
+  std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &small);
+  const std::string message = message_of<InputError>([&] { write_vtu(path, mesh, {}); });
+  setrlimit(RLIMIT_FSIZE, &original);
+
+  EXPECT_EQ(message, "Cannot write " + path + ": File too large.");
+  if (mpi::rank(MPI_COMM_WORLD) > 0) return;
+  EXPECT_EQ(contents_of(path), earlier);
+  std::filesystem::remove(path);
+}
+
+TEST(TimeSeries, RefusesABadPathAtOnce) {
+  EXPECT_THAT(message_of<InputError>([] { TimeSeries("heat.vtu", Mesh<2>::cube()); }),
+              HasSubstr(".pvd"));
+  EXPECT_THAT(
+      message_of<InputError>([] { TimeSeries("no/such/folder/heat.pvd", Mesh<2>::cube()); }),
+      HasSubstr("Cannot write"));
+}
+
+struct Shear {
+  double speed;
+
+  SUMAC_FUNCTION Tensor<double, 2> operator()(const Point<2>& x, double time) const {
+    return {speed * time * x[1], speed + x[0]};
+  }
+};
+
+TEST(DirichletData, SetsWhatInterpolationOnTheHostSets) {
+  const auto mesh = Mesh<2>::box({0, 0}, {1, 1}, {2, 2});
+  const FunctionSpace<2> space(mesh, 2, 2, dirichlet({"xmin"}) + dirichlet({"ymax"}, {1}));
+  Vector<double> u(space.index_map());
+  u.fill(7);
+  auto expected = u.clone();
+  DirichletData data;
+  for (const auto& part : {std::pair("xmin", Shear{1}), std::pair("ymax", Shear{2})}) {
+    data.add(space, {part.first}, part.second);
+    set_dirichlet_values(
+        space, {part.first}, [&](const Point<2>& x) { return part.second(x, 3); }, expected);
+  }
+  data.apply(3, u);
+  u.add(-1, expected);
+  EXPECT_LT(u.max_norm(), 1e-15);
+
+  EXPECT_THROW(data.add(space, {"nowhere"}, Shear{1}), InputError);
+  EXPECT_THROW(data.add(FunctionSpace<2>(mesh, 1), {}, Shear{1}), UsageError);
+}
+
+}  // namespace
+}  // namespace sumac
