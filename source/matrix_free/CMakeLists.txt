@@ -1,4 +1,5 @@
-sumac_sources(sumac_host matrix_free cell_shape.cc coloring.cc)
+sumac_sources(sumac_host matrix_free cell_order.cc coloring.cc face_geometry.cc)
 sumac_sources(sumac matrix_free
-              device_constraints.cc diagonal.cc domain.cc lazy_zeroing.cc point_data.cc
-              point_geometry.cc term.cc)
+              cell_batches.cc cell_domain.cc cold_lines.cc device_constraints.cc diagonal.cc
+              dof_map.cc domain.cc face_domain.cc factorized_diagonal.cc lazy_zeroing.cc
+              point_data.cc point_geometry.cc term.cc)

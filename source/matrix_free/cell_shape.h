@@ -1,35 +1,102 @@
 #pragma once
 
+#include <limits>
+
 #include "sumac/base/detail/polynomials.h"
+#include "sumac/base/tensor.h"
 #include "sumac/matrix_free/cell_class.h"
-#include "sumac/space/detail/space_arrays.h"
 
 namespace sumac::detail {
 
-/// The simplest class that describes each cell up to rounding.
-std::vector<CellClass> classify_cells(const MeshArrays& mesh);
+/// The map of one cell, from its geometry nodes. All but `origin` is relative to the first node.
+template <int dim>
+class CellShape {
+ public:
+  using Vector = Point<dim>;
 
-/// The number of values in `Color::shape` for one cell.
-int shape_size(const MeshArrays& mesh, CellClass cell_class);
+  /// `geometry_nodes` are those of `MeshArrays`, with `n_1d` for each direction.
+  SUMAC_FUNCTION CellShape(const double* geometry_nodes, int n_1d, std::size_t cell)
+      : n_1d_(n_1d), coordinates_(geometry_nodes + cell * power(n_1d, dim) * dim) {
+    SUMAC_UNROLL
+    for (int vertex = 0; vertex < 1 << dim; ++vertex)
+      terms_[vertex] =
+          node((n_1d - 1) * ((vertex & 1) + n_1d * ((vertex >> 1 & 1) + n_1d * (vertex >> 2))));
+    SUMAC_UNROLL
+    for (int d = 0; d < dim; ++d) {
+      SUMAC_UNROLL
+      for (int monomial = 0; monomial < 1 << dim; ++monomial)
+        if ((monomial >> d & 1) != 0) terms_[monomial] -= terms_[monomial ^ 1 << d];
+    }
+  }
 
-/// Writes what `Color::origin` and `Color::shape` hold for one cell.
-void write_origin(const MeshArrays& mesh, std::size_t cell, double* origin);
-void write_shape(const MeshArrays& mesh, std::size_t cell, CellClass cell_class, double* shape);
+  SUMAC_FUNCTION Vector origin() const { return absolute(0); }
+  SUMAC_FUNCTION Vector node(int i) const { return absolute(i) - absolute(0); }
+  /// The coefficient of 1, x, y, xy, z, ... in the multilinear map through the vertices.
+  SUMAC_FUNCTION const Vector& term(int monomial) const { return terms_[monomial]; }
 
-/// Writes the inverse, by rows, and the determinant of the Jacobian of an affine cell.
-void write_inv_jacobian(const MeshArrays& mesh, std::size_t cell, CellClass cell_class,
-                        double* inverse);
-double affine_determinant(const MeshArrays& mesh, std::size_t cell);
+  /// The rows are the tangents at the first vertex.
+  SUMAC_FUNCTION Matrix<double, dim> tangents() const {
+    Matrix<double, dim> result;
+    for (int d = 0; d < dim; ++d) result[d] = terms_[1 << d];
+    return result;
+  }
 
-/// The geometry of boundary faces, as [face][point][entry]. A face's points are in lexicographic
-/// order of the directions that it spans.
-struct FaceGeometry {
-  std::vector<double> points;
-  std::vector<double> normals;
-  std::vector<double> JxW;
+  /// The simplest class that describes the cell up to rounding. `positions` are the 1D nodes.
+  SUMAC_FUNCTION CellClass classify(const double* positions) const {
+    const double allowed = tolerance();
+    const auto is_negligible = [&](const Vector& v) { return dot(v, v) <= allowed * allowed; };
+
+    const int n = n_1d_;
+    for (int k = 0, i = 0; n > 2 && k < (dim == 3 ? n : 1); ++k)
+      for (int y = 0; y < n; ++y)
+        for (int x = 0; x < n; ++x, ++i)
+          if (!is_negligible(node(i) - multilinear(positions[x], positions[y], positions[k])))
+            return CellClass::curved;
+    SUMAC_UNROLL
+    for (int mixed = 3; mixed < 1 << dim; ++mixed)
+      if (mixed != 4 && !is_negligible(terms_[mixed])) return CellClass::multilinear;
+    SUMAC_UNROLL
+    for (int d = 0; d < dim; ++d) {
+      Vector off_axis = terms_[1 << d];
+      off_axis[d] = 0;
+      if (!is_negligible(off_axis)) return CellClass::affine;
+    }
+    return CellClass::cartesian;
+  }
+
+ private:
+  SUMAC_FUNCTION Vector absolute(int i) const {
+    Vector point;
+    for (int d = 0; d < dim; ++d) point[d] = coordinates_[i * dim + d];
+    return point;
+  }
+
+  SUMAC_FUNCTION Vector multilinear(double x, double y, [[maybe_unused]] double z) const {
+    Vector point = x * terms_[1] + y * (terms_[2] + x * terms_[3]);
+    if constexpr (dim == 3)
+      point += z * (terms_[4] + x * terms_[5] + y * (terms_[6] + x * terms_[7]));
+    return point;
+  }
+
+  /// Only what rounding of the coordinates can explain is ignored, and of that only what is too
+  /// small to change a result: far from the origin, rounding can be much of a small cell.
+  SUMAC_FUNCTION double tolerance() const {
+    double shortest_edge = norm(terms_[1]);
+    double reach = norm(origin());
+    for (int d = 0; d < dim; ++d) {
+      const double edge = norm(terms_[1 << d]);
+      if (edge < shortest_edge) shortest_edge = edge;
+      reach += edge;
+    }
+    const double rounding = 8 * epsilon * reach;
+    return rounding < 1e-12 * shortest_edge ? rounding : 1e-12 * shortest_edge;
+  }
+
+  static constexpr double epsilon = std::numeric_limits<double>::epsilon();
+
+  int n_1d_;
+  const double* coordinates_;
+  Vector terms_[1 << dim];
 };
-
-FaceGeometry face_geometry(const MeshArrays& mesh, const std::vector<BoundaryFace>& faces,
-                           const Rule& rule);
 
 }  // namespace sumac::detail

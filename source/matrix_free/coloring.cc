@@ -4,21 +4,27 @@
 
 namespace sumac::detail {
 
-Coloring::Coloring(const SpaceArrays& space, const std::vector<LocalIndex>& nodes,
-                   int nodes_per_entity)
+Coloring::Coloring(const SpaceArrays& space, const CellNodes& nodes, int entity_dim)
     : space_(space),
-      nodes_(nodes),
-      nodes_per_entity_(nodes_per_entity),
+      nodes_(nodes.table()),
       has_masters_(space.index_map->n_local() / space.n_components) {
   for (const LocalIndex node : space.constraints.nodes) has_masters_[node] = true;
+  // Without constraints, entities that share a node also share a vertex.
+  const int n = space.element().n_nodes_1d();
+  for (int node = 0; node < nodes.nodes_per_cell; ++node) {
+    bool is_vertex = true;
+    for (int d = 0; d < entity_dim; ++d)
+      is_vertex = is_vertex && node / power(n, d) % n % (n - 1) == 0;
+    if (is_vertex || !space.constraints.nodes.empty()) telling_nodes_.push_back(node);
+  }
 }
 
 template <class Visit>
 void Coloring::for_each_node(LocalIndex entity, const Visit& visit) const {
   const Constraints& constraints = space_.constraints;
   const std::size_t n_components = space_.n_components;
-  for (int i = 0; i < nodes_per_entity_; ++i) {
-    const LocalIndex node = nodes_[std::size_t{entity} * nodes_per_entity_ + i];
+  for (const int i : telling_nodes_) {
+    const LocalIndex node = nodes_(entity, i);
     visit(node);
     if (!has_masters_[node]) continue;
     const std::size_t k =

@@ -13,7 +13,7 @@ class Coloring {
   using Entities = std::vector<LocalIndex>;
 
   /// `nodes` holds the local nodes of each entity. It and `space` must outlive this object.
-  Coloring(const SpaceArrays& space, const std::vector<LocalIndex>& nodes, int nodes_per_entity);
+  Coloring(const SpaceArrays& space, const CellNodes& nodes, int entity_dim);
 
   /// Cuts `entities` into `n_parts` runs, and takes out as much of each as touches no other.
   /// Returns those parts in a row. All have the same size, which is a multiple of `granule`.
@@ -28,8 +28,9 @@ class Coloring {
   void for_each_node(LocalIndex entity, const Visit& visit) const;
 
   const SpaceArrays& space_;
-  const std::vector<LocalIndex>& nodes_;
-  int nodes_per_entity_;
+  CellNodeTable nodes_;
+  /// The nodes of an entity that it takes to find its neighbors.
+  std::vector<int> telling_nodes_;
   std::vector<bool> has_masters_;
 };
 

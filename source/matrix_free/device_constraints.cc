@@ -1,9 +1,27 @@
 #include "sumac/matrix_free/detail/device_constraints.h"
 
+#include <cstring>
+
 #include "sparse_rows.h"
 #include "sumac/linalg/detail/entrywise.h"
 
 namespace sumac::detail {
+namespace {
+
+/// Few flags are set, so the scan skips a word of zeros at a time.
+std::vector<LocalIndex> nonzero_positions(const std::uint8_t* flags, std::size_t count) {
+  std::vector<LocalIndex> positions;
+  for (std::size_t first = 0; first < count; first += sizeof(std::uint64_t)) {
+    std::uint64_t word = 1;
+    if (first + sizeof(word) <= count) std::memcpy(&word, flags + first, sizeof(word));
+    if (word == 0) continue;
+    for (std::size_t i = first; i < std::min(first + sizeof(word), count); ++i)
+      if (flags[i] != 0) positions.push_back(i);
+  }
+  return positions;
+}
+
+}  // namespace
 
 template <class Number>
 DeviceConstraints<Number>::DeviceConstraints(const SpaceArrays& space)
@@ -12,20 +30,23 @@ DeviceConstraints<Number>::DeviceConstraints(const SpaceArrays& space)
   if (n_components_ > 1) is_dirichlet_ = upload("is_dirichlet", space.is_dirichlet);
 
   const Constraints& constraints = space.constraints;
-  std::vector<std::uint8_t> is_constrained = space.is_dirichlet;
+  const std::size_t n_owned = space.index_map->n_owned();
+  std::vector<LocalIndex> owned_dependents;
   RowBuilder<Number> free_masters;
   RowBuilder<Number> dirichlet_masters;
   std::vector<SparseEntry> transposed;
   for (std::size_t row = 0; row < constraints.offsets.size(); ++row) {
     const LocalIndex dof =
         constraints.nodes[row / n_components_] * n_components_ + row % n_components_;
+    bool has_masters = false;
     for (std::size_t k = constraints.row_starts[row]; k < constraints.row_starts[row + 1]; ++k) {
       const LocalIndex master = constraints.masters[k];
       const bool is_free = space.is_dirichlet[master] == 0;
       (is_free ? free_masters : dirichlet_masters).add(master, constraints.weights[k]);
       if (is_free) transposed.push_back({master, LocalIndex(row), constraints.weights[k]});
-      if (master != dof) is_constrained[dof] = 1;
+      has_masters = has_masters || master != dof;
     }
+    if (has_masters && dof < n_owned) owned_dependents.push_back(dof);
     free_masters.end_row();
     dirichlet_masters.end_row();
   }
@@ -41,8 +62,9 @@ DeviceConstraints<Number>::DeviceConstraints(const SpaceArrays& space)
   masters_ = upload("masters", masters);
 
   std::vector<LocalIndex> owned_constrained;
-  for (std::size_t dof = 0; dof < space.index_map->n_owned(); ++dof)
-    if (is_constrained[dof] != 0) owned_constrained.push_back(dof);
+  const auto owned_dirichlet = nonzero_positions(space.is_dirichlet.data(), n_owned);
+  std::set_union(owned_dirichlet.begin(), owned_dirichlet.end(), owned_dependents.begin(),
+                 owned_dependents.end(), std::back_inserter(owned_constrained));
   owned_constrained_ = upload("constrained_dofs", owned_constrained);
 }
 

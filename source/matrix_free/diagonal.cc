@@ -1,7 +1,9 @@
 // A cell adds c^T A c to the diagonal entry of a DoF, where A is the cell's matrix and c the local
 // column of that DoF: its values at the cell's nodes. Without hanging or periodic nodes, c is a
-// unit vector. In round r, every cell applies its kernel to its r-th column.
+// unit vector. In round r, every cell applies its kernel to its r-th column. A term that tells its
+// tangent needs that only for the cells with such nodes.
 
+#include "factorized_diagonal.h"
 #include "local_vectors.h"
 #include "sparse_rows.h"
 #include "sumac/base/log.h"
@@ -19,13 +21,12 @@ struct Columns {
   DeviceArray<LocalIndex> dofs;
 };
 
-constexpr unsigned uses_scratch = has_hanging_constraints | has_other_constraints;
-
 template <class Number>
 Columns<Number> constrained_columns(const Domain<Number>& domain, const Color<Number>& color) {
   constexpr std::size_t width = Simd<Number>::width;
+  if (color.scratch_nodes.size() == 0) return {};
   const auto masks = download(color.constraint_mask);
-  if (std::none_of(masks.begin(), masks.end(), [](unsigned m) { return (m & uses_scratch) != 0; }))
+  if (std::none_of(masks.begin(), masks.end(), [](unsigned m) { return (m & has_stand_ins) != 0; }))
     return {};
 
   const SpaceArrays& space = *domain.space;
@@ -42,8 +43,9 @@ Columns<Number> constrained_columns(const Domain<Number>& domain, const Color<Nu
     const auto add = [&](LocalIndex dof, LocalIndex local_dof, double weight) {
       if (space.is_dirichlet[dof] == 0) entries.push_back({dof, local_dof, weight});
     };
-    for (LocalIndex i = 0; (masks[cell] & uses_scratch) != 0 && i < n_dofs; ++i) {
-      const LocalIndex node = nodes(cell / width, i / n_components, cell % width) & ~dirichlet_bit;
+    for (LocalIndex i = 0; (masks[cell] & has_stand_ins) != 0 && i < n_dofs; ++i) {
+      const LocalIndex node =
+          PackedNode{nodes(cell / width, i / n_components, cell % width)}.index();
       if (node < color.first_scratch_node) {
         add(node * n_components + i % n_components, i, 1);
         continue;
@@ -76,18 +78,19 @@ struct NextRound {
   std::size_t first_cell;
   std::size_t end_cell;
   std::size_t cells_per_chunk;
+  bool has_unit_columns;
   std::size_t round = 0;
 
   /// Calls `visit(place, weight)` for the entries of a column, and returns its DoF's diagonal
   /// entry.
   template <class Visit>
   SUMAC_FUNCTION Number* visit_column(std::size_t cell, std::size_t r, const Visit& visit) const {
-    if ((constraint_mask[cell] & uses_scratch) == 0) {
+    if ((constraint_mask[cell] & has_stand_ins) == 0) {
       const std::size_t n = layout.n_components;
-      if (r >= layout.n_nodes * n) return nullptr;
+      if (!has_unit_columns || r >= layout.n_nodes * n) return nullptr;
       visit(layout(cell - first_cell, r), Number(1));
       const LocalIndex node = nodes[(cell / width * layout.n_nodes + r / n) * width + cell % width];
-      return diagonal + (node & ~dirichlet_bit) * n + r % n;
+      return diagonal + PackedNode{node}.index() * n + r % n;
     }
     const std::size_t column = starts(cell) + r;
     if (column >= starts(cell + 1)) return nullptr;
@@ -124,42 +127,75 @@ struct NextRound {
   }
 };
 
+/// Ranges that cover the batches with a cell that has columns. A GPU would rather run through many
+/// batches in vain than launch once more.
+std::vector<BatchRange> ranges_with_columns(const std::vector<std::size_t>& starts,
+                                            std::size_t width) {
+  constexpr std::uint32_t longest_gap = on_gpu ? 4096 : 0;
+  std::vector<BatchRange> ranges;
+  for (std::size_t cell = 0; cell + 1 < starts.size(); ++cell) {
+    if (starts[cell] == starts[cell + 1]) continue;
+    const std::uint32_t batch = cell / width;
+    if (ranges.empty() || batch > ranges.back().end + longest_gap) ranges.push_back({batch, batch});
+    ranges.back().end = batch + 1;
+  }
+  return ranges;
+}
+
+template <class Number>
+void add_by_columns(const Term<Number>& term, std::size_t index, BatchRange batches,
+                    const Columns<Number>& columns, bool has_unit_columns,
+                    const LocalVectors<Number>& local, Vector<Number>& diagonal) {
+  constexpr std::size_t width = Simd<Number>::width;
+  const Domain<Number>& domain = term.domain();
+  const Color<Number>& color = domain.colors[index];
+  NextRound<Number> next{color.local_to_global.data(),
+                         color.constraint_mask.data(),
+                         columns.starts,
+                         columns.entries,
+                         columns.dofs,
+                         local.layout(),
+                         local.src(),
+                         local.dst(),
+                         diagonal.storage().data(),
+                         batches.begin * width,
+                         std::min<std::size_t>(batches.end * width, color.n_cells),
+                         color.batches_per_chunk * width,
+                         has_unit_columns};
+  std::size_t n_rounds = has_unit_columns ? domain.n_nodes() * domain.space->n_components : 0;
+  const auto& starts = columns.host_starts;
+  for (std::size_t cell = next.first_cell; cell < next.end_cell && !starts.empty(); ++cell)
+    n_rounds = std::max(n_rounds, starts[cell + 1] - starts[cell]);
+
+  for (; next.round != n_rounds; ++next.round) {
+    next.run();
+    local.apply(term, index, batches);
+  }
+  next.run();
+}
+
 }  // namespace
 
 template <class Number>
 void add_diagonal(const Term<Number>& term, Vector<Number>& diagonal) {
   const LogEvent event("diagonal");
-  constexpr std::size_t width = Simd<Number>::width;
   const Domain<Number>& domain = term.domain();
-  const LocalVectors<Number> local(domain);
+  std::optional<LocalVectors<Number>> local;
 
   for (std::size_t index = 0; index < domain.colors.size(); ++index) {
     const Color<Number>& color = domain.colors[index];
-    const Columns<Number> columns = constrained_columns(domain, color);
-    local.for_each_range(color, [&](BatchRange batches) {
-      NextRound<Number> next{color.local_to_global.data(),
-                             color.constraint_mask.data(),
-                             columns.starts,
-                             columns.entries,
-                             columns.dofs,
-                             local.layout(),
-                             local.src(),
-                             local.dst(),
-                             diagonal.storage().data(),
-                             batches.begin * width,
-                             std::min<std::size_t>(batches.end * width, color.n_cells),
-                             color.batches_per_chunk * width};
-      std::size_t n_rounds = domain.n_nodes() * domain.space->n_components;
-      const auto& starts = columns.host_starts;
-      for (std::size_t cell = next.first_cell; cell < next.end_cell && !starts.empty(); ++cell)
-        n_rounds = std::max(n_rounds, starts[cell + 1] - starts[cell]);
+    const auto tangent = term.tangent(index);
+    if (tangent) add_factorized_diagonal(domain, color, *tangent, diagonal);
 
-      for (; next.round != n_rounds; ++next.round) {
-        next.run();
-        local.apply(term, index, batches);
-      }
-      next.run();
-    });
+    const Columns<Number> columns = constrained_columns(domain, color);
+    const auto ranges = tangent ? ranges_with_columns(columns.host_starts, Simd<Number>::width)
+                                : std::vector{BatchRange{0, color.n_batches}};
+    for (const BatchRange range : ranges) {
+      if (!local) local.emplace(domain);
+      local->for_each_range(range, [&](BatchRange batches) {
+        add_by_columns(term, index, batches, columns, !tangent, *local, diagonal);
+      });
+    }
   }
 }
 

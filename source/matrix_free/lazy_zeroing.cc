@@ -1,7 +1,6 @@
 #include "sumac/matrix_free/detail/lazy_zeroing.h"
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
 
 #include "face_nodes.h"
@@ -11,23 +10,27 @@ namespace {
 
 /// For each local node, the step that zeroes it.
 template <class Number>
-std::vector<LocalIndex> zeroing_steps(const SpaceArrays& space,
+DeviceArray<LocalIndex> zeroing_steps(const SpaceArrays& space,
                                       const std::vector<Color<Number>>& colors) {
-  constexpr LocalIndex never = std::numeric_limits<LocalIndex>::max();
-  const std::size_t nodes_per_cell = power(space.degree + 1, space.mesh->dim);
-  std::vector<LocalIndex> steps(space.index_map->n_local() / space.n_components, never);
-  LocalIndex first_during_compress = never;
-  for (const auto& color : colors) {
-    if (color.phase == Phase::during_compress)
-      first_during_compress = std::min(first_during_compress, 1 + color.first_batch);
-    for (std::size_t i = 0; i < color.n_cells; ++i) {
-      const LocalIndex step = 1 + color.first_batch + i / Simd<Number>::width;
-      for (std::size_t k = 0; k < nodes_per_cell; ++k) {
-        LocalIndex& earliest = steps[space.cell_nodes(color.mesh_cell(i), k)];
-        earliest = std::min(earliest, step);
-      }
+  const auto& constrained = space.constraints.nodes;
+  const std::size_t n_local = space.index_map->n_local() / space.n_components;
+  const std::size_t n_indices = std::size_t{Simd<Number>::width} * space.element().nodes_per_cell();
+  auto array = allocate<LocalIndex>("zeroing_steps", n_local + constrained.size());
+  LocalIndex* steps = array.data();
+  std::fill_n(steps, array.size(), 0);
+
+  // Going backwards leaves each node with the first batch that touches it.
+  LocalIndex first_during_compress = 0;
+  for (auto color = colors.rbegin(); color != colors.rend(); ++color) {
+    if (color->phase == Phase::during_compress) first_during_compress = 1 + color->first_batch;
+    for (LocalIndex batch = color->n_batches; batch-- > 0;) {
+      const LocalIndex step = 1 + color->first_batch + batch;
+      const LocalIndex* nodes = color->local_to_global.data() + batch * n_indices;
+      for (std::size_t i = 0; i < n_indices; ++i) steps[PackedNode{nodes[i]}.index()] = step;
     }
   }
+  for (std::size_t k = 0; k < constrained.size(); ++k) steps[constrained[k]] = steps[n_local + k];
+  if (first_during_compress == 0) return array;
 
   // Boundary terms and constraints add to the vector before the cells of the last phase do.
   const auto advance = [&](LocalIndex node) {
@@ -35,8 +38,7 @@ std::vector<LocalIndex> zeroing_steps(const SpaceArrays& space,
   };
   for (const LocalIndex master : space.constraints.masters) advance(master / space.n_components);
   for (const BoundaryFace& face : space.mesh->boundary_faces) for_each_node(space, face, advance);
-  std::replace(steps.begin(), steps.end(), never, LocalIndex{0});
-  return steps;
+  return array;
 }
 
 }  // namespace
@@ -44,21 +46,22 @@ std::vector<LocalIndex> zeroing_steps(const SpaceArrays& space,
 template <class Number>
 LazyZeroing::LazyZeroing(const SpaceArrays& space, const std::vector<Color<Number>>& colors)
     : starts_(2 + (colors.empty() ? 0 : colors.back().first_batch + colors.back().n_batches)) {
-  const std::vector<LocalIndex> steps = zeroing_steps(space, colors);
+  const auto array = zeroing_steps(space, colors);
+  const LocalIndex* steps = array.data();
   const LocalIndex n_components = space.n_components;
   const LocalIndex n_owned = space.index_map->n_owned() / n_components;
-  const auto for_each_run = [&](const auto& visit) {
-    for (LocalIndex begin = 0, end = 0; begin < n_owned; begin = end) {
-      while (end < n_owned && steps[end] == steps[begin]) ++end;
-      visit(steps[begin], EntryRun{begin * n_components, end * n_components});
-    }
-  };
+  std::vector<EntryRun> node_runs;
+  for (LocalIndex begin = 0, end = 0; begin < n_owned; begin = end) {
+    while (end < n_owned && steps[end] == steps[begin]) ++end;
+    node_runs.push_back({begin, end});
+    ++starts_[steps[begin] + 1];
+  }
 
-  for_each_run([&](LocalIndex step, EntryRun /*run*/) { ++starts_[step + 1]; });
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   runs_.resize(starts_.back());
   std::vector<LocalIndex> next = starts_;
-  for_each_run([&](LocalIndex step, EntryRun run) { runs_[next[step]++] = run; });
+  for (const auto [begin, end] : node_runs)
+    runs_[next[steps[begin]]++] = {begin * n_components, end * n_components};
 }
 
 template LazyZeroing::LazyZeroing(const SpaceArrays&, const std::vector<Color<double>>&);

@@ -30,8 +30,13 @@ class LocalVectors {
   /// Calls `visit` with ranges of a color's batches that are short enough.
   template <class Visit>
   void for_each_range(const Color<Number>& color, const Visit& visit) const {
-    for (std::uint32_t begin = 0; begin < color.n_batches; begin += max_batches_)
-      visit(BatchRange{begin, std::min(begin + max_batches_, color.n_batches)});
+    for_each_range(BatchRange{0, color.n_batches}, visit);
+  }
+
+  template <class Visit>
+  void for_each_range(BatchRange batches, const Visit& visit) const {
+    for (std::uint32_t begin = batches.begin; begin < batches.end; begin += max_batches_)
+      visit(BatchRange{begin, std::min(begin + max_batches_, batches.end)});
   }
 
   /// Adds the cell matrices times `src()` to `dst()`.

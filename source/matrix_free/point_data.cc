@@ -27,7 +27,8 @@ PointData<Number>::PointData(detail::DomainPointer<Number> domain, int n_entries
   // The device's points may be rounded to float, and so lie outside the function's domain.
   detail::GridEvaluator mapping(mesh.dim, mesh.mapping_degree, mesh.dim, domain_->rule.points);
   const auto points_of = [&](std::size_t entity, std::size_t cell) {
-    if (domain_->is_boundary) return &domain_->face_points[entity * n_points * mesh.dim];
+    if (domain_->kind != detail::EntityKind::cell)
+      return &domain_->face_points[entity * n_points * mesh.dim];
     const std::size_t per_cell = mesh.geometry_nodes.size() / mesh.n_cells;
     return mapping.values(&mesh.geometry_nodes[cell * per_cell]).data();
   };

@@ -14,11 +14,11 @@ struct EvaluateMap {
   using Value = Simd<Number>;
   using Vector = Tensor<Value, dim>;
 
-  Color<Number> color;
+  CellBatches<Number> color;
   PointGeometry<Number> result;
   int n_points_1d;
   int n_nodes_1d;
-  /// The 1D basis of `Color::shape`, as [point][node].
+  /// The 1D basis of `CellBatches::shape`, as [point][node].
   DeviceArray<Number> values;
   DeviceArray<Number> slopes;
   DeviceArray<Number> weights;

@@ -21,9 +21,11 @@ void run_terms(const Term<Number>* const* terms, std::size_t n_terms, Vector<Num
   for (std::size_t t = 0; t < n_terms; ++t) terms[t]->prepare(&dst);
 
   // The first term on the cells zeroes `dst` as it goes, and so runs before the others.
-  const auto can_zero = [&](const auto* term) { return !mode.adds && term->domain().lazy_zeroing; };
+  const auto can_zero = [&](const auto* term) {
+    return !mode.adds && term->domain().hints.lazy_zeroing;
+  };
   const std::size_t leader = std::find_if(terms, terms + n_terms, can_zero) - terms;
-  const auto* lazy = leader < n_terms ? terms[leader]->domain().lazy_zeroing.get() : nullptr;
+  const auto* lazy = leader < n_terms ? terms[leader]->domain().hints.lazy_zeroing.get() : nullptr;
 
   // A kernel that throws must not leave a message in flight, so its error waits for the exchange.
   std::exception_ptr failure;

@@ -39,7 +39,7 @@ std::size_t Operator<Number>::bytes() const {
   std::size_t sum = cells_->bytes();
   for (const auto* term : terms_) {
     sum += term->bytes();
-    if (term->domain().is_boundary) sum += term->domain().bytes();
+    if (term->domain().kind != detail::EntityKind::cell) sum += term->domain().bytes();
   }
   return sum;
 }

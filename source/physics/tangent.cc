@@ -6,7 +6,7 @@ namespace {
 
 template <class Number>
 BufferEntries entries_of(const Domain<Number>& domain) {
-  return buffer_entries(domain.space->mesh->dim, domain.space->n_components, domain.is_boundary);
+  return buffer_entries(domain.space->mesh->dim, domain.space->n_components, domain.kind);
 }
 
 /// Where a stored part comes from: a matrix in the buffer, or its upper triangle.
@@ -20,7 +20,7 @@ struct Origin {
   int size() const { return is_triangle ? n_rows * (n_rows + 1) / 2 : n_rows * n_columns; }
 };
 
-/// The least storage that does justice to the findings.
+/// The smallest storage format that holds the tangent exactly.
 template <class Number>
 struct Plan {
   using Stored = StoredTangent<Number>;
@@ -83,7 +83,7 @@ struct StoreTangent {
   PointBuffer<Number> buffer;
   Plan<Number> plan;
   StoredTangent<Number> stored;
-  /// That of the buffer, counted through all colors.
+  /// The buffer's first batch, counted through all colors.
   std::size_t first_batch;
 
   SUMAC_FUNCTION void operator()(std::size_t i) const {

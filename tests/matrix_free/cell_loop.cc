@@ -145,20 +145,18 @@ TEST(CellLoop, TheRegionsOfThreadsShareNoNodeAndHoldMostCells) {
   auto mesh = ladder_mesh<2>("hanging_periodic", MPI_COMM_SELF);
   mesh.refine(3);
   const FunctionSpace<2> space(mesh, 1);
-  const auto nodes = space.arrays()->cell_nodes.expanded();
-  std::vector<LocalIndex> all(nodes.size() / 4);
+  const auto& nodes = space.arrays()->cell_nodes;
+  std::vector<LocalIndex> all(nodes.n_cells());
   std::iota(all.begin(), all.end(), 0);
   auto rest = all;
-  const auto regions = detail::Coloring(*space.arrays(), nodes, 4).take_separate_parts(rest, 3, 8);
+  const auto regions = detail::Coloring(*space.arrays(), nodes, 2).take_separate_parts(rest, 3, 8);
   ASSERT_EQ(regions.size() % 24, 0);
   EXPECT_GT(regions.size(), rest.size());
 
   std::map<LocalIndex, std::size_t> region_at;
   for (std::size_t i = 0; i < 4 * regions.size(); ++i) {
     const std::size_t region = i / 4 / (regions.size() / 3);
-    EXPECT_EQ(
-        region_at.try_emplace(nodes[4 * std::size_t{regions[i / 4]} + i % 4], region).first->second,
-        region);
+    EXPECT_EQ(region_at.try_emplace(nodes(regions[i / 4], i % 4), region).first->second, region);
   }
   rest.insert(rest.end(), regions.begin(), regions.end());
   std::sort(rest.begin(), rest.end());

@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "sumac/operators/detail/elasticity_term.h"
 #include "sumac/operators/helmholtz.h"
 #include "support/kernels.h"
 #include "support/operator_checks.h"
@@ -76,6 +77,69 @@ TEST(Operator, ZeroesConstrainedEntriesOnRequest) {
   matrix_free.zero_constrained(ones);
   EXPECT_EQ(ones.dot(ones), 20);
   EXPECT_THROW(FunctionSpace<2>(Mesh<2>::cube(), 4, dirichlet({})), InputError);
+}
+
+TEST(Operator, AStockDiagonalRunsNoKernelOfTheOperator) {
+  using Plane = Element<2, 3, 2>;
+  const Operator A(MatrixFree<Plane>({Mesh<2>::cube(), 3, 2}), helmholtz(coefficient(wavy), 3));
+  const Log log;
+  A.diagonal();
+  EXPECT_EQ(log.event("diagonal").count, 1);
+  EXPECT_EQ(log.event("helmholtz").count, 0);
+}
+
+/// Each later MatrixFree takes some of its arrays from the earlier ones.
+TEST(Operator, IsRightWhileOthersLiveOnItsMesh) {
+  using Plane = Element<2, 3, 2>;
+  using Single = Element<2, 3, 2, 4, float>;
+  Form<2> form;
+  form.diffusion = constant(2);
+  form.mass = constant(3);
+  for (const std::string name : {"mixed", "hanging_curved", "hanging_periodic"}) {
+    SCOPED_TRACE(name);
+    const auto space = ladder_space<Plane>(name);
+    MatrixFreeOptions bare;
+    bare.update_flags = update_nothing;
+    const MatrixFree<Plane> first(space, bare);
+    const MatrixFree<Plane> twin(space);
+    const MatrixFree<Plane> free({space.mesh(), 3, 2});
+    const MatrixFree<Element<2, 4>> finer({space.mesh(), 4});
+    const MatrixFree<Single> single(space);
+    expect_equal(Operator(single, helmholtz(2, 3)), reference_for(single), form);
+    const auto check_user_kernel = [&](const auto& matrix_free) {
+      expect_equal(
+          Operator(matrix_free, cell_term(HelmholtzKernel{3}, matrix_free.tabulate(constant(2)))),
+          reference_for(matrix_free), form);
+    };
+    check_user_kernel(twin);
+    check_user_kernel(free);
+    check_user_kernel(finer);
+  }
+}
+
+TEST(Operator, SpacesOnOneMeshShareTheirCellsAndPrecisionsTheirOrder) {
+  auto mesh = ladder_mesh<2>("mixed");
+  mesh.refine(2);
+  const FunctionSpace<2> space(mesh, 3, 2, dirichlet({mesh.boundary_names().front()}));
+  const MatrixFree<Element<2, 3, 2>> first(space);
+  const MatrixFree<Element<2, 3, 2>> twin(space);
+  const MatrixFree<Element<2, 3, 2, 4, float>> single(space);
+  const MatrixFree<Element<2, 4>> finer({mesh, 4});
+  // The colors of several threads depend on the width of a batch.
+  if (on_gpu || ExecutionSpace().concurrency() == 1) {
+    EXPECT_EQ(single.domain()->order, first.domain()->order);
+  }
+  ASSERT_EQ(finer.n_colors(), first.n_colors());
+  for (std::size_t color = 0; color < first.n_colors(); ++color) {
+    const auto data = first.get_data(color);
+    EXPECT_EQ(finer.get_data(color).mesh_cell.data(), data.mesh_cell.data());
+    EXPECT_EQ(finer.get_data(color).shape.data(), data.shape.data());
+    EXPECT_EQ(twin.get_data(color).inv_jacobian.data(), data.inv_jacobian.data());
+    EXPECT_EQ(twin.get_data(color).local_to_global.data(), data.local_to_global.data());
+    if (on_gpu) {
+      EXPECT_EQ(single.get_data(color).local_to_global.data(), data.local_to_global.data());
+    }
+  }
 }
 
 struct Triple {
@@ -180,6 +244,26 @@ TEST_P(Ladder2D, StockFormsEqualTheAssembledMatrix) {
 }
 TEST_P(Ladder3D, StockFormsEqualTheAssembledMatrix) {
   check_stock_forms<Element<3, 2, 1, 4>>(GetParam());
+}
+
+TEST_P(Ladder2D, ElasticityWithMassEqualsTheAssembledMatrix) {
+  using Plane = Element<2, 3, 2>;
+  with_each_option<Plane>(GetParam(), [](const auto& matrix_free, const auto& reference,
+                                         double error) {
+    const auto check = [&](auto mu, const Form<2>::Coefficient& mu_at) {
+      std::vector<std::unique_ptr<detail::Term<double>>> terms;
+      terms.push_back(std::make_unique<detail::ElasticityTerm<Plane, double, decltype(mu), double>>(
+          matrix_free.domain(), 5, mu, 3));
+      Form<2> form;
+      form.lambda = constant(5);
+      form.mu = mu_at;
+      form.mass = constant(3);
+      expect_equal(Operator<double>(matrix_free.domain(), std::move(terms)), reference, form,
+                   error);
+    };
+    check(2.0, constant(2));
+    check(matrix_free.tabulate(wavy), wavy);
+  });
 }
 
 INSTANTIATE_TEST_SUITE_P(Operator, Ladder2D, ::testing::ValuesIn(ladder_names(2)),

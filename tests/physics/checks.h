@@ -14,6 +14,34 @@ inline Vector<double> random_vector(const std::shared_ptr<const IndexMap>& map, 
   return to_device<double>(map, entries);
 }
 
+/// Runs a term and hides its tangent, so that its diagonal comes from applying it.
+class OpaqueTerm final : public detail::Term<double> {
+ public:
+  explicit OpaqueTerm(const Term& term)
+      : Term({std::shared_ptr<void>(), &term.domain()}), term_(term) {}
+
+  void run(std::size_t color, detail::BatchRange batches, const detail::Source<double>& src,
+           const detail::Target<double>& dst) const override {
+    term_.run(color, batches, src, dst);
+  }
+
+ private:
+  const Term& term_;
+};
+
+/// Compares the sum-factorized diagonal of each term of `J` with that of its columns.
+inline void expect_exact_diagonal(const Operator<double>& J) {
+  for (const auto* term : J.terms()) {
+    Vector<double> factorized(J.index_map());
+    Vector<double> by_columns(J.index_map());
+    detail::add_diagonal(*term, factorized);
+    detail::add_diagonal<double>(OpaqueTerm(*term), by_columns);
+    factorized.compress();
+    by_columns.compress();
+    EXPECT_LE(relative_difference(factorized, by_columns.copy_to_host()), tolerance<double>());
+  }
+}
+
 /// Compares `J` with central differences of `F`, in a direction that moves Dirichlet values too.
 inline void expect_derivative(const Operator<double>& J, const Residual<double>& F,
                               const Vector<double>& u, double time = 0) {
@@ -31,6 +59,7 @@ inline void expect_derivative(const Operator<double>& J, const Residual<double>&
   Vector<double> product(J.index_map());
   J.vmult_plain(product, direction);
   EXPECT_LE(relative_difference(product, difference.copy_to_host()), 1e-7);
+  expect_exact_diagonal(J);
 }
 
 /// Checks how the first term of `J` is stored, on the ranks that have cells.

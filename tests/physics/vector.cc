@@ -103,6 +103,17 @@ TEST(Physics, StrainIsRecognizedInSinglePrecisionToo) {
   expect_storage<Plane>(J, Diffusion::finite_strain, 5);
 }
 
+TEST(Elasticity, FollowsAVariableWithoutAnUpdate) {
+  const MatrixFree<Solid> matrix_free(ladder_space<Solid>("mixed"));
+  double mu = 1;
+  const Operator A(matrix_free, elasticity(3, std::cref(mu)));
+  mu = 5;
+  Form<3> form;
+  form.lambda = constant(3);
+  form.mu = constant(mu);
+  expect_equal(A, reference_for(matrix_free), form);
+}
+
 TEST(Elasticity, ConvertsEngineeringConstantsAndRefusesImpossibleOnes) {
   EXPECT_DOUBLE_EQ(lame(10, 0.25).lambda, 4);
   EXPECT_DOUBLE_EQ(lame(10, 0.25).mu, 4);

@@ -82,6 +82,9 @@ class Cell : public BatchBase<Element, Element::dim> {
 
  public:
   using Base::Base;
+  /// \cond INTERNAL
+  static constexpr detail::EntityKind kind = detail::EntityKind::cell;
+  /// \endcond
 
   /// Calls `visit(q)` for each quadrature point, in no fixed order. Take `q` as `auto`; `q.index`
   /// is its lexicographic number in the cell.
@@ -114,6 +117,9 @@ class Face : public BatchBase<Element, Element::dim - 1> {
 
  public:
   using Base::Base;
+  /// \cond INTERNAL
+  static constexpr detail::EntityKind kind = detail::EntityKind::boundary_face;
+  /// \endcond
 
   template <class Visit>
   SUMAC_FUNCTION void for_each_q_point(const Visit& visit) const {
@@ -133,4 +139,11 @@ class Face : public BatchBase<Element, Element::dim - 1> {
   }
 };
 
+namespace detail {
+
+/// What a kernel on entities of some kind is called with.
+template <EntityKind kind, class Element>
+using BatchOf = std::conditional_t<kind == EntityKind::cell, Cell<Element>, Face<Element>>;
+
+}  // namespace detail
 }  // namespace sumac

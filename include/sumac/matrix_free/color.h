@@ -5,6 +5,7 @@
 #include "sumac/base/index_map.h"
 #include "sumac/base/simd.h"
 #include "sumac/matrix_free/cell_class.h"
+#include "sumac/matrix_free/detail/phase.h"
 #include "sumac/matrix_free/options.h"
 
 namespace sumac {
@@ -27,13 +28,23 @@ constexpr SUMAC_FUNCTION const char* missing_flag_message(unsigned missing) {
          "update_flags.";
 }
 
-/// When a color runs, relative to the ghost exchange.
-enum class Phase : std::uint8_t { during_import, with_ghosts, during_compress };
+/// The `ConstraintBits` of a cell that has nodes in a vector's scratch.
+inline constexpr unsigned has_stand_ins = has_hanging_constraints | has_other_constraints;
+
+/// What a term integrates over.
+enum class EntityKind : std::uint8_t { cell, boundary_face };
+
+constexpr SUMAC_FUNCTION int entity_dim(EntityKind kind, int dim) {
+  return kind == EntityKind::cell ? dim : dim - 1;
+}
+
+/// Whether kernels on such an entity can evaluate and test gradients.
+constexpr SUMAC_FUNCTION bool offers_gradients(EntityKind kind) { return kind == EntityKind::cell; }
 
 /// Set in a node index if any component of the node is Dirichlet.
 inline constexpr LocalIndex dirichlet_bit = LocalIndex{1} << 31;
 
-/// Decodes an entry of `Color::local_to_global`.
+/// Decodes an entry of `DofMap::local_to_global`.
 struct PackedNode {
   LocalIndex bits;
 
@@ -68,13 +79,10 @@ PackView<Number> allocate_packs(const std::string& label, std::size_t n_batches,
 
 }  // namespace detail
 
-/// Cells, or boundary faces, that are launched together, with all that kernels read of them.
-///
-/// Cell i is lane `i % width` of batch `i / width`, where `width` is `Simd<Number>::width`. Spare
-/// lanes of the last batch repeat the last cell. How the Views are packed may change between
-/// versions, and `copy_mf_data_to_host` gives them in a form that does not.
+/// The part of a `Color` that depends on no function space: which cells it has, and their geometry.
+/// Spaces on one mesh share these Views. Only its members are for users.
 template <class Number>
-struct Color {
+struct CellBatches {
   CellClass cell_class = CellClass::curved;
   UpdateFlags update_flags = update_nothing;
   std::uint32_t n_cells = 0;
@@ -82,8 +90,6 @@ struct Color {
   /// The number of cells, and of batches, in earlier colors.
   std::uint32_t first_cell = 0;
   std::uint32_t first_batch = 0;
-  /// The row stride of `DataHost` and of `local_q_point_id`.
-  int padding_length = 0;
 
   /// At (batch, point, entry). Cartesian and affine cells store one point, with the determinant in
   /// `JxW`, and multilinear cells none. Only curved cells and faces store `q_points`.
@@ -92,11 +98,6 @@ struct Color {
   detail::PackView<Number> JxW;
   detail::PackView<Number> normals;
 
-  /// At (batch, node, lane): where a vector stores the node. That is its scratch for a hanging or
-  /// periodic node, and `detail::dirichlet_bit` may be set.
-  Kokkos::View<LocalIndex***, Kokkos::LayoutRight, MemorySpace> local_to_global;
-  /// For each lane of each batch.
-  detail::DeviceArray<std::uint8_t> constraint_mask;
   /// For each lane of each batch, the position among the mesh's local cells.
   detail::DeviceArray<LocalIndex> mesh_cell;
   /// For each batch.
@@ -113,14 +114,34 @@ struct Color {
   detail::Phase phase = detail::Phase::with_ghosts;
   /// Chunks of this many batches share no DoF, unless the back end adds atomically.
   std::uint32_t batches_per_chunk = 1;
+  /// \endcond
+};
+
+/// The part of a `Color` that says where the DoFs of one function space are. Only its members are
+/// for users.
+struct DofMap {
+  /// At (batch, node, lane): where a vector stores the node. That is its scratch for a hanging or
+  /// periodic node, and `detail::dirichlet_bit` may be set.
+  Kokkos::View<LocalIndex***, Kokkos::LayoutRight, MemorySpace> local_to_global;
+  /// For each lane of each batch.
+  detail::DeviceArray<std::uint8_t> constraint_mask;
+
+  /// \cond INTERNAL
   /// The nodes that the scratch entries of a vector stand for, and the first such entry.
   detail::DeviceArray<LocalIndex> scratch_nodes;
   LocalIndex first_scratch_node = 0;
-  /// On a CPU, the cache lines of a vector that a batch is likely to miss, and where those of each
-  /// batch start.
-  detail::DeviceArray<LocalIndex> cold_lines;
-  detail::DeviceArray<LocalIndex> cold_starts;
   /// \endcond
+};
+
+/// Cells, or boundary faces, that are launched together, with all that kernels read of them.
+///
+/// Cell i is lane `i % width` of batch `i / width`, where `width` is `Simd<Number>::width`. Spare
+/// lanes of the last batch repeat the last cell. How the Views are packed may change between
+/// versions, and `copy_mf_data_to_host` gives them in a form that does not.
+template <class Number>
+struct Color : CellBatches<Number>, DofMap {
+  /// The row stride of `DataHost` and of `local_q_point_id`.
+  int padding_length = 0;
 };
 
 }  // namespace sumac

@@ -106,7 +106,7 @@ struct Unpack {
                        geometry.line(line % Q, line / Q)(c));
     });
     for (int i = 0; i < Element::n_nodes; ++i) {
-      LocalIndex node = data.local_to_global(cell / width, i, cell % width) & ~dirichlet_bit;
+      LocalIndex node = PackedNode{data.local_to_global(cell / width, i, cell % width)}.index();
       if (node >= data.first_scratch_node)
         node = data.scratch_nodes(node - data.first_scratch_node);
       for (int c = 0; c < Element::n_components; ++c)

@@ -81,7 +81,7 @@ std::unique_ptr<Term<Number>> make_kernel_term(const DomainPointer<Number>& doma
   return std::make_unique<KernelTerm<Batch, Kernel, Kept...>>(domain, kernel, arguments...);
 }
 
-template <bool on_boundary, class Kernel, class... Kept>
+template <EntityKind kind, class Kernel, class... Kept>
 struct KernelForm : Form {
   Kernel kernel;
   std::tuple<Kept...> arguments;
@@ -89,9 +89,10 @@ struct KernelForm : Form {
 
   template <class Element, class Inputs>
   auto bind(const MatrixFree<Element>& matrix_free, Inputs& inputs) const {
-    using Batch = std::conditional_t<on_boundary, Face<Element>, Cell<Element>>;
-    const auto domain = on_boundary ? make_boundary_domain(*matrix_free.domain(), groups.names())
-                                    : matrix_free.domain();
+    using Batch = BatchOf<kind, Element>;
+    const auto domain = kind == EntityKind::cell
+                            ? matrix_free.domain()
+                            : make_boundary_domain(*matrix_free.domain(), groups.names());
     return std::apply(
         [&](const auto&... kept) {
           return make_kernel_term<Batch>(domain, kernel,
@@ -132,7 +133,7 @@ using KeptInForm = decltype(keep_in_form(std::declval<Argument>()));
 /// `Coefficient`, a `PointData`, or a `Vector` that outlives whatever is built from the form.
 template <class Kernel, class... Arguments>
 auto cell_term(const Kernel& kernel, Arguments&&... arguments) {
-  return detail::KernelForm<false, Kernel, detail::KeptInForm<Arguments>...>{
+  return detail::KernelForm<detail::EntityKind::cell, Kernel, detail::KeptInForm<Arguments>...>{
       {}, kernel, {detail::keep(arguments)...}, {}};
 }
 
@@ -140,7 +141,8 @@ auto cell_term(const Kernel& kernel, Arguments&&... arguments) {
 /// `arguments` is a `Coefficient` or a `Vector`.
 template <class Kernel, class... Arguments>
 auto boundary_term(BoundaryGroups groups, const Kernel& kernel, Arguments&&... arguments) {
-  return detail::KernelForm<true, Kernel, detail::KeptInForm<Arguments>...>{
+  return detail::KernelForm<detail::EntityKind::boundary_face, Kernel,
+                            detail::KeptInForm<Arguments>...>{
       {}, kernel, {detail::keep(arguments)...}, std::move(groups)};
 }
 

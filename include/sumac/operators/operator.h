@@ -20,7 +20,8 @@ class Operator {
   /// zero. So `b - A u` is the right-hand side for a correction of `u`.
   void vmult_plain(Vector<Number>& dst, const Vector<Number>& src) const;
 
-  /// The exact diagonal. It takes as long as one `vmult` for each DoF of a cell.
+  /// The exact diagonal. It takes a few `vmult`s for stock forms and Jacobians, and one for each
+  /// DoF of a cell for your own kernels and on cells with hanging or periodic nodes.
   Vector<Number> diagonal() const;
 
   /// Call this after changing the `PointData` of a stock form, or the state of a `jacobian`.

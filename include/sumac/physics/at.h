@@ -24,7 +24,8 @@ class At {
 
   /// The outward unit normal.
   SUMAC_FUNCTION Tensor<Value, dim> normal() const {
-    static_assert(Site::on_boundary, "sumac: only boundary physics has a normal");
+    static_assert(Site::kind != detail::EntityKind::cell,
+                  "sumac: only boundary physics has a normal");
     return site_.normal();
   }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sumac/physics/detail/residual_term.h"
+#include "sumac/physics/detail/elasticity_form.h"
 #include "sumac/physics/physics.h"
 
 namespace sumac {
@@ -18,8 +18,8 @@ Lame lame(double youngs_modulus, double poisson_ratio);
 /// coefficient is a number, a `Coefficient` or a `PointData`.
 template <class Lambda, class Mu>
 auto elasticity(const Lambda& lambda, const Mu& mu) {
-  return detail::residual_form(detail::stock_physics<false, detail::LinearElasticity>(
-      {}, detail::Entries::scalars, lambda, mu));
+  return detail::ElasticityForm<detail::KeptForLaw<Lambda>, detail::KeptForLaw<Mu>>{
+      {}, detail::keep_for_law(lambda), detail::keep_for_law(mu)};
 }
 
 inline auto elasticity(const Lame& material) { return elasticity(material.lambda, material.mu); }

@@ -25,7 +25,7 @@ namespace sumac {
 template <class Law, class... Coefficients>
 auto physics(const Law& law, const Coefficients&... coefficients) {
   detail::check_law<Law>();
-  return detail::Physics<false, Law, detail::KeptForLaw<Coefficients>...>{
+  return detail::Physics<detail::EntityKind::cell, Law, detail::KeptForLaw<Coefficients>...>{
       law, {detail::keep_for_law(coefficients)...}, {}};
 }
 
@@ -36,23 +36,24 @@ auto physics(const Law& law, const Coefficients&... coefficients) {
 template <class Law, class... Coefficients>
 auto boundary_physics(BoundaryGroups groups, const Law& law, const Coefficients&... coefficients) {
   detail::check_law<Law>();
-  return detail::Physics<true, detail::BoundaryLaw<Law>, detail::KeptForLaw<Coefficients>...>{
+  return detail::Physics<detail::EntityKind::boundary_face, detail::BoundaryLaw<Law>,
+                         detail::KeptForLaw<Coefficients>...>{
       {law}, {detail::keep_for_law(coefficients)...}, std::move(groups)};
 }
 
 namespace detail {
 
-template <bool on_boundary, class Law, class... Coefficients>
+template <EntityKind kind, class Law, class... Coefficients>
 auto stock_physics(BoundaryGroups groups, Entries entries, const Coefficients&... coefficients) {
-  return Physics<on_boundary, Law, KeptForLaw<Coefficients>...>{
+  return Physics<kind, Law, KeptForLaw<Coefficients>...>{
       {}, {keep_for_law(coefficients)...}, std::move(groups), entries};
 }
 
 /// A term on the cells with `shift` times the mass matrix added, as an implicit time step needs it.
 /// That saves the pass over the cells that a `mass` form would take.
 template <class Law, class... Kept>
-auto add_mass(const Physics<false, Law, Kept...>& term, Parameter shift) {
-  return Physics<false, WithMass<Law, sizeof...(Kept)>, Kept..., Parameter>{
+auto add_mass(const Physics<EntityKind::cell, Law, Kept...>& term, Parameter shift) {
+  return Physics<EntityKind::cell, WithMass<Law, sizeof...(Kept)>, Kept..., Parameter>{
       {term.law}, std::tuple_cat(term.coefficients, std::tuple(shift)), {}};
 }
 
@@ -61,14 +62,15 @@ auto add_mass(const Physics<false, Law, Kept...>& term, Parameter shift) {
 /// source = f, which has an entry for each component.
 template <class F>
 auto load(const F& f) {
-  return detail::stock_physics<false, detail::Load>({}, detail::Entries::last_per_component, f);
+  return detail::stock_physics<detail::EntityKind::cell, detail::Load>(
+      {}, detail::Entries::last_per_component, f);
 }
 
 /// flux n = g, which has an entry for each component.
 template <class G>
 auto neumann(BoundaryGroups groups, const G& g) {
-  return detail::stock_physics<true, detail::Load>(std::move(groups),
-                                                   detail::Entries::last_per_component, g);
+  return detail::stock_physics<detail::EntityKind::boundary_face, detail::Load>(
+      std::move(groups), detail::Entries::last_per_component, g);
 }
 
 /// stress n = t, which is what `neumann` means for a displacement.
@@ -80,8 +82,8 @@ auto traction(BoundaryGroups groups, const T& t) {
 /// flux n + r u = g, where r is a scalar and g has an entry for each component.
 template <class R, class G>
 auto robin(BoundaryGroups groups, const R& r, const G& g) {
-  return detail::stock_physics<true, detail::Robin>(std::move(groups),
-                                                    detail::Entries::last_per_component, r, g);
+  return detail::stock_physics<detail::EntityKind::boundary_face, detail::Robin>(
+      std::move(groups), detail::Entries::last_per_component, r, g);
 }
 
 }  // namespace sumac

@@ -84,9 +84,10 @@ class TransientProblem : public TimeProblem {
 
   /// Physics on the cells takes the mass matrix along, which saves a pass over them.
   template <class Choice, class Element, class Law, class... Kept, class... Terms>
-  detail::Linearization stage_of(const Choice& choice, const MatrixFree<Element>& matrix_free,
-                                 const detail::Physics<false, Law, Kept...>& first,
-                                 const Terms&... rest) const {
+  detail::Linearization stage_of(
+      const Choice& choice, const MatrixFree<Element>& matrix_free,
+      const detail::Physics<detail::EntityKind::cell, Law, Kept...>& first,
+      const Terms&... rest) const {
     return {choice, matrix_free, detail::add_mass(first, std::cref(shift_)), rest...};
   }
 

@@ -43,7 +43,7 @@ struct SampleKernel {
   SUMAC_FUNCTION void operator()(const Batch& cell, Source src, Target /*dst*/, Data state) const {
     detail::EvaluationOn<Batch> phi(cell);
     phi.read_dof_values(src);
-    phi.evaluate(std::conditional_t<detail::is_face<Batch>, Values, ValuesAndGradients>{});
+    phi.evaluate(detail::AllOn<Batch>{});
     cell.for_each_q_point([&](auto q) { write<Batch>(phi, q, state); });
   }
 
@@ -51,7 +51,7 @@ struct SampleKernel {
   static SUMAC_FUNCTION void write(const detail::EvaluationOn<Batch>& phi, const QPoint& q,
                                    const Data& state) {
     state.set(q, 0, phi.get_value(q));
-    if constexpr (!detail::is_face<Batch>) {
+    if constexpr (detail::offers_gradients(Batch::kind)) {
       const auto gradient = phi.get_gradient(q);
       for (int d = 0; d < Batch::dim; ++d) state.set(q, 1 + d, gradient[d]);
     }
@@ -75,8 +75,9 @@ class TermFactoryFor final : public TermFactory<typename E::Number> {
   }
 
   TermPointer<Number> sink(const Domain& domain, const Data& data) const override {
-    return domain->is_boundary ? make<Face<E>, SinkKernel, has_face_sink>(domain, data)
-                               : make<Cell<E>, SinkKernel, is_double>(domain, data);
+    return domain->kind != detail::EntityKind::cell
+               ? make<Face<E>, SinkKernel, has_face_sink>(domain, data)
+               : make<Cell<E>, SinkKernel, is_double>(domain, data);
   }
 
   TermPointer<Number> transport(const Domain& cells, const Data& b) const override {
@@ -84,8 +85,9 @@ class TermFactoryFor final : public TermFactory<typename E::Number> {
   }
 
   TermPointer<Number> sampler(const Domain& domain, const Data& state) const override {
-    return domain->is_boundary ? make<Face<E>, SampleKernel, has_state>(domain, state)
-                               : make<Cell<E>, SampleKernel, has_state>(domain, state);
+    return domain->kind != detail::EntityKind::cell
+               ? make<Face<E>, SampleKernel, has_state>(domain, state)
+               : make<Cell<E>, SampleKernel, has_state>(domain, state);
   }
 
  private:

@@ -9,6 +9,18 @@
 
 namespace sumac::detail {
 
+struct CellOrder;
+
+/// What lets a CPU pass through each vector only once, and ahead of the kernel. Empty on a GPU.
+struct CacheHints {
+  /// The cache lines of a vector that each batch is likely to miss, and where those of each batch
+  /// start. Batches count through all colors.
+  DeviceArray<LocalIndex> cold_lines;
+  DeviceArray<LocalIndex> cold_starts;
+  /// Null for faces, and if the options say so.
+  std::shared_ptr<const LazyZeroing> lazy_zeroing;
+};
+
 /// The colors of all cells, or of some boundary faces. It knows the element only at run time, so
 /// it is compiled once, and it never changes.
 template <class Number>
@@ -17,16 +29,21 @@ struct Domain {
   std::shared_ptr<const DeviceConstraints<Number>> constraints;
   Rule rule;
   MatrixFreeOptions options;
-  bool is_boundary = false;
+  EntityKind kind = EntityKind::cell;
+  /// Which cells each color has. Domains with the same pointer share their `CellBatches`. Null for
+  /// faces.
+  std::shared_ptr<const CellOrder> order;
   std::vector<Color<Number>> colors;
-  /// Null for a boundary, on a GPU, and if the options say so.
-  std::shared_ptr<const LazyZeroing> lazy_zeroing;
-  /// For a boundary, the points in double as [face, in the order of the colors][point][dim].
+  CacheHints hints;
+  /// For faces, the points in double as [face, in the order of the colors][point][dim].
   std::vector<double> face_points;
 
   MPI_Comm communicator() const { return space->index_map->communicator(); }
-  int entity_dim() const { return space->mesh->dim - (is_boundary ? 1 : 0); }
-  int n_nodes() const { return power(space->degree + 1, entity_dim()); }
+  int entity_dim() const { return detail::entity_dim(kind, space->mesh->dim); }
+  int n_nodes() const {
+    const ElementLayout element = space->element();
+    return kind == EntityKind::cell ? element.nodes_per_cell() : element.nodes_per_face();
+  }
   int n_points() const { return power(rule.points.size(), entity_dim()); }
   std::size_t n_batches() const {
     return colors.empty() ? 0 : colors.back().first_batch + colors.back().n_batches;
@@ -39,18 +56,19 @@ struct Domain {
             /*first_batch=*/0,
             color.first_scratch_node,
             static_cast<LocalIndex>(color.scratch_nodes.size()),
-            color.cold_lines.data(),
-            color.cold_starts.data()};
+            hints.cold_lines.data(),
+            hints.cold_starts.data() ? hints.cold_starts.data() + color.first_batch : nullptr};
   }
 
-  /// The device memory of the colors and the constraints.
+  /// The device memory of the colors and the constraints, shared or not.
   std::size_t bytes() const;
 };
 
 template <class Number>
 using DomainPointer = std::shared_ptr<const Domain<Number>>;
 
-/// Collective. Refuses a space that does not have the given degree and components.
+/// Collective. Refuses a space that does not have the given degree and components. The result
+/// shares what it can with the living domains on the same mesh, and is the same without them.
 template <class Number>
 DomainPointer<Number> make_cell_domain(const std::shared_ptr<const SpaceArrays>& space, int degree,
                                        int n_components, const Rule& rule,

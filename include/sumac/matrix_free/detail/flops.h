@@ -10,14 +10,14 @@
 
 namespace sumac::detail {
 
-/// Of one `LineMatrix` on one line: splitting the input, the two half products, and joining.
+/// Flops to apply a `LineMatrix` to one line: splitting it, the two half products, and joining.
 constexpr int line_flops(int n_out, int n_in) {
   const int even_row = 2 * ((n_in + 1) / 2) - 1;
   const int odd_row = 2 * (n_in / 2) - 1;
   return 2 * (n_in / 2) + n_out / 2 * (even_row + odd_row + 2) + n_out % 2 * even_row;
 }
 
-/// Of one component's way from P nodes to Q points per axis. The way back counts the same.
+/// Flops to interpolate one component from P to Q points per axis. Integrating costs the same.
 template <int dim, class Basis>
 constexpr int sweep_flops(bool with_gradient) {
   constexpr int P = Basis::n_nodes;

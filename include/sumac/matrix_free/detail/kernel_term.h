@@ -42,9 +42,9 @@ template <class Batch, class Kernel, class... Handles>
 void launch_kernel(const Color<typename Batch::Element::Number>& color, BatchRange batches,
                    const Kernel& kernel, const Handles&... handles) {
   using Call = KernelCall<Kernel, std::index_sequence_for<Handles...>, Handles...>;
-  constexpr bool is_cell = Batch::Team::dim == Batch::dim;
+  [[maybe_unused]] const char* label = Batch::kind == EntityKind::cell ? "cell_loop" : "face_loop";
   if constexpr (check_kernel<Kernel, Batch, Handles...>())
-    launch<Batch>(is_cell ? "cell_loop" : "face_loop", color, batches, Call{{handles}..., kernel});
+    launch<Batch>(label, color, batches, Call{{handles}..., kernel});
 }
 
 // How a further argument of a loop is kept, checked, and shown to the kernel.

@@ -8,7 +8,7 @@
 
 namespace sumac::detail {
 
-/// That of one cell or batch.
+/// The user's scratch memory for one batch of cells.
 template <class Value>
 struct OwnScratch {
   Value* begin = nullptr;

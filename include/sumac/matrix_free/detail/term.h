@@ -1,7 +1,10 @@
 #pragma once
 
+#include <optional>
+
 #include "sumac/matrix_free/detail/domain.h"
 #include "sumac/matrix_free/detail/launch.h"
+#include "sumac/matrix_free/detail/stored_tangent.h"
 
 namespace sumac::detail {
 
@@ -20,6 +23,10 @@ class Term {
   /// Zeroes `dst.fresh`, as the launch of a `KernelCall` does, and adds the integrals to `dst`.
   virtual void run(std::size_t color, BatchRange batches, const Source<Number>& src,
                    const Target<Number>& dst) const = 0;
+
+  /// A linear term that knows what it does at each point gets a sum-factorized diagonal. Any other
+  /// is applied once for each DoF of a cell.
+  virtual std::optional<ColorTangent<Number>> tangent(std::size_t /*color*/) const { return {}; }
 
   /// Recomputes whatever the term has stored from its arguments.
   virtual void update() {}

@@ -18,7 +18,7 @@ struct NodeMap {
   /// `n_scratch_nodes` later as they are.
   LocalIndex first_scratch_node;
   LocalIndex n_scratch_nodes;
-  /// See `Color::cold_lines`. Null if there is nothing to fetch ahead.
+  /// See `CacheHints`. Null if there is nothing to fetch ahead.
   const LocalIndex* cold_lines = nullptr;
   const LocalIndex* cold_starts = nullptr;
 };
@@ -68,7 +68,7 @@ class NodeAccess {
     for_each_node(vector, [&](const LocalIndex* flagged, std::size_t own) {
       LocalIndex nodes[width];
       for (int lane = 0; lane < width; ++lane) {
-        const LocalIndex node = load_constant(flagged + lane) & ~dirichlet_bit;
+        const LocalIndex node = PackedNode{load_constant(flagged + lane)}.index();
         nodes[lane] = node + (node >= first_scratch_node ? scratch_shift : 0);
       }
       SUMAC_UNROLL
@@ -98,7 +98,7 @@ class NodeAccess {
         const auto skips = is_spare || is_dirichlet(flagged, c);
         const Value value = components[c].entries[own];
         const auto entry = [&](int lane) {
-          return vector + dof(load_constant(flagged + lane) & ~dirichlet_bit, c);
+          return vector + dof(PackedNode{load_constant(flagged + lane)}.index(), c);
         };
         if constexpr (on_gpu) {
           if (!skips.lanes) atomic_add(entry(0), value[0]);
@@ -128,12 +128,13 @@ class NodeAccess {
     const auto negative_if_so = [&](int lane) {
       const auto node = static_cast<std::int32_t>(load_constant(flagged + lane));
       if (n_components == 1 || node >= 0) return node;
-      return map_.is_dirichlet[dof(node & ~dirichlet_bit, component)] != 0 ? node : 0;
+      return map_.is_dirichlet[dof(PackedNode{LocalIndex(node)}.index(), component)] != 0 ? node
+                                                                                          : 0;
     };
     return Value::generate(negative_if_so) < 0;
   }
 
-  /// A GPU has time to spare for a look at each index, and none to wait for the mask.
+  /// On a GPU, testing each index is cheaper than loading the cell's constraint mask.
   SUMAC_FUNCTION bool is_unconstrained() const {
     if constexpr (on_gpu) return false;
     unsigned mask = 0;

@@ -2,14 +2,9 @@
 
 #include "sumac/matrix_free/cell.h"
 #include "sumac/matrix_free/detail/evaluator.h"
+#include "sumac/operators/detail/stock_coefficient.h"
 
 namespace sumac::detail {
-
-/// The coefficient of a part that an operator lacks.
-struct Absent {};
-
-template <class T>
-inline constexpr bool is_present = !std::is_same_v<T, Absent>;
 
 template <class Number>
 struct Constant {
@@ -33,7 +28,7 @@ SUMAC_FUNCTION Tensor<Value, dim> symmetric_times(const Triangle& triangle,
   return matrix * x;
 }
 
-/// For the log: those of applying a metric and a weight that are known, at one point.
+/// Flops to apply a known metric and weight at one point, for the log.
 template <class Element>
 constexpr int helmholtz_flops(bool has_stiffness, bool has_mass) {
   constexpr int dim = Element::dim;

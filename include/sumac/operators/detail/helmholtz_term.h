@@ -60,11 +60,28 @@ class HelmholtzTerm final : public Term<typename Element::Number> {
       run_kernel(straight<CellClass::affine>(color), color, batches, src, dst);
   }
 
+  std::optional<ColorTangent<Number>> tangent(std::size_t index) const override {
+    using Stored = StoredTangent<Number>;
+    const auto& color = this->domain().colors[index];
+    ColorTangent<Number> result;
+    auto& parts = result.stored.parts;
+    result.stored.is_zero = false;
+    if (color.cell_class == CellClass::curved) {
+      result.includes_geometry = true;
+      if (has_stiffness) parts[Stored::matrix] = TangentPart<Number>::of(stored_[index]);
+      if (has_mass)
+        parts[Stored::reaction] = TangentPart<Number>::of(stored_[index], Curved::n_metric);
+    } else {
+      result.first_batch = color.first_batch;
+      parts[Stored::a] = tangent_part<Number>(stiffness_);
+      parts[Stored::reaction] = tangent_part<Number>(mass_);
+    }
+    return result;
+  }
+
   std::size_t bytes() const override {
-    std::size_t sum = 0;
-    for (const auto& view : stored_) sum += view.size() * sizeof(Simd<Number>);
-    if constexpr (std::is_same_v<Stiffness, PointData<Number>>) sum += stiffness_.bytes();
-    if constexpr (std::is_same_v<Mass, PointData<Number>>) sum += mass_.bytes();
+    std::size_t sum = coefficient_bytes<Number>(stiffness_) + coefficient_bytes<Number>(mass_);
+    for (const auto& view : stored_) sum += bytes_of(view);
     return sum;
   }
 

@@ -39,13 +39,17 @@ class JacobianTerm final : public Term<typename Batch::Element::Number> {
       for (auto batch = batches.begin; batch < batches.end; ++batch) begin_batch(dst, batch);
       return;
     }
-    if constexpr (!is_face<Batch> && Batch::n_components == Batch::dim)
+    if constexpr (Batch::kind == EntityKind::cell && Batch::n_components == Batch::dim)
       if (stored.diffusion == Diffusion::small_strain ||
           stored.diffusion == Diffusion::finite_strain)
         return launch_kernel<Batch>(color, batches, StrainTangentKernel<Number>{stored}, src, dst);
-    using Kernel =
-        std::conditional_t<is_face<Batch>, FaceTangentKernel<Number>, CellTangentKernel<Number>>;
+    using Kernel = std::conditional_t<Batch::kind == EntityKind::cell, CellTangentKernel<Number>,
+                                      FaceTangentKernel<Number>>;
     launch_kernel<Batch>(color, batches, Kernel{stored}, src, dst);
+  }
+
+  std::optional<ColorTangent<Number>> tangent(std::size_t color) const override {
+    return ColorTangent<Number>{tangent_.stored(), this->domain().colors[color].first_batch};
   }
 
   std::size_t bytes() const override { return tangent_.bytes() + coefficient_bytes_; }
@@ -75,7 +79,7 @@ struct JacobianForm : Form {
     using Number = typename Element::Number;
     using Kernel =
         LinearizeLaw<typename Physics::Law, DeviceInputs<Number, Physics::n_coefficients>, Number,
-                     Element::dim, Element::n_components, Physics::on_boundary>;
+                     Element::dim, Element::n_components, Physics::kind>;
     if constexpr (Kernel::is_needed) {
       const auto domain = physics.domain(matrix_free);
       const auto bound = physics.template bind_inputs<Element::dim>(domain, inputs, time);

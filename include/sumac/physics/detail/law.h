@@ -88,18 +88,18 @@ void require_entries(int n_entries, int expected);
 enum class Entries { unchecked, scalars, last_per_component };
 
 /// A law with its coefficients, on the cells or on some faces.
-template <bool on_boundary_, class Law_, class... Kept>
+template <EntityKind kind_, class Law_, class... Kept>
 struct Physics {
   using Law = Law_;
-  static constexpr bool on_boundary = on_boundary_;
+  static constexpr EntityKind kind = kind_;
   static constexpr int n_coefficients = sizeof...(Kept);
   template <class Element>
-  using Batch = std::conditional_t<on_boundary, Face<Element>, Cell<Element>>;
+  using Batch = BatchOf<kind, Element>;
 
   static_assert(has_flux<Law> || has_source<Law>,
                 "sumac: a law needs a member `flux` or `source`. One with `boundary_flux` goes to "
                 "boundary_physics.");
-  static_assert(!on_boundary || !(std::is_same_v<Kept, PointData<double>> || ...),
+  static_assert(kind == EntityKind::cell || !(std::is_same_v<Kept, PointData<double>> || ...),
                 "sumac: PointData lives on cells. Give boundary physics a coefficient(function).");
 
   Law law;
@@ -109,7 +109,8 @@ struct Physics {
 
   template <class Element>
   DomainPointer<typename Element::Number> domain(const MatrixFree<Element>& matrix_free) const {
-    if (on_boundary) return make_boundary_domain(*matrix_free.domain(), groups.names());
+    if (kind == EntityKind::boundary_face)
+      return make_boundary_domain(*matrix_free.domain(), groups.names());
     require_geometry_for_physics(matrix_free.options());
     return matrix_free.domain();
   }
@@ -132,8 +133,8 @@ struct Physics {
   }
 };
 
-template <bool on_boundary, class Law, class... Kept>
-inline constexpr bool is_physics<Physics<on_boundary, Law, Kept...>> = true;
+template <EntityKind kind, class Law, class... Kept>
+inline constexpr bool is_physics<Physics<kind, Law, Kept...>> = true;
 
 template <class Law>
 constexpr void check_law() {

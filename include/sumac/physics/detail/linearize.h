@@ -17,17 +17,18 @@ struct StateKernel {
   SUMAC_FUNCTION void operator()(const Batch& cell, Source<Number> u) const {
     EvaluationOn<Batch> phi(cell);
     phi.read_dof_values_plain(u);
-    phi.evaluate(std::conditional_t<is_face<Batch>, Values, ValuesAndGradients>{});
+    phi.evaluate(AllOn<Batch>{});
     if (cell.n_lanes > 0) cell.for_each_q_point([&](auto q) { write_state(cell, phi, q); });
   }
 
   template <class Batch, class QPoint>
   SUMAC_FUNCTION void write_state(const Batch& cell, const EvaluationOn<Batch>& phi,
                                   const QPoint& q) const {
-    constexpr auto entries = buffer_entries(Batch::dim, Batch::n_components, is_face<Batch>);
+    constexpr auto entries = buffer_entries(Batch::dim, Batch::n_components, Batch::kind);
     const std::size_t batch = cell.batch - buffer.batches.begin;
     write(batch, q.index, entries.value, phi.get_value(q));
-    if constexpr (!is_face<Batch>) write(batch, q.index, entries.gradient, phi.get_gradient(q));
+    if constexpr (offers_gradients(Batch::kind))
+      write(batch, q.index, entries.gradient, phi.get_gradient(q));
     if ((cell.data.update_flags & update_quadrature_points) != 0)
       write(batch, q.index, entries.point, cell.quadrature_point(q));
   }
@@ -41,10 +42,10 @@ struct StateKernel {
 };
 
 /// A point of a buffer, as `At` needs it.
-template <class Number, int dim_, int n_components, bool on_boundary_>
+template <class Number, int dim_, int n_components, EntityKind kind_>
 struct BufferSite {
   static constexpr int dim = dim_;
-  static constexpr bool on_boundary = on_boundary_;
+  static constexpr EntityKind kind = kind_;
   using Value = Simd<Number>;
 
   const Color<Number>& color;
@@ -58,8 +59,7 @@ struct BufferSite {
     if ((color.update_flags & update_quadrature_points) == 0)
       refuse(missing_flag_message(update_quadrature_points));
     Point<dim, Value> x;
-    for (int d = 0; d < dim; ++d)
-      x[d] = (*this)[buffer_entries(dim, n_components, on_boundary).point + d];
+    for (int d = 0; d < dim; ++d) x[d] = (*this)[buffer_entries(dim, n_components, kind).point + d];
     return x;
   }
   SUMAC_FUNCTION Tensor<Value, dim> normal() const {
@@ -82,11 +82,11 @@ template <class T, int n>
 inline constexpr bool holds_duals<Tensor<T, n>> = holds_duals<T>;
 
 /// Computes the tangent from the state in a buffer, a column at a time.
-template <class Law, class Inputs, class Number, int dim, int n_components, bool on_boundary>
+template <class Law, class Inputs, class Number, int dim, int n_components, EntityKind kind>
 struct LinearizeLaw {
-  using Site = BufferSite<Number, dim, n_components, on_boundary>;
+  using Site = BufferSite<Number, dim, n_components, kind>;
   using U = PerComponent<Dual<Simd<Number>>, n_components>;
-  using Gradient = std::conditional_t<on_boundary, Nothing,
+  using Gradient = std::conditional_t<!offers_gradients(kind), Nothing,
                                       PerComponent<Tensor<Dual<Simd<Number>>, dim>, n_components>>;
 
   /// The types that a law returns tell if it ignores u.
@@ -102,7 +102,7 @@ struct LinearizeLaw {
   PointBuffer<Number> buffer;
 
   SUMAC_FUNCTION void operator()(std::size_t i) const {
-    constexpr auto entries = buffer_entries(dim, n_components, on_boundary);
+    constexpr auto entries = buffer_entries(dim, n_components, kind);
     const Site site{color, buffer, i / buffer.n_points, i % buffer.n_points};
     const At<Site, Inputs> at(site, inputs);
 
@@ -115,7 +115,7 @@ struct LinearizeLaw {
       const int n_columns = by_value ? entries.n_values : entries.n_gradients;
       write_column(site, (by_value ? entries.reaction : entries.advection) + column, n_columns,
                    -convert<U>(source_of(law, u, grad_u, at)));
-      if constexpr (!on_boundary)
+      if constexpr (offers_gradients(kind))
         write_column(site, (by_value ? entries.transport : entries.diffusion) + column, n_columns,
                      convert<Gradient>(flux_of(law, u, grad_u, at)));
     }

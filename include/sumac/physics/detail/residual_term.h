@@ -5,17 +5,19 @@
 namespace sumac::detail {
 
 template <class Batch>
-inline constexpr bool is_face = std::is_same_v<Batch, Face<typename Batch::Element>>;
+using EvaluationOn =
+    std::conditional_t<Batch::kind == EntityKind::cell, FEEvaluation<typename Batch::Element>,
+                       FEFaceEvaluation<typename Batch::Element>>;
 
+/// All that can be evaluated on a batch.
 template <class Batch>
-using EvaluationOn = std::conditional_t<is_face<Batch>, FEFaceEvaluation<typename Batch::Element>,
-                                        FEEvaluation<typename Batch::Element>>;
+using AllOn = std::conditional_t<offers_gradients(Batch::kind), ValuesAndGradients, Values>;
 
 /// A quadrature point in a running cell or face kernel, as `At` needs it.
 template <class Batch, class QPoint>
 struct KernelSite {
   static constexpr int dim = Batch::dim;
-  static constexpr bool on_boundary = is_face<Batch>;
+  static constexpr EntityKind kind = Batch::kind;
 
   const Batch& cell;
   const QPoint& q;
@@ -34,13 +36,12 @@ struct ResidualKernel {
 
   template <class Batch, class Source, class Target>
   SUMAC_FUNCTION void operator()(const Batch& cell, Source src, Target dst) const {
-    using Given = std::conditional_t<is_face<Batch>, Values, ValuesAndGradients>;
     using Tested =
         std::conditional_t<!has_flux<Law>, Values,
                            std::conditional_t<has_source<Law>, ValuesAndGradients, Gradients>>;
     EvaluationOn<Batch> phi(cell);
     phi.read_dof_values(src);
-    phi.evaluate(Given{});
+    phi.evaluate(AllOn<Batch>{});
     cell.for_each_q_point([&](auto q) { submit(cell, phi, q); });
     phi.integrate(Tested{});
     phi.distribute_local_to_global(dst);
@@ -52,7 +53,7 @@ struct ResidualKernel {
     const KernelSite<Batch, QPoint> site{cell, q};
     const At<KernelSite<Batch, QPoint>, Inputs> at(site, inputs);
     const U u = phi.get_value(q);
-    if constexpr (is_face<Batch>) {
+    if constexpr (!offers_gradients(Batch::kind)) {
       phi.submit_value(-convert<U>(law.source(u, Nothing{}, at)), q);
     } else {
       using Gradient = typename EvaluationOn<Batch>::gradient_type;

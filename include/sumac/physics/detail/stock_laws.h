@@ -27,17 +27,6 @@ struct Robin {
   }
 };
 
-struct LinearElasticity {
-  template <class U, class Gradient, class At>
-  SUMAC_FUNCTION Gradient flux(const U& /*u*/, const Gradient& grad_u, const At& at) const {
-    static_assert(n_numbers<U> == At::dim, "sumac: elasticity needs a field with dim components");
-    Gradient stress = at.coefficient(1) * (grad_u + transpose(grad_u));
-    const auto pressure = at.coefficient(0) * trace(grad_u);
-    for (int d = 0; d < At::dim; ++d) stress[d][d] += pressure;
-    return stress;
-  }
-};
-
 /// Takes the i-th coefficient times u from the source. It inherits the flux, if there is one.
 template <class Law, int i>
 struct WithMass : Law {

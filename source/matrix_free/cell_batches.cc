@@ -1,0 +1,147 @@
+#include "cell_batches.h"
+
+#include <fmt/core.h>
+
+#include "cell_shape.h"
+#include "sumac/base/log.h"
+
+namespace sumac::detail {
+namespace {
+
+template <int dim>
+struct ClassifyCell {
+  const double* geometry_nodes;
+  int n_1d;
+  const double* positions;
+  CellClass* classes;
+
+  SUMAC_FUNCTION void operator()(std::size_t cell) const {
+    classes[cell] = CellShape<dim>(geometry_nodes, n_1d, cell).classify(positions);
+  }
+};
+
+/// Computes in double, and rounds only what it stores.
+template <int dim, class Number>
+struct PackShapes {
+  const double* geometry_nodes;
+  int n_1d;
+  CellBatches<Number> batches;
+
+  SUMAC_FUNCTION void operator()(std::size_t batch) const {
+    for (int lane = 0; lane < Simd<Number>::width; ++lane) pack(batch, lane);
+  }
+
+  SUMAC_FUNCTION void pack(std::size_t batch, int lane) const {
+    const CellShape<dim> cell(geometry_nodes, n_1d,
+                              batches.mesh_cell(batch * Simd<Number>::width + lane));
+    const auto store = [&](const PackView<Number>& view, int i, const Point<dim>& vector) {
+      Number* first =
+          reinterpret_cast<Number*>(view.data() + batch * view.extent(2) + i * dim) + lane;
+      for (int d = 0; d < dim; ++d) first[d * Simd<Number>::width] = vector[d];
+    };
+    store(batches.origin, 0, cell.origin());
+    if (batches.cell_class == CellClass::curved) {
+      for (int i = 0; i < power(n_1d, dim); ++i) store(batches.shape, i, cell.node(i));
+    } else if (batches.cell_class == CellClass::multilinear) {
+      SUMAC_UNROLL
+      for (int i = 0; i < 1 << dim; ++i) store(batches.shape, i, cell.term(i));
+    } else {
+      const auto tangents = cell.tangents();
+      auto inverted = inverse(transpose(tangents));
+      for (int d = 0; d < dim; ++d) {
+        for (int e = 0; e < dim; ++e)
+          if (e != d && batches.cell_class == CellClass::cartesian) inverted[d][e] = 0;
+        store(batches.shape, d, tangents[d]);
+        store(batches.inv_jacobian, d, inverted[d]);
+      }
+      batches.JxW(batch, 0, 0).set(lane, determinant(tangents));
+    }
+  }
+};
+
+/// The vectors in `CellBatches::shape` for one cell.
+int n_shape_vectors(const MeshArrays& mesh, CellClass cell_class) {
+  if (cell_class == CellClass::curved) return power(mesh.mapping_degree + 1, mesh.dim);
+  return cell_class == CellClass::multilinear ? 1 << mesh.dim : mesh.dim;
+}
+
+}  // namespace
+
+template <class Number>
+CellBatches<Number> next_batches(const Domain<Number>& domain, const ColorMembers& members,
+                                 const std::vector<LocalIndex>& cells) {
+  constexpr std::size_t width = Simd<Number>::width;
+  CellBatches<Number> batches;
+  batches.cell_class = members.cell_class;
+  batches.update_flags = domain.options.update_flags;
+  batches.phase = members.phase;
+  batches.batches_per_chunk = (members.chunk_size + width - 1) / width;
+  batches.n_cells = cells.size();
+  batches.n_batches = (cells.size() + width - 1) / width;
+  if (!domain.colors.empty())
+    batches.first_cell = domain.colors.back().first_cell + domain.colors.back().n_cells;
+  batches.first_batch = domain.n_batches();
+
+  std::vector<LocalIndex> padded = cells;
+  padded.resize(batches.n_batches * width, cells.back());
+  std::vector<Simd<Number>> materials(batches.n_batches);
+  for (std::size_t i = 0; i < padded.size(); ++i) {
+    const int material = domain.space->mesh->materials[padded[i]];
+    if (static_cast<double>(static_cast<Number>(material)) != material)
+      throw InputError(fmt::format(
+          "Material tag {} is too large for single precision. Use tags up to 16777216.", material));
+    materials[i / width].set(i % width, material);
+  }
+  batches.mesh_cell = upload("mesh_cell", padded);
+  batches.material = upload("material", materials);
+  return batches;
+}
+
+const double* CellGeometry::nodes() {
+  if (nodes_.size() == 0) nodes_ = borrow("geometry_nodes", mesh_.geometry_nodes);
+  return nodes_.data();
+}
+
+std::vector<CellClass> CellGeometry::classify() {
+  const LogEvent event("classify cells");
+  const int n_1d = mesh_.mapping_degree + 1;
+  const auto positions = upload("mapping_nodes", gauss_lobatto_rule(n_1d).points);
+  const auto classes = allocate<CellClass>("cell_classes", mesh_.n_cells);
+  if (mesh_.dim == 2)
+    Kokkos::parallel_for("classify_cells", range(mesh_.n_cells),
+                         ClassifyCell<2>{nodes(), n_1d, positions.data(), classes.data()});
+  else
+    Kokkos::parallel_for("classify_cells", range(mesh_.n_cells),
+                         ClassifyCell<3>{nodes(), n_1d, positions.data(), classes.data()});
+  return download(classes);
+}
+
+template <class Number>
+void CellGeometry::add_shapes(CellBatches<Number>& batches) {
+  const int dim = mesh_.dim;
+  const auto per_cell = [&](const char* label, int n_entries) {
+    return allocate_packs<Number>(label, batches.n_batches, 1, n_entries);
+  };
+  batches.origin = per_cell("origin", dim);
+  batches.shape = per_cell("shape", dim * n_shape_vectors(mesh_, batches.cell_class));
+  if (batches.cell_class < CellClass::multilinear) {
+    batches.inv_jacobian = per_cell("inv_jacobian", dim * dim);
+    batches.JxW = per_cell("JxW", 1);
+  }
+  const int n_1d = mesh_.mapping_degree + 1;
+  if (dim == 2)
+    Kokkos::parallel_for("pack_shapes", range(batches.n_batches),
+                         PackShapes<2, Number>{nodes(), n_1d, batches});
+  else
+    Kokkos::parallel_for("pack_shapes", range(batches.n_batches),
+                         PackShapes<3, Number>{nodes(), n_1d, batches});
+}
+
+template CellBatches<double> next_batches(const Domain<double>&, const ColorMembers&,
+                                          const std::vector<LocalIndex>&);
+template CellBatches<float> next_batches(const Domain<float>&, const ColorMembers&,
+                                         const std::vector<LocalIndex>&);
+template void CellGeometry::add_shapes(CellBatches<double>&);
+template void CellGeometry::add_shapes(CellBatches<float>&);
+
+}  // namespace sumac::detail

@@ -1,0 +1,219 @@
+#include <fmt/core.h>
+
+#include "cell_batches.h"
+#include "cold_lines.h"
+#include "dof_map.h"
+#include "living_domains.h"
+#include "sumac/base/log.h"
+#include "sumac/base/mpi.h"
+
+namespace sumac::detail {
+namespace {
+
+/// Fills a domain whose space, rule and options are set. It takes each part from a living domain on
+/// the same mesh, if that has just what it would compute.
+template <class Number>
+class CellDomainBuilder {
+  using Other = std::conditional_t<std::is_same_v<Number, double>, float, double>;
+
+ public:
+  explicit CellDomainBuilder(Domain<Number>& domain)
+      : domain_(domain),
+        alike_(LivingDomains<Number>::on(*domain.space->mesh)),
+        others_(LivingDomains<Other>::on(*domain.space->mesh)),
+        geometry_(*domain.space->mesh) {}
+
+  void build() {
+    set_constraints();
+    DofMapBuilder<Number> dof_maps(domain_);
+    set_order(dof_maps);
+    set_batches();
+    set_dof_maps(dof_maps);
+    set_hints();
+  }
+
+ private:
+  /// The first of `domains` for which `is_wanted`, or null.
+  template <class T, class Predicate>
+  static const Domain<T>* find(const std::vector<DomainPointer<T>>& domains,
+                               const Predicate& is_wanted) {
+    for (const auto& domain : domains)
+      if (is_wanted(*domain)) return domain.get();
+    return nullptr;
+  }
+
+  /// The order of a domain in either precision for which `is_wanted`, or null.
+  template <class Predicate>
+  std::shared_ptr<const CellOrder> find_order(const Predicate& is_wanted) const {
+    if (const auto* found = find(alike_, is_wanted)) return found->order;
+    if (const auto* found = find(others_, is_wanted)) return found->order;
+    return nullptr;
+  }
+
+  /// A domain with the same space, and its cells in the same order.
+  template <class T>
+  const Domain<T>* find_twin(const std::vector<DomainPointer<T>>& domains) const {
+    return find(domains, [&](const auto& d) {
+      return d.space == domain_.space && d.order == domain_.order;
+    });
+  }
+
+  void set_constraints() {
+    const LogEvent event("constraints set-up");
+    const auto* same = find(alike_, [&](const auto& d) { return d.space == domain_.space; });
+    domain_.constraints = same ? same->constraints
+                               : std::make_shared<const DeviceConstraints<Number>>(*domain_.space);
+  }
+
+  std::shared_ptr<const std::vector<CellClass>> classes() {
+    const bool classifies = domain_.options.classify_cells;
+    if (const auto order =
+            find_order([&](const auto& d) { return d.options.classify_cells == classifies; }))
+      return order->classes;
+    return std::make_shared<const std::vector<CellClass>>(
+        classifies ? geometry_.classify()
+                   : std::vector<CellClass>(domain_.space->mesh->n_cells, CellClass::curved));
+  }
+
+  void set_order(DofMapBuilder<Number>& dof_maps) {
+    const MatrixFreeOptions& options = domain_.options;
+    const Concurrency concurrency = concurrency_for<Number>(options);
+    const IndexMap& index_map = *domain_.space->index_map;
+    domain_.order = find_order([&](const auto& d) {
+      const bool has_same_width = on_gpu || std::is_same_v<decltype(d), const Domain<Number>&>;
+      return d.space == domain_.space && (has_same_width || !concurrency.needs_coloring()) &&
+             d.options.use_coloring == options.use_coloring &&
+             d.options.classify_cells == options.classify_cells &&
+             d.options.overlap_communication == options.overlap_communication;
+    });
+    if (domain_.order) return;
+
+    auto cell_classes = classes();
+    const LogEvent event("order cells");
+    const bool overlaps = options.overlap_communication &&
+                          (!index_map.ghost_owners().empty() || !index_map.ghost_holders().empty());
+    CellOrder order = order_cells(
+        *domain_.space, std::move(cell_classes),
+        overlaps ? dof_maps.find_interior_cells() : std::vector<std::uint8_t>(), concurrency);
+    // Spaces on one mesh get the same order, unless their constraints tie other cells together.
+    domain_.order = find_order([&](const auto& d) {
+      return d.order->classes == order.classes && d.order->colors == order.colors;
+    });
+    if (!domain_.order) domain_.order = std::make_shared<const CellOrder>(std::move(order));
+  }
+
+  void set_batches() {
+    const LogEvent event("cell geometry");
+    const auto* same_cells = find(alike_, [&](const auto& d) { return d.order == domain_.order; });
+    const auto* same_points = find(alike_, [&](const auto& d) {
+      return d.order == domain_.order && d.rule.points == domain_.rule.points;
+    });
+    for (const ColorMembers& members : domain_.order->colors) {
+      const std::size_t index = domain_.colors.size();
+      CellBatches<Number> batches;
+      if (same_cells) {
+        batches = same_cells->colors[index];
+        batches.update_flags = domain_.options.update_flags;
+      } else {
+        batches = next_batches(domain_, members, members.entities);
+        geometry_.add_shapes(batches);
+      }
+      domain_.colors.push_back(make_color(domain_, batches, {}));
+      add_point_geometry(domain_.colors.back(),
+                         same_points ? &same_points->colors[index] : nullptr);
+    }
+  }
+
+  /// `known` has the same cells and points, or is null.
+  void add_point_geometry(Color<Number>& color, const Color<Number>* known) const {
+    if (color.cell_class < CellClass::multilinear) return;
+    const int dim = domain_.space->mesh->dim;
+    const bool is_curved = color.cell_class == CellClass::curved;
+    const unsigned missing = color.update_flags & ~(known ? known->update_flags : update_nothing);
+    PointGeometry<Number> fresh;
+    const auto provide = [&](UpdateFlags flag, const char* label, int n_entries,
+                             PackView<Number> CellBatches<Number>::*member,
+                             PackView<Number>& to_compute) {
+      if (!is_curved || (color.update_flags & flag) == 0)
+        color.*member = {};
+      else if ((missing & flag) == 0)
+        color.*member = known->*member;
+      else
+        color.*member = to_compute =
+            allocate_packs<Number>(label, color.n_batches, domain_.n_points(), n_entries);
+    };
+    provide(update_quadrature_points, "q_points", dim, &CellBatches<Number>::q_points,
+            fresh.q_points);
+    provide(update_gradients, "inv_jacobian", dim * dim, &CellBatches<Number>::inv_jacobian,
+            fresh.inv_jacobian);
+    provide(update_JxW_values, "JxW", 1, &CellBatches<Number>::JxW, fresh.JxW);
+    // Even with nothing to store, this finds the cells that are inverted between their corners.
+    if (is_curved ? missing != 0 : !known) compute_point_geometry(domain_, color, fresh);
+  }
+
+  void set_dof_maps(DofMapBuilder<Number>& dof_maps) {
+    const LogEvent event("DoF map");
+    const auto* twin = find_twin(alike_);
+    const auto* other_twin = find_twin(others_);
+    for (std::size_t index = 0; index < domain_.colors.size(); ++index) {
+      Color<Number>& color = domain_.colors[index];
+      static_cast<DofMap&>(color) = twin         ? dof_maps.from(twin->colors[index])
+                                    : other_twin ? dof_maps.from(other_twin->colors[index])
+                                                 : dof_maps.of_cells(color);
+    }
+  }
+
+  void set_hints() {
+    if (on_gpu) return;
+    const LogEvent event("cache hints");
+    auto& lazy_zeroing = domain_.hints.lazy_zeroing;
+    if (const auto* twin = find_twin(alike_))
+      domain_.hints = twin->hints;
+    else
+      add_cold_lines(domain_);
+    if (!domain_.options.zero_lazily)
+      lazy_zeroing.reset();
+    else if (!lazy_zeroing)
+      lazy_zeroing = std::make_shared<LazyZeroing>(*domain_.space, domain_.colors);
+  }
+
+  Domain<Number>& domain_;
+  /// The living domains on the mesh, in this precision and in the other.
+  std::vector<DomainPointer<Number>> alike_;
+  std::vector<DomainPointer<Other>> others_;
+  CellGeometry geometry_;
+};
+
+}  // namespace
+
+template <class Number>
+DomainPointer<Number> make_cell_domain(const std::shared_ptr<const SpaceArrays>& space, int degree,
+                                       int n_components, const Rule& rule,
+                                       const MatrixFreeOptions& options) {
+  const LogEvent event("MatrixFree set-up");
+  if (degree != space->degree)
+    throw UsageError(
+        fmt::format("The MatrixFree is compiled for degree {}, but its space has "
+                    "degree {}. Make the Element and the FunctionSpace agree.",
+                    degree, space->degree));
+  if (n_components != space->n_components)
+    throw UsageError(
+        fmt::format("The MatrixFree is compiled for {} components, but its space has "
+                    "{}. Make the Element and the FunctionSpace agree.",
+                    n_components, space->n_components));
+
+  const auto domain = std::make_shared<Domain<Number>>();
+  domain->space = space;
+  domain->rule = rule;
+  domain->options = options;
+  mpi::fail_together(domain->communicator(), [&] { CellDomainBuilder<Number>(*domain).build(); });
+  LivingDomains<Number>::add(domain);
+  return domain;
+}
+
+template DomainPointer<double> make_cell_domain(const std::shared_ptr<const SpaceArrays>&, int, int,
+                                                const Rule&, const MatrixFreeOptions&);
+template DomainPointer<float> make_cell_domain(const std::shared_ptr<const SpaceArrays>&, int, int,
+                                               const Rule&, const MatrixFreeOptions&);
+
+}  // namespace sumac::detail

@@ -1,0 +1,96 @@
+#include "cell_batches.h"
+#include "cold_lines.h"
+#include "dof_map.h"
+#include "face_geometry.h"
+#include "face_nodes.h"
+#include "sumac/base/log.h"
+
+namespace sumac::detail {
+namespace {
+
+/// Uploads `values`, which are [face][point][entry].
+template <class Number>
+PackView<Number> upload_face_packs(const char* label, const std::vector<double>& values,
+                                   int n_points, int n_entries) {
+  constexpr std::size_t width = Simd<Number>::width;
+  const std::size_t n_faces = values.size() / n_points / n_entries;
+  const std::size_t n_batches = (n_faces + width - 1) / width;
+  auto view = allocate_packs<Number>(label, n_batches, n_points, n_entries);
+  const auto host = Kokkos::create_mirror_view(flatten(view));
+  for (std::size_t i = 0; i < n_batches * width; ++i) {
+    const double* value = &values[std::min(i, n_faces - 1) * n_points * n_entries];
+    for (int q = 0; q < n_points; ++q)
+      for (int entry = 0; entry < n_entries; ++entry)
+        host(pack_offset(n_points, n_entries, i / width, q, entry)).set(i % width, *value++);
+  }
+  Kokkos::deep_copy(flatten(view), host);
+  return view;
+}
+
+template <class Number>
+void add_face_colors(Domain<Number>& domain, const std::vector<LocalIndex>& positions) {
+  const SpaceArrays& space = *domain.space;
+  const MeshArrays& mesh = *space.mesh;
+  CellNodes nodes;
+  nodes.nodes_per_cell = nodes.entries_per_cell = domain.n_nodes();
+  for (const LocalIndex position : positions)
+    for_each_node(space, mesh.boundary_faces[position],
+                  [&](LocalIndex node) { nodes.entries.push_back(node); });
+
+  const DofMapBuilder<Number> dof_maps(domain);
+  for (const ColorMembers& members :
+       order_faces(space, nodes, concurrency_for<Number>(domain.options))) {
+    std::vector<BoundaryFace> faces;
+    std::vector<LocalIndex> cells;
+    for (const LocalIndex member : members.entities)
+      cells.push_back(faces.emplace_back(mesh.boundary_faces[positions[member]]).cell);
+    const FaceGeometry geometry = face_geometry(mesh, faces, domain.rule);
+    domain.face_points.insert(domain.face_points.end(), geometry.points.begin(),
+                              geometry.points.end());
+
+    CellBatches<Number> batches = next_batches(domain, members, cells);
+    const int n_points = domain.n_points();
+    batches.q_points =
+        upload_face_packs<Number>("face_points", geometry.points, n_points, mesh.dim);
+    batches.normals =
+        upload_face_packs<Number>("face_normals", geometry.normals, n_points, mesh.dim);
+    batches.JxW = upload_face_packs<Number>("face_JxW", geometry.JxW, n_points, 1);
+    domain.colors.push_back(
+        make_color(domain, batches, dof_maps.of_faces(nodes, members.entities)));
+  }
+  add_cold_lines(domain);
+}
+
+}  // namespace
+
+template <class Number>
+DomainPointer<Number> make_boundary_domain(const Domain<Number>& cells,
+                                           const std::vector<std::string>& groups) {
+  return make_face_domain(cells, cells.space->mesh->faces_in(groups));
+}
+
+template <class Number>
+DomainPointer<Number> make_face_domain(const Domain<Number>& cells,
+                                       const std::vector<LocalIndex>& faces) {
+  const LogEvent event("Boundary set-up");
+  const auto domain = std::make_shared<Domain<Number>>();
+  domain->space = cells.space;
+  domain->constraints = cells.constraints;
+  domain->rule = cells.rule;
+  domain->options = cells.options;
+  domain->options.update_flags = update_everything;
+  domain->kind = EntityKind::boundary_face;
+  if (!faces.empty()) add_face_colors(*domain, faces);
+  return domain;
+}
+
+template DomainPointer<double> make_face_domain(const Domain<double>&,
+                                                const std::vector<LocalIndex>&);
+template DomainPointer<float> make_face_domain(const Domain<float>&,
+                                               const std::vector<LocalIndex>&);
+template DomainPointer<double> make_boundary_domain(const Domain<double>&,
+                                                    const std::vector<std::string>&);
+template DomainPointer<float> make_boundary_domain(const Domain<float>&,
+                                                   const std::vector<std::string>&);
+
+}  // namespace sumac::detail
