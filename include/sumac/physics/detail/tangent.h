@@ -18,18 +18,18 @@ struct BufferEntries {
   /// Zero on a face.
   int n_gradients;
 
-  int value = 0;
-  int gradient = value + n_values;
-  int point = gradient + n_gradients;
-  int reaction = point + dim;
-  int advection = reaction + n_values * n_values;
-  int transport = advection + n_values * n_gradients;
-  int diffusion = transport + n_gradients * n_values;
-  int end = diffusion + n_gradients * n_gradients;
+  /// Where each run of numbers starts.
+  int value, gradient, point, reaction, advection, transport, diffusion, end;
 };
 
 constexpr SUMAC_FUNCTION BufferEntries buffer_entries(int dim, int n_components, EntityKind kind) {
-  return {dim, n_components, offers_gradients(kind) ? n_components * dim : 0};
+  const int n = n_components;
+  const int m = offers_gradients(kind) ? n * dim : 0;
+  const int reaction = n + m + dim;
+  const int advection = reaction + n * n;
+  const int transport = advection + n * m;
+  const int diffusion = transport + m * n;
+  return {dim, n, m, 0, n, n + m, reaction, advection, transport, diffusion, diffusion + m * m};
 }
 
 /// Room for the state and the whole tangent at the points of a few batches.
