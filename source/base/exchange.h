@@ -115,6 +115,32 @@ std::vector<T> gather_all(MPI_Comm comm, const std::vector<T>& list) {
   return all;
 }
 
+/// Rank 0's value.
+template <class T>
+T from_root(MPI_Comm comm, T value) {
+  static_assert(std::is_trivially_copyable_v<T>);
+  MPI_Bcast(&value, sizeof value, MPI_BYTE, 0, comm);
+  return value;
+}
+
+/// Gives every rank the vector or string of rank 0.
+template <class List>
+void broadcast(MPI_Comm comm, List& list) {
+  static_assert(std::is_trivially_copyable_v<typename List::value_type>);
+  constexpr std::size_t max_bytes = 1 << 30;
+  list.resize(from_root(comm, list.size()));
+  const std::size_t n_bytes = list.size() * sizeof(typename List::value_type);
+  for (std::size_t start = 0; start < n_bytes; start += max_bytes)
+    MPI_Bcast(reinterpret_cast<char*>(list.data()) + start,
+              static_cast<int>(std::min(max_bytes, n_bytes - start)), MPI_BYTE, 0, comm);
+}
+
+inline GlobalIndex sum_of_lower_ranks(MPI_Comm comm, GlobalIndex count) {
+  GlobalIndex sum = 0;
+  MPI_Scan(&count, &sum, 1, MPI_INT64_T, MPI_SUM, comm);
+  return sum - count;
+}
+
 /// Finds the owner of an item, where the ranks own consecutive runs of a sorted sequence.
 template <class Key>
 class Owners {

@@ -102,10 +102,14 @@ class Rows {
   std::map<std::string, std::size_t> places_;
 };
 
+using Path = std::vector<std::string>;
+
 struct Summary {
   Rows stages;
   Rows events;
   std::map<std::string, Rows> events_by_stage;
+  /// The events directly inside a stage or an event, by the names that lead to that one.
+  std::map<Path, Rows> nested;
 
   explicit Summary(const std::vector<json>& ranks) {
     for (std::size_t rank = 0; rank < ranks.size(); ++rank)
@@ -119,6 +123,7 @@ struct Summary {
         } else {
           add_to(events);
           add_to(in_stage);
+          add_to(nested[record["around"].get<Path>()]);
         }
       }
   }
@@ -126,8 +131,13 @@ struct Summary {
 
 json describe_rank(const Recorder& recorder, bool with_timeline) {
   json rank{{"slices", json::array()}, {"dropped", recorder.n_dropped_slices()}};
-  for (const LogRecord& record : recorder.records()) {
+  const std::vector<LogRecord> records = recorder.records();
+  for (const LogRecord& record : records) {
     json entry = to_json(record.counts);
+    Path around;
+    for (const LogRecord* inner = &record; !inner->is_stage; inner = &records[inner->parent])
+      around.insert(around.begin(), records[inner->parent].name);
+    entry["around"] = around;
     entry.update({{"stage", record.stage}, {"name", record.name}, {"is_stage", record.is_stage}});
     rank["records"].push_back(std::move(entry));
   }
@@ -175,6 +185,15 @@ std::string format_row(const Row& row, std::size_t indent, std::size_t width, bo
                      whole(counts.flops > 0 ? 100 * counts.gpu_flops / counts.flops : 0));
 }
 
+/// Appends a row with its indentation, and then all that is nested in it.
+void list_rows(const Summary& summary, const Row& row, Path path,
+               std::vector<std::pair<const Row*, std::size_t>>& lines) {
+  lines.emplace_back(&row, 2 * path.size());
+  path.push_back(row.name);
+  if (const auto found = summary.nested.find(path); found != summary.nested.end())
+    for (const Row& inner : found->second.all()) list_rows(summary, inner, path, lines);
+}
+
 }  // namespace
 
 void add_counts(LogCounts& counts, const LogCounts& more) {
@@ -185,10 +204,10 @@ std::string log_table(const Recorder& recorder, MPI_Comm comm) {
   const std::vector<json> ranks = gather(describe_rank(recorder, false), comm);
   if (ranks.empty()) return {};
   const Summary summary(ranks);
-  constexpr std::size_t indent = 2;
+  std::vector<std::pair<const Row*, std::size_t>> lines;
+  for (const Row& stage : summary.stages.all()) list_rows(summary, stage, {}, lines);
   std::size_t width = std::string_view("Stage, event").size();
-  for (const Rows* rows : {&summary.stages, &summary.events})
-    for (const Row& row : rows->all()) width = std::max(width, row.name.size() + indent);
+  for (const auto& [row, indent] : lines) width = std::max(width, indent + row->name.size());
 
   std::string table = fmt::format(
       "Log of {} rank{}. Each row includes what is nested in it. Count, time and reductions are "
@@ -202,12 +221,11 @@ std::string log_table(const Recorder& recorder, MPI_Comm comm) {
   const std::string rule = std::string(heading.size() - 1, '-') + '\n';
   table += fmt::format("\n{:>{}}\n{}", "--- CpuToGpu --- --- GpuToCpu ---  GPU", heading.size() - 1,
                        heading);
-  for (const Row& stage : summary.stages.all()) {
+  for (const auto& [row, indent] : lines) {
     // The report waits for the device, so the time of the whole run is always true.
-    const bool is_whole_run = stage.name == Recorder::main_stage;
-    table += rule + format_row(stage, 0, width, is_whole_run || recorder.times_are_true());
-    for (const Row& event : summary.events_by_stage.at(stage.name).all())
-      table += format_row(event, indent, width, recorder.times_are_true());
+    const bool is_whole_run = indent == 0 && row->name == Recorder::main_stage;
+    if (indent == 0) table += rule;
+    table += format_row(*row, indent, width, is_whole_run || recorder.times_are_true());
   }
   return table + rule;
 }

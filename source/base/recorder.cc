@@ -75,14 +75,21 @@ double Recorder::now() const {
 }
 
 std::size_t Recorder::find_record(std::string_view name, bool is_stage) {
-  const std::string_view stage = is_stage ? name : records_[open_.back().record].stage;
-  const auto [first, last] = records_by_name_.equal_range(name);
-  for (auto entry = first; entry != last; ++entry) {
-    const LogRecord& record = records_[entry->second];
-    if (record.is_stage == is_stage && record.stage == stage) return entry->second;
+  const std::size_t parent = is_stage ? 0 : open_.back().innermost_record;
+  if (is_stage) {
+    for (std::size_t record = 0; record < records_.size(); ++record)
+      if (records_[record].is_stage && records_[record].name == name) return record;
+  } else {
+    // An event inside one of the same name shares its record.
+    for (std::size_t outer = parent; !records_[outer].is_stage; outer = records_[outer].parent)
+      if (records_[outer].name == name) return outer;
+    for (const std::size_t child : children_[parent])
+      if (records_[child].name == name) return child;
+    children_[parent].push_back(records_.size());
   }
-  records_by_name_.emplace(name, records_.size());
-  records_.push_back({std::string(stage), std::string(name), is_stage});
+  records_.push_back(
+      {is_stage ? std::string(name) : records_[parent].stage, std::string(name), is_stage, parent});
+  children_.emplace_back();
   return records_.size() - 1;
 }
 
@@ -92,7 +99,9 @@ void Recorder::open(std::uint64_t id, std::string_view name, bool is_stage) {
   });
   const std::size_t record = find_record(name, is_stage);
   ++records_[record].counts.count;
-  open_.push_back({id, record, now(), is_outermost});
+  // A record comes after those that it is nested in.
+  const std::size_t innermost = is_stage ? record : std::max(record, open_.back().innermost_record);
+  open_.push_back({id, record, innermost, now(), is_outermost});
 }
 
 void Recorder::close(std::uint64_t id) {

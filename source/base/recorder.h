@@ -16,11 +16,13 @@ struct LoggedDevice {
   void (*fence)() = nullptr;
 };
 
-/// The counts of one event in one stage, or of a stage itself.
+/// The counts of a stage, or of an event at one place among the stages and events around it.
 struct LogRecord {
   std::string stage;
   std::string name;
   bool is_stage = false;
+  /// For an event, the record of what it is nested in.
+  std::size_t parent = 0;
   LogCounts counts{};
   /// The cells that kernels were launched on, by the address at which each kernel reports its flops
   /// per cell. Those are known only once it has run, which the host does not wait for.
@@ -70,6 +72,8 @@ class Recorder {
   struct OpenScope {
     std::uint64_t id;
     std::size_t record;
+    /// Where further events nest: `record`, unless an event around this one has that already.
+    std::size_t innermost_record;
     double start;
     /// False inside a scope of the same name, which gets the counts already.
     bool is_outermost;
@@ -83,7 +87,8 @@ class Recorder {
   std::size_t slice_capacity_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::vector<LogRecord> records_;
-  std::multimap<std::string, std::size_t, std::less<>> records_by_name_;
+  /// For each record, those of the events that are directly nested in it.
+  std::vector<std::vector<std::size_t>> children_;
   std::vector<OpenScope> open_;
   std::vector<LogSlice> slices_;
   std::size_t n_dropped_slices_ = 0;

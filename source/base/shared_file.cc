@@ -19,6 +19,8 @@ namespace {
 
 constexpr std::size_t max_message = 1 << 24;
 
+}  // namespace
+
 std::string read_file(const std::string& path) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
                                                              &std::fclose);
@@ -31,17 +33,12 @@ std::string read_file(const std::string& path) {
   return contents;
 }
 
-}  // namespace
-
 std::string read_on_root(const std::string& path, MPI_Comm comm) {
   std::string contents;
   mpi::fail_together(comm, [&] {
     if (mpi::rank(comm) == 0) contents = read_file(path);
   });
-  contents.resize(mpi::sum(comm, static_cast<std::int64_t>(contents.size())));
-  for (std::size_t start = 0; start < contents.size(); start += max_message)
-    MPI_Bcast(&contents[start], static_cast<int>(std::min(max_message, contents.size() - start)),
-              MPI_CHAR, 0, comm);
+  broadcast(comm, contents);
   return contents;
 }
 

@@ -8,6 +8,9 @@
 
 namespace sumac::detail {
 
+/// Throws an InputError with the reason if it cannot be read.
+std::string read_file(const std::string& path);
+
 /// Collective. The bytes of a file that only rank 0 needs to see.
 std::string read_on_root(const std::string& path, MPI_Comm comm);
 

@@ -11,20 +11,16 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// The cells and the faces of groups, without the forest that would take five times as long.
+/// The cells and the faces of groups on one rank, which needs no forest.
 detail::MeshArrays arrays_of(const detail::RootMesh& roots) {
   detail::MeshArrays mesh;
   mesh.dim = roots.source.dim;
   mesh.mapping_degree = roots.geometry_degree();
   mesh.n_cells = roots.roots.size();
-  const auto nodes = detail::grid_points(mesh.dim, detail::element_nodes(mesh.mapping_degree));
   for (LocalIndex cell = 0; cell < mesh.n_cells; ++cell) {
-    for (const Point<3>& xi : nodes) {
-      const Point<3> x = roots.point(cell, xi);
-      mesh.geometry_nodes.insert(mesh.geometry_nodes.end(), x.entries, x.entries + mesh.dim);
-    }
+    roots.append_nodes(cell, mesh.geometry_nodes);
     for (int face = 0; face < 2 * mesh.dim; ++face)
-      if (roots.boundary_label(cell, face) != 0) mesh.boundary_faces.push_back({cell, face});
+      if (roots.boundary_label(cell, face) > 0) mesh.boundary_faces.push_back({cell, face});
   }
   return mesh;
 }

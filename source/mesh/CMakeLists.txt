@@ -1,6 +1,9 @@
 sumac_sources(sumac_host dealii dealii_forest.cc dealii_nodes.cc)
-sumac_sources(sumac_host meshes
-              mesh.cc mesh_state.cc periodic_sides.cc root_mesh.cc roots.cc seam.cc shapes.cc
-              tensor_grid.cc)
+sumac_sources(sumac_host roots
+              periodic_entities.cc periodic_sides.cc root_mesh.cc root_summary.cc roots.cc shapes.cc
+              space_filling_curve.cc tensor_grid.cc trees.cc)
+sumac_sources(sumac_host forests
+              cell_entities.cc cell_geometry.cc conforming_forest.cc contacts.cc forest.cc mesh.cc
+              mesh_state.cc p4est_connectivity.cc p4est_forest.cc rooted_forest.cc rooted_nodes.cc)
 
 add_subdirectory(msh)

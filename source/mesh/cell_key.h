@@ -6,6 +6,9 @@
 
 namespace sumac::detail {
 
+/// The deepest level that p4est can represent.
+constexpr int deepest_level(int dim) { return dim == 2 ? 29 : 18; }
+
 /// The place of a cell in the forest of refined coarse cells. Keys sort along the space-filling
 /// curve, with a parent just before its children.
 struct CellKey {

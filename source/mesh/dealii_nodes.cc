@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "../base/exchange.h"
+#include "cell_entities.h"
 #include "sumac/base/detail/polynomials.h"
 #include "sumac/base/error.h"
 
@@ -24,24 +25,6 @@ void check_node_count(double n_nodes) {
         fmt::format("The space would have {:.3g} nodes, and this deal.II counts up to {}. Build it "
                     "with DEAL_II_WITH_64BIT_INDICES.",
                     n_nodes, limit));
-}
-
-/// The order in which a cell numbers its new nodes, as lexicographic indices. Those on its upper
-/// sides come first, sorted by the Gray code of the sides that they lie on. So what a later cell
-/// shares with it is nearly contiguous, which saves memory traffic when the two do not run
-/// together.
-std::vector<int> numbering_order(int dim, int degree) {
-  constexpr int place_of_sides[] = {7, 0, 2, 1, 6, 5, 3, 4};
-  const auto place = [&](int node) {
-    int sides = 0;
-    for (int d = 0; d < dim; ++d, node /= degree + 1)
-      if (node % (degree + 1) == degree) sides |= 1 << d;
-    return place_of_sides[sides];
-  };
-  std::vector<int> order(power(degree + 1, dim));
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return place(a) < place(b); });
-  return order;
 }
 
 /// Turns deal.II's numbering into ours, which permutes the range that each rank owns.
@@ -149,12 +132,6 @@ Nodes DealiiForest<dim>::number_nodes(int degree) const {
 
   ConstraintRows rows;
   if (min_level < max_level) rows = hanging_rows(dof_handler);
-  std::vector<GlobalIndex> seam_nodes;
-  for (const Cell& cell : seam_cells_) {
-    with_dofs(cell, dof_handler)->get_dof_indices(indices);
-    for (const auto i : lexicographic) seam_nodes.push_back(indices[i]);
-  }
-  mpi::fail_together(comm, [&] { seam_.constrain(degree, seam_nodes, rows); });
   const int n = indices.size();
   return renumbering.finish(comm, {n, n, std::move(cell_nodes), {}, {}, {}}, std::move(rows));
 }

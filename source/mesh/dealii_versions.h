@@ -23,9 +23,4 @@ void reserve_rows(Constraints& constraints, [[maybe_unused]] const dealii::Index
 #endif
 }
 
-/// The orientation of two periodic faces whose first vertices match.
-constexpr unsigned char periodic_orientation(bool swaps_axes) {
-  return swaps_axes == DEAL_II_VERSION_GTE(9, 7, 0) ? 1 : 0;
-}
-
 }  // namespace sumac::detail

@@ -9,9 +9,9 @@
 
 #include "cell_key.h"
 #include "constraint_rows.h"
-#include "root_mesh.h"
+#include "root_summary.h"
 #include "sumac/mesh/detail/cell_nodes.h"
-#include "sumac/mesh/mesh.h"
+#include "sumac/mesh/detail/mesh_arrays.h"
 
 namespace sumac::detail {
 
@@ -38,32 +38,23 @@ struct InnerFace {
 };
 
 /// Which cells there are, who owns them and how they meet, with no regard to their shape. A forest
-/// never changes. This interface keeps deal.II out of all but a few files.
+/// never changes. It is a `RootedForest`, or a user's deal.II triangulation.
 class Forest {
  public:
   virtual ~Forest() = default;
 
-  /// Collective, as are all that return a forest or nodes.
-  static std::shared_ptr<const Forest> plant(const std::shared_ptr<const RootMesh>& roots,
-                                             MPI_Comm comm);
-
-  /// Splits all cells, `times` times over.
-  virtual std::shared_ptr<const Forest> refined(int times) const = 0;
-  /// As `Mesh::adapt`. No cell changes by more than one level.
-  virtual std::shared_ptr<const Forest> adapted(const std::vector<Mark>& marks) const = 0;
-
+  /// Both are collective.
   virtual Nodes number_nodes(int degree) const = 0;
   virtual std::vector<InnerFace> inner_faces() const = 0;
-  /// For each cell, the faces and edges that are part of a coarser cell's. They meet at the corner
-  /// that the cell shares with its parent. Bit m is the one that is normal to the directions in m.
-  virtual std::vector<std::uint8_t> hanging_parts() const = 0;
+
+  /// The unrefined cell that the tree of one of our cells grows from.
+  virtual std::uint32_t root_of(std::uint32_t tree) const = 0;
 
   int dimension = 0;
   MPI_Comm comm = MPI_COMM_NULL;
   /// Whether the cells are those of a user's triangulation, of which `roots` has only the groups.
   bool is_borrowed = false;
-  std::shared_ptr<const RootMesh> roots;
-  std::vector<std::uint32_t> root_of_tree;
+  std::shared_ptr<const RootSummary> roots;
 
   GlobalIndex n_global_cells = 0;
   /// The lowest and highest level of any rank's cells.
@@ -74,9 +65,10 @@ class Forest {
   std::vector<int> materials;
   std::vector<BoundaryFace> boundary_faces;
   std::vector<int> boundary_labels;  ///< For each of `boundary_faces`.
-};
 
-/// The deepest level that p4est can represent.
-constexpr int deepest_level(int dim) { return dim == 2 ? 29 : 18; }
+ protected:
+  /// Collective. Sets the global count and the levels from `keys`.
+  void count_cells();
+};
 
 }  // namespace sumac::detail

@@ -11,7 +11,7 @@
 namespace sumac {
 namespace {
 
-constexpr int max_mapping_degree = 8;
+constexpr int max_mapping_degree = detail::CellPolynomial::max_points_1d - 1;
 
 void check_mapping_degree(int degree) {
   if (degree < 1 || degree > max_mapping_degree)
@@ -19,7 +19,7 @@ void check_mapping_degree(int degree) {
                                  max_mapping_degree));
 }
 
-/// Every rank stores all roots, and multigrid cannot merge them. So a large box is made by refining
+/// One rank makes all roots, and multigrid cannot merge them. So a large box is made by refining
 /// a smaller one, where the numbers allow. Returns how many refinements that takes.
 int shrink(int dim, std::array<int, 3>& n_cells) {
   constexpr double few_roots = 1024;
@@ -58,8 +58,10 @@ Mesh<dim> Mesh<dim>::box(const Point<dim>& lower, const Point<dim>& upper,
   detail::check_cell_count(n_total, comm);
   const int times = shrink(dim, counts);
   detail::check_cell_count(std::ldexp(n_total, -dim * times), MPI_COMM_SELF);
-  Mesh mesh(detail::make_mesh_state(
-      detail::box_cells(dim, resized<3>(lower), resized<3>(upper), counts), comm, pairs));
+  detail::CoarseMesh cells;
+  if (mpi::rank(comm) == 0)
+    cells = detail::box_cells(dim, resized<3>(lower), resized<3>(upper), counts);
+  Mesh mesh(detail::make_mesh_state(std::move(cells), comm, pairs));
   mesh.refine(times);
   return mesh;
 }
@@ -107,7 +109,7 @@ void Mesh<dim>::refine(int times) {
 
 template <int dim>
 void Mesh<dim>::refine_where(const std::function<bool(const Point<dim>&)>& is_selected) {
-  state_->require_own_forest();
+  state_->own_forest();
   std::vector<Mark> marks;
   mpi::fail_together(communicator(), [&] {
     for (const detail::CellKey& key : state_->forest().keys)
@@ -147,7 +149,7 @@ std::string Mesh<dim>::cell_id(std::size_t local_cell) const {
     throw UsageError(
         fmt::format("There is no cell {}: this rank has {}.", local_cell, n_local_cells()));
   const detail::CellKey& key = state_->forest().keys[local_cell];
-  std::string id = fmt::format("{}:", state_->forest().root_of_tree[key.tree]);
+  std::string id = fmt::format("{}:", state_->forest().root_of(key.tree));
   for (int level = 1; level <= key.level; ++level)
     id += std::to_string(key.child_number(dim, level));
   return id;

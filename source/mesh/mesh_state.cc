@@ -7,50 +7,20 @@
 
 #include "../base/exchange.h"
 #include "../base/shared_file.h"
-#include "sumac/base/detail/polynomials.h"
+#include "cell_geometry.h"
 #include "sumac/base/error.h"
-#include "tensor_grid.h"
+#include "sumac/base/log.h"
 
 namespace sumac::detail {
 namespace {
 
-/// Whether a node of the given child lies on any of the parts that `Forest::hanging_parts` names.
-bool is_on_part(int dim, const Point<3>& xi, int child, int parts) {
-  int on_outer_side = 0;
-  for (int d = 0; d < dim; ++d)
-    if (xi[d] == (child >> d & 1)) on_outer_side |= 1 << d;
-  for (int normals = 1; normals < 1 << dim; ++normals)
-    if ((parts >> normals & 1) != 0 && (normals & ~on_outer_side) == 0) return true;
-  return false;
-}
-
-void refuse_inverted_cells(const MeshArrays& mesh) {
-  const int dim = mesh.dim;
-  const std::size_t cell_size = power(mesh.mapping_degree + 1, dim) * dim;
-  GridEvaluator geometry(dim, mesh.mapping_degree, dim, element_nodes(mesh.mapping_degree));
-  std::vector<Matrix<double, 3>> jacobians;
-  for (std::size_t cell = 0; cell < mesh.n_cells; ++cell) {
-    const double* nodes = &mesh.geometry_nodes[cell * cell_size];
-    compute_jacobians(dim, geometry, nodes, jacobians);
-    for (std::size_t i = 0; i < jacobians.size(); ++i) {
-      const double volume = determinant(jacobians[i]);
-      if (volume > 0 && std::isfinite(volume)) continue;
-      GridEvaluator center(dim, mesh.mapping_degree, dim, std::vector{0.5});
-      throw InputError(fmt::format(
-          "The cell around {} is inverted or degenerate: its Jacobian is {:.3g} at {}. Check the "
-          "mesh and its transformations, or refine it.",
-          describe_point(dim, center.values(nodes).data()), volume,
-          describe_point(dim, nodes + i * dim)));
-    }
-  }
-}
-
 std::uint64_t fingerprint_of(const MeshArrays& mesh) {
+  // Terms that are hashed apart need not wait for each other.
   std::uint64_t hash = hash_in(mesh.dim, mesh.boundary_faces.size());
-  for (const double x : mesh.geometry_nodes) {
+  for (std::size_t i = 0; i < mesh.geometry_nodes.size(); ++i) {
     std::uint64_t bits = 0;
-    std::memcpy(&bits, &x, sizeof bits);
-    hash = hash_in(hash, bits);
+    std::memcpy(&bits, &mesh.geometry_nodes[i], sizeof bits);
+    hash += hash_in(hash_in(0, i), bits);
   }
   return hash;
 }
@@ -64,7 +34,7 @@ void check_level(int dim, double level) {
 }  // namespace
 
 void check_cell_count(double n_cells, MPI_Comm comm) {
-  // deal.II numbers the edges of all levels, and their children, with 31 bits.
+  // The vertices, edges and faces of all levels are numbered with 32 bits.
   constexpr int max_per_rank = 1 << 27;
   if (n_cells / mpi::size(comm) > max_per_rank)
     throw InputError(
@@ -73,17 +43,20 @@ void check_cell_count(double n_cells, MPI_Comm comm) {
 }
 
 CoarseMesh read_coarse_mesh(const std::string& path, MPI_Comm comm) {
-  const std::string contents = read_on_root(path, comm);
+  const LogEvent event("read mesh");
   CoarseMesh mesh;
-  mpi::fail_together(comm, [&] { mesh = parse_msh(contents, path); });
+  mpi::fail_together(comm, [&] {
+    if (mpi::rank(comm) == 0) mesh = parse_msh(read_file(path), path);
+  });
+  mesh.dim = from_root(comm, mesh.dim);
   return mesh;
 }
 
 std::shared_ptr<const MeshState> make_mesh_state(CoarseMesh mesh, MPI_Comm comm,
                                                  std::vector<PeriodicPair> pairs) {
-  const auto roots = std::make_shared<const RootMesh>(std::move(mesh), std::move(pairs));
-  return std::make_shared<MeshState>(Forest::plant(roots, comm),
-                                     Shape{{}, roots->geometry_degree()});
+  const auto roots = std::make_shared<const RootSummary>(std::move(mesh), std::move(pairs), comm);
+  return std::make_shared<MeshState>(make_conforming_forest(roots, comm),
+                                     Shape{{}, roots->geometry_degree});
 }
 
 MeshState::MeshState(std::shared_ptr<const Forest> forest, int degree,
@@ -92,22 +65,25 @@ MeshState::MeshState(std::shared_ptr<const Forest> forest, int degree,
   set_arrays(std::move(geometry_nodes));
 }
 
-void MeshState::require_own_forest() const {
+const RootedForest& MeshState::own_forest() const {
   if (forest_->is_borrowed)
     throw UsageError(
         "sumac cannot change a mesh that came from deal.II. Change the triangulation, and call "
         "from_dealii again.");
+  return static_cast<const RootedForest&>(*forest_);
 }
 
 std::shared_ptr<const MeshState> MeshState::refined(int times) const {
-  require_own_forest();
+  const RootedForest& forest = own_forest();
+  const LogEvent event("refine");
   check_level(forest_->dimension, static_cast<double>(forest_->max_level) + times);
   check_cell_count(std::ldexp(forest_->n_global_cells, forest_->dimension * times), forest_->comm);
-  return std::make_shared<MeshState>(forest_->refined(times), shape_);
+  return std::make_shared<MeshState>(forest.refined(times), shape_);
 }
 
 std::shared_ptr<const MeshState> MeshState::adapted(const std::vector<Mark>& marks) const {
-  require_own_forest();
+  const RootedForest& forest = own_forest();
+  const LogEvent event("adapt");
   mpi::fail_together(forest_->comm, [&] {
     if (marks.size() != forest_->keys.size())
       throw UsageError(fmt::format("Got {} marks for this rank's {} cells.", marks.size(),
@@ -116,26 +92,29 @@ std::shared_ptr<const MeshState> MeshState::adapted(const std::vector<Mark>& mar
       if (marks[cell] == Mark::refine)
         check_level(forest_->dimension, forest_->keys[cell].level + 1);
   });
-  return std::make_shared<MeshState>(forest_->adapted(marks), shape_);
+  return std::make_shared<MeshState>(forest.adapted(marks), shape_);
 }
 
 std::shared_ptr<const MeshState> MeshState::transformed(const Shape& further) const {
-  require_own_forest();
+  own_forest();
   Shape shape{shape_.maps, std::max(shape_.degree, further.degree)};
   shape.maps.insert(shape.maps.end(), further.maps.begin(), further.maps.end());
   return std::make_shared<MeshState>(forest_, std::move(shape));
 }
 
 std::shared_ptr<const MeshState> MeshState::made_periodic(const PeriodicPair& pair) const {
-  require_own_forest();
+  own_forest();
   if (forest_->min_level < forest_->max_level)
     throw UsageError("Call make_periodic before refining the mesh locally.");
-  const RootMesh& roots = *forest_->roots;
+  const RootSummary& roots = *forest_->roots;
   // This refuses a group that is periodic already, since that is no boundary.
-  for (const std::string& group : {pair.group, pair.partner}) roots.boundary_labels(group);
-  auto pairs = roots.periodic_pairs;
+  for (const std::string& group : {pair.group, pair.partner})
+    find_groups(roots.boundaries, group, "boundary group");
+  auto pairs = roots.whole ? roots.whole->periodic_pairs : std::vector<PeriodicPair>();
   pairs.push_back(pair);
-  const auto joined = make_mesh_state(roots.source, forest_->comm, pairs)->transformed(shape_);
+  const auto joined =
+      make_mesh_state(roots.whole ? roots.whole->source : CoarseMesh(), forest_->comm, pairs)
+          ->transformed(shape_);
   return forest_->max_level > 0 ? joined->refined(forest_->max_level) : joined;
 }
 
@@ -150,61 +129,14 @@ const std::shared_ptr<const MeshState>& MeshState::coarser() const {
   return coarser_ = merged;
 }
 
-void MeshState::append_points(const CellKey& cell, const std::vector<Point<3>>& reference_points,
-                              std::vector<double>& coordinates) const {
-  const int dim = forest_->dimension;
-  const auto position = cell.position(dim);
-  const double size = std::ldexp(1.0, -cell.level);
-  for (Point<3> xi : reference_points) {
-    for (int d = 0; d < dim; ++d) xi[d] = (position[d] + xi[d]) * size;
-    Point<3> x = forest_->roots->point(forest_->root_of_tree[cell.tree], xi);
-    for (const auto& map : shape_.maps) x = map(x);
-    for (int d = 0; d < dim; ++d) coordinates.push_back(x[d]);
-  }
-}
-
 Point<3> MeshState::point(const CellKey& cell, const Point<3>& xi) const {
-  std::vector<double> x;
-  append_points(cell, {xi}, x);
-  x.resize(3);
-  return {x[0], x[1], x[2]};
-}
-
-// Where a cell meets a coarser one it must follow that cell's polynomial, and not the maps, or gaps
-// would open. There its own parent has the same polynomial.
-std::vector<double> MeshState::geometry_nodes(
-    const std::vector<std::uint8_t>& hanging_parts) const {
-  const int dim = forest_->dimension;
-  const auto reference_nodes = grid_points(dim, element_nodes(shape_.degree));
-  const std::size_t cell_size = reference_nodes.size() * dim;
-  auto from_parent = child_evaluators(dim, shape_.degree, dim);
-  std::vector<double> nodes;
-  std::vector<double> parent_nodes;
-  nodes.reserve(forest_->keys.size() * cell_size);
-  for (std::size_t cell = 0; cell < forest_->keys.size(); ++cell) {
-    const CellKey& key = forest_->keys[cell];
-    append_points(key, reference_nodes, nodes);
-    if (hanging_parts[cell] == 0) continue;
-
-    parent_nodes.clear();
-    append_points(key.parent(dim), reference_nodes, parent_nodes);
-    const int child = key.child_number(dim, key.level);
-    const auto& inherited = from_parent[child].values(parent_nodes.data());
-    for (std::size_t i = 0; i < reference_nodes.size(); ++i)
-      if (is_on_part(dim, reference_nodes[i], child, hanging_parts[cell]))
-        std::copy_n(&inherited[i * dim], dim, &nodes[cell * cell_size + i * dim]);
-  }
-  return nodes;
+  return point_in_cell(own_forest(), shape_, cell, xi);
 }
 
 const std::shared_ptr<const MeshArrays>& MeshState::arrays() const {
   if (arrays_) return arrays_;
-  std::vector<double> nodes;
-  mpi::fail_together(forest_->comm, [&] {
-    nodes = geometry_nodes(shape_.maps.empty() ? std::vector<std::uint8_t>(forest_->keys.size())
-                                               : forest_->hanging_parts());
-  });
-  set_arrays(std::move(nodes));
+  const LogEvent event("cell geometry");
+  set_arrays(geometry_nodes(own_forest(), shape_));
   return arrays_;
 }
 

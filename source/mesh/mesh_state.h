@@ -4,15 +4,11 @@
 #include <memory>
 #include <vector>
 
-#include "forest.h"
+#include "cell_geometry.h"
+#include "hash.h"
+#include "rooted_forest.h"
 
 namespace sumac::detail {
-
-/// How the roots are bent into the mesh.
-struct Shape {
-  std::vector<std::function<Point<3>(const Point<3>&)>> maps;  ///< In the order of application.
-  int degree = 1;
-};
 
 /// What a `Mesh` is at one time. It never changes.
 class MeshState {
@@ -34,7 +30,7 @@ class MeshState {
   const std::shared_ptr<const MeshState>& coarser() const;
 
   /// Throws for a user's triangulation.
-  void require_own_forest() const;
+  const RootedForest& own_forest() const;
 
   /// The point with the reference coordinates `xi` in a cell, before it is interpolated.
   Point<3> point(const CellKey& cell, const Point<3>& xi) const;
@@ -43,9 +39,6 @@ class MeshState {
   const std::shared_ptr<const MeshArrays>& arrays() const;
 
  private:
-  void append_points(const CellKey& cell, const std::vector<Point<3>>& reference_points,
-                     std::vector<double>& coordinates) const;
-  std::vector<double> geometry_nodes(const std::vector<std::uint8_t>& hanging_parts) const;
   void set_arrays(std::vector<double> geometry_nodes) const;
 
   std::shared_ptr<const Forest> forest_;
@@ -54,20 +47,14 @@ class MeshState {
   mutable std::shared_ptr<const MeshState> coarser_;
 };
 
-/// Collective. Gives every rank the mesh in a Gmsh file.
+/// Collective. The mesh in a Gmsh file on rank 0. The other ranks get its dimension alone.
 CoarseMesh read_coarse_mesh(const std::string& path, MPI_Comm comm);
 
-/// Collective. Every rank passes the same mesh.
+/// Collective. Only rank 0's mesh and pairs count.
 std::shared_ptr<const MeshState> make_mesh_state(CoarseMesh mesh, MPI_Comm comm,
                                                  std::vector<PeriodicPair> pairs = {});
 
 /// Throws if a mesh of so many cells would overflow the indices of a rank.
 void check_cell_count(double n_cells, MPI_Comm comm);
-
-/// One step of a hash function.
-inline std::uint64_t hash_in(std::uint64_t hash, std::uint64_t value) {
-  hash = (hash ^ value) * 0xff51afd7ed558ccdU;
-  return hash ^ (hash >> 32);
-}
 
 }  // namespace sumac::detail

@@ -95,46 +95,39 @@ VertexImages match_vertices(const RootMesh& mesh, PeriodicPair& pair) {
 
 std::map<RootFace, Link> link_faces(const RootMesh& mesh, const std::vector<VertexImages>& images) {
   const int dim = mesh.source.dim;
-  using Corners = std::vector<std::uint32_t>;
-  const auto corners_of = [&](const RootFace& face) {
-    Corners corners;
+  using FaceVertices = std::vector<std::uint32_t>;
+  const auto vertices_of = [&](const RootFace& face) {
+    FaceVertices corners;
     for (const int v : face_indices(dim, 2, face.second))
       corners.push_back(mesh.roots[face.first].vertices[v]);
     return corners;
   };
 
-  // The second face to come with some corners is linked to the first.
   std::map<RootFace, Link> links;
-  std::map<std::set<std::uint32_t>, RootFace> first_with;
-  const auto meet = [&](const RootFace& face, const Corners& corners, bool is_periodic) {
-    const auto [found, is_new] = first_with.try_emplace({corners.begin(), corners.end()}, face);
-    const RootFace other = found->second;
-    if (is_new || links.count(other) > 0 || links.count(face) > 0) return false;
-    const bool swaps_axes = corners[1] != corners_of(other)[1];
-    links[face] = {other.first, other.second, swaps_axes, is_periodic};
-    links[other] = {face.first, face.second, swaps_axes, is_periodic};
-    return true;
-  };
-
-  std::set<std::uint32_t> on_sides;
-  for (const VertexImages& of_pair : images)
-    for (const auto& [vertex, image] : of_pair) on_sides.insert({vertex, image});
-  for (std::uint32_t root = 0; root < mesh.roots.size(); ++root) {
-    const auto* vertices = mesh.roots[root].vertices.data();
-    if (std::any_of(vertices, vertices + (1 << dim), [&](auto v) { return on_sides.count(v); }))
-      for (int face = 0; face < 2 * dim; ++face)
-        meet({root, face}, corners_of({root, face}), false);
-  }
-
   for (std::size_t p = 0; p < images.size(); ++p) {
     const PeriodicPair& pair = mesh.periodic_pairs[p];
+    std::map<std::set<std::uint32_t>, RootFace> partners;
+    for (const RootFace& face : faces_of_group(mesh, pair.partner)) {
+      const FaceVertices corners = vertices_of(face);
+      partners[{corners.begin(), corners.end()}] = face;
+    }
+    const auto link = [&](const RootFace& face, const FaceVertices& corners) {
+      const auto found = partners.find({corners.begin(), corners.end()});
+      if (found == partners.end() || links.count(found->second) + links.count(face) > 0)
+        return false;
+      const RootFace other = found->second;
+      const bool swaps_axes = corners[1] != vertices_of(other)[1];
+      links[face] = {other.first, other.second, swaps_axes, p};
+      links[other] = {face.first, face.second, swaps_axes, p};
+      return true;
+    };
+
     const auto faces = faces_of_group(mesh, pair.group);
-    if (faces.size() != faces_of_group(mesh, pair.partner).size())
-      refuse_pair(pair, "their numbers of faces differ");
+    if (faces.size() != partners.size()) refuse_pair(pair, "their numbers of faces differ");
     for (const RootFace& face : faces) {
-      Corners corners = corners_of(face);
+      FaceVertices corners = vertices_of(face);
       for (std::uint32_t& vertex : corners) vertex = images[p].at(vertex);
-      if (!meet(face, corners, true) || !has_the_same_shape(mesh, face, links[face], pair.shift))
+      if (!link(face, corners) || !has_the_same_shape(mesh, face, links[face], pair.shift))
         refuse_pair(pair, fmt::format("a face of the cell around {} has no free counterpart",
                                       describe_point(
                                           dim, mesh.point(face.first, {0.5, 0.5, 0.5}).entries)));

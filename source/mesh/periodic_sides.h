@@ -24,13 +24,14 @@ struct PeriodicPair {
   Point<3> shift{};
 };
 
-/// What lies behind a face of a root. Roots are oriented, so the two faces agree on their first
+/// The partner of a periodic face. Roots are oriented, so the two faces agree on their first
 /// corner, and at most swap their axes.
 struct Link {
   std::uint32_t root = 0;
   int face = 0;
   bool swaps_axes = false;
-  bool is_periodic = false;
+  /// The place in `RootMesh::periodic_pairs`.
+  std::size_t pair = 0;
 
   /// Takes coordinates that run from 0 to `last`, on the face `from`, to those on this face.
   template <class Coordinates, class T>
@@ -47,7 +48,7 @@ struct Link {
 /// one has none.
 VertexImages match_vertices(const RootMesh& mesh, PeriodicPair& pair);
 
-/// The links between the roots that touch a periodic side, given the images for each of the mesh's
+/// The link of each periodic face, given the images for each of the mesh's
 /// pairs. Throws an InputError if the faces of a pair do not match.
 std::map<RootFace, Link> link_faces(const RootMesh& mesh, const std::vector<VertexImages>& images);
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
 #include <utility>
 
-#include "sumac/base/detail/polynomials.h"
+#include "cell_polynomial.h"
+#include "entity_table.h"
 #include "tensor_grid.h"
 
 namespace sumac::detail {
@@ -15,22 +17,35 @@ namespace {
 /// Groups without members are dropped, so that naming one is an error and not a silent no-op.
 std::vector<int> assign_labels(const std::vector<CoarseMesh::Group>& given, std::size_t n_members,
                                std::vector<Group>& groups) {
-  std::vector<std::vector<int>> tags_of(n_members);
-  std::map<std::vector<int>, int> label_of{{{}, 0}};
+  // Combinations of groups form a tree, in which each group that a member joins is one step.
+  struct Combination {
+    std::size_t n_groups;
+    int last_tag;
+    std::optional<int> label;
+  };
+  std::vector<Combination> combinations{{0, 0, 0}};
+  std::vector<std::uint32_t> combination_of(n_members);
+  std::set<int> tags;
   for (const auto& group : given) {
-    label_of[{group.tag}] = group.tag;
-    for (const auto member : group.members) tags_of[member].push_back(group.tag);
+    tags.insert(group.tag);
+    std::map<std::uint32_t, std::uint32_t> extended;
+    for (const auto member : group.members) {
+      const auto [next, is_new] = extended.try_emplace(combination_of[member], combinations.size());
+      if (is_new) combinations.push_back({combinations[next->first].n_groups + 1, group.tag, {}});
+      combination_of[member] = next->second;
+    }
   }
 
-  std::vector<int> labels;
+  std::vector<int> labels(n_members);
   int unused = 0;
-  for (const auto& tags : tags_of) {
-    if (label_of.count(tags) == 0) {
+  for (std::size_t member = 0; member < n_members; ++member) {
+    auto& [n_groups, last_tag, label] = combinations[combination_of[member]];
+    if (!label && n_groups > 1) {
       do ++unused;
-      while (label_of.count({unused}) > 0);
-      label_of[tags] = unused;
+      while (tags.count(unused) > 0);
     }
-    labels.push_back(label_of[tags]);
+    if (!label) label = n_groups > 1 ? unused : last_tag;
+    labels[member] = *label;
   }
 
   for (const auto& group : given) {
@@ -41,50 +56,34 @@ std::vector<int> assign_labels(const std::vector<CoarseMesh::Group>& given, std:
   return labels;
 }
 
-/// Spreads the labels of `mesh.faces` to [cell][face].
+/// Spreads the labels of `mesh.faces` to [cell][face], and marks the faces that two cells share.
 std::vector<int> labels_by_cell(const CoarseMesh& mesh, const std::vector<int>& labels) {
-  using Corners = std::array<std::uint32_t, 4>;
-  const int n_corners = 1 << (mesh.dim - 1);
-  const auto sorted = [&](const std::uint32_t* vertices, const std::vector<int>& picked) {
-    Corners corners{};
-    for (int v = 0; v < n_corners; ++v) corners[v] = vertices[picked[v]];
-    std::sort(corners.begin(), corners.end());
-    return corners;
-  };
-  std::map<Corners, int> label_of;
-  for (std::size_t face = 0; face < labels.size(); ++face)
-    label_of[sorted(&mesh.faces[face * n_corners], {0, 1, 2, 3})] = labels[face];
-
-  const std::size_t n_cells = mesh.cells.size() >> mesh.dim;
-  std::vector<int> result(n_cells * 2 * mesh.dim);
-  for (int face = 0; face < 2 * mesh.dim; ++face) {
-    const auto picked = face_indices(mesh.dim, 2, face);
-    for (std::size_t cell = 0; cell < n_cells; ++cell) {
-      const auto found = label_of.find(sorted(&mesh.cells[cell << mesh.dim], picked));
-      if (found != label_of.end()) result[cell * 2 * mesh.dim + face] = found->second;
-    }
+  const int dim = mesh.dim;
+  const std::size_t n_cells = mesh.cells.size() >> dim;
+  EntityTable faces(n_cells, dim);
+  std::vector<int> label_of_face;
+  for (std::size_t face = 0; face < labels.size(); ++face) {
+    Corners corners{no_vertex, no_vertex, no_vertex, no_vertex};
+    std::copy_n(&mesh.faces[face << (dim - 1)], 1 << (dim - 1), corners.begin());
+    if (faces.insert(sorted(corners)) == label_of_face.size())
+      label_of_face.push_back(labels[face]);
   }
+
+  std::vector<std::uint32_t> numbers;
+  numbers.reserve(n_cells * 2 * dim);
+  for (std::size_t cell = 0; cell < n_cells; ++cell)
+    for (int face = 0; face < 2 * dim; ++face)
+      numbers.push_back(faces.insert(
+          sorted(corners_of(&mesh.cells[cell << dim], entity_shapes[face_entity(dim, face)]))));
+  label_of_face.resize(faces.size());
+  std::vector<bool> has_cell(faces.size());
+  for (const std::uint32_t number : numbers) {
+    if (has_cell[number]) label_of_face[number] = inner_label;
+    has_cell[number] = true;
+  }
+  std::vector<int> result(numbers.size());
+  for (std::size_t i = 0; i < numbers.size(); ++i) result[i] = label_of_face[numbers[i]];
   return result;
-}
-
-/// Exact at both ends, and where the ends agree, so that the cells of a box stay exactly Cartesian.
-double linear(const double* x, double t) { return t == 1 ? x[1] : x[0] + t * (x[1] - x[0]); }
-
-double quadratic(const double* x, double t) {
-  return x[1] + (2 * t - 1) * ((t - 1) * (x[0] - x[1]) + t * (x[2] - x[1]));
-}
-
-/// Evaluates a polynomial from `n` values to a side, one direction after the other.
-template <int n, class Values, class Along>
-double interpolate(int dim, const Values& value, const Along& along, const Point<3>& xi) {
-  std::array<double, n * n * n> values{};
-  int count = power(n, dim);
-  for (int i = 0; i < count; ++i) values[i] = value(i);
-  for (int d = 0; d < dim; ++d) {
-    count /= n;
-    for (int i = 0; i < count; ++i) values[i] = along(&values[n * i], xi[d]);
-  }
-  return values[0];
 }
 
 }  // namespace
@@ -120,8 +119,7 @@ bool RootMesh::orient_and_link() {
 
 void RootMesh::drop_periodic_faces_from_groups() {
   std::set<int> periodic;
-  for (const auto& [face, link] : links)
-    if (link.is_periodic) periodic.insert(boundary_label(link.root, link.face));
+  for (const auto& [face, link] : links) periodic.insert(boundary_label(link.root, link.face));
   std::vector<Group> kept;
   for (const auto& [tag, name, labels] : boundaries) {
     Group rest{tag, name, {}};
@@ -135,25 +133,37 @@ void RootMesh::drop_periodic_faces_from_groups() {
 Point<3> RootMesh::point(std::size_t root, const Point<3>& xi) const {
   const int dim = source.dim;
   const std::size_t cell = roots[root].source;
-  const Point<3> in_source = roots[root].in_source(xi);
-  Point<3> x{};
-  for (int e = 0; e < dim; ++e) {
-    const auto vertex = [&](int i) {
-      return source.vertices[std::size_t{source.cells[(cell << dim) + i]} * dim + e];
-    };
-    const auto node = [&](int i) {
-      return source.quadratic_nodes[(cell * power(3, dim) + i) * dim + e];
-    };
-    x[e] = geometry_degree() == 1 ? interpolate<2>(dim, vertex, linear, in_source)
-                                  : interpolate<3>(dim, node, quadratic, in_source);
+  if (geometry_degree() == 2) {
+    const double* nodes = &source.quadratic_nodes[cell * power(3, dim) * dim];
+    return CellPolynomial{dim, 2, nodes}(roots[root].in_source(xi));
   }
-  return x;
+  std::array<double, 24> nodes{};
+  for (int v = 0; v < 1 << dim; ++v)
+    for (int d = 0; d < dim; ++d)
+      nodes[v * dim + d] = source.vertices[std::size_t{source.cells[(cell << dim) + v]} * dim + d];
+  return CellPolynomial{dim, 1, nodes.data()}(roots[root].in_source(xi));
+}
+
+void RootMesh::append_nodes(std::size_t root, std::vector<double>& coordinates) const {
+  const int dim = source.dim;
+  const int degree = geometry_degree();
+  const bool is_split = roots.size() > cell_labels.size();
+  for (int node = 0; node < power(degree + 1, dim); ++node) {
+    if (degree == 1 && !is_split) {
+      const double* x = &source.vertices[std::size_t{roots[root].vertices[node]} * dim];
+      for (int d = 0; d < dim; ++d) coordinates.push_back(x[d]);
+    } else {
+      const auto [i, j, k] = grid_place(node, degree + 1);
+      const Point<3> x = point(root, Point<3>{1.0 * i, 1.0 * j, 1.0 * k} / (1.0 * degree));
+      for (int d = 0; d < dim; ++d) coordinates.push_back(x[d]);
+    }
+  }
 }
 
 int RootMesh::boundary_label(std::size_t root, int face) const {
   const Root& r = roots[root];
   const double side = (face % 2 == 0 ? r.start : r.end)[face / 2];
-  if (side != 0 && side != 1) return 0;
+  if (side != 0 && side != 1) return inner_label;
   return face_labels[(std::size_t{r.source} * source.dim + r.axis[face / 2]) * 2 + (side == 1)];
 }
 

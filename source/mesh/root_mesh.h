@@ -2,8 +2,6 @@
 
 #include <map>
 #include <set>
-#include <string>
-#include <vector>
 
 #include "coarse_mesh.h"
 #include "groups.h"
@@ -12,19 +10,25 @@
 
 namespace sumac::detail {
 
-/// All that refinement leaves alone. Every rank has the whole of it.
+/// The label of a face that is no boundary.
+inline constexpr int inner_label = -1;
+
+/// All that refinement leaves alone, for the whole mesh. Only rank 0 has it.
 struct RootMesh {
-  RootMesh() = default;
   /// Orients the cells, after splitting them if it must, and labels cells and faces.
   explicit RootMesh(CoarseMesh mesh, std::vector<PeriodicPair> pairs = {});
 
   int geometry_degree() const { return source.quadratic_nodes.empty() ? 1 : 2; }
+  /// Appends the nodes of a root's `CellPolynomial`.
+  void append_nodes(std::size_t root, std::vector<double>& coordinates) const;
   /// The point with the reference coordinates `xi` in a root.
   Point<3> point(std::size_t root, const Point<3>& xi) const;
+
   int material(std::size_t root) const { return cell_labels[roots[root].source]; }
-  /// The label of a root's face, which is zero if it is in no group.
+  /// The label of a root's face: zero on a boundary without a group, and `inner_label` inside the
+  /// mesh. A periodic face keeps its label.
   int boundary_label(std::size_t root, int face) const;
-  /// Those of the faces in a group.
+  /// The labels of the faces in a group.
   std::set<int> boundary_labels(const std::string& group) const;
 
   CoarseMesh source;
@@ -34,7 +38,7 @@ struct RootMesh {
   std::vector<Group> materials;
   std::vector<int> cell_labels;  ///< For each cell of `source`.
   std::vector<int> face_labels;  ///< For each face of each cell of `source`.
-  /// Only between roots that touch a periodic side.
+  /// For each periodic face, its partner.
   std::map<RootFace, Link> links;
   /// Those of `source`, and our own.
   std::vector<std::string> notes;

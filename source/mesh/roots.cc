@@ -5,50 +5,17 @@
 #include <numeric>
 #include <utility>
 
-#include "tensor_grid.h"
+#include "entity_table.h"
+#include "signed_classes.h"
+#include "sumac/base/detail/huge_pages.h"
 
 namespace sumac::detail {
 namespace {
 
-/// Classes of items that are each either the same as their representative or its opposite.
-class SignedClasses {
- public:
-  explicit SignedClasses(std::size_t n_items) : parent_(n_items), is_opposite_(n_items) {
-    std::iota(parent_.begin(), parent_.end(), 0);
-  }
-
-  /// The representative, and whether `item` is its opposite. Halves the path on the way.
-  std::pair<std::size_t, bool> find(std::size_t item) {
-    bool opposite = false;
-    while (parent_[item] != item) {
-      is_opposite_[item] = is_opposite_[item] != is_opposite_[parent_[item]];
-      parent_[item] = parent_[parent_[item]];
-      opposite = opposite != is_opposite_[item];
-      item = parent_[item];
-    }
-    return {item, opposite};
-  }
-
-  /// Returns false if this contradicts what is known.
-  bool join(std::size_t a, std::size_t b, bool opposite) {
-    const auto [class_a, opposite_a] = find(a);
-    const auto [class_b, opposite_b] = find(b);
-    const bool classes_opposite = (opposite_a != opposite_b) != opposite;
-    if (class_a == class_b) return !classes_opposite;
-    parent_[std::max(class_a, class_b)] = std::min(class_a, class_b);
-    is_opposite_[std::max(class_a, class_b)] = classes_opposite;
-    return true;
-  }
-
- private:
-  std::vector<std::size_t> parent_;
-  std::vector<bool> is_opposite_;
-};
-
 void reverse_axis(int dim, Root& root, int d) {
   std::swap(root.start[d], root.end[d]);
-  for (const int v : face_indices(dim, 2, 2 * d))
-    std::swap(root.vertices[v], root.vertices[v + (1 << d)]);
+  for (int v = 0; v < 1 << dim; ++v)
+    if ((v >> d & 1) == 0) std::swap(root.vertices[v], root.vertices[v + (1 << d)]);
 }
 
 void swap_first_axes(Root& root) {
@@ -63,7 +30,9 @@ void swap_first_axes(Root& root) {
 
 std::vector<Root> whole_cells(const CoarseMesh& mesh) {
   const int n_corners = 1 << mesh.dim;
-  std::vector<Root> roots(mesh.cells.size() / n_corners);
+  std::vector<Root> roots;
+  reserve_huge(roots, mesh.cells.size() / n_corners);
+  roots.resize(mesh.cells.size() / n_corners);
   for (std::size_t cell = 0; cell < roots.size(); ++cell) {
     roots[cell].source = cell;
     std::copy_n(&mesh.cells[cell * n_corners], n_corners, roots[cell].vertices.begin());
@@ -93,36 +62,37 @@ std::vector<Root> split_cells(const CoarseMesh& mesh) {
   return roots;
 }
 
+std::size_t count_vertices(const std::vector<Root>& roots) {
+  std::uint32_t highest = 0;
+  for (const Root& root : roots)
+    for (const std::uint32_t vertex : root.vertices) highest = std::max(highest, vertex);
+  return std::size_t{highest} + 1;
+}
+
 // The parallel edges of a cell point the same way, so the unknowns are one sign for each axis of
 // each cell, and each shared edge ties two of them together.
 bool orient(int dim, std::vector<Root>& roots, const std::vector<VertexImages>& periodic_sides) {
-  struct Edge {
-    std::pair<std::uint32_t, std::uint32_t> ends;
-    std::size_t axis;
-    bool ascends;
+  SignedClasses axes(roots.size() * dim);
+  EntityTable edges(roots.size(), dim);
+  // For each edge, twice the first axis along it, plus one if that runs to the higher vertex.
+  std::vector<std::size_t> first_axes;
+  const auto tie = [&](std::size_t axis, std::uint32_t from, std::uint32_t to) {
+    const std::uint32_t edge = edges.insert(sorted({from, to, no_vertex, no_vertex}));
+    if (edge == first_axes.size()) first_axes.push_back(2 * axis + (from < to));
+    return axes.join(axis, first_axes[edge] / 2, (first_axes[edge] % 2 == 1) != (from < to));
   };
-  std::vector<Edge> edges;
-  for (int d = 0; d < dim; ++d)
-    for (const int v : face_indices(dim, 2, 2 * d))
-      for (std::size_t r = 0; r < roots.size(); ++r) {
+  for (std::size_t r = 0; r < roots.size(); ++r)
+    for (int d = 0; d < dim; ++d)
+      for (int v = 0; v < 1 << dim; ++v) {
+        if ((v >> d & 1) != 0) continue;
         const auto from = roots[r].vertices[v];
         const auto to = roots[r].vertices[v + (1 << d)];
-        const auto add = [&](std::uint32_t a, std::uint32_t b) {
-          edges.push_back({std::minmax(a, b), r * dim + d, a < b});
-        };
-        add(from, to);
+        if (!tie(r * dim + d, from, to)) return false;
         for (const VertexImages& images : periodic_sides)
-          if (images.count(from) > 0 && images.count(to) > 0) add(images.at(from), images.at(to));
+          if (images.count(from) > 0 && images.count(to) > 0 &&
+              !tie(r * dim + d, images.at(from), images.at(to)))
+            return false;
       }
-  std::sort(edges.begin(), edges.end(),
-            [](const Edge& a, const Edge& b) { return a.ends < b.ends; });
-
-  SignedClasses axes(roots.size() * dim);
-  for (std::size_t e = 1; e < edges.size(); ++e) {
-    const Edge& a = edges[e - 1];
-    const Edge& b = edges[e];
-    if (a.ends == b.ends && !axes.join(a.axis, b.axis, a.ascends != b.ascends)) return false;
-  }
 
   for (std::size_t r = 0; r < roots.size(); ++r) {
     bool is_mirrored = false;

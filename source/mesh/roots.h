@@ -16,9 +16,9 @@ struct Root {
   std::uint32_t source = 0;                 ///< The cell of the `CoarseMesh`.
   std::array<std::uint32_t, 8> vertices{};  ///< In lexicographic order.
   /// The root's coordinate d runs along the source's `axis[d]`, from `start[d]` to `end[d]`.
-  std::array<int, 3> axis{0, 1, 2};
-  std::array<double, 3> start{0, 0, 0};
-  std::array<double, 3> end{1, 1, 1};
+  std::array<std::uint8_t, 3> axis{0, 1, 2};
+  std::array<float, 3> start{0, 0, 0};
+  std::array<float, 3> end{1, 1, 1};
 
   /// The source's reference coordinates for those of the root.
   Point<3> in_source(const Point<3>& xi) const {
@@ -34,11 +34,13 @@ std::vector<Root> whole_cells(const CoarseMesh& mesh);
 /// One root for each child of each cell. These can always be oriented.
 std::vector<Root> split_cells(const CoarseMesh& mesh);
 
+std::size_t count_vertices(const std::vector<Root>& roots);
+
 /// For each vertex of a periodic side, its counterpart.
 using VertexImages = std::map<std::uint32_t, std::uint32_t>;
 
 /// Rotates the roots until all that share an edge, or its periodic image, agree on its direction,
-/// as deal.II needs. Returns false if no such rotation exists, as in a ring with a twist.
+/// as p4est needs. Returns false if no such rotation exists, as in a ring with a twist.
 bool orient(int dim, std::vector<Root>& roots, const std::vector<VertexImages>& periodic_sides);
 
 }  // namespace sumac::detail

@@ -66,10 +66,7 @@ template <int dim>
 std::shared_ptr<const MeshState> borrow_mesh(const dealii::Mapping<dim>& mapping,
                                              const dealii::Triangulation<dim>& triangulation) {
   const int degree = degree_of(mapping);
-  const auto forest = std::make_shared<DealiiForest<dim>>(
-      std::shared_ptr<const dealii::Triangulation<dim>>(&triangulation, [](const auto*) {}),
-      nullptr);
-
+  const auto forest = std::make_shared<DealiiForest<dim>>(triangulation);
   std::vector<double> nodes;
   mpi::fail_together(forest->comm, [&] {
     const dealii::FE_Q<dim> any_element(1);

@@ -8,6 +8,7 @@
 #include "../base/exchange.h"
 #include "sumac/base/detail/polynomials.h"
 #include "sumac/base/error.h"
+#include "sumac/base/log.h"
 #include "sumac/space/function_space.h"
 
 namespace sumac::detail {
@@ -232,6 +233,7 @@ SpaceArrays connect_nodes(const MeshState& mesh, int degree, int n_components, N
 
 std::shared_ptr<const SpaceArrays> build_space(const MeshState& mesh, int degree, int n_components,
                                                const FaceFlags& is_dirichlet) {
+  const LogEvent event("numbering");
   Nodes nodes = mesh.forest().number_nodes(degree);
   ConstraintRows rows = for_each_component(std::move(nodes.rows), n_components);
   auto space = std::make_shared<SpaceArrays>(

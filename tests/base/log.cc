@@ -205,6 +205,19 @@ TEST(Log, ReportsEventsThatOnlySomeRanksSaw) {
   EXPECT_EQ(entry_named(profile["traceEvents"], lonely)["pid"], n_ranks - 1);
 }
 
+TEST(Log, IndentsEachEventUnderThoseAroundIt) {
+  const Log log;
+  for (const char* name : {"first", "second", "first"}) {
+    const LogEvent outer(name);
+    const LogEvent middle("shared");
+    const LogEvent again(name);
+    const LogEvent inner("leaf");
+  }
+  EXPECT_EQ(log.event("shared").count, 3);
+  EXPECT_THAT(log.table(MPI_COMM_SELF), ContainsRegex("\n  first +4 [^\n]*\n    shared +2 [^\n]*\n"
+                                                      "      leaf +2 [^\n]*\n  second +2 "));
+}
+
 TEST(Log, BoundsTheTimelineAndKeepsItsOuterEvents) {
   constexpr int n_calls = 10000;
   const Log log({/*gpu_time=*/false, /*timeline=*/true});

@@ -172,12 +172,17 @@ class Reference<dim>::Implementation {
     dealii::AffineConstraints<double> constraints;
     dealii::DoFTools::make_hanging_node_constraints(dof_handler_, constraints);
     // The ladder's periodic meshes are boxes, whose faces need no turning.
-    for (const auto& [from, link] : space_.mesh().state().forest().roots->links) {
-      if (!link.is_periodic || from.second % 2 == 1) continue;
-      const DofCell lower(&mesh_.triangulation, 0, from.first, &dof_handler_);
-      const DofCell upper(&mesh_.triangulation, 0, link.root, &dof_handler_);
-      dealii::DoFTools::make_periodicity_constraints(lower->face(from.second),
-                                                     upper->face(link.face), constraints);
+    std::vector<std::array<std::uint32_t, 3>> sides;
+    if (const auto& whole = space_.mesh().state().forest().roots->whole)
+      for (const auto& [from, link] : whole->links)
+        if (from.second % 2 == 0)
+          sides.push_back({from.first, link.root, std::uint32_t(from.second)});
+    detail::broadcast(space_.communicator(), sides);
+    for (const auto& [root, partner, face] : sides) {
+      const DofCell lower(&mesh_.triangulation, 0, root, &dof_handler_);
+      const DofCell upper(&mesh_.triangulation, 0, partner, &dof_handler_);
+      dealii::DoFTools::make_periodicity_constraints(lower->face(face), upper->face(face + 1),
+                                                     constraints);
     }
     constraints.close();
 

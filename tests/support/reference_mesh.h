@@ -9,6 +9,7 @@
 
 #include "base/exchange.h"
 #include "mesh/mesh_state.h"
+#include "mesh/tensor_grid.h"
 #include "sumac/mesh/mesh.h"
 
 namespace sumac::testing {
@@ -22,10 +23,13 @@ class MeshCopy : public dealii::MappingQ<dim> {
   explicit MeshCopy(const Mesh<dim>& mesh)
       : dealii::MappingQ<dim>(mesh.arrays()->mapping_degree), arrays_(mesh.arrays()) {
     const detail::Forest& forest = mesh.state().forest();
-    copy_roots(dynamic_cast<const detail::DealiiForest<dim>&>(forest).triangulation());
+    copy_roots(*forest.roots, forest.comm);
+
+    std::vector<std::uint32_t> root_of_tree = forest.roots->root_of_tree;
+    detail::broadcast(forest.comm, root_of_tree);
     const auto all_keys = detail::gather_all(forest.comm, forest.keys);
     const auto descend = [&](const detail::CellKey& key, int level) {
-      Cell cell(&triangulation, 0, forest.root_of_tree[key.tree]);
+      Cell cell(&triangulation, 0, root_of_tree[key.tree]);
       for (int l = 1; l <= level; ++l) cell = cell->child(key.child_number(dim, l));
       return cell;
     };
@@ -44,15 +48,23 @@ class MeshCopy : public dealii::MappingQ<dim> {
   std::vector<Cell> own_cells;
 
  private:
-  void copy_roots(const dealii::Triangulation<dim>& original) {
-    std::vector<dealii::Point<dim>> vertices;
-    std::vector<dealii::CellData<dim>> cells(original.n_cells(0));
-    for (const auto& cell : original.cell_iterators_on_level(0))
-      for (const auto v : cell->vertex_indices()) {
-        const std::size_t vertex = cells[cell->index()].vertices[v] = cell->vertex_index(v);
-        vertices.resize(std::max(vertices.size(), vertex + 1));
-        vertices[vertex] = cell->vertex(v);
-      }
+  void copy_roots(const detail::RootSummary& summary, MPI_Comm comm) {
+    std::vector<detail::Root> roots;
+    std::vector<Point<3>> corners;
+    if (summary.whole) roots = summary.whole->roots;
+    for (std::size_t root = 0; root < roots.size(); ++root)
+      for (const Point<3>& xi : detail::grid_points(dim, {0, 1}))
+        corners.push_back(summary.whole->point(root, xi));
+    detail::broadcast(comm, roots);
+    detail::broadcast(comm, corners);
+
+    std::vector<dealii::Point<dim>> vertices(detail::count_vertices(roots));
+    std::vector<dealii::CellData<dim>> cells(roots.size());
+    for (std::size_t i = 0; i < corners.size(); ++i) {
+      const std::size_t v = i % (1 << dim);
+      const std::size_t vertex = cells[i >> dim].vertices[v] = roots[i >> dim].vertices[v];
+      for (int d = 0; d < dim; ++d) vertices[vertex][d] = corners[i][d];
+    }
     triangulation.create_triangulation(vertices, cells, {});
   }
 

@@ -13,35 +13,6 @@ namespace {
 constexpr int n_modes = 6;
 using Gram = Matrix<double, n_modes>;
 
-/// The connected part that each tree belongs to, counted from zero.
-std::vector<std::size_t> parts_of_trees(const detail::Forest& forest) {
-  const auto& roots = forest.roots->roots;
-  std::vector<std::size_t> parent(roots.size());
-  std::iota(parent.begin(), parent.end(), 0);
-  const auto find = [&](std::size_t root) {
-    while (parent[root] != root) root = parent[root] = parent[parent[root]];
-    return root;
-  };
-  std::vector<std::size_t> root_at_vertex;
-  for (std::size_t root = 0; root < roots.size(); ++root)
-    for (int v = 0; v < 1 << forest.dimension; ++v) {
-      const std::size_t vertex = roots[root].vertices[v];
-      if (vertex >= root_at_vertex.size()) root_at_vertex.resize(vertex + 1, roots.size());
-      if (root_at_vertex[vertex] == roots.size()) root_at_vertex[vertex] = root;
-      const std::size_t joined = find(root_at_vertex[vertex]);
-      parent[find(root)] = joined;
-    }
-  for (const auto& [from, link] : forest.roots->links) {
-    const std::size_t joined = find(link.root);
-    parent[find(from.first)] = joined;
-  }
-  std::map<std::size_t, std::size_t> numbers;
-  std::vector<std::size_t> parts;
-  for (const std::size_t root : forest.root_of_tree)
-    parts.push_back(numbers.try_emplace(find(root), numbers.size()).first->second);
-  return parts;
-}
-
 /// The modes' values in one component at `x`. With a `weight` of zero, their change along `x`.
 void hold(Gram& gram, const Point<3>& x, int component, double weight = 1) {
   Tensor<double, n_modes> modes{};
@@ -69,24 +40,6 @@ std::vector<int> free_modes(const Layout& layout) {
   return modes;
 }
 
-/// The trees that have a periodic face, with the way from there to its image.
-std::vector<std::pair<std::size_t, Point<3>>> periodic_shifts(const detail::Forest& forest) {
-  const detail::RootMesh& roots = *forest.roots;
-  std::vector<std::pair<std::size_t, Point<3>>> shifts;
-  for (std::size_t tree = 0; tree < forest.root_of_tree.size(); ++tree)
-    for (int face = 0; face < 2 * forest.dimension; ++face) {
-      const std::uint32_t root = forest.root_of_tree[tree];
-      const auto found = roots.links.find({root, face});
-      if (found == roots.links.end() || !found->second.is_periodic) continue;
-      const detail::Link& link = found->second;
-      Point<3> corner{};
-      corner[face / 2] = face % 2;
-      shifts.emplace_back(
-          tree, roots.point(link.root, link.carry(face, corner, 1.0)) - roots.point(root, corner));
-    }
-  return shifts;
-}
-
 /// Whether the terms without a gradient change when a constant is added to u.
 bool ties_down(const Formulas& data, Variables at) {
   for (const auto& [key, formula] : data) {
@@ -104,12 +57,11 @@ bool ties_down(const Formulas& data, Variables at) {
 }  // namespace
 
 bool is_anchored(const Layout& layout, const detail::MeshState& state) {
-  const detail::Forest& forest = state.forest();
+  const detail::RootedForest& forest = state.own_forest();
   const detail::MeshArrays& mesh = *state.arrays();
-  const auto parts = parts_of_trees(forest);
-  std::vector<Gram> grams(1 + *std::max_element(parts.begin(), parts.end()));
+  std::vector<Gram> grams(forest.roots->n_parts);
   const auto gram_of = [&](std::size_t cell) -> Gram& {
-    return grams[parts[forest.keys[cell].tree]];
+    return grams[forest.trees()[forest.keys[cell].tree].part];
   };
   const Bounds bounds(mesh, forest.comm);
   HostQuadrature quadrature(mesh, layout.problem.degree + 1);
@@ -123,9 +75,9 @@ bool is_anchored(const Layout& layout, const detail::MeshState& state) {
         for (int c = 0; c < layout.n_components; ++c)
           if (!patch.input->is_free[c]) hold(gram_of(mesh.boundary_faces[face].cell), x, c);
       });
-  for (const auto& [tree, shift] : periodic_shifts(forest))
+  for (const auto& [part, shift] : forest.roots->periods)
     for (int c = 0; c < layout.n_components && layout.problem.is_elasticity; ++c)
-      hold(grams[parts[tree]], shift / bounds.diameter(), c, 0);
+      hold(grams[part], shift / bounds.diameter(), c, 0);
   const auto sum_over_ranks = [&] {
     mpi::sum(forest.comm, grams[0][0].entries, static_cast<int>(grams.size()) * n_modes * n_modes);
   };

@@ -15,9 +15,10 @@ namespace {
                                    where, earlier.setting.origin));
 }
 
-std::map<int, Formulas> lay_out_materials(const Problem& problem, const detail::RootMesh& roots) {
+std::map<int, Formulas> lay_out_materials(const Problem& problem,
+                                          const detail::RootSummary& roots) {
   std::map<int, Formulas> materials;
-  for (const int tag : roots.cell_labels) materials.try_emplace(tag);
+  for (const int tag : roots.material_labels) materials.try_emplace(tag);
   for (const MaterialInput& input : problem.materials) {
     std::set<int> tags;
     const std::string name = resolve_group(input.section, input.section.name, roots.materials);

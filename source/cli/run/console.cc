@@ -33,6 +33,12 @@ void Console::show_progress(const std::string& status, double fraction) {
     fmt::print(stderr, "{:3}% {}\n", percent, status);
 }
 
+void Console::show_set_up(const std::string& step, double fraction) {
+  // A step says nothing more until it ends, so a terminal must not keep the name of an earlier one.
+  if (is_terminal_) last_shown_ = {};
+  show_progress(step, fraction);
+}
+
 Monitor Console::monitor(const std::string& solver, double tolerance) {
   return [this, solver, tolerance, first = 0.0](int iteration, double residual) mutable {
     if (iteration == 0) first = residual;

@@ -1,0 +1,123 @@
+#include "cell_geometry.h"
+
+#include <cmath>
+
+#include "sumac/base/detail/huge_pages.h"
+#include "sumac/base/mpi.h"
+#include "tensor_grid.h"
+
+namespace sumac::detail {
+namespace {
+
+/// Whether a node of the given child lies on any of the parts that `Forest::hanging_parts` names.
+bool is_on_part(int dim, const Point<3>& xi, int child, int parts) {
+  int on_outer_side = 0;
+  for (int d = 0; d < dim; ++d)
+    if (xi[d] == (child >> d & 1)) on_outer_side |= 1 << d;
+  for (int normals = 1; normals < 1 << dim; ++normals)
+    if ((parts >> normals & 1) != 0 && (normals & ~on_outer_side) == 0) return true;
+  return false;
+}
+
+/// Writes the points of a cell on a tensor grid with `n` to a side, as [point][dim].
+void sample_cell(const RootedForest& forest, const Shape& shape, const CellKey& cell,
+                 const std::array<const double*, 3>& xi, int n, double* result) {
+  const int dim = forest.dimension;
+  const auto position = cell.position(dim);
+  const double size = 1.0 / static_cast<double>(std::int64_t{1} << cell.level);
+  double in_root[3][CellPolynomial::max_points_1d];
+  for (int d = 0; d < dim; ++d)
+    for (int i = 0; i < n; ++i) in_root[d][i] = (position[d] + xi[d][i]) * size;
+  forest.trees().geometry(cell.tree).sample({in_root[0], in_root[1], in_root[2]}, n, result);
+
+  for (int i = 0; !shape.maps.empty() && i < power(n, dim); ++i) {
+    Point<3> x{};
+    std::copy_n(result + i * dim, dim, x.entries);
+    for (const auto& map : shape.maps) x = map(x);
+    std::copy_n(x.entries, dim, result + i * dim);
+  }
+}
+
+bool is_positive(double volume) { return volume > 0 && std::isfinite(volume); }
+
+/// At the corners of a multilinear cell, the tangents are its edges.
+template <int dim>
+bool has_positive_corners(const double* vertices) {
+  bool result = true;
+  SUMAC_UNROLL
+  for (int v = 0; v < 1 << dim; ++v) {
+    Matrix<double, dim> edges;
+    for (int d = 0; d < dim; ++d)
+      for (int e = 0; e < dim; ++e)
+        edges[d][e] = vertices[(v | 1 << d) * dim + e] - vertices[(v & ~(1 << d)) * dim + e];
+    result &= is_positive(determinant(edges));
+  }
+  return result;
+}
+
+}  // namespace
+
+Point<3> point_in_cell(const RootedForest& forest, const Shape& shape, const CellKey& cell,
+                       const Point<3>& xi) {
+  Point<3> x{};
+  sample_cell(forest, shape, cell, {&xi[0], &xi[1], &xi[2]}, 1, x.entries);
+  return x;
+}
+
+// Where a cell meets a coarser one it must follow that cell's polynomial, and not the maps, or gaps
+// would open. There its own parent has the same polynomial.
+std::vector<double> geometry_nodes(const RootedForest& forest, const Shape& shape) {
+  const int dim = forest.dimension;
+  const auto nodes_1d = element_nodes(shape.degree);
+  const std::array xi{nodes_1d.data(), nodes_1d.data(), nodes_1d.data()};
+  const auto reference_nodes = grid_points(dim, nodes_1d);
+  const std::size_t cell_size = reference_nodes.size() * dim;
+  const auto hanging_parts =
+      shape.maps.empty() ? std::vector<std::uint8_t>(forest.keys.size()) : forest.hanging_parts();
+  auto from_parent = child_evaluators(dim, shape.degree, dim);
+
+  std::vector<double> nodes;
+  std::vector<double> parent_nodes(cell_size);
+  mpi::fail_together(forest.comm, [&] {
+    reserve_huge(nodes, forest.keys.size() * cell_size);
+    nodes.resize(forest.keys.size() * cell_size);
+    for (std::size_t cell = 0; cell < forest.keys.size(); ++cell) {
+      const CellKey& key = forest.keys[cell];
+      sample_cell(forest, shape, key, xi, shape.degree + 1, &nodes[cell * cell_size]);
+      if (hanging_parts[cell] == 0) continue;
+      sample_cell(forest, shape, key.parent(dim), xi, shape.degree + 1, parent_nodes.data());
+      const int child = key.child_number(dim, key.level);
+      const auto& inherited = from_parent[child].values(parent_nodes.data());
+      for (std::size_t i = 0; i < reference_nodes.size(); ++i)
+        if (is_on_part(dim, reference_nodes[i], child, hanging_parts[cell]))
+          std::copy_n(&inherited[i * dim], dim, &nodes[cell * cell_size + i * dim]);
+    }
+  });
+  return nodes;
+}
+
+void refuse_inverted_cells(const MeshArrays& mesh) {
+  const int dim = mesh.dim;
+  const std::size_t cell_size = power(mesh.mapping_degree + 1, dim) * dim;
+  GridEvaluator geometry(dim, mesh.mapping_degree, dim, element_nodes(mesh.mapping_degree));
+  std::vector<Matrix<double, 3>> jacobians;
+  for (std::size_t cell = 0; cell < mesh.n_cells; ++cell) {
+    const double* nodes = &mesh.geometry_nodes[cell * cell_size];
+    if (mesh.mapping_degree == 1 &&
+        (dim == 2 ? has_positive_corners<2>(nodes) : has_positive_corners<3>(nodes)))
+      continue;
+    compute_jacobians(dim, geometry, nodes, jacobians);
+    for (std::size_t i = 0; i < jacobians.size(); ++i) {
+      const double volume = determinant(jacobians[i]);
+      if (is_positive(volume)) continue;
+      GridEvaluator center(dim, mesh.mapping_degree, dim, std::vector{0.5});
+      throw InputError(fmt::format(
+          "The cell around {} is inverted or degenerate: its Jacobian is {:.3g} at {}. Check the "
+          "mesh and its transformations, or refine it.",
+          describe_point(dim, center.values(nodes).data()), volume,
+          describe_point(dim, nodes + i * dim)));
+    }
+  }
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,157 @@
+#include "contacts.h"
+
+#include "../base/exchange.h"
+#include "entity_names.h"
+#include "hash.h"
+#include "rooted_forest.h"
+
+namespace sumac::detail {
+namespace {
+
+/// One rank's word that it has an entity.
+struct Claim {
+  /// The name that it shares with its periodic images, and its own.
+  EntityName shared_name;
+  EntityName own_name;
+  EntityOfCell holder;
+  LocalIndex number;
+
+  friend bool operator<(const Claim& a, const Claim& b) {
+    return std::tie(a.shared_name, a.own_name, a.holder.rank) <
+           std::tie(b.shared_name, b.own_name, b.holder.rank);
+  }
+};
+
+/// A claim for each entity on a face that only one of our cells has.
+std::vector<Claim> outer_entities(const RootedForest& forest, const CellEntities& entities) {
+  const int dim = forest.dimension;
+  std::vector<std::uint8_t> n_cells_at(entities.dimensions.size());
+  std::array<int, 6> face_entities{};
+  for (int face = 0; face < 2 * dim; ++face) face_entities[face] = face_entity(dim, face);
+  for (std::size_t cell = 0; cell < forest.keys.size(); ++cell)
+    for (int face = 0; face < 2 * dim; ++face)
+      ++n_cells_at[entities.numbers[entities.place(cell, face_entities[face])]];
+
+  const int rank = mpi::rank(forest.comm);
+  const PeriodicEntities not_periodic;
+  std::vector<bool> is_claimed(n_cells_at.size());
+  std::vector<Claim> claims;
+  for (LocalIndex cell = 0; cell < forest.keys.size(); ++cell) {
+    const CellKey& key = forest.keys[cell];
+    const LocalIndex* numbers = &entities.numbers[entities.place(cell, 0)];
+    for (int face = 0; face < 2 * dim; ++face) {
+      if (n_cells_at[numbers[face_entities[face]]] > 1) continue;
+      for (int entity = 0; entity < entities.per_cell; ++entity) {
+        if (!lies_on_face(entity, face) || is_claimed[numbers[entity]]) continue;
+        is_claimed[numbers[entity]] = true;
+        const auto [name, orientation] =
+            name_entity(dim, forest.trees(), key, entity, forest.roots->periodic_entities);
+        claims.push_back({name,
+                          name_entity(dim, forest.trees(), key, entity, not_periodic).name,
+                          {key, rank, cell, std::uint8_t(entity), orientation},
+                          numbers[entity]});
+      }
+    }
+  }
+  return claims;
+}
+
+/// The claims of all ranks, spread over them by name.
+class Registry {
+ public:
+  /// Collective.
+  Registry(MPI_Comm comm, const std::vector<Claim>& own) : comm_(comm), n_ranks_(mpi::size(comm)) {
+    Mail<Claim> mail(n_ranks_);
+    for (const Claim& claim : own) mail[keeper(claim.shared_name)].push_back(claim);
+    for (const auto& from_one_rank : deliver(comm, std::move(mail)))
+      claims_.insert(claims_.end(), from_one_rank.begin(), from_one_rank.end());
+    std::sort(claims_.begin(), claims_.end());
+  }
+
+  /// Collective. For each shared name, all its claims in ascending order, if there are at least
+  /// `least` of them.
+  Answers<Claim> look_up(const std::vector<EntityName>& names, int least) const {
+    return ask<Claim>(
+        comm_, names, [&](const EntityName& name) { return keeper(name); },
+        [&](const EntityName& name, std::vector<Claim>& answer) {
+          const auto first =
+              std::partition_point(claims_.begin(), claims_.end(),
+                                   [&](const Claim& claim) { return claim.shared_name < name; });
+          const auto end = std::find_if(
+              first, claims_.end(), [&](const Claim& claim) { return name < claim.shared_name; });
+          if (end - first >= least) answer.insert(answer.end(), first, end);
+        });
+  }
+
+ private:
+  int keeper(const EntityName& name) const {
+    std::uint64_t hash = hash_in(0, name.center);
+    for (const std::uint32_t corner : name.root_entity) hash = hash_in(hash, corner);
+    return static_cast<int>(hash % n_ranks_);
+  }
+
+  MPI_Comm comm_;
+  int n_ranks_;
+  std::vector<Claim> claims_;
+};
+
+}  // namespace
+
+Contacts::Contacts(const RootedForest& forest, const CellEntities& entities) {
+  const int dim = forest.dimension;
+  const bool may_hang = forest.min_level < forest.max_level;
+  if (!may_hang && forest.roots->periods.empty() && mpi::size(forest.comm) == 1) return;
+
+  const std::vector<Claim> claims = outer_entities(forest, entities);
+  const Registry registry(forest.comm, claims);
+
+  // An entity hangs if the edge or face of the parent that it lies in belongs to a cell. Touching
+  // cells differ by one level at most, so no older ancestor need be asked for.
+  std::vector<EntityName> names;
+  std::vector<std::pair<std::size_t, Orientation>> asking;
+  for (std::size_t c = 0; c < claims.size(); ++c) {
+    const EntityOfCell& own = claims[c].holder;
+    if (own.key.level == forest.min_level) continue;
+    const int child = own.key.child_number(dim, own.key.level);
+    const int outer = entity_at(center_in_parent(child, own.entity), 4);
+    if (entity_shapes[outer].dim == 0 || entity_shapes[outer].dim == dim) continue;
+    const auto [name, orientation] = name_entity(dim, forest.trees(), own.key.parent(dim), outer,
+                                                 forest.roots->periodic_entities);
+    names.push_back(name);
+    asking.emplace_back(c, orientation);
+  }
+  const Answers<Claim> coarser = registry.look_up(names, 1);
+  std::vector<bool> hangs(claims.size());
+  for (std::size_t k = 0; k < asking.size(); ++k) {
+    if (coarser.size(k) == 0) continue;
+    const auto [c, orientation] = asking[k];
+    const EntityOfCell& own = claims[c].holder;
+    hangs[c] = true;
+    constraints.push_back({own.cell, own.entity, true, orientation, coarser[k]->holder});
+    if (entity_shapes[own.entity].dim == dim - 1) faces.push_back(constraints.back());
+  }
+
+  names.clear();
+  for (const Claim& claim : claims) names.push_back(claim.shared_name);
+  const Answers<Claim> equals = registry.look_up(names, 2);
+  for (std::size_t c = 0; c < claims.size(); ++c) {
+    if (equals.size(c) == 0) continue;
+    const EntityOfCell& own = claims[c].holder;
+    const auto contact_with = [&](const Claim& other) {
+      return Contact{own.cell, own.entity, false, own.orientation, other.holder};
+    };
+    const Claim* first = equals[c];
+    const Claim* owner = std::find_if(first, first + equals.size(c), [&](const Claim& claim) {
+      return claim.own_name == claims[c].own_name;
+    });
+    if (owner->holder.rank != own.rank)
+      ghosts.push_back({claims[c].number, owner->holder.rank, owner->number});
+    if (owner != first && !hangs[c]) constraints.push_back(contact_with(*first));
+    if (entity_shapes[own.entity].dim == dim - 1) {
+      const bool is_first = owner == first && owner->holder.rank == own.rank;
+      faces.push_back(contact_with(first[is_first ? 1 : 0]));
+    }
+  }
+}
+
+}  // namespace sumac::detail

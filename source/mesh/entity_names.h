@@ -1,0 +1,56 @@
+#pragma once
+
+#include <tuple>
+
+#include "cell_key.h"
+#include "periodic_entities.h"
+#include "trees.h"
+
+namespace sumac::detail {
+
+/// A name for an entity of any level, on which all cells and ranks agree without talking.
+struct EntityName {
+  /// The sorted corners of the root's entity that it lies in.
+  Corners root_entity;
+  /// Its center in the shared frame of that entity, and a bit that tells a vertex from the coarser
+  /// edge or face with the same center.
+  std::uint64_t center;
+
+  friend bool operator<(const EntityName& a, const EntityName& b) {
+    return std::tie(a.center, a.root_entity) < std::tie(b.center, b.root_entity);
+  }
+  friend bool operator==(const EntityName& a, const EntityName& b) { return !(a < b) && !(b < a); }
+};
+
+struct NamedEntity {
+  EntityName name;
+  Orientation orientation;
+};
+
+/// Names an entity of a cell. All periodic images that `periodic` knows of get the same name.
+inline NamedEntity name_entity(int dim, const Trees& trees, const CellKey& key, int entity,
+                               const PeriodicEntities& periodic) {
+  const EntityShape& shape = entity_shapes[entity];
+  const int n_bits = deepest_level(dim) + 1;
+  const std::int64_t last = std::int64_t{1} << n_bits;
+  auto center = key.position(dim);
+  for (int d = 0; d < dim; ++d)
+    center[d] = (2 * center[d] + shape.digits[d]) << (deepest_level(dim) - key.level);
+
+  const EntityShape& outer = entity_shapes[entity_at(center, last)];
+  Corners root_entity{no_vertex, no_vertex, no_vertex, key.tree};
+  Orientation orientation;
+  if (outer.dim < dim) {
+    const Corners corners =
+        periodic.representative(corners_of(trees[key.tree].vertices.data(), outer));
+    root_entity = sorted(corners);
+    orientation = orientation_of(corners);
+  }
+  std::array<std::int64_t, 3> along{};
+  for (int k = 0; k < outer.dim; ++k) along[k] = center[outer.axes[k]];
+  const auto [u, v] = orientation.to_shared(along[0], along[1], last);
+  const std::uint64_t packed = u + last * (v + last * along[2]);
+  return {{root_entity, 2 * packed + (shape.dim == 0)}, orientation.inherited(outer, shape)};
+}
+
+}  // namespace sumac::detail

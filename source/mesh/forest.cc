@@ -1,0 +1,18 @@
+#include "forest.h"
+
+#include "sumac/base/mpi.h"
+
+namespace sumac::detail {
+
+void Forest::count_cells() {
+  n_global_cells = mpi::sum(comm, static_cast<std::int64_t>(keys.size()));
+  min_level = deepest_level(dimension);
+  for (const CellKey& key : keys) {
+    min_level = std::min(min_level, key.level);
+    max_level = std::max(max_level, key.level);
+  }
+  min_level = static_cast<int>(mpi::min(comm, min_level));
+  max_level = static_cast<int>(mpi::max(comm, max_level));
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,109 @@
+// The roots are oriented: all cells around an edge agree on its direction. So in p4est's terms no
+// edge is flipped, and each face has orientation zero.
+
+#include <numeric>
+
+#include "../base/exchange.h"
+#include "entity_table.h"
+#include "p4est_api.h"
+
+namespace sumac::detail {
+namespace {
+
+/// The entities of one dimension, as [tree][entity], with one number for all periodic images.
+std::vector<p4est_topidx_t> number_root_entities(const RootSummary& roots, MPI_Comm comm,
+                                                 const std::vector<int>& entities) {
+  std::vector<p4est_topidx_t> numbers;
+  EntityTable table(roots.root_of_tree.size(), roots.dim);
+  for (const std::uint32_t root : roots.root_of_tree)
+    for (const int entity : entities) {
+      const Corners corners =
+          corners_of(roots.whole->roots[root].vertices.data(), entity_shapes[entity]);
+      numbers.push_back(table.insert(sorted(roots.periodic_entities.representative(corners))));
+    }
+  broadcast(comm, numbers);
+  return numbers;
+}
+
+/// The entities of a dimension, by their first axis and then lexicographically, as p4est counts
+/// corners and edges.
+std::vector<int> entities_of_dimension(int dim, int entity_dim) {
+  std::vector<int> entities;
+  for (int axis = 0; axis < dim; ++axis)
+    for (int entity = 0; entity < entities_per_cell(dim); ++entity)
+      if (entity_shapes[entity].dim == entity_dim && entity_shapes[entity].axes[0] == axis)
+        entities.push_back(entity);
+  return entities;
+}
+
+p4est_topidx_t count_distinct(const std::vector<p4est_topidx_t>& numbers) {
+  return 1 + *std::max_element(numbers.begin(), numbers.end());
+}
+
+/// Lists the trees around each corner or edge, and which of their corners or edges it is.
+void list_trees_around(const std::vector<p4est_topidx_t>& numbers, int per_tree,
+                       p4est_topidx_t* of_trees, p4est_topidx_t* starts, p4est_topidx_t* trees,
+                       std::int8_t* places) {
+  const std::size_t count = count_distinct(numbers);
+  std::copy(numbers.begin(), numbers.end(), of_trees);
+  std::fill_n(starts, count + 1, 0);
+  for (const p4est_topidx_t number : numbers) ++starts[number + 1];
+  std::partial_sum(starts, starts + count + 1, starts);
+  std::vector<p4est_topidx_t> next(starts, starts + count);
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    const p4est_topidx_t k = next[numbers[i]]++;
+    trees[k] = i / per_tree;
+    places[k] = i % per_tree;
+  }
+}
+
+/// A face on the boundary leads back to itself.
+void pair_faces(const std::vector<p4est_topidx_t>& numbers, int per_tree, p4est_topidx_t* trees,
+                std::int8_t* faces) {
+  std::vector<std::int64_t> first(count_distinct(numbers), -1);
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    if (first[numbers[i]] < 0) first[numbers[i]] = i;
+    const std::size_t other = first[numbers[i]];
+    trees[i] = other / per_tree;
+    faces[i] = other % per_tree;
+    trees[other] = i / per_tree;
+    faces[other] = i % per_tree;
+  }
+}
+
+}  // namespace
+
+template <int dim>
+std::shared_ptr<typename P4estApi<dim>::Connectivity> connect_trees(const RootSummary& roots,
+                                                                    MPI_Comm comm) {
+  if (roots.n_roots > INT32_MAX / 12)
+    throw InputError(fmt::format(
+        "p4est cannot refine a mesh of {} unrefined cells locally. Start from a coarser one.",
+        roots.n_roots));
+  std::shared_ptr<typename P4estApi<dim>::Connectivity> result;
+  const auto corners = number_root_entities(roots, comm, entities_of_dimension(dim, 0));
+  if constexpr (dim == 2) {
+    result.reset(p4est_connectivity_new(0, roots.n_roots, count_distinct(corners), corners.size()),
+                 p4est_connectivity_destroy);
+  } else {
+    const auto edges = number_root_entities(roots, comm, entities_of_dimension(dim, 1));
+    result.reset(p8est_connectivity_new(0, roots.n_roots, count_distinct(edges), edges.size(),
+                                        count_distinct(corners), corners.size()),
+                 p8est_connectivity_destroy);
+    list_trees_around(edges, 12, result->tree_to_edge, result->ett_offset, result->edge_to_tree,
+                      result->edge_to_edge);
+  }
+  list_trees_around(corners, 1 << dim, result->tree_to_corner, result->ctt_offset,
+                    result->corner_to_tree, result->corner_to_corner);
+
+  std::vector<int> faces(2 * dim);
+  for (int face = 0; face < 2 * dim; ++face) faces[face] = face_entity(dim, face);
+  pair_faces(number_root_entities(roots, comm, faces), 2 * dim, result->tree_to_tree,
+             result->tree_to_face);
+  return result;
+}
+
+template std::shared_ptr<p4est_connectivity_t> connect_trees<2>(const RootSummary&, MPI_Comm);
+template std::shared_ptr<p8est_connectivity_t> connect_trees<3>(const RootSummary&, MPI_Comm);
+
+}  // namespace sumac::detail

@@ -1,0 +1,135 @@
+#include "../base/exchange.h"
+#include "../base/start_up.h"
+#include "p4est_api.h"
+#include "rooted_forest.h"
+
+namespace sumac::detail {
+namespace {
+
+/// The cells of a forest in p4est, which changes them in place. All calls are collective.
+template <int dim>
+class P4estCells {
+  using Api = P4estApi<dim>;
+  using Cells = typename Api::Cells;
+  using Quadrant = typename Api::Quadrant;
+
+ public:
+  explicit P4estCells(const RootedForest& conforming) {
+    start_mesh_libraries();
+    connectivity_ = connect_trees<dim>(*conforming.roots, conforming.comm);
+    cells_.reset(Api::create(conforming.comm, connectivity_.get(), 0, conforming.max_level,
+                             /*fill_uniform=*/1, 0, nullptr, nullptr));
+    const std::vector<p4est_locidx_t> count(1, conforming.keys.size());
+    Api::partition_given(cells_.get(), gather_all(conforming.comm, count).data());
+  }
+
+  P4estCells(const P4estCells& other)
+      : connectivity_(other.connectivity_),
+        cells_(Api::copy(other.cells_.get(), 0), Api::destroy) {}
+  P4estCells(P4estCells&&) noexcept = default;
+
+  void split_all() {
+    Api::refine(
+        cells_.get(), 0, [](Cells*, p4est_topidx_t, Quadrant*) { return 1; }, nullptr);
+    partition();
+  }
+
+  // New quadrants start with a mark of zero.
+  void follow(const std::vector<Mark>& marks) {
+    auto mark = marks.begin();
+    for_each_quadrant([&](p4est_topidx_t, Quadrant& q) { q.p.user_long = long(*mark++); });
+    const auto splits = [](Cells*, p4est_topidx_t, Quadrant* q) -> int {
+      return q->p.user_long > 0;
+    };
+    const auto merges = [](Cells*, p4est_topidx_t, Quadrant** family) -> int {
+      return std::all_of(family, family + (1 << dim),
+                         [](Quadrant* q) { return q->p.user_long < 0; });
+    };
+    Api::refine(cells_.get(), 0, splits, nullptr);
+    Api::coarsen(cells_.get(), 0, merges, nullptr);
+    // Balancing is the costly step on many trees, and two levels need none.
+    if (n_levels() > 2) Api::balance(cells_.get(), Api::across_corners, nullptr);
+    partition();
+  }
+
+  std::vector<CellKey> keys() const {
+    std::vector<CellKey> result;
+    result.reserve(cells_->local_num_quadrants);
+    for_each_quadrant([&](p4est_topidx_t tree, const Quadrant& q) {
+      CellKey key{0, std::uint32_t(tree), 0};
+      while (key.level < q.level) {
+        const int shift = Api::coordinate_bits - 1 - key.level;
+        int child = (q.x >> shift & 1) | (q.y >> shift & 1) << 1;
+        if constexpr (dim == 3) child |= (q.z >> shift & 1) << 2;
+        key = key.child(dim, child);
+      }
+      result.push_back(key);
+    });
+    return result;
+  }
+
+ private:
+  template <class Visit>
+  void for_each_quadrant(const Visit& visit) const {
+    for (auto t = cells_->first_local_tree; t <= cells_->last_local_tree; ++t) {
+      auto& quadrants =
+          static_cast<typename Api::Tree*>(sc_array_index(cells_->trees, t))->quadrants;
+      for (std::size_t q = 0; q < quadrants.elem_count; ++q)
+        visit(t, *static_cast<Quadrant*>(sc_array_index(&quadrants, q)));
+    }
+  }
+
+  double n_levels() const {
+    int lowest = deepest_level(dim);
+    int highest = 0;
+    for_each_quadrant([&](p4est_topidx_t, const Quadrant& q) {
+      lowest = std::min<int>(lowest, q.level);
+      highest = std::max<int>(highest, q.level);
+    });
+    return 1 + mpi::max(cells_->mpicomm, highest) - mpi::min(cells_->mpicomm, lowest);
+  }
+
+  /// Families stay on one rank, so that which of them merge does not depend on the partition.
+  void partition() { Api::partition(cells_.get(), 1, nullptr); }
+
+  std::shared_ptr<typename Api::Connectivity> connectivity_;
+  std::unique_ptr<Cells, void (*)(Cells*)> cells_{nullptr, Api::destroy};
+};
+
+template <int dim>
+class P4estForest final : public RootedForest {
+ public:
+  P4estForest(P4estCells<dim> cells, const RootedForest& related)
+      : RootedForest(related.roots, related.comm, cells.keys(), &related),
+        cells_(std::move(cells)) {}
+
+  static Pointer adapt(P4estCells<dim> cells, const RootedForest& forest,
+                       const std::vector<Mark>& marks) {
+    cells.follow(marks);
+    return std::make_shared<P4estForest>(std::move(cells), forest);
+  }
+
+  Pointer refined(int times) const override {
+    P4estCells<dim> cells = cells_;
+    for (int i = 0; i < times; ++i) cells.split_all();
+    return std::make_shared<P4estForest>(std::move(cells), *this);
+  }
+
+  Pointer adapted(const std::vector<Mark>& marks) const override {
+    return adapt(cells_, *this, marks);
+  }
+
+ private:
+  P4estCells<dim> cells_;
+};
+
+}  // namespace
+
+RootedForest::Pointer adapt_with_p4est(const RootedForest& conforming,
+                                       const std::vector<Mark>& marks) {
+  if (conforming.dimension == 2)
+    return P4estForest<2>::adapt(P4estCells<2>(conforming), conforming, marks);
+  return P4estForest<3>::adapt(P4estCells<3>(conforming), conforming, marks);
+}
+
+}  // namespace sumac::detail

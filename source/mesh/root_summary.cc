@@ -1,0 +1,82 @@
+#include "root_summary.h"
+
+#include "../base/exchange.h"
+#include "signed_classes.h"
+#include "space_filling_curve.h"
+#include "sumac/base/log.h"
+
+namespace sumac::detail {
+namespace {
+
+void broadcast_groups(MPI_Comm comm, std::vector<Group>& groups) {
+  groups.resize(from_root(comm, groups.size()));
+  for (Group& group : groups) {
+    group.tag = from_root(comm, group.tag);
+    broadcast(comm, group.name);
+    broadcast(comm, group.labels);
+  }
+}
+
+}  // namespace
+
+RootSummary::RootSummary(CoarseMesh mesh, std::vector<PeriodicPair> pairs, MPI_Comm comm) {
+  const LogEvent event("order cells");
+  mpi::fail_together(comm, [&] {
+    if (mpi::rank(comm) != 0) return;
+    whole = std::make_unique<RootMesh>(std::move(mesh), std::move(pairs));
+    summarize();
+  });
+  broadcast_groups(comm, boundaries);
+  broadcast_groups(comm, materials);
+  notes.resize(from_root(comm, notes.size()));
+  for (std::string& note : notes) broadcast(comm, note);
+  dim = from_root(comm, dim);
+  geometry_degree = from_root(comm, geometry_degree);
+  n_roots = from_root(comm, n_roots);
+  n_parts = from_root(comm, n_parts);
+  broadcast(comm, material_labels);
+  broadcast(comm, periods);
+  broadcast(comm, periodic_entities.entries);
+}
+
+void RootSummary::summarize() {
+  boundaries = whole->boundaries;
+  materials = whole->materials;
+  notes = whole->notes;
+  dim = whole->source.dim;
+  geometry_degree = whole->geometry_degree();
+  n_roots = whole->roots.size();
+  const std::set<int> labels(whole->cell_labels.begin(), whole->cell_labels.end());
+  material_labels.assign(labels.begin(), labels.end());
+  periodic_entities = find_periodic_entities(*whole);
+  find_parts();
+
+  std::vector<Point<3>> centers(n_roots);
+  for (std::size_t root = 0; root < n_roots; ++root)
+    centers[root] = whole->point(root, {0.5, 0.5, 0.5});
+  root_of_tree = order_along_curve(centers);
+}
+
+void RootSummary::find_parts() {
+  const auto& roots = whole->roots;
+  SignedClasses vertices(count_vertices(roots));
+  for (const Root& root : roots)
+    for (int v = 1; v < 1 << dim; ++v) vertices.join(root.vertices[0], root.vertices[v], false);
+  for (const auto& [face, link] : whole->links)
+    vertices.join(roots[face.first].vertices[0], roots[link.root].vertices[0], false);
+
+  std::map<std::size_t, std::uint32_t> numbers;
+  part_of_root.reserve(n_roots);
+  for (const Root& root : roots)
+    part_of_root.push_back(
+        numbers.try_emplace(vertices.find(root.vertices[0]).first, numbers.size()).first->second);
+  n_parts = numbers.size();
+
+  std::set<std::pair<std::uint32_t, std::size_t>> parts_and_pairs;
+  for (const auto& [face, link] : whole->links)
+    parts_and_pairs.emplace(part_of_root[link.root], link.pair);
+  for (const auto& [part, pair] : parts_and_pairs)
+    periods.push_back({part, whole->periodic_pairs[pair].shift});
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <memory>
+
+#include "periodic_entities.h"
+#include "root_mesh.h"
+
+namespace sumac::detail {
+
+/// What every rank knows of a mesh's roots. Nothing in it grows with the volume of the mesh, but on
+/// rank 0. Meshes that share it come from the same cells.
+struct RootSummary {
+  /// A translation that carries a connected part of the mesh onto itself.
+  struct Period {
+    std::uint32_t part;
+    Point<3> shift;
+  };
+
+  RootSummary() = default;
+  /// Collective. Only rank 0's arguments count.
+  RootSummary(CoarseMesh mesh, std::vector<PeriodicPair> pairs, MPI_Comm comm);
+
+  std::vector<Group> boundaries;
+  std::vector<Group> materials;
+  std::vector<std::string> notes;
+
+  // A user's triangulation has none of the rest.
+  int dim = 0;
+  int geometry_degree = 1;
+  std::uint32_t n_roots = 0;
+  /// The material tags that cells have, in ascending order.
+  std::vector<int> material_labels;
+  /// The number of parts that share no vertex and no periodic side.
+  std::uint32_t n_parts = 0;
+  std::vector<Period> periods;
+  PeriodicEntities periodic_entities;
+
+  // Only rank 0 has these.
+  std::unique_ptr<const RootMesh> whole;
+  /// Trees are the roots in the order of the space-filling curve.
+  std::vector<std::uint32_t> root_of_tree;
+  std::vector<std::uint32_t> part_of_root;
+
+ private:
+  void summarize();
+  void find_parts();
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+
+#include "contacts.h"
+#include "forest.h"
+#include "sumac/mesh/mesh.h"
+
+namespace sumac::detail {
+
+/// A forest that sumac has grown from roots. Each rank holds its own cells, and the trees that they
+/// lie in. Subclasses decide which cells there are; how those meet follows from their keys.
+class RootedForest : public Forest {
+ public:
+  using Pointer = std::shared_ptr<const RootedForest>;
+
+  /// Collective, as is all that follows. Splits all cells, `times` times over.
+  virtual Pointer refined(int times) const = 0;
+  /// As `Mesh::adapt`. No cell changes by more than one level.
+  virtual Pointer adapted(const std::vector<Mark>& marks) const = 0;
+
+  Nodes number_nodes(int degree) const final;
+  std::vector<InnerFace> inner_faces() const final;
+  /// For each cell, the faces and edges that are part of a coarser cell's. They meet at the corner
+  /// that the cell shares with its parent. Bit m is the one that is normal to the directions in m.
+  std::vector<std::uint8_t> hanging_parts() const;
+
+  std::uint32_t root_of(std::uint32_t tree) const final { return trees()[tree].root; }
+  const Trees& trees() const { return *trees_; }
+
+ protected:
+  /// Collective. `related` is a forest on the same roots, whose trees may serve again, or null.
+  RootedForest(std::shared_ptr<const RootSummary> summary, MPI_Comm communicator,
+               std::vector<CellKey> cells, const RootedForest* related);
+
+ private:
+  struct Connections {
+    explicit Connections(const RootedForest& forest)
+        : entities(forest.dimension, forest.keys, forest.trees()), contacts(forest, entities) {}
+    CellEntities entities;
+    Contacts contacts;
+  };
+
+  /// Collective the first time.
+  const Connections& connections() const;
+
+  std::shared_ptr<const Trees> trees_;
+  mutable std::optional<Connections> connections_;
+};
+
+/// Collective. The forest in which all cells are on one level. It needs no neighbors to change.
+RootedForest::Pointer make_conforming_forest(const std::shared_ptr<const RootSummary>& roots,
+                                             MPI_Comm comm);
+
+/// Collective. Hands a conforming forest to p4est, which balances local refinement, and adapts it.
+/// Every rank then holds how all roots meet.
+RootedForest::Pointer adapt_with_p4est(const RootedForest& conforming,
+                                       const std::vector<Mark>& marks);
+
+}  // namespace sumac::detail

@@ -1,0 +1,152 @@
+#include <numeric>
+#include <random>
+
+#include "base/exchange.h"
+#include "mesh/mesh_state.h"
+#include "mesh/shapes.h"
+#include "mesh/tensor_grid.h"
+#include "space/cell_values.h"
+#include "support/host_checks.h"
+
+namespace sumac::testing {
+namespace {
+
+using detail::CellKey;
+using detail::RootedForest;
+
+template <int dim>
+std::vector<std::string> all_ids(const Mesh<dim>& mesh) {
+  std::vector<std::string> ids;
+  for (std::size_t cell = 0; cell < mesh.n_local_cells(); ++cell) ids.push_back(mesh.cell_id(cell));
+  return ids;
+}
+
+/// The global nodes of all cells, renumbered by their first use, which no partition changes.
+std::vector<GlobalIndex> node_pattern(const detail::Forest& forest, int degree) {
+  const detail::Nodes nodes = forest.number_nodes(degree);
+  std::vector<GlobalIndex> all;
+  for (const LocalIndex node : nodes.cell_nodes.expanded())
+    all.push_back(node < nodes.n_owned ? nodes.first_owned + node
+                                       : nodes.ghosts[node - nodes.n_owned]);
+  all = detail::gather_all(forest.comm, all);
+  std::map<GlobalIndex, GlobalIndex> by_first_use;
+  for (GlobalIndex& node : all)
+    node = by_first_use.emplace(node, by_first_use.size()).first->second;
+  return all;
+}
+
+void expect_same_cells(const RootedForest& a, const RootedForest& b) {
+  EXPECT_EQ(detail::gather_all(a.comm, a.keys), detail::gather_all(b.comm, b.keys));
+  EXPECT_EQ(detail::gather_all(a.comm, a.boundary_labels),
+            detail::gather_all(b.comm, b.boundary_labels));
+  EXPECT_EQ(node_pattern(a, 3), node_pattern(b, 3));
+}
+
+TEST(Forests, AgreeWithEachOtherUnderRefinementAndMerging) {
+  for_each_ladder_mesh([](const auto& mesh, const std::string&) {
+    const RootedForest& conforming = mesh.state().own_forest();
+    if (conforming.min_level < conforming.max_level) return;
+    const auto marks = [](const RootedForest& forest, Mark mark) {
+      return std::vector(forest.keys.size(), mark);
+    };
+    const auto fine = conforming.refined(1);
+    const auto on_p4est = adapt_with_p4est(conforming, marks(conforming, Mark::refine));
+    expect_same_cells(*fine, *on_p4est);
+    expect_same_cells(*fine->adapted(marks(*fine, Mark::coarsen)),
+                      *on_p4est->adapted(marks(*on_p4est, Mark::coarsen)));
+  });
+}
+
+/// A box whose vertices are numbered at random, so that its faces have all eight orientations.
+Mesh<3> shuffled_box(MPI_Comm comm) {
+  detail::CoarseMesh cells = detail::box_cells(3, {}, {1, 1, 1}, {3, 2, 3});
+  std::vector<std::uint32_t> numbers(cells.vertices.size() / 3);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  std::shuffle(numbers.begin(), numbers.end(), std::mt19937(7));
+  const auto vertices = cells.vertices;
+  for (std::size_t v = 0; v < numbers.size(); ++v)
+    std::copy_n(&vertices[3 * v], 3, &cells.vertices[3 * std::size_t{numbers[v]}]);
+  for (auto* list : {&cells.cells, &cells.faces})
+    for (std::uint32_t& vertex : *list) vertex = numbers[vertex];
+  return Mesh<3>(detail::make_mesh_state(cells, comm));
+}
+
+TEST(Forests, ShareNodesInAllOrientations) {
+  auto mesh = shuffled_box(MPI_COMM_WORLD);
+  const auto orientations = detail::gather_all(
+      MPI_COMM_WORLD, FunctionSpace<3>(mesh, 4).arrays()->cell_nodes.orientations);
+  EXPECT_EQ(std::set(orientations.begin(), orientations.end()).size(), 8U);
+
+  mesh.make_periodic("xmin", "xmax");
+  for (int step = 0; step < 3; ++step) {
+    const FunctionSpace<3> space(mesh, 4);
+    const auto quartic = [](const double* x, int) {
+      return x[0] * (1 - x[0]) * (2 + x[0]) * (3 + std::pow(x[1] + 0.3 * x[2], 4));
+    };
+    const auto exact = [&](const double* x, double* value) { *value = quartic(x, 0); };
+    EXPECT_LT(detail::integrate(*space.arrays(), interpolant(space, quartic), exact).l2_norm,
+              1e-13);
+    if (step == 0) {
+      EXPECT_EQ(n_free_dofs(space), 12 * 9 * 13);
+      mesh.refine();
+    } else {
+      refine_scattered(mesh, step);
+    }
+  }
+}
+
+TEST(Forests, NumberNodesAlikeOnAnyNumberOfRanks) {
+  const auto pattern_on = [](MPI_Comm comm) {
+    auto mesh = shuffled_box(comm);
+    for (int seed = 0; seed < 2; ++seed) refine_scattered(mesh, seed);
+    return node_pattern(mesh.state().forest(), 3);
+  };
+  EXPECT_EQ(pattern_on(MPI_COMM_WORLD), pattern_on(MPI_COMM_SELF));
+}
+
+TEST(Forests, KeepOnlyTheirOwnRootsAndAnEvenShareOfTheCells) {
+  auto mesh = Mesh<3>::read(data_file("bracket.msh"));
+  const double n_ranks = mpi::size(MPI_COMM_WORLD);
+  const double n_roots = mesh.n_cells();
+  for (int level = 0; level < 2; ++level, mesh.refine()) {
+    const RootedForest& forest = mesh.state().own_forest();
+    EXPECT_EQ(forest.roots->whole != nullptr, mpi::rank(MPI_COMM_WORLD) == 0);
+    EXPECT_NEAR(forest.trees().size(), n_roots / n_ranks, 1);
+    EXPECT_NEAR(mesh.n_local_cells(), mesh.n_cells() / n_ranks, 8);
+  }
+}
+
+TEST(Forests, NameCellsByTheirRootAndTheirPath) {
+  auto mesh = Mesh<2>::box({}, {3, 1}, {3, 1}, {}, MPI_COMM_SELF);
+  mesh.refine_where([](const Point<2>& x) { return x[0] > 2; });
+  mesh.refine_where([](const Point<2>& x) { return x[0] > 2.5 && x[1] < 0.5; });
+  EXPECT_THAT(all_ids(mesh), ::testing::ElementsAre("0:", "1:", "2:0", "2:10", "2:11", "2:12",
+                                                    "2:13", "2:2", "2:3"));
+}
+
+TEST(Forests, MergeSomeOfTheCellsThatRefineMade) {
+  auto mesh = Mesh<2>::box({}, {2, 1}, {2, 1});
+  mesh.refine();
+  std::vector<Mark> marks;
+  for (const std::string& id : all_ids(mesh))
+    marks.push_back(id[0] == '0' ? Mark::coarsen : Mark::keep);
+  mesh.adapt(marks);
+  EXPECT_EQ(mesh.n_cells(), 5);
+}
+
+TEST(Forests, BalanceCellsThatShareOnlyAnEdge) {
+  detail::CoarseMesh cells = detail::box_cells(3, {}, {2, 2, 2}, {2, 2, 2});
+  cells.cells.erase(cells.cells.begin() + 40, cells.cells.begin() + 56);
+  cells.cells.erase(cells.cells.begin() + 8, cells.cells.begin() + 24);
+  cells.faces.clear();
+  cells.boundaries.clear();
+  Mesh<3> mesh(detail::make_mesh_state(cells, MPI_COMM_WORLD));
+  for (int level = 0; level < 2; ++level)
+    mesh.refine_where([](const Point<3>& x) { return x[0] < 1; });
+  EXPECT_EQ(mesh.n_cells(), 2 * (64 + 8));
+  // The shared edge has nine vertices on one side and five on the other, so four hang.
+  EXPECT_EQ(n_free_dofs(FunctionSpace<3>(mesh, 1)), 225 + 45 - 5 - 4);
+}
+
+}  // namespace
+}  // namespace sumac::testing
