@@ -14,13 +14,14 @@ namespace {
 std::vector<p4est_topidx_t> number_root_entities(const RootSummary& roots, MPI_Comm comm,
                                                  const std::vector<int>& entities) {
   std::vector<p4est_topidx_t> numbers;
-  EntityTable table(roots.root_of_tree.size(), roots.dim);
-  for (const std::uint32_t root : roots.root_of_tree)
-    for (const int entity : entities) {
-      const Corners corners =
-          corners_of(roots.whole->roots[root].vertices.data(), entity_shapes[entity]);
-      numbers.push_back(table.insert(sorted(roots.periodic_entities.representative(corners))));
-    }
+  if (roots.whole) {
+    EntityTable table(roots.n_roots, roots.dim);
+    for (const Root& root : roots.whole->roots)
+      for (const int entity : entities) {
+        const Corners corners = corners_of(root.vertices.data(), entity_shapes[entity]);
+        numbers.push_back(table.insert(sorted(roots.periodic_entities.representative(corners))));
+      }
+  }
   broadcast(comm, numbers);
   return numbers;
 }

@@ -57,24 +57,26 @@ std::vector<int> assign_labels(const std::vector<CoarseMesh::Group>& given, std:
 }
 
 /// Spreads the labels of `mesh.faces` to [cell][face], and marks the faces that two cells share.
-std::vector<int> labels_by_cell(const CoarseMesh& mesh, const std::vector<int>& labels) {
+std::vector<int> labels_by_cell(const CoarseMesh& mesh, const std::vector<int>& labels,
+                                const std::vector<Root>& cells,
+                                const std::vector<std::uint32_t>& vertex_numbers) {
   const int dim = mesh.dim;
-  const std::size_t n_cells = mesh.cells.size() >> dim;
-  EntityTable faces(n_cells, dim);
+  EntityTable faces(cells.size(), dim);
   std::vector<int> label_of_face;
   for (std::size_t face = 0; face < labels.size(); ++face) {
     Corners corners{no_vertex, no_vertex, no_vertex, no_vertex};
-    std::copy_n(&mesh.faces[face << (dim - 1)], 1 << (dim - 1), corners.begin());
+    for (int v = 0; v < 1 << (dim - 1); ++v)
+      corners[v] = vertex_numbers[mesh.faces[(face << (dim - 1)) + v]];
     if (faces.insert(sorted(corners)) == label_of_face.size())
       label_of_face.push_back(labels[face]);
   }
 
   std::vector<std::uint32_t> numbers;
-  numbers.reserve(n_cells * 2 * dim);
-  for (std::size_t cell = 0; cell < n_cells; ++cell)
+  numbers.reserve(cells.size() * 2 * dim);
+  for (const Root& cell : cells)
     for (int face = 0; face < 2 * dim; ++face)
       numbers.push_back(faces.insert(
-          sorted(corners_of(&mesh.cells[cell << dim], entity_shapes[face_entity(dim, face)]))));
+          sorted(corners_of(cell.vertices.data(), entity_shapes[face_entity(dim, face)]))));
   label_of_face.resize(faces.size());
   std::vector<bool> has_cell(faces.size());
   for (const std::uint32_t number : numbers) {
@@ -82,23 +84,26 @@ std::vector<int> labels_by_cell(const CoarseMesh& mesh, const std::vector<int>& 
     has_cell[number] = true;
   }
   std::vector<int> result(numbers.size());
-  for (std::size_t i = 0; i < numbers.size(); ++i) result[i] = label_of_face[numbers[i]];
+  auto number = numbers.begin();
+  for (const Root& cell : cells)
+    for (int face = 0; face < 2 * dim; ++face)
+      result[std::size_t{cell.source} * 2 * dim + face] = label_of_face[*number++];
   return result;
 }
 
 }  // namespace
 
 RootMesh::RootMesh(CoarseMesh mesh, std::vector<PeriodicPair> pairs)
-    : source(std::move(mesh)),
-      periodic_pairs(std::move(pairs)),
-      roots(whole_cells(source)),
-      notes(source.notes) {
+    : source(std::move(mesh)), periodic_pairs(std::move(pairs)), notes(source.notes) {
   const int dim = source.dim;
+  std::vector<std::uint32_t> vertex_numbers;
+  roots = roots_along_curve(source, vertex_numbers);
   cell_labels = assign_labels(source.materials, roots.size(), materials);
   face_labels = labels_by_cell(
-      source, assign_labels(source.boundaries, source.faces.size() >> (dim - 1), boundaries));
+      source, assign_labels(source.boundaries, source.faces.size() >> (dim - 1), boundaries), roots,
+      vertex_numbers);
   if (!orient_and_link()) {
-    roots = split_cells(source);
+    roots = split_cells(dim, roots);
     orient_and_link();
     notes.push_back(
         fmt::format("The edges of this mesh cannot be given consistent directions, so each cell "
@@ -150,7 +155,10 @@ void RootMesh::append_nodes(std::size_t root, std::vector<double>& coordinates) 
   const bool is_split = roots.size() > cell_labels.size();
   for (int node = 0; node < power(degree + 1, dim); ++node) {
     if (degree == 1 && !is_split) {
-      const double* x = &source.vertices[std::size_t{roots[root].vertices[node]} * dim];
+      const Root& r = roots[root];
+      std::size_t corner = std::size_t{r.source} << dim;
+      for (int d = 0; d < dim; ++d) corner += ((node >> d & 1) != (r.start[d] == 1)) << r.axis[d];
+      const double* x = &source.vertices[std::size_t{source.cells[corner]} * dim];
       for (int d = 0; d < dim; ++d) coordinates.push_back(x[d]);
     } else {
       const auto [i, j, k] = grid_place(node, degree + 1);

@@ -33,6 +33,7 @@ struct RootMesh {
 
   CoarseMesh source;
   std::vector<PeriodicPair> periodic_pairs;
+  /// In the order of the space-filling curve, which is that of the trees.
   std::vector<Root> roots;
   std::vector<Group> boundaries;
   std::vector<Group> materials;

@@ -2,7 +2,6 @@
 
 #include "../base/exchange.h"
 #include "signed_classes.h"
-#include "space_filling_curve.h"
 #include "sumac/base/log.h"
 
 namespace sumac::detail {
@@ -50,11 +49,6 @@ void RootSummary::summarize() {
   material_labels.assign(labels.begin(), labels.end());
   periodic_entities = find_periodic_entities(*whole);
   find_parts();
-
-  std::vector<Point<3>> centers(n_roots);
-  for (std::size_t root = 0; root < n_roots; ++root)
-    centers[root] = whole->point(root, {0.5, 0.5, 0.5});
-  root_of_tree = order_along_curve(centers);
 }
 
 void RootSummary::find_parts() {

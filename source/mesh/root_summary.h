@@ -39,8 +39,6 @@ struct RootSummary {
 
   // Only rank 0 has these.
   std::unique_ptr<const RootMesh> whole;
-  /// Trees are the roots in the order of the space-filling curve.
-  std::vector<std::uint32_t> root_of_tree;
   std::vector<std::uint32_t> part_of_root;
 
  private:

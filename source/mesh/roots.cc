@@ -7,6 +7,7 @@
 
 #include "entity_table.h"
 #include "signed_classes.h"
+#include "space_filling_curve.h"
 #include "sumac/base/detail/huge_pages.h"
 
 namespace sumac::detail {
@@ -28,28 +29,40 @@ void swap_first_axes(Root& root) {
 
 }  // namespace
 
-std::vector<Root> whole_cells(const CoarseMesh& mesh) {
-  const int n_corners = 1 << mesh.dim;
+std::vector<Root> roots_along_curve(const CoarseMesh& mesh,
+                                    std::vector<std::uint32_t>& vertex_numbers) {
+  const int dim = mesh.dim;
+  std::vector<Point<3>> centers(mesh.cells.size() >> dim);
+  for (std::size_t i = 0; i < mesh.cells.size(); ++i)
+    for (int d = 0; d < dim; ++d)
+      centers[i >> dim][d] += mesh.vertices[std::size_t{mesh.cells[i]} * dim + d] / (1 << dim);
+
   std::vector<Root> roots;
-  reserve_huge(roots, mesh.cells.size() / n_corners);
-  roots.resize(mesh.cells.size() / n_corners);
-  for (std::size_t cell = 0; cell < roots.size(); ++cell) {
-    roots[cell].source = cell;
-    std::copy_n(&mesh.cells[cell * n_corners], n_corners, roots[cell].vertices.begin());
+  reserve_huge(roots, centers.size());
+  vertex_numbers.assign(mesh.vertices.size() / dim, no_vertex);
+  std::uint32_t n_numbered = 0;
+  for (const std::uint32_t cell : order_along_curve(centers)) {
+    Root& root = roots.emplace_back(Root{cell, cell});
+    for (int v = 0; v < 1 << dim; ++v) {
+      std::uint32_t& number = vertex_numbers[mesh.cells[(std::size_t{cell} << dim) + v]];
+      if (number == no_vertex) number = n_numbered++;
+      root.vertices[v] = number;
+    }
   }
   return roots;
 }
 
 // Corner v of child c is the center of the vertex, edge, face or cell of which c and v are opposite
 // corners. Its lowest vertex and the one opposite to that identify it from any side.
-std::vector<Root> split_cells(const CoarseMesh& mesh) {
-  const int n_corners = 1 << mesh.dim;
+std::vector<Root> split_cells(int dim, const std::vector<Root>& cells) {
+  const int n_corners = 1 << dim;
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> centers;
   std::vector<Root> roots;
-  for (const Root& parent : whole_cells(mesh))
+  for (const Root& parent : cells)
     for (int c = 0; c < n_corners; ++c) {
       Root& child = roots.emplace_back(parent);
-      for (int d = 0; d < mesh.dim; ++d) (c >> d & 1 ? child.start : child.end)[d] = 0.5;
+      child.number = parent.number * n_corners + c;
+      for (int d = 0; d < dim; ++d) (c >> d & 1 ? child.start : child.end)[d] = 0.5;
       for (int v = 0; v < n_corners; ++v) {
         const int spanned = c ^ v;
         int lowest = c;
@@ -94,10 +107,20 @@ bool orient(int dim, std::vector<Root>& roots, const std::vector<VertexImages>& 
             return false;
       }
 
+  // In each class, the axis that comes first in the file keeps its direction.
+  std::vector<std::pair<std::size_t, bool>> leaders(roots.size() * dim, {SIZE_MAX, false});
+  for (std::size_t r = 0; r < roots.size(); ++r)
+    for (int d = 0; d < dim; ++d) {
+      const auto [of_class, is_opposite] = axes.find(r * dim + d);
+      leaders[of_class] =
+          std::min(leaders[of_class], {std::size_t{roots[r].number} * dim + d, is_opposite});
+    }
+
   for (std::size_t r = 0; r < roots.size(); ++r) {
     bool is_mirrored = false;
     for (int d = 0; d < dim; ++d)
-      if (axes.find(r * dim + d).second) {
+      if (const auto [of_class, is_opposite] = axes.find(r * dim + d);
+          is_opposite != leaders[of_class].second) {
         reverse_axis(dim, roots[r], d);
         is_mirrored = !is_mirrored;
       }

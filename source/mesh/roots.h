@@ -13,6 +13,8 @@ namespace sumac::detail {
 /// A cell that is never merged with others, and from which a tree of finer ones grows. It is a cell
 /// of a `CoarseMesh` or one of its children, and may be rotated against it.
 struct Root {
+  /// Its place in the order of the file, by which users know it.
+  std::uint32_t number = 0;
   std::uint32_t source = 0;                 ///< The cell of the `CoarseMesh`.
   std::array<std::uint32_t, 8> vertices{};  ///< In lexicographic order.
   /// The root's coordinate d runs along the source's `axis[d]`, from `start[d]` to `end[d]`.
@@ -28,11 +30,13 @@ struct Root {
   }
 };
 
-/// One root for each cell.
-std::vector<Root> whole_cells(const CoarseMesh& mesh);
+/// One root for each cell, in the order of a space-filling curve. Their vertices are numbered anew
+/// in that order, and `vertex_numbers` gets the new number of each of the mesh's.
+std::vector<Root> roots_along_curve(const CoarseMesh& mesh,
+                                    std::vector<std::uint32_t>& vertex_numbers);
 
-/// One root for each child of each cell. These can always be oriented.
-std::vector<Root> split_cells(const CoarseMesh& mesh);
+/// One root for each child of each whole cell. These can always be oriented.
+std::vector<Root> split_cells(int dim, const std::vector<Root>& cells);
 
 std::size_t count_vertices(const std::vector<Root>& roots);
 

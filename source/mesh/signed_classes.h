@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -20,7 +21,7 @@ class SignedClasses {
     while (parent_[item] != item) {
       is_opposite_[item] = is_opposite_[item] != is_opposite_[parent_[item]];
       parent_[item] = parent_[parent_[item]];
-      opposite = opposite != is_opposite_[item];
+      opposite = opposite != (is_opposite_[item] != 0);
       item = parent_[item];
     }
     return {item, opposite};
@@ -38,8 +39,8 @@ class SignedClasses {
   }
 
  private:
-  std::vector<std::size_t> parent_;
-  std::vector<bool> is_opposite_;
+  std::vector<std::uint32_t> parent_;
+  std::vector<std::uint8_t> is_opposite_;
 };
 
 }  // namespace sumac::detail

@@ -8,7 +8,11 @@ namespace {
 
 Tree describe_tree(const RootSummary& roots, std::uint32_t root) {
   const RootMesh& whole = *roots.whole;
-  Tree tree{root, roots.part_of_root[root], whole.material(root), {}, whole.roots[root].vertices};
+  Tree tree{whole.roots[root].number,
+            roots.part_of_root[root],
+            whole.material(root),
+            {},
+            whole.roots[root].vertices};
   for (int face = 0; face < 2 * roots.dim; ++face) {
     const int label = whole.boundary_label(root, face);
     const bool is_periodic = label > 0 && whole.links.count({root, face}) > 0;
@@ -33,8 +37,8 @@ std::shared_ptr<const Trees> Trees::fetch(const RootSummary& roots, MPI_Comm com
     reserve_huge(trees[rank], count);
     reserve_huge(nodes[rank], count * power(roots.geometry_degree + 1, roots.dim) * roots.dim);
     for (std::uint32_t tree = wishes[2 * rank]; tree < wishes[2 * rank + 1]; ++tree) {
-      trees[rank].push_back(describe_tree(roots, roots.root_of_tree[tree]));
-      roots.whole->append_nodes(roots.root_of_tree[tree], nodes[rank]);
+      trees[rank].push_back(describe_tree(roots, tree));
+      roots.whole->append_nodes(tree, nodes[rank]);
     }
   }
   const auto result = std::make_shared<Trees>();

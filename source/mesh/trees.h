@@ -7,6 +7,7 @@ namespace sumac::detail {
 
 /// What a rank needs of a root in which it has cells.
 struct Tree {
+  /// See `Root::number`.
   std::uint32_t root;
   /// See `RootSummary::n_parts`.
   std::uint32_t part;

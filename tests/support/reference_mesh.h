@@ -25,11 +25,9 @@ class MeshCopy : public dealii::MappingQ<dim> {
     const detail::Forest& forest = mesh.state().forest();
     copy_roots(*forest.roots, forest.comm);
 
-    std::vector<std::uint32_t> root_of_tree = forest.roots->root_of_tree;
-    detail::broadcast(forest.comm, root_of_tree);
     const auto all_keys = detail::gather_all(forest.comm, forest.keys);
     const auto descend = [&](const detail::CellKey& key, int level) {
-      Cell cell(&triangulation, 0, root_of_tree[key.tree]);
+      Cell cell(&triangulation, 0, key.tree);
       for (int l = 1; l <= level; ++l) cell = cell->child(key.child_number(dim, l));
       return cell;
     };

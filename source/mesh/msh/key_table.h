@@ -51,7 +51,10 @@ class KeyTable {
     }
     for (;; ++hash) {
       const std::size_t slot = hash & (slots_.size() - 1);
-      if (slots_[slot] == none || keys_[slots_[slot]] == key) return slot;
+      if (slots_[slot] == none) return slot;
+      const Key& held = keys_[slots_[slot]];
+      if (held[0] == key[0] && held[1] == key[1] && held[2] == key[2] && held[3] == key[3])
+        return slot;
     }
   }
 

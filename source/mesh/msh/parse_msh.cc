@@ -72,7 +72,7 @@ class Builder {
     const auto corner = std::find(shape.vertices.begin(), shape.vertices.end(), part);
     if (corner != shape.vertices.end())
       return vertex_of_node_[file_.nodes(element)[corner - shape.vertices.begin()]];
-    if (part == shape.whole()) return center_vertex_;
+    if (part == shape.whole()) return vertex_in_element_[part];
     const auto [number, is_new] = shared_parts_.insert(key_of(shape, file_.nodes(element), part));
     return is_new ? vertex_of_part_.emplace_back(none) : vertex_of_part_[number];
   }
@@ -84,19 +84,25 @@ class Builder {
                  "is of first order in a curved mesh, which would leave gaps. Save the "
                  "whole mesh with Mesh.ElementOrder = 2.");
     first_cell_.push_back(n_cells());
-    center_vertex_ = none;
+    vertex_in_element_.fill(none);
+    // The children of a straight simplex are affine images of fixed ones.
+    const bool may_fold = curved_ || element.shape().n_vertices() > mesh_.dim + 1;
     for (const Child& child : children(cell)) {
-      place(element, child.corner_weights);
       for (std::size_t c = 0; c < child.corners.size(); ++c) {
-        Index& vertex = vertex_at(element, child.corners[c]);
-        if (vertex == none) {
-          vertex = mesh_.vertices.size() / mesh_.dim;
-          append(points_[c], mesh_.vertices);
+        Index& known = vertex_in_element_[child.corners[c]];
+        if (known == none) {
+          Index& vertex = vertex_at(element, child.corners[c]);
+          if (vertex == none) {
+            vertex = mesh_.vertices.size() / mesh_.dim;
+            append(evaluate(file_, element, child.corner_weights[c]), mesh_.vertices);
+          }
+          known = vertex;
         }
-        mesh_.cells.push_back(vertex);
+        mesh_.cells.push_back(known);
       }
+      if (!may_fold) continue;
+      place(element, curved_ ? child.quadratic_weights : child.corner_weights);
       if (curved_) {
-        place(element, child.quadratic_weights);
         for (const Point<3>& point : points_) append(point, mesh_.quadratic_nodes);
       }
       if (!has_positive_jacobian(mesh_.dim, curved_ ? 3 : 2, points_))
@@ -230,7 +236,8 @@ class Builder {
   std::vector<Index> vertex_of_node_;
   KeyTable shared_parts_;
   std::vector<Index> vertex_of_part_;
-  Index center_vertex_ = none;
+  /// For each part of the element at hand.
+  std::array<Index, 64> vertex_in_element_{};
   std::vector<Point<3>> points_;
   std::set<MshFile::DimAndTag> mentioned_groups_;
   std::set<int> groups_with_inner_faces_;
