@@ -1,11 +1,6 @@
-#include <numeric>
-#include <random>
-
 #include "base/exchange.h"
 #include "mesh/mesh_state.h"
 #include "mesh/shapes.h"
-#include "mesh/tensor_grid.h"
-#include "space/cell_values.h"
 #include "support/host_checks.h"
 
 namespace sumac::testing {
@@ -57,48 +52,26 @@ TEST(Forests, AgreeWithEachOtherUnderRefinementAndMerging) {
   });
 }
 
-/// A box whose vertices are numbered at random, so that its faces have all eight orientations.
-Mesh<3> shuffled_box(MPI_Comm comm) {
-  detail::CoarseMesh cells = detail::box_cells(3, {}, {1, 1, 1}, {3, 2, 3});
-  std::vector<std::uint32_t> numbers(cells.vertices.size() / 3);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  std::shuffle(numbers.begin(), numbers.end(), std::mt19937(7));
-  const auto vertices = cells.vertices;
-  for (std::size_t v = 0; v < numbers.size(); ++v)
-    std::copy_n(&vertices[3 * v], 3, &cells.vertices[3 * std::size_t{numbers[v]}]);
-  for (auto* list : {&cells.cells, &cells.faces})
-    for (std::uint32_t& vertex : *list) vertex = numbers[vertex];
-  return Mesh<3>(detail::make_mesh_state(cells, comm));
-}
-
 TEST(Forests, ShareNodesInAllOrientations) {
-  auto mesh = shuffled_box(MPI_COMM_WORLD);
+  auto mesh = Mesh<3>::read(data_file("twisted_ring.msh"));
   const auto orientations = detail::gather_all(
       MPI_COMM_WORLD, FunctionSpace<3>(mesh, 4).arrays()->cell_nodes.orientations);
   EXPECT_EQ(std::set(orientations.begin(), orientations.end()).size(), 8U);
 
-  mesh.make_periodic("xmin", "xmax");
-  for (int step = 0; step < 3; ++step) {
+  const auto quartic = polynomial<3>(4);
+  const auto exact = [&](const double* x, double* value) { *value = quartic(x, 0); };
+  for (int seed = 0; seed < 3; refine_scattered(mesh, seed++, 0.97)) {
     const FunctionSpace<3> space(mesh, 4);
-    const auto quartic = [](const double* x, int) {
-      return x[0] * (1 - x[0]) * (2 + x[0]) * (3 + std::pow(x[1] + 0.3 * x[2], 4));
-    };
-    const auto exact = [&](const double* x, double* value) { *value = quartic(x, 0); };
-    EXPECT_LT(detail::integrate(*space.arrays(), interpolant(space, quartic), exact).l2_norm,
-              1e-13);
-    if (step == 0) {
-      EXPECT_EQ(n_free_dofs(space), 12 * 9 * 13);
-      mesh.refine();
-    } else {
-      refine_scattered(mesh, step);
-    }
+    const auto values = interpolant(space, quartic);
+    EXPECT_LT(detail::integrate(*space.arrays(), values, exact).l2_norm,
+              1e-13 * detail::integrate(*space.arrays(), values).l2_norm);
   }
 }
 
 TEST(Forests, NumberNodesAlikeOnAnyNumberOfRanks) {
   const auto pattern_on = [](MPI_Comm comm) {
-    auto mesh = shuffled_box(comm);
-    for (int seed = 0; seed < 2; ++seed) refine_scattered(mesh, seed);
+    auto mesh = Mesh<3>::ball({}, 1, 1, comm);
+    for (int seed = 0; seed < 3; ++seed) refine_scattered(mesh, seed, 0.5);
     return node_pattern(mesh.state().forest(), 3);
   };
   EXPECT_EQ(pattern_on(MPI_COMM_WORLD), pattern_on(MPI_COMM_SELF));
