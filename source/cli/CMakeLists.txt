@@ -26,7 +26,7 @@ add_library(sumac_command_kernels OBJECT)
 target_include_directories(sumac_command_kernels PUBLIC . ..)
 target_link_libraries(sumac_command_kernels
                       PUBLIC sumac::sumac sumac_input CLI11::CLI11 nlohmann_json::nlohmann_json)
-sumac_sources(sumac_command_kernels tables run/table.cc)
+sumac_sources(sumac_command_kernels tables run/device_formula.cc run/flux_field.cc run/table.cc)
 
 # All the rest runs once, or once per residual.
 add_executable(sumac_command)
@@ -41,7 +41,7 @@ sumac_sources(sumac_command problem
               describe_mesh.cc problem/anchors.cc problem/geometry.cc problem/layout.cc
               run/console.cc run/files.cc run/memory.cc run/probes.cc run/report.cc)
 sumac_sources(sumac_command run
-              run/equation.cc run/flux_field.cc run/jacobian.cc run/measures.cc run/nodal_values.cc
+              run/equation.cc run/jacobian.cc run/measures.cc run/nodal_values.cc
               run/pieces.cc run/run.cc run/solve.cc)
 
 # sumac_instantiate(TARGET DEGREES HEADER TEMPLATE) compiles a class template for each of a list of

@@ -2,9 +2,42 @@
 
 #include <fmt/format.h>
 
-#include "sumac/base/mpi.h"
+#include "../mesh/tensor_grid.h"
+#include "sumac/linalg/detail/entrywise.h"
 
 namespace sumac::detail {
+
+void complete(const SpaceArrays& space, Vector<double>& u) {
+  u.require_layout(*space.index_map, "The vector");
+  u.update_ghost_values();
+  const Constraints& constraints = space.constraints;
+  if (constraints.offsets.empty()) return;
+  const auto nodes = borrow("constrained_nodes", constraints.nodes);
+  const auto starts = borrow("row_starts", constraints.row_starts);
+  const auto masters = borrow("masters", constraints.masters);
+  const auto weights = borrow("weights", constraints.weights);
+  const auto offsets = borrow("offsets", constraints.offsets);
+  const std::size_t n = space.n_components;
+  double* values = u.storage().data();
+  Kokkos::parallel_for(
+      "complete_constraints", range(offsets.size()), KOKKOS_LAMBDA(std::size_t row) {
+        double sum = offsets(row);
+        for (auto k = starts(row); k < starts(row + 1); ++k) sum += weights(k) * values[masters(k)];
+        // An entry that is its own master may be that of others too, which read it meanwhile.
+        const std::size_t dof = nodes(row / n) * n + row % n;
+        if (starts(row) == starts(row + 1) || masters(starts(row)) != dof) values[dof] = sum;
+      });
+  ExecutionSpace().fence();
+}
+
+template <class Number>
+Vector<double> completed(const SpaceArrays& space, const Vector<Number>& u) {
+  u.require_layout(*space.index_map, "The vector");
+  Vector<double> copy(space.index_map);
+  copy.copy_from(u);
+  complete(space, copy);
+  return copy;
+}
 
 template <class Number>
 std::vector<double> local_values(const SpaceArrays& space, const Vector<Number>& u) {
@@ -13,67 +46,47 @@ std::vector<double> local_values(const SpaceArrays& space, const Vector<Number>&
   return to_local_values(space, {owned.begin(), owned.end()});
 }
 
+std::vector<double> values_in_cell(const SpaceArrays& space, const Vector<double>& u,
+                                   std::size_t cell, const Point<3>& xi) {
+  const ElementLayout element = space.element();
+  const int n = element.n_components;
+  std::vector<LocalIndex> cell_dofs(element.dofs_per_cell());
+  for (int i = 0; i < element.dofs_per_cell(); ++i)
+    cell_dofs[i] = space.cell_nodes(cell, i / n) * n + i % n;
+  const auto dofs = borrow("cell_dofs", cell_dofs);
+  const auto nodal = allocate<double>("cell_values", dofs.size());
+  const double* values = u.storage().data();
+  Kokkos::parallel_for(
+      "cell_values", range(dofs.size()),
+      KOKKOS_LAMBDA(std::size_t i) { nodal(i) = values[dofs(i)]; });
+  const std::array<std::vector<double>, 3> point{{{xi[0]}, {xi[1]}, {xi[2]}}};
+  return GridEvaluator(element.dim, element.degree, n, point).values(download(nodal).data());
+}
+
+PointFunction through_host(int dim, int n_values, HostFunction function) {
+  return
+      [=, function = std::move(function)](const double* points, std::size_t count, double* values) {
+        const auto evaluate = [&](const double* x, double* result) {
+          for (std::size_t i = 0; i < count; ++i) function(x + i * dim, result + i * n_values);
+        };
+        ExecutionSpace().fence();
+        if (!on_gpu || count == 0) return evaluate(points, values);
+        std::vector<double> results(count * n_values);
+        evaluate(download(DeviceArray<const double>(points, count * dim)).data(), results.data());
+        Kokkos::deep_copy(DeviceArray<double>(values, results.size()),
+                          HostSpan<const double>(results.data(), results.size()));
+      };
+}
+
 void require_components(const SpaceArrays& space, int n_given, int per_component) {
   if (n_given != space.n_components * per_component)
     throw UsageError(fmt::format("The function returns {} numbers, but this space needs {}.",
                                  n_given, space.n_components * per_component));
 }
 
-void require_dirichlet_dofs(const SpaceArrays& space, const std::vector<std::string>& groups,
-                            std::size_t n_found) {
-  if (!groups.empty() && mpi::max(space.index_map->communicator(), n_found) == 0)
-    throw UsageError(
-        fmt::format("The space has no Dirichlet condition on \"{}\". Name it in "
-                    "sumac::dirichlet when you make the FunctionSpace.",
-                    fmt::join(groups, "\", \"")));
-}
-
-template <class Number>
-void interpolate(const SpaceArrays& space, const HostFunction& function,
-                 const std::vector<LocalIndex>* dofs, Vector<Number>& u) {
-  u.require_layout(*space.index_map, "The vector");
-  const std::size_t dim = space.mesh->dim;
-  const std::size_t n_components = space.n_components;
-  const auto coordinates = owned_node_coordinates(space);
-  auto values = dofs ? u.copy_to_host() : std::vector<Number>(space.index_map->n_owned());
-
-  mpi::fail_together(space.index_map->communicator(), [&] {
-    std::vector<double> at_node(n_components);
-    const double* last_point = nullptr;
-    for (std::size_t i = 0; i < (dofs ? dofs->size() : values.size()); ++i) {
-      const std::size_t dof = dofs ? (*dofs)[i] : i;
-      const double* point = &coordinates[dof / n_components * dim];
-      if (std::exchange(last_point, point) != point) function(point, at_node.data());
-      values[dof] = at_node[dof % n_components];
-      if (!std::isfinite(values[dof]))
-        throw InputError(
-            fmt::format("The function is {} at ({:g}). It must be finite at each node.",
-                        values[dof], fmt::join(point, point + dim, ", ")));
-    }
-  });
-  u.copy_from_host(values);
-}
-
-template <class Number>
-void set_stored_dirichlet_values(const SpaceArrays& space, Vector<Number>& u) {
-  u.require_layout(*space.index_map, "The vector");
-  if (!space.is_from_dealii)
-    throw UsageError(
-        "Only a space from deal.II knows its Dirichlet values. Pass the groups and a "
-        "function to set_dirichlet_values.");
-  auto values = u.copy_to_host();
-  for (const LocalIndex dof : owned_dirichlet_dofs(space))
-    values[dof] = space.dirichlet_values[dof];
-  u.copy_from_host(values);
-}
-
+template Vector<double> completed(const SpaceArrays&, const Vector<double>&);
+template Vector<double> completed(const SpaceArrays&, const Vector<float>&);
 template std::vector<double> local_values(const SpaceArrays&, const Vector<double>&);
 template std::vector<double> local_values(const SpaceArrays&, const Vector<float>&);
-template void interpolate(const SpaceArrays&, const HostFunction&, const std::vector<LocalIndex>*,
-                          Vector<double>&);
-template void interpolate(const SpaceArrays&, const HostFunction&, const std::vector<LocalIndex>*,
-                          Vector<float>&);
-template void set_stored_dirichlet_values(const SpaceArrays&, Vector<double>&);
-template void set_stored_dirichlet_values(const SpaceArrays&, Vector<float>&);
 
 }  // namespace sumac::detail

@@ -1,2 +1,1 @@
-sumac_sources(sumac_host fields vtu.cc)
-sumac_sources(sumac fields time_series.cc)
+sumac_sources(sumac fields time_series.cc vtu.cc vtu_appendix.cc)

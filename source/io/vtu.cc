@@ -1,11 +1,14 @@
 #include "sumac/io/detail/vtu.h"
 
+#include <limits>
 #include <set>
 
-#include "../base/shared_file.h"
 #include "../mesh/tensor_grid.h"
-#include "../space/cell_values.h"
-#include "../space/space_builder.h"
+#include "sumac/base/log.h"
+#include "sumac/base/mpi.h"
+#include "sumac/fields/detail/nodes.h"
+#include "sumac/space/function_space.h"
+#include "vtu_appendix.h"
 #include "xml.h"
 
 namespace sumac::detail {
@@ -47,123 +50,111 @@ void check_fields(const MeshArrays& mesh, const std::vector<NamedField>& fields)
   }
 }
 
-/// The arrays of the file. Their sizes go into the header, and their bytes are made one array at a
-/// time, to spare memory.
-class Appendix {
- public:
-  explicit Appendix(MPI_Comm comm) : comm_(comm) {}
+/// Writes the global numbers of the points of some cells, in VTK's order.
+template <class Index>
+struct WriteConnectivity {
+  CellNodeTable table;
+  const int* order;
+  std::size_t n_owned;
+  GlobalIndex first_owned;
+  const GlobalIndex* ghosts;
+  std::size_t first_cell;
+  Index* result;
 
-  /// Returns the array's XML element. `make()` gives this rank's share of the `n_tuples`.
-  template <class Make>
-  std::string add(const char* type, const std::string& name, int width, GlobalIndex n_tuples,
-                  Make make) {
-    using T = typename decltype(make())::value_type;
-    const std::uint64_t n_bytes = n_tuples * width * sizeof(T);
-    writers_.emplace_back([=](SharedFile& file) {
-      file.append_once({reinterpret_cast<const char*>(&n_bytes), sizeof n_bytes});
-      const std::vector<T> values = make();
-      file.append_from_all(
-          {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
-    });
-    return fmt::format(
-        R"(<DataArray type="{}" Name="{}" NumberOfComponents="{}" format="appended" offset="{}"/>)"
-        "\n",
-        type, escaped(name), width, std::exchange(size_, size_ + sizeof n_bytes + n_bytes));
+  SUMAC_FUNCTION void operator()(std::size_t cell, int i) const {
+    const LocalIndex node = table(first_cell + cell, order[i]);
+    result[cell * table.nodes_per_cell + i] =
+        static_cast<Index>(node < n_owned ? first_owned + node : ghosts[node - n_owned]);
   }
-
-  void write(const std::string& path, const std::string& grid) const {
-    constexpr bool is_little_endian = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
-    SharedFile file(path, comm_);
-    file.append_once(fmt::format(R"(<?xml version="1.0"?>
-<VTKFile type="UnstructuredGrid" version="1.0" byte_order="{}Endian" header_type="UInt64">
-<UnstructuredGrid>
-{}</UnstructuredGrid>
-<AppendedData encoding="raw">
-_)",
-                                 is_little_endian ? "Little" : "Big", grid));
-    for (const auto& writer : writers_) writer(file);
-    file.append_once("\n</AppendedData>\n</VTKFile>\n");
-    file.commit();
-  }
-
- private:
-  MPI_Comm comm_;
-  std::uint64_t size_ = 0;
-  std::vector<std::function<void(SharedFile&)>> writers_;
 };
 
 /// The points of the file. VTK's are evenly spaced within a cell, but cells share them just as
 /// they share the nodes of a space of that degree, which so provides their numbers.
 class OutputPoints {
  public:
-  explicit OutputPoints(std::shared_ptr<const SpaceArrays> space) : space_(std::move(space)) {}
+  explicit OutputPoints(std::shared_ptr<const SpaceArrays> space)
+      : space_(std::move(space)), nodes_(*space_), spaced_(space_->degree + 1) {
+    for (int i = 0; i <= space_->degree; ++i) spaced_[i] = 1.0 * i / space_->degree;
+  }
 
   GlobalIndex size() const { return space_->index_map->n_global() / space_->n_components; }
 
-  /// ParaView takes only arrays of three components for vectors.
-  static int width(int dim, int n_components) { return n_components == dim ? 3 : n_components; }
-
-  /// Evaluates the polynomial `nodal(cell)` of each cell at the owned points.
-  template <class Nodal>
-  std::vector<double> sample(int degree, int n_components, Nodal nodal) const {
-    const int dim = space_->mesh->dim;
-    const std::size_t n = width(dim, n_components);
-    std::vector<double> spaced(space_->degree + 1);
-    for (int i = 0; i <= space_->degree; ++i) spaced[i] = 1.0 * i / space_->degree;
-    GridEvaluator evaluator(dim, degree, n_components, spaced);
-
-    std::vector<double> result(space_->index_map->n_owned() / space_->n_components * n);
-    std::vector<double> padded(nodes_per_cell(*space_) * n);
-    for (std::size_t cell = 0; cell < space_->mesh->n_cells; ++cell) {
-      const auto& values = evaluator.values(nodal(cell));
-      for (std::size_t i = 0; i * n < padded.size(); ++i)
-        std::copy_n(&values[i * n_components], n_components, &padded[i * n]);
-      scatter(*space_, cell, n, padded.data(), result);
-    }
-    return result;
+  void append_coordinates(ArrayWriter& writer) const {
+    append(writer, {*space_->mesh, spaced_, GridSampler::only_values}, 3);
   }
 
-  std::vector<GlobalIndex> connectivity() const {
-    const auto order = vtk_point_order(space_->mesh->dim, space_->degree);
-    std::vector<GlobalIndex> points;
-    points.reserve(space_->mesh->n_cells * nodes_per_cell(*space_));
-    for (std::size_t cell = 0; cell < space_->mesh->n_cells; ++cell)
-      for (const int i : order) points.push_back(global_node(*space_, space_->cell_nodes(cell, i)));
-    return points;
+  void append_field(ArrayWriter& writer, const NamedField& field, int width) const {
+    field.values->require_layout(*field.space->index_map, "The vector of a field");
+    append(writer,
+           {*field.space, field.values->storage().data(), spaced_, GridSampler::only_values},
+           width);
   }
 
-  /// Where each of our cells ends in the connectivity of all ranks. Collective.
-  std::vector<GlobalIndex> cell_ends() const {
-    const auto count = static_cast<GlobalIndex>(space_->mesh->n_cells * nodes_per_cell(*space_));
+  template <class Index>
+  void append_connectivity(ArrayWriter& writer) const {
+    const IndexMap& map = *space_->index_map;
+    const int n = space_->n_components;
+    std::vector<GlobalIndex> ghost_nodes;
+    for (std::size_t dof = map.n_owned(); dof < map.n_local(); dof += n)
+      ghost_nodes.push_back(map.to_global(dof) / n);
+    const auto ghosts = borrow("ghost_nodes", ghost_nodes);
+    const auto order = upload("vtk_order", vtk_point_order(space_->mesh->dim, space_->degree));
+    DeviceArray<Index> chunk;
+    const auto make = [&](std::size_t first, std::size_t count) {
+      if (chunk.size() == 0) chunk = allocate<Index>("connectivity", count * order.size());
+      for_each_pair(
+          "connectivity", count, static_cast<int>(order.size()),
+          WriteConnectivity<Index>{nodes_.table(), order.data(), nodes_.size(),
+                                   map.first_owned() / n, ghosts.data(), first, chunk.data()});
+      return chunk.data();
+    };
+    writer.append_from_device(space_->mesh->n_cells, order.size() * sizeof(Index), make);
+  }
+
+  /// Where each cell ends in the connectivity of all ranks.
+  template <class Index>
+  void append_cell_ends(ArrayWriter& writer) const {
+    const int n_points = space_->element().nodes_per_cell();
+    const auto count = static_cast<GlobalIndex>(space_->mesh->n_cells * n_points);
     GlobalIndex end = 0;
     MPI_Scan(&count, &end, 1, MPI_INT64_T, MPI_SUM, space_->index_map->communicator());
     end -= count;
-    std::vector<GlobalIndex> ends(space_->mesh->n_cells);
-    for (GlobalIndex& cell_end : ends) cell_end = end += nodes_per_cell(*space_);
-    return ends;
+    std::vector<Index> ends(space_->mesh->n_cells);
+    for (Index& cell_end : ends) cell_end = static_cast<Index>(end += n_points);
+    writer.append(ends);
   }
 
  private:
+  void append(ArrayWriter& writer, GridSampler sampler, int width) const {
+    const auto values = nodes_.sample(std::move(sampler), width);
+    writer.append_from_device(
+        nodes_.size(), width * sizeof(double),
+        [&](std::size_t first, std::size_t /*count*/) { return values.data() + first * width; });
+  }
+
   std::shared_ptr<const SpaceArrays> space_;
+  OwnedNodes nodes_;
+  std::vector<double> spaced_;
 };
 
-void write(const std::string& path, const MeshState& state, const std::vector<NamedField>& fields,
-           std::optional<double> time) {
-  const MeshArrays& mesh = *state.arrays();
-  MPI_Comm comm = state.forest().comm;
-  mpi::fail_together(comm, [&] { check_fields(mesh, fields); });
+template <class Index>
+std::string add_cells(Appendix& arrays, const OutputPoints& points, GlobalIndex n_cells,
+                      int points_per_cell) {
+  const std::string xml =
+      arrays.add<Index>("connectivity", 1, n_cells * points_per_cell,
+                        [&](ArrayWriter& writer) { points.append_connectivity<Index>(writer); });
+  return xml + arrays.add<Index>("offsets", 1, n_cells, [&](ArrayWriter& writer) {
+    points.append_cell_ends<Index>(writer);
+  });
+}
 
-  int order = mesh.mapping_degree;
-  std::shared_ptr<const SpaceArrays> finest;
-  for (const NamedField& field : fields)
-    if (field.space->degree >= order) {
-      order = field.space->degree;
-      finest = field.space;
-    }
-  const OutputPoints points(finest ? finest : build_space(state, order, 1, {}));
-  const GlobalIndex n_cells = state.forest().n_global_cells;
-
-  Appendix arrays(comm);
+/// `space` numbers the points.
+void write_grid(const std::string& path, const std::shared_ptr<const SpaceArrays>& space,
+                GlobalIndex n_cells, const std::vector<NamedField>& fields,
+                std::optional<double> time) {
+  const MeshArrays& mesh = *space->mesh;
+  const OutputPoints points(space);
+  Appendix arrays(space->index_map->communicator());
   std::string xml;
   if (time)
     xml += fmt::format(R"(<FieldData>
@@ -173,27 +164,26 @@ void write(const std::string& path, const MeshState& state, const std::vector<Na
                        *time);
   xml += fmt::format("<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\">\n<Points>\n",
                      points.size(), n_cells);
-  xml += arrays.add("Float64", "points", 3, points.size(), [&] {
-    return points.sample(mesh.mapping_degree, mesh.dim,
-                         [&](std::size_t cell) { return geometry_of(mesh, cell); });
-  });
+  xml += arrays.add<double>("points", 3, points.size(),
+                            [&](ArrayWriter& writer) { points.append_coordinates(writer); });
   xml += "</Points>\n<Cells>\n";
-  xml += arrays.add("Int64", "connectivity", 1, n_cells * power(order + 1, mesh.dim),
-                    [&] { return points.connectivity(); });
-  xml += arrays.add("Int64", "offsets", 1, n_cells, [&] { return points.cell_ends(); });
-  xml += arrays.add("UInt8", "types", 1, n_cells,
-                    [&] { return std::vector(mesh.n_cells, vtk_cell_type(mesh.dim, order)); });
+  const int per_cell = space->element().nodes_per_cell();
+  xml += n_cells * per_cell <= std::numeric_limits<std::int32_t>::max()
+             ? add_cells<std::int32_t>(arrays, points, n_cells, per_cell)
+             : add_cells<std::int64_t>(arrays, points, n_cells, per_cell);
+  xml += arrays.add<std::uint8_t>("types", 1, n_cells, [&](ArrayWriter& writer) {
+    writer.append(std::vector(mesh.n_cells, vtk_cell_type(mesh.dim, space->degree)));
+  });
   xml += "</Cells>\n<CellData>\n";
-  xml += arrays.add("Int32", "material", 1, n_cells, [&] { return mesh.materials; });
+  xml += arrays.add<std::int32_t>("material", 1, n_cells,
+                                  [&](ArrayWriter& writer) { writer.append(mesh.materials); });
   xml += "</CellData>\n<PointData>\n";
   for (const NamedField& field : fields) {
-    const SpaceArrays& space = *field.space;
-    xml += arrays.add("Float64", field.name, OutputPoints::width(mesh.dim, space.n_components),
-                      points.size(), [&] {
-                        CellReader read(space, field.local_values);
-                        return points.sample(space.degree, space.n_components,
-                                             [&](std::size_t cell) { return read(cell).data(); });
-                      });
+    // ParaView takes only arrays of three components for vectors.
+    const int width = field.space->n_components == mesh.dim ? 3 : field.space->n_components;
+    xml += arrays.add<double>(field.name, width, points.size(), [&, width](ArrayWriter& writer) {
+      points.append_field(writer, field, width);
+    });
   }
   arrays.write(path, xml + "</PointData>\n</Piece>\n");
 }
@@ -203,7 +193,17 @@ void write(const std::string& path, const MeshState& state, const std::vector<Na
 template <int dim>
 void write_vtu(const std::string& path, const Mesh<dim>& mesh,
                const std::vector<NamedField>& fields, std::optional<double> time) {
-  write(path, mesh.state(), fields, time);
+  const LogEvent event("output");
+  mpi::fail_together(mesh.communicator(), [&] { check_fields(*mesh.arrays(), fields); });
+  int order = mesh.arrays()->mapping_degree;
+  std::shared_ptr<const SpaceArrays> finest;
+  for (const NamedField& field : fields)
+    if (field.space->degree >= order) {
+      order = field.space->degree;
+      finest = field.space;
+    }
+  write_grid(path, finest ? finest : FunctionSpace<dim>(mesh, order).arrays(), mesh.n_cells(),
+             fields, time);
 }
 
 template void write_vtu(const std::string&, const Mesh<2>&, const std::vector<NamedField>&,

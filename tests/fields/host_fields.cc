@@ -1,9 +1,3 @@
-#include <unistd.h>
-
-#include <filesystem>
-#include <fstream>
-
-#include "sumac/io/detail/vtu.h"
 #include "support/host_checks.h"
 
 namespace sumac::testing {
@@ -63,46 +57,6 @@ TEST(HostFields, RefuseTooFewValues) {
                 to_local_values(*space.arrays(), {1, 2});
               }),
               HasSubstr("Got 2 values"));
-}
-
-// What the files hold is checked with VTK's reader, in check_vtu.py.
-class Vtu : public ::testing::Test {
- protected:
-  Vtu() { std::filesystem::create_directory(folder); }
-  ~Vtu() override { std::filesystem::remove_all(folder); }
-
-  detail::NamedField field(const std::string& name) const {
-    return {name, space.arrays(), interpolant(space, polynomial<2>(1))};
-  }
-  void write(const std::string& name, const std::vector<detail::NamedField>& fields) const {
-    detail::write_vtu(folder / name, space.mesh(), fields);
-  }
-
-  std::filesystem::path folder = ::testing::TempDir() + "sumac-vtu-" + std::to_string(getpid());
-  FunctionSpace<2> space{ladder_mesh<2>("cube"), 2};
-};
-
-TEST_F(Vtu, RefusesAPathThatCannotBeWritten) {
-  expect_input_error("missing/u.vtu: No such file", [&] { write("missing/u.vtu", {}); });
-  expect_input_error("not a regular file", [&] { write("", {}); });
-}
-
-TEST_F(Vtu, RefusesFieldsThatDoNotFit) {
-  for (const char* name : {"", "two\nlines", "caf\xe9"})
-    expect_input_error("printable", [&] { write("u.vtu", {field(name)}); });
-  expect_input_error("Two fields", [&] { write("u.vtu", {field("u"), field("u")}); });
-  const FunctionSpace<2> other(ladder_mesh<2>("sheared"), 2);
-  EXPECT_THAT(message_of<UsageError>([&] {
-                write("u.vtu", {{"u", other.arrays(), {}}});
-              }),
-              HasSubstr("another mesh"));
-}
-
-TEST_F(Vtu, LeavesAnOlderFileAloneIfItFailsHalfway) {
-  std::ofstream(folder / "u.vtu") << "older";
-  EXPECT_THROW(write("u.vtu", {field("u"), {"short", space.arrays(), {}}}), UsageError);
-  EXPECT_EQ(file_size(folder / "u.vtu"), 5);
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder), {}), 1);
 }
 
 }  // namespace

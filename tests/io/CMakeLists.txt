@@ -1,8 +1,8 @@
-sumac_add_tests(io time_series.cc)
+sumac_add_tests(io time_series.cc vtu.cc)
 target_link_libraries(test-io PRIVATE sumac_test_meshes)
 
 add_executable(write-vtu-samples write_vtu_samples.cc)
-target_link_libraries(write-vtu-samples PRIVATE sumac_host GTest::gmock)
+target_link_libraries(write-vtu-samples PRIVATE sumac::sumac GTest::gmock)
 target_include_directories(write-vtu-samples PRIVATE .. ${PROJECT_SOURCE_DIR}/source)
 sumac_optimize_lightly(write-vtu-samples)
 

@@ -54,6 +54,16 @@ class VtuTest(unittest.TestCase):
             self.check_field(grid, '<"flow" & \u03c3>', dim, 2, dim)
             self.assertEqual(grid.GetFieldData().GetArray("TimeValue").GetValue(0), 0.25)
 
+    def test_chunks_join_up(self) -> None:
+        grid = read("large")
+        array = grid.GetPointData().GetArray("u")
+        self.assertEqual(grid.GetNumberOfPoints(), 801**2)
+        for index in range(0, grid.GetNumberOfPoints(), 97):
+            x, y, _ = grid.GetPoint(index)
+            self.assertAlmostEqual(array.GetValue(index), (0.3 + x - 0.3 * y) ** 4, delta=1e-11)
+        for index in range(0, grid.GetNumberOfCells(), 97):
+            self.assertAlmostEqual(grid.GetCell(index).GetLength2(), 2 / 200**2, delta=1e-14)
+
     def test_a_linear_cell_keeps_its_orientation(self) -> None:
         for dim in (2, 3):
             grid = read(f"cube_{dim}d")

@@ -1,6 +1,7 @@
 // Writes the files that check_vtu.py reads. The argument is a 2D mesh with two materials.
 
-#include "sumac/io/detail/vtu.h"
+#include "sumac/base/runtime.h"
+#include "sumac/io/output.h"
 #include "support/host_checks.h"
 
 namespace sumac::testing {
@@ -10,7 +11,11 @@ template <int dim>
 detail::NamedField field(const std::string& name, const Mesh<dim>& mesh, int degree,
                          int n_components) {
   const FunctionSpace<dim> space(mesh, degree, n_components);
-  return {name, space.arrays(), interpolant(space, polynomial<dim>(degree))};
+  auto values = interpolant(space, polynomial<dim>(degree));
+  values.resize(space.index_map()->n_owned());
+  Vector<double> u(space.index_map());
+  u.copy_from_host(values);
+  return OutputField(name, space, u);
 }
 
 template <int dim>
@@ -38,9 +43,11 @@ void write_samples() {
 
 int main(int argc, char** argv) {
   if (argc != 2) return 1;
-  MPI_Init(&argc, &argv);
+  const sumac::Runtime runtime(argc, argv);
   sumac::testing::write_samples<2>();
   sumac::testing::write_samples<3>();
   sumac::detail::write_vtu("materials.vtu", sumac::Mesh<2>::read(argv[1]), {});
-  MPI_Finalize();
+  // On three ranks, each writes its points in several chunks.
+  const auto large = sumac::Mesh<2>::box({0, 0}, {1, 1}, {200, 200});
+  sumac::detail::write_vtu("large.vtu", large, {sumac::testing::field("u", large, 4, 1)});
 }

@@ -8,6 +8,7 @@
 #include "sumac/base/error.h"
 #include "sumac/base/mpi.h"
 #include "sumac/fields/detail/host_fields.h"
+#include "support/host_integrals.h"
 #include "support/meshes.h"
 #include "support/reference.h"
 #include "support/testing.h"

@@ -1,16 +1,19 @@
 #pragma once
 
-// These functions run on the host and are collective. A `function` takes a `Point<dim>`, and
-// returns a number, or a `Tensor` with a number for each component.
+// These functions are collective. A `function` takes a `Point<dim>`, and returns a number, or a
+// `Tensor` with a number for each component. It runs on the host, unless it is wrapped in
+// `on_device`. A value that is not finite is refused.
 
 #include "sumac/fields/detail/field.h"
+#include "sumac/fields/on_device.h"
 
 namespace sumac {
 
 /// Sets `u` to the function's values at the nodes.
 template <int dim, class Function, class Number>
 void interpolate(const FunctionSpace<dim>& space, const Function& function, Vector<Number>& u) {
-  detail::interpolate(*space.arrays(), detail::host_function(space, function), nullptr, u);
+  detail::interpolate(*space.arrays(), detail::point_function<dim>(*space.arrays(), function),
+                      nullptr, u);
 }
 
 /// Sets the Dirichlet entries of `u` that lie on `groups`, or all of them if none is named.
@@ -19,7 +22,8 @@ void set_dirichlet_values(const FunctionSpace<dim>& space, const BoundaryGroups&
                           const Function& function, Vector<Number>& u) {
   const auto dofs = detail::owned_dirichlet_dofs(*space.arrays(), groups.names());
   detail::require_dirichlet_dofs(*space.arrays(), groups.names(), dofs.size());
-  detail::interpolate(*space.arrays(), detail::host_function(space, function), &dofs, u);
+  detail::interpolate(*space.arrays(), detail::point_function<dim>(*space.arrays(), function),
+                      &dofs, u);
 }
 
 /// For a space that came from deal.II: sets the Dirichlet entries of `u` to the inhomogeneities of

@@ -5,13 +5,14 @@
 
 namespace sumac {
 
-/// A function on a space, downloaded under a name for output. Making one is collective.
+/// A function on a space, copied under a name for output. The copy is on the device. Making one is
+/// collective.
 struct OutputField : detail::NamedField {
   template <int dim, class Number>
   OutputField(std::string field_name, const FunctionSpace<dim>& field_space,
               const Vector<Number>& u)
       : NamedField{std::move(field_name), field_space.arrays(),
-                   detail::local_values(*field_space.arrays(), u)} {}
+                   std::make_shared<Vector<double>>(detail::completed(*field_space.arrays(), u))} {}
 };
 
 /// Writes the mesh, its materials and the fields into one VTU file of high-order cells, as in

@@ -14,10 +14,12 @@ class DomainBase {
   PointData<Number> create_point_data(int n_entries = 1) const { return {domain_, n_entries}; }
 
   /// Evaluates `function(point)` or `function(point, material)` on the host at each quadrature
-  /// point, and uploads the results. It returns a number, or a `Tensor` of numbers.
+  /// point, and uploads the results. It returns a number, or a `Tensor` of numbers. See also
+  /// `on_device`.
   template <class Function>
   PointData<Number> tabulate(const Function& function) const {
-    return detail::tabulate<Batch::dim>(domain_, function);
+    using detail::tabulate;  // Unqualified, so that the call finds the overload for `on_device`.
+    return tabulate<Batch::dim>(domain_, function);
   }
 
   /// Calls `kernel(cell_or_face, handles...)`, with a handle for each `Vector` or `PointData` in

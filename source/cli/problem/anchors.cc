@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "problem/layout.h"
+#include "sumac/base/log.h"
 #include "sumac/base/mpi.h"
 
 namespace sumac::cli {
@@ -22,8 +23,8 @@ void hold(Gram& gram, const Point<3>& x, int component, double weight = 1) {
   for (int i = 0; i < n_modes; ++i) gram[i] += modes[i] * modes;
 }
 
-bool is_regular(Gram gram, const std::vector<int>& modes) {
-  const double noise = 1e-13 * trace(gram);
+bool is_regular(Gram gram, const std::vector<int>& modes, double tolerance) {
+  const double noise = tolerance * trace(gram);
   for (const int i : modes) {
     if (gram[i][i] <= noise) return false;
     for (const int j : modes)
@@ -54,45 +55,73 @@ bool ties_down(const Formulas& data, Variables at) {
   return false;
 }
 
+/// Whether `ties_down` can be true anywhere.
+bool may_tie_down(const Formulas& data) {
+  return std::any_of(data.begin(), data.end(), [](const auto& entry) {
+    const auto& [key, formula] = entry;
+    return key == "coefficient" ? !formula.expression.is_zero()
+                                : key != "diffusivity" && formula.expression.uses(variable_u);
+  });
+}
+
 }  // namespace
 
 bool is_anchored(const Layout& layout, const detail::MeshState& state) {
+  const LogEvent event("anchors");
   const detail::RootedForest& forest = state.own_forest();
   const detail::MeshArrays& mesh = *state.arrays();
-  std::vector<Gram> grams(forest.roots->n_parts);
-  const auto gram_of = [&](std::size_t cell) -> Gram& {
-    return grams[forest.trees()[forest.keys[cell].tree].part];
+  const auto modes = free_modes(layout);
+  const int n_parts = static_cast<int>(forest.roots->n_parts);
+  const auto part_of = [&](std::size_t cell) {
+    return forest.trees()[forest.keys[cell].tree].part;
   };
-  const Bounds bounds(mesh, forest.comm);
+  std::vector<Gram> grams(n_parts);
+  // A part that is clearly held needs no more points, so the search mostly ends at its first face.
+  std::vector<double> is_held(n_parts);
+  // Only rotations depend on the position.
+  std::optional<Bounds> bounds;
+  if (layout.problem.is_elasticity) bounds.emplace(mesh, forest.comm);
   HostQuadrature quadrature(mesh, layout.problem.degree + 1);
 
-  for (const Patch& patch : layout.patches)
-    for (const LocalIndex face : patch.faces)
+  for (const Patch& patch : layout.patches) {
+    const BoundaryInput& input = *patch.input;
+    if (!input.is_dirichlet && !may_tie_down(input.data)) continue;
+    for (const LocalIndex face : patch.faces) {
+      const auto part = part_of(mesh.boundary_faces[face].cell);
+      if (is_held[part] > 0) continue;
       quadrature.on_face(face, [&](const double* point, double /*JxW*/) {
         const Variables at = variables_at(mesh.dim, point);
-        if (!patch.input->is_dirichlet && !ties_down(patch.input->data, at)) return;
-        const Point<3> x = (Point<3>{at[0], at[1], at[2]} - bounds.lower) / bounds.diameter();
+        if (!input.is_dirichlet && !ties_down(input.data, at)) return;
+        Point<3> x{};
+        if (bounds) x = (Point<3>{at[0], at[1], at[2]} - bounds->lower) / bounds->diameter();
         for (int c = 0; c < layout.n_components; ++c)
-          if (!patch.input->is_free[c]) hold(gram_of(mesh.boundary_faces[face].cell), x, c);
+          if (!input.is_free[c]) hold(grams[part], x, c);
       });
+      is_held[part] = is_regular(grams[part], modes, 1e-8);
+    }
+  }
   for (const auto& [part, shift] : forest.roots->periods)
-    for (int c = 0; c < layout.n_components && layout.problem.is_elasticity; ++c)
-      hold(grams[part], shift / bounds.diameter(), c, 0);
-  const auto sum_over_ranks = [&] {
-    mpi::sum(forest.comm, grams[0][0].entries, static_cast<int>(grams.size()) * n_modes * n_modes);
-  };
-  sum_over_ranks();
-  for (std::size_t cell = 0; cell < mesh.n_cells && layout.n_components == 1; ++cell)
-    if (gram_of(cell)[0][0] == 0)
-      quadrature.on_cell(cell, [&](const double* point, double /*JxW*/) {
-        if (ties_down(layout.materials.at(mesh.materials[cell]), variables_at(mesh.dim, point)))
-          hold(gram_of(cell), {}, 0);
-      });
-  sum_over_ranks();
+    for (int c = 0; c < layout.n_components && bounds; ++c)
+      hold(grams[part], shift / bounds->diameter(), c, 0);
+  mpi::sum(forest.comm, grams[0][0].entries, n_parts * n_modes * n_modes);
+  mpi::sum(forest.comm, is_held.data(), n_parts);
 
-  const auto modes = free_modes(layout);
-  return std::all_of(grams.begin(), grams.end(),
-                     [&](const Gram& gram) { return is_regular(gram, modes); });
+  const bool has_reaction =
+      std::any_of(layout.materials.begin(), layout.materials.end(),
+                  [](const auto& entry) { return may_tie_down(entry.second); });
+  for (std::size_t cell = 0; cell < mesh.n_cells && has_reaction; ++cell) {
+    const Formulas& data = layout.materials.at(mesh.materials[cell]);
+    double& held = is_held[part_of(cell)];
+    if (held == 0 && may_tie_down(data))
+      quadrature.on_cell(cell, [&](const double* point, double /*JxW*/) {
+        held += ties_down(data, variables_at(mesh.dim, point));
+      });
+  }
+  mpi::sum(forest.comm, is_held.data(), n_parts);
+
+  for (int part = 0; part < n_parts; ++part)
+    if (is_held[part] == 0 && !is_regular(grams[part], modes, 1e-13)) return false;
+  return true;
 }
 
 }  // namespace sumac::cli

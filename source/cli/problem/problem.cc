@@ -247,12 +247,6 @@ void Formula::refuse_at(int dim, const Variables& at, const std::string& demand)
                              std::isnan(value) ? std::abs(value) : value, place, demand));
 }
 
-double Formula::finite_value(int dim, const Variables& at) const {
-  const double value = expression(at);
-  if (!std::isfinite(value)) refuse_at(dim, at, "finite");
-  return value;
-}
-
 void Numbers::require_size(int dim) const {
   if (values.size() != static_cast<std::size_t>(dim))
     setting.refuse(fmt::format("Give {0} numbers for this {0}D mesh, with commas between.", dim));

@@ -17,8 +17,6 @@ struct Formula {
 
   /// Refuses its value at a point, which ought to be as `demand` says.
   [[noreturn]] void refuse_at(int dim, const Variables& at, const std::string& demand) const;
-  /// Refuses a value that is not finite.
-  double finite_value(int dim, const Variables& at) const;
 };
 
 /// By their keys.

@@ -1,18 +1,24 @@
 #include "run/equation.h"
 
 #include "run/factories.h"
+#include "sumac/base/log.h"
 
 namespace sumac::cli {
 namespace {
+
+template <class T>
+SUMAC_FUNCTION void to_lame(const T& E, const T& nu, bool is_plane_stress, T& lambda, T& mu) {
+  mu = E / (2 * (1 + nu));
+  lambda = 2 * mu * nu / (1 - (is_plane_stress ? 1 : 2) * nu);
+}
 
 struct ToLame {
   Column constants, lambda, mu;
   bool is_plane_stress;
 
   SUMAC_FUNCTION void operator()(std::size_t i) const {
-    const Simd<double> nu = constants(i, poisson_ratio);
-    mu(i) = constants(i, youngs_modulus) / (2 * (1 + nu));
-    lambda(i) = 2 * mu(i) * nu / (1 - (is_plane_stress ? 1 : 2) * nu);
+    to_lame(constants(i, youngs_modulus), constants(i, poisson_ratio), is_plane_stress, lambda(i),
+            mu(i));
   }
 };
 
@@ -23,27 +29,37 @@ void run_plain(const detail::Term<double>* term, Vector<double>& dst, const Vect
 
 }  // namespace
 
-Sink::Sink(const detail::DomainPointer<double>& domain, const std::vector<Piece>& pieces,
-           const Patch* patch)
-    : domain(domain), patch(patch), table(domain, domain->space->n_components, pieces, true) {}
+ReactionTerm::ReactionTerm(const detail::DomainPointer<double>& domain,
+                           const std::vector<Piece>& pieces, std::size_t n_materials,
+                           const Patch* patch)
+    : domain(domain),
+      patch(patch),
+      table(domain, domain->space->n_components, pieces, n_materials, true) {}
 
 Equation::Equation(const Layout& layout, const std::shared_ptr<const detail::SpaceArrays>& space)
     : layout(layout),
       factory(factory_for<double>(*space)),
       cells(cells_of<double>(space)),
       coefficients(cells, layout.problem.is_elasticity ? int{n_elastic_constants} : 1,
-                   coefficient_pieces(layout), false),
-      a(cells, 1),
-      b(cells, 1) {
-  sinks.emplace_back(cells, cell_pieces(layout), nullptr);
+                   coefficient_pieces(layout), layout.materials.size(), false) {
+  reaction_terms.emplace_back(cells, cell_pieces(layout), layout.materials.size(), nullptr);
   for (const Patch& patch : layout.patches)
     if (!patch.input->is_dirichlet)
-      sinks.emplace_back(detail::make_face_domain(*cells, patch.faces), face_pieces(layout, patch),
-                         &patch);
-  for (Sink& sink : sinks)
-    if (sink.table.is_nonlinear() || (!sink.patch && coefficients.is_nonlinear())) {
-      sink.state.emplace(sink.domain, sink.patch ? 1 : 1 + layout.dim);
-      samplers_.push_back(factory.sampler(sink.domain, *sink.state));
+      reaction_terms.emplace_back(detail::make_face_domain(*cells, patch.faces),
+                                  face_pieces(layout, patch), 1, &patch);
+
+  const LogEvent event("coefficients");
+  if (const auto& given = coefficients.constants()) {
+    auto& [a, b, mass] = constants_.emplace();
+    a = (*given)[1];
+    if (layout.problem.is_elasticity)
+      to_lame((*given)[1 + youngs_modulus], (*given)[1 + poisson_ratio],
+              layout.problem.is_plane_stress, a, b);
+  }
+  for (ReactionTerm& reaction : reaction_terms)
+    if (reaction.table.is_nonlinear() || (!reaction.patch && coefficients.is_nonlinear())) {
+      reaction.state.emplace(reaction.domain, reaction.patch ? 1 : 1 + layout.dim);
+      samplers_.push_back(factory.sampler(reaction.domain, *reaction.state));
     }
   if (is_nonlinear()) unused_ = Vector<double>(space->index_map);
 }
@@ -51,16 +67,30 @@ Equation::Equation(const Layout& layout, const std::shared_ptr<const detail::Spa
 bool Equation::is_nonlinear() const { return !samplers_.empty(); }
 
 bool Equation::jacobian_uses_time() const {
-  return coefficients.uses_time() || std::any_of(sinks.begin(), sinks.end(), [](const Sink& sink) {
-           return sink.table.slope_uses_time();
-         });
+  return coefficients.uses_time() ||
+         std::any_of(reaction_terms.begin(), reaction_terms.end(),
+                     [](const ReactionTerm& reaction) { return reaction.table.slope_uses_time(); });
+}
+
+const Equation::Stored& Equation::stored() {
+  if (stored_) return *stored_;
+  stored_ = Stored{{cells, 1}, {cells, 1}};
+  if (constants_) {
+    fill(*cells, Column(stored_->a), constants_->a);
+    fill(*cells, Column(stored_->b), constants_->b);
+  }
+  return *stored_;
 }
 
 void Equation::move_to(double time, const Vector<double>& u, bool is_strict) {
+  const LogEvent event("coefficients");
   for (const auto& sampler : samplers_) run_plain(sampler.get(), unused_, u);
-  const auto u_on = [](const Sink& sink) { return sink.state ? Column(*sink.state) : Column(); };
-  if (coefficients.evaluate(time, u_on(sinks[0]), is_strict)) {
+  const auto u_on = [](const ReactionTerm& reaction) {
+    return reaction.state ? Column(*reaction.state) : Column();
+  };
+  if (coefficients.evaluate(time, u_on(reaction_terms[0]), is_strict) && !constants_) {
     is_residual_outdated_ = true;
+    const auto& [a, b] = stored();
     if (layout.problem.is_elasticity)
       Kokkos::parallel_for(
           "lame_constants", detail::range(n_packs(*cells)),
@@ -68,36 +98,49 @@ void Equation::move_to(double time, const Vector<double>& u, bool is_strict) {
     else
       assign(*cells, Column(a), coefficients.value());
   }
-  for (Sink& sink : sinks) sink.table.evaluate(time, u_on(sink), is_strict);
+  for (ReactionTerm& reaction : reaction_terms)
+    reaction.table.evaluate(time, u_on(reaction), is_strict);
+}
+
+const Operator<double>& Equation::at(double time, const Vector<double>& u) {
+  move_to(time, u);
+  const bool is_outdated = std::exchange(is_residual_outdated_, false);
+  const LogEvent event("operator set-up");
+  if (residual_) {
+    if (is_outdated) residual_->update();
+    return *residual_;
+  }
+  std::vector<TermPointer<double>> terms;
+  terms.push_back(
+      constants_ ? factory.stiffness(cells, *constants_)
+                 : factory.stiffness(cells, StiffnessData<double>{stored().a, stored().b, {}}));
+  for (ReactionTerm& reaction : reaction_terms) {
+    const auto& given = reaction.table.constants();
+    if (given == ReactionConstants{}) continue;
+    terms.push_back(given ? factory.reaction(reaction.domain, *given)
+                          : factory.reaction(reaction.domain, reaction.table.data()));
+    reaction.term = terms.back().get();
+  }
+  return residual_.emplace(cells, std::move(terms));
 }
 
 void Equation::residual(Vector<double>& r, double time, const Vector<double>& u) {
-  move_to(time, u);
-  if (!residual_) {
-    std::vector<TermPointer<double>> terms;
-    terms.push_back(factory.stiffness(cells, a, b));
-    for (const Sink& sink : sinks) terms.push_back(factory.sink(sink.domain, sink.table.data()));
-    residual_ = Operator<double>(cells, std::move(terms));
-  } else if (is_residual_outdated_) {
-    residual_->update();
-  }
-  is_residual_outdated_ = false;
-  residual_->vmult_plain(r, u);
-}
-
-void Equation::share(Vector<double>& r, const Sink& sink, const Vector<double>& u) const {
-  run_plain(factory.sink(sink.domain, sink.table.data()).get(), r, u);
+  at(time, u).vmult_plain(r, u);
 }
 
 const Operator<double>& Equation::mass() {
   if (mass_) return *mass_;
-  const PointData<double> data(cells, 1 + layout.n_components);
-  if (layout.problem.is_elasticity)
-    assign(*cells, Column(data), coefficients.value(density));
-  else
-    assign(*cells, Column(data), Column(data), 1);
   std::vector<TermPointer<double>> terms;
-  terms.push_back(factory.sink(cells, data));
+  const auto& given = coefficients.constants();
+  if (!layout.problem.is_elasticity) {
+    terms.push_back(factory.reaction(cells, ReactionConstants{1}));
+  } else if (given) {
+    terms.push_back(factory.reaction(cells, ReactionConstants{(*given)[1 + density]}));
+  } else {
+    const PointData<double> data(cells, 1 + layout.n_components);
+    assign(*cells, Column(data), coefficients.value(density));
+    terms.push_back(factory.reaction(cells, data));
+  }
   return mass_.emplace(cells, std::move(terms));
 }
 

@@ -1,84 +1,78 @@
 #include "run/flux_field.h"
 
-#include "space/cell_values.h"
-#include "sumac/fields/detail/host_fields.h"
-#include "sumac/linalg/vector.h"
+#include "sumac/fields/detail/nodal_average.h"
 
 namespace sumac::cli {
 namespace {
 
-using Flux = std::array<double, 6>;
+/// The flux or the stress in one material.
+struct FluxAtPoint {
+  using Pack = Simd<double>;
 
-double value_of(const Formulas& data, const char* key, const Variables& at) {
-  const auto found = data.find(key);
-  return found == data.end() ? 0 : found->second.expression(at);
-}
+  /// A null `code` stands for the constant.
+  struct Coefficient {
+    const Instruction* code;
+    int size;
+    double constant;
+  };
 
-Flux stress(const Layout& layout, const Formulas& data, const Variables& at,
-            const Point<3>* gradient) {
-  const double nu = value_of(data, "poisson_ratio", at);
-  const double mu = value_of(data, "youngs_modulus", at) / (2 * (1 + nu));
-  Matrix<double, 3> H{};
-  std::copy_n(gradient, layout.dim, H.entries);
-  if (layout.problem.is_plane_stress) H[2][2] = -nu / (1 - nu) * trace(H);
-  const auto s = mu * (H + transpose(H) + diagonal_matrix<3>(2 * nu / (1 - 2 * nu) * trace(H)));
-  return {s[0][0], s[1][1], s[2][2], s[0][1], s[1][2], s[0][2]};
-}
+  int dim;
+  bool is_elasticity;
+  bool is_plane_stress;
+  double time;
+  /// The diffusivity, or Young's modulus and Poisson's ratio.
+  Coefficient coefficients[2];
 
-/// Takes local values, and returns the owned ones with the ghosts of all ranks added.
-std::vector<double> add_ghosts(const detail::SpaceArrays& space, const std::vector<double>& local) {
-  Vector<double> vector(space.index_map);
-  if (!local.empty())
-    Kokkos::deep_copy(Vector<double>::View(vector.storage().data(), local.size()),
-                      detail::HostSpan<const double>(local.data(), local.size()));
-  vector.compress();
-  return vector.copy_to_host();
-}
+  SUMAC_FUNCTION Tensor<Pack, 6> operator()(const detail::FieldPoint& at) const {
+    Pack values[2] = {coefficients[0].constant, coefficients[1].constant};
+    SUMAC_NO_UNROLL
+    for (int i = 0; i < 2; ++i) {
+      if (!coefficients[i].code) continue;
+      const auto x = at.position();
+      const Pack variables[n_variables] = {x[0], x[1], x[2], time, at.value(0)};
+      values[i] = interpret(coefficients[i].code, coefficients[i].size, variables);
+    }
+    if (!is_elasticity) {
+      const auto flux = -values[0] * at.gradient(0);
+      return {flux[0], flux[1], flux[2], 0, 0, 0};
+    }
+    const Pack nu = values[1];
+    const Pack mu = values[0] / (2 * (1 + nu));
+    Matrix<Pack, 3> H{at.gradient(0), at.gradient(1), {}};
+    if (dim == 3) H[2] = at.gradient(2);
+    if (is_plane_stress) H[2][2] = -nu / (1 - nu) * trace(H);
+    const auto s = mu * (H + transpose(H) + diagonal_matrix<3>(2 * nu / (1 - 2 * nu) * trace(H)));
+    return {s[0][0], s[1][1], s[2][2], s[0][1], s[1][2], s[0][2]};
+  }
+};
 
 }  // namespace
 
-std::vector<double> flux_field(const Layout& layout, const detail::SpaceArrays& space,
-                               const std::vector<double>& local_values, double time,
-                               const detail::SpaceArrays& target) {
-  const detail::MeshArrays& mesh = *space.mesh;
-  const int dim = mesh.dim;
-  const std::size_t n = target.n_components;
-  // Points just inside each cell find the right side of a coefficient that jumps.
-  auto points_1d = detail::element_nodes(space.degree);
-  for (double& x : points_1d) x += 1e-10 * (0.5 - x);
-  detail::GridEvaluator geometry(dim, mesh.mapping_degree, dim, points_1d);
-  detail::GridEvaluator field(dim, space.degree, space.n_components, points_1d);
-  detail::CellReader read(space, local_values);
-
-  std::vector<double> sums(target.index_map->n_local());
-  std::vector<double> counts(sums.size());
-  std::vector<Matrix<double, 3>> jacobians;
-  std::vector<Point<3>> gradients;
-  for (std::size_t cell = 0; cell < mesh.n_cells; ++cell) {
-    const Formulas& data = layout.materials.at(mesh.materials[cell]);
-    const double* nodal = read(cell).data();
-    const auto& points = geometry.values(detail::geometry_of(mesh, cell));
-    detail::compute_jacobians(dim, geometry, detail::geometry_of(mesh, cell), jacobians);
-    gradients.clear();
-    detail::append_gradients(dim, field, nodal, jacobians, gradients);
-    for (std::size_t i = 0; i < jacobians.size(); ++i) {
-      const Variables at = variables_at(dim, &points[i * dim], time, nodal[i]);
-      Flux flux{};
-      if (layout.problem.is_elasticity)
-        flux = stress(layout, data, at, &gradients[i * dim]);
-      else
-        std::copy_n((-value_of(data, "diffusivity", at) * gradients[i]).entries, 3, flux.begin());
-      const std::size_t first = target.cell_nodes(cell, i) * n;
-      for (std::size_t c = 0; c < n; ++c) {
-        sums[first + c] += flux[c];
-        ++counts[first + c];
-      }
-    }
+Vector<double> flux_field(const Layout& layout, const detail::SpaceArrays& space,
+                          const Vector<double>& u, double time, const detail::SpaceArrays& target) {
+  const Problem& problem = layout.problem;
+  std::vector<detail::DeviceArray<Instruction>> programs;
+  std::map<int, FluxAtPoint> by_material;
+  for (const auto& entry : layout.materials) {
+    const auto coefficient = [&](const char* key) -> FluxAtPoint::Coefficient {
+      const auto found = entry.second.find(key);
+      if (found == entry.second.end()) return {};
+      const Expression& expression = found->second.expression;
+      if (expression.is_constant()) return {nullptr, 0, expression()};
+      const auto& code = programs.emplace_back(detail::upload("code", expression.code()));
+      return {code.data(), static_cast<int>(code.size()), 0};
+    };
+    by_material[entry.first] = {
+        layout.dim,
+        problem.is_elasticity,
+        problem.is_plane_stress,
+        time,
+        {coefficient(problem.is_elasticity ? "youngs_modulus" : "diffusivity"),
+         coefficient("poisson_ratio")}};
   }
-  sums = add_ghosts(target, sums);
-  counts = add_ghosts(target, counts);
-  for (std::size_t i = 0; i < sums.size(); ++i) sums[i] /= counts[i];
-  return detail::to_local_values(target, sums);
+  return detail::nodal_average(space, u, target, [&](int material, const detail::NodalSums& sums) {
+    detail::add_to_nodes(sums, by_material.at(material));
+  });
 }
 
 }  // namespace sumac::cli

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "problem/layout.h"
+#include "sumac/linalg/vector.h"
+#include "sumac/space/detail/space_arrays.h"
 
 namespace sumac::cli {
 
@@ -9,10 +11,9 @@ inline int n_flux_components(const Layout& layout) {
   return layout.problem.is_elasticity ? 6 : layout.dim;
 }
 
-/// Collective. The local values on `target` of -diffusivity grad u, or of the stress, averaged over
-/// the cells at each node. `target` has the degree of `space`.
-std::vector<double> flux_field(const Layout& layout, const detail::SpaceArrays& space,
-                               const std::vector<double>& local_values, double time,
-                               const detail::SpaceArrays& target);
+/// Collective. -diffusivity grad u, or the stress, of a complete `u`, averaged over the cells at
+/// each node of `target`, which has the degree of `space`.
+Vector<double> flux_field(const Layout& layout, const detail::SpaceArrays& space,
+                          const Vector<double>& u, double time, const detail::SpaceArrays& target);
 
 }  // namespace sumac::cli

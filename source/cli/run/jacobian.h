@@ -10,6 +10,9 @@ namespace sumac::cli {
 
 using AnySpace = std::variant<FunctionSpace<2>, FunctionSpace<3>>;
 
+/// Collective. The least factor of u in a term, in the state that its equation is in.
+double least_slope(const ReactionTerm& reaction);
+
 /// `shift` M + dF/du, and its preconditioner. All calls are collective.
 ///
 /// Multigrid sees a positive definite relative of it, which has no transport term, and no negative
@@ -30,28 +33,37 @@ class Jacobian {
   double regularization = 0;
 
  private:
-  /// A Robin term on a multigrid level.
+  /// A term on faces that depends on u. It has data unless its slope is constant.
+  struct Faces {
+    const ReactionTerm* reaction;
+    std::optional<PointData<double>> data;
+  };
+  /// Such a term on a multigrid level, if it has data.
   struct LevelFaces {
-    const Sink* sink;
+    const ReactionTerm* reaction;
     detail::DomainPointer<float> domain;
     PointData<float> data;
   };
 
+  void make_definite();
   Operator<float> make_level(const std::shared_ptr<const detail::SpaceArrays>& space,
                              detail::LevelInputs& inputs);
-  PointData<float> tabulate(const Sink& sink, const detail::DomainPointer<float>& faces) const;
+  PointData<float> tabulate(const ReactionTerm& reaction,
+                            const detail::DomainPointer<float>& faces) const;
 
   Equation& equation_;
   AnySpace space_;
   double time_ = 0;
-  /// The second argument of `TermFactory::stiffness`.
-  PointData<double> b_;
+  /// The coefficients of the stiffness are in one of these two.
+  std::optional<StiffnessConstants> constants_;
+  std::optional<StiffnessData<double>> data_;
   std::optional<PointData<double>> transport_;
-  std::vector<std::pair<const Sink*, PointData<double>>> faces_;
+  std::vector<Faces> faces_;
   std::optional<Operator<double>> operator_;
 
   std::optional<Jacobi<double>> jacobi_;
-  std::optional<std::pair<PointData<double>, PointData<double>>> definite_;
+  StiffnessConstants definite_constants_;
+  std::optional<StiffnessData<double>> definite_data_;
   std::vector<LevelFaces> level_faces_;
   std::optional<Multigrid> multigrid_;
 };

@@ -5,21 +5,58 @@
 
 namespace sumac::cli {
 
-struct SinkKernel {
-  template <class Batch, class Source, class Target, class Data>
-  SUMAC_FUNCTION void operator()(const Batch& cell, Source src, Target dst, Data data) const {
+template <class Number>
+struct ReactionKernel {
+  /// m, and then the components of f.
+  detail::TangentPart<Number> parts[4];
+
+  template <class Batch, class Source, class Target>
+  SUMAC_FUNCTION void operator()(const Batch& cell, Source src, Target dst) const {
+    const std::size_t batch = cell.data.first_batch + cell.batch;
     detail::EvaluationOn<Batch> phi(cell);
     phi.read_dof_values(src);
     phi.evaluate(values);
     cell.for_each_q_point([&](auto q) {
-      auto sink = data(q) * phi.get_value(q);
+      auto reaction = parts[0].stored_or_constant(batch, q.index) * phi.get_value(q);
       for (int c = 0; c < Batch::n_components; ++c)
-        detail::component<Batch::n_components>(c, sink) += data(q, 1 + c);
-      phi.submit_value(sink, q);
+        detail::component<Batch::n_components>(c, reaction) +=
+            parts[1 + c].stored_or_constant(batch, q.index);
+      phi.submit_value(reaction, q);
     });
     phi.integrate(values);
     phi.distribute_local_to_global(dst);
   }
+};
+
+/// Constants and point data share one compiled kernel.
+template <class Batch, class Number = typename Batch::Element::Number>
+class ReactionIntegral final : public detail::Term<Number> {
+ public:
+  ReactionIntegral(const detail::DomainPointer<Number>& domain, ReactionInput<Number> input)
+      : detail::Term<Number>(domain), input_(std::move(input)) {
+    for (int entry = 0; entry <= Batch::n_components; ++entry)
+      if (const auto* data = std::get_if<PointData<Number>>(&input_))
+        kernel_.parts[entry] = detail::TangentPart<Number>::of(data->values(), entry);
+      else
+        kernel_.parts[entry].constant = std::get<ReactionConstants>(input_)[entry];
+  }
+
+  void run(std::size_t color, detail::BatchRange batches, const detail::Source<Number>& src,
+           const detail::Target<Number>& dst) const override {
+    detail::launch_kernel<Batch>(this->domain().colors[color], batches, kernel_, src, dst);
+  }
+
+  std::optional<detail::ColorTangent<Number>> tangent(std::size_t color) const override {
+    if (Batch::kind != detail::EntityKind::cell) return {};
+    detail::StoredTangent<Number> stored;
+    stored.is_zero = false;
+    stored.parts[detail::StoredTangent<Number>::reaction] = kernel_.parts[0];
+    return detail::ColorTangent<Number>{stored, this->domain().colors[color].first_batch};
+  }
+
+ private:
+  ReactionInput<Number> input_;
+  ReactionKernel<Number> kernel_;
 };
 
 struct TransportKernel {
@@ -67,17 +104,22 @@ class TermFactoryFor final : public TermFactory<typename E::Number> {
   static constexpr bool is_double = std::is_same_v<Number, double>;
 
  public:
-  TermPointer<Number> stiffness(const Domain& cells, const Data& a, const Data& b) const override {
+  TermPointer<Number> stiffness(const Domain& cells,
+                                const StiffnessInput<Number>& input) const override {
     if constexpr (is_double)
-      return Stiffness<E::degree>::in_double(E::dim)(cells, a, b);
+      return Stiffness<E::degree>::in_double(E::dim)(cells, input);
     else
-      return Stiffness<E::degree>::in_float(E::dim)(cells, a, b);
+      return Stiffness<E::degree>::in_float(E::dim)(cells, input);
   }
 
-  TermPointer<Number> sink(const Domain& domain, const Data& data) const override {
-    return domain->kind != detail::EntityKind::cell
-               ? make<Face<E>, SinkKernel, has_face_sink>(domain, data)
-               : make<Cell<E>, SinkKernel, is_double>(domain, data);
+  TermPointer<Number> reaction(const Domain& domain,
+                               [[maybe_unused]] const ReactionInput<Number>& input) const override {
+    [[maybe_unused]] const bool on_cells = domain->kind == detail::EntityKind::cell;
+    if constexpr (is_double)
+      if (on_cells) return std::make_unique<ReactionIntegral<Cell<E>>>(domain, input);
+    if constexpr (is_double || is_scalar)
+      if (!on_cells) return std::make_unique<ReactionIntegral<Face<E>>>(domain, input);
+    throw UsageError("This term is not compiled for this element.");
   }
 
   TermPointer<Number> transport(const Domain& cells, const Data& b) const override {
@@ -92,7 +134,6 @@ class TermFactoryFor final : public TermFactory<typename E::Number> {
 
  private:
   static constexpr bool has_state = is_double && is_scalar;
-  static constexpr bool has_face_sink = is_double || is_scalar;
 
   template <class Batch, class Kernel, bool is_compiled>
   static TermPointer<Number> make([[maybe_unused]] const Domain& domain,

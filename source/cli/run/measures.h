@@ -4,14 +4,12 @@
 
 namespace sumac::cli {
 
-/// Collective. Adds the norms, the integral and the errors to `results`.
+/// Collective. Adds the norms, the integral and the errors of a complete `u` to `results`.
 void measure_norms(const Problem& problem, const detail::SpaceArrays& space,
-                   const std::vector<double>& local_values, double time, Results& results);
+                   const Vector<double>& u, double time, Results& results);
 
 /// Collective. Adds the fluxes or forces, the net source and the compliance to `results`. All are
-/// sums over the residual on `free_space`, which has no Dirichlet conditions, so they balance.
-void measure_balance(const Layout& layout,
-                     const std::shared_ptr<const detail::SpaceArrays>& free_space,
-                     const Solution& solution, Results& results);
+/// sums over the residual with its Dirichlet rows, so they balance.
+void measure_balance(Equation& equation, const Solution& solution, Results& results);
 
 }  // namespace sumac::cli

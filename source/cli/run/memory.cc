@@ -45,9 +45,13 @@ void require_memory(const Problem& problem, int dim, double n_cells) {
   const double points = cells_here * std::pow(problem.degree + 1, dim);
   const double dofs =
       cells_here * std::pow(problem.degree, dim) * (problem.is_elasticity ? dim : 1);
-  const double n_vectors = 10 + (problem.eigen ? 9.0 * problem.eigen->count / n_copies : 0);
-  const double on_device = sizeof(double) * (11 * points + n_vectors * dofs);
-  const double on_host = 600 * cells_here + 4 * points + (on_gpu ? 0 : on_device);
+  // Constant coefficients store nothing at the points, which leaves an index for each. CG has six
+  // vectors with those of the problem, and multigrid's finest level at least four in float.
+  const double n_vectors = 6 + (problem.solver.preconditioner == SolverInput::multigrid ? 2 : 0) +
+                           (problem.eigen ? 9.0 * problem.eigen->count / n_copies : 0);
+  const double on_device = sizeof(std::int32_t) * points + sizeof(double) * n_vectors * dofs;
+  const double vertices = sizeof(double) * dim * std::ldexp(cells_here, dim);
+  const double on_host = vertices + dofs + (on_gpu ? 0 : on_device);
 
   const auto require = [&](double needed, double present, const char* kind) {
     present = mpi::min(MPI_COMM_WORLD, present);

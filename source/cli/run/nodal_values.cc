@@ -1,8 +1,10 @@
 #include "run/nodal_values.h"
 
 #include "space/boundary_dofs.h"
+#include "sumac/base/log.h"
 #include "sumac/base/mpi.h"
-#include "sumac/fields/detail/host_fields.h"
+#include "sumac/fields/detail/field.h"
+#include "sumac/fields/detail/nodes.h"
 
 namespace sumac::cli {
 
@@ -11,63 +13,60 @@ std::vector<LocalIndex> prescribed_dofs(const detail::SpaceArrays& space, const 
   detail::FaceFlags is_selected(space.mesh->boundary_faces.size() * n);
   for (const LocalIndex face : patch.faces)
     for (std::size_t c = 0; c < n; ++c) is_selected[face * n + c] = !patch.input->is_free[c];
-  const auto flags = detail::dofs_on_faces(space, is_selected);
-  std::vector<LocalIndex> dofs;
-  for (LocalIndex dof = 0; dof < space.index_map->n_owned(); ++dof)
-    if (flags[dof]) dofs.push_back(dof);
-  return dofs;
+  return detail::flagged_dofs(space, detail::dofs_on_faces(space, is_selected));
 }
 
 void interpolate(const detail::SpaceArrays& space, const Formula& formula, double time,
                  Vector<double>& u) {
-  const int dim = space.mesh->dim;
-  const auto points = detail::owned_node_coordinates(space);
-  std::vector<double> values(space.index_map->n_owned());
-  mpi::fail_together(space.index_map->communicator(), [&] {
-    for (std::size_t i = 0; i < values.size(); ++i)
-      values[i] = formula.finite_value(dim, variables_at(dim, &points[i * dim], time));
-  });
-  u.copy_from_host(values);
+  const DeviceFormula compiled(formula, space.mesh->dim);
+  const auto at_nodes = [&](const double* points, std::size_t count, double* values) {
+    compiled.values(time, points, count, values);
+  };
+  detail::interpolate(space, at_nodes, nullptr, u);
 }
 
 BoundaryValues::BoundaryValues(const Layout& layout, const detail::SpaceArrays& space)
     : dim_(layout.dim) {
+  const LogEvent event("Dirichlet values");
   const int n = layout.n_components;
-  std::map<LocalIndex, const Formula*> formulas;
-  for (const Patch& patch : layout.patches) {
-    if (!patch.input->is_dirichlet) continue;
-    std::vector<const Formula*> by_component(n);
-    for (int c = 0; c < n; ++c) {
-      const auto found = patch.input->data.find(layout.problem.key("value", c));
-      if (found == patch.input->data.end()) continue;
-      by_component[c] = &found->second;
-      uses_time_ |= found->second.expression.uses(variable_t);
+  std::vector<LocalIndex> dofs;
+  std::vector<LocalIndex> zeros;
+  std::vector<bool> is_taken(space.index_map->n_owned());
+  // Of two patches that meet at a node, the later one gives its value.
+  for (auto patch = layout.patches.rbegin(); patch != layout.patches.rend(); ++patch) {
+    if (!patch->input->is_dirichlet) continue;
+    std::vector<std::vector<LocalIndex>> by_component(n);
+    for (const LocalIndex dof : prescribed_dofs(space, *patch)) {
+      if (!is_taken[dof]) by_component[dof % n].push_back(dof);
+      is_taken[dof] = true;
     }
-    for (const LocalIndex dof : prescribed_dofs(space, patch))
-      formulas[dof] = by_component[dof % n];
+    for (int c = 0; c < n; ++c) {
+      const auto found = patch->input->data.find(layout.problem.key("value", c));
+      const bool is_zero = found == patch->input->data.end() || found->second.expression.is_zero();
+      if (!is_zero) {
+        runs_.push_back({{found->second, dim_}, dofs.size(), by_component[c].size()});
+        uses_time_ |= found->second.expression.uses(variable_t);
+      }
+      auto& list = is_zero ? zeros : dofs;
+      list.insert(list.end(), by_component[c].begin(), by_component[c].end());
+    }
   }
 
-  const auto points = detail::owned_node_coordinates(space);
-  std::vector<LocalIndex> dofs;
-  for (const auto& [dof, formula] : formulas) {
-    dofs.push_back(dof);
-    nodes_.push_back({formula, variables_at(dim_, &points[std::size_t{dof} / n * dim_])});
-  }
+  std::vector<LocalIndex> nodes = dofs;
+  for (LocalIndex& node : nodes) node /= n;
+  if (!nodes.empty()) points_ = detail::OwnedNodes(space).coordinates(nodes);
+  dofs.insert(dofs.end(), zeros.begin(), zeros.end());
   dofs_ = detail::upload("dirichlet_dofs", dofs);
-  values_ = detail::allocate<double>("dirichlet_values", dofs.size());
+  values_ = detail::DeviceArray<double>("dirichlet_values", dofs.size());
 }
 
 void BoundaryValues::apply(double time, Vector<double>& u) {
+  const LogEvent event("Dirichlet values");
   if (!time_ || (uses_time_ && *time_ != time)) {
-    std::vector<double> on_host;
     mpi::fail_together(u.index_map()->communicator(), [&] {
-      for (auto [formula, at] : nodes_) {
-        at[variable_t] = time;
-        on_host.push_back(formula ? formula->finite_value(dim_, at) : 0);
-      }
+      for (const auto& [formula, first, count] : runs_)
+        formula.values(time, points_.data() + first * dim_, count, values_.data() + first);
     });
-    if (!on_host.empty())
-      Kokkos::deep_copy(values_, detail::HostSpan<double>(on_host.data(), on_host.size()));
     time_ = time;
   }
   const LocalIndex* dofs = dofs_.data();

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "problem/layout.h"
+#include "run/device_formula.h"
 #include "sumac/linalg/vector.h"
+#include "sumac/space/detail/space_arrays.h"
 
 namespace sumac::cli {
 
@@ -20,18 +22,22 @@ class BoundaryValues {
   void apply(double time, Vector<double>& u);
 
  private:
-  struct Node {
-    /// Null for zero.
-    const Formula* formula;
-    Variables at;
+  /// Consecutive entries of `dofs_` that have one formula.
+  struct Run {
+    DeviceFormula formula;
+    std::size_t first;
+    std::size_t count;
   };
 
   int dim_;
   bool uses_time_ = false;
   std::optional<double> time_;
-  std::vector<Node> nodes_;
+  std::vector<Run> runs_;
+  /// Those of `runs_`, and then those whose value is zero.
   detail::DeviceArray<LocalIndex> dofs_;
   detail::DeviceArray<double> values_;
+  /// For the DoFs of `runs_`.
+  detail::DeviceArray<double> points_;
 };
 
 }  // namespace sumac::cli

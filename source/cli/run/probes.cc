@@ -1,6 +1,8 @@
 #include "run/probes.h"
 
 #include "space/cell_values.h"
+#include "sumac/base/log.h"
+#include "sumac/fields/detail/field.h"
 
 namespace sumac::cli {
 namespace {
@@ -48,6 +50,7 @@ std::optional<Point<3>> locate(const detail::MeshArrays& mesh, const double* nod
 }  // namespace
 
 Probes::Probes(const std::vector<Numbers>& points, const detail::MeshArrays& mesh, MPI_Comm comm) {
+  const LogEvent event("probes");
   for (const Numbers& point : points) {
     Probe probe{point.setting.key, {}, {}};
     for (std::size_t cell = 0; cell < mesh.n_cells && !probe.cell; ++cell) {
@@ -62,15 +65,12 @@ Probes::Probes(const std::vector<Numbers>& points, const detail::MeshArrays& mes
   }
 }
 
-NamedComponents Probes::read(const detail::SpaceArrays& space,
-                             const std::vector<double>& local_values) const {
-  detail::CellReader nodal(space, local_values);
+NamedComponents Probes::read(const detail::SpaceArrays& space, const Vector<double>& u) const {
+  const LogEvent event("probes");
   NamedComponents result;
   for (const Probe& probe : probes_) {
     Components values(space.n_components);
-    if (probe.cell)
-      values = evaluator_at(probe.xi, space.mesh->dim, space.degree, space.n_components)
-                   .values(nodal(*probe.cell).data());
+    if (probe.cell) values = detail::values_in_cell(space, u, *probe.cell, probe.xi);
     mpi::sum(space.index_map->communicator(), values.data(), space.n_components);
     result.emplace_back(probe.name, values);
   }

@@ -2,6 +2,8 @@
 
 #include "problem/geometry.h"
 #include "run/report.h"
+#include "sumac/linalg/vector.h"
+#include "sumac/space/detail/space_arrays.h"
 
 namespace sumac::cli {
 
@@ -11,8 +13,8 @@ class Probes {
   /// Refuses a point outside the mesh.
   Probes(const std::vector<Numbers>& points, const detail::MeshArrays& mesh, MPI_Comm comm);
 
-  NamedComponents read(const detail::SpaceArrays& space,
-                       const std::vector<double>& local_values) const;
+  /// `u` is complete.
+  NamedComponents read(const detail::SpaceArrays& space, const Vector<double>& u) const;
 
  private:
   struct Probe {

@@ -9,7 +9,8 @@
 #include "run/measures.h"
 #include "run/memory.h"
 #include "run/probes.h"
-#include "sumac/fields/detail/adaptivity.h"
+#include "sumac/base/log.h"
+#include "sumac/fields/adaptivity.h"
 #include "sumac/io/time_series.h"
 #include "sumac/linalg/process_grid.h"
 
@@ -57,29 +58,35 @@ class Cycle {
     const bool draws = is_last && files.wants_picture();
     const std::string draft = draws ? session_.files.start_draft() : "";
     const bool draws_here = draws && session_.grid.column() == 0;
-    const Solution solution = solve(results, draws_here && files.wants_series() ? draft : "");
+    Solution solution = solve(results, draws_here && files.wants_series() ? draft : "");
 
-    values_ = detail::local_values(*space_.arrays(), solution.u);
-    measure_norms(problem_, *space_.arrays(), values_, solution.time, results);
-    results.probes = probes_.read(*space_.arrays(), values_);
-    if (!problem_.eigen)
-      measure_balance(layout_, space_with(layout_.n_components).arrays(), solution, results);
+    detail::complete(*space_.arrays(), solution.u);
+    measure_norms(problem_, *space_.arrays(), solution.u, solution.time, results);
+    results.probes = probes_.read(*space_.arrays(), solution.u);
     // The other columns of the grid must hear of a failure, too.
     mpi::fail_together(session_.grid.communicator(), [&] {
       if (!draws_here || files.wants_series()) return;
       write_vtu(draft, mesh_, problem_.eigen ? modes(solution) : fields(solution.time, solution.u));
     });
+    u_ = std::move(solution.u);
     return results;
   }
 
   std::vector<Mark> marks() const {
-    return detail::mark_cells(mesh_.communicator(), detail::kelly_indicator(space_, values_),
-                              problem_.adaptivity.fraction);
+    return mark_cells(mesh_, kelly_indicator(space_, u_), problem_.adaptivity.fraction);
   }
 
  private:
+  /// Also measures the balance, which needs the equation but not the solver.
   Solution solve(Results& results, const std::string& series_path) {
-    Solver solver(layout_, space_, session_.console, results);
+    Equation equation(layout_, space_.arrays());
+    Solution solution = run_solver(equation, results, series_path);
+    if (!problem_.eigen) measure_balance(equation, solution, results);
+    return solution;
+  }
+
+  Solution run_solver(Equation& equation, Results& results, const std::string& series_path) {
+    Solver solver(equation, space_, session_.console, results);
     if (problem_.eigen) return solver.eigenpairs(*problem_.eigen, session_.grid, is_singular_);
     if (!problem_.time) return solver.steady();
     std::optional<TimeSeries> series;
@@ -92,18 +99,13 @@ class Cycle {
                           });
   }
 
-  FunctionSpace<dim> space_with(int n_components) const {
-    return {mesh_, problem_.degree, n_components};
-  }
-
   std::vector<OutputField> fields(double time, const Vector<double>& u) {
+    const LogEvent event("output");
     const OutputField field("u", space_, u);
-    OutputField flux = field;
-    flux.name = problem_.is_elasticity ? "stress" : "flux";
-    if (!flux_space_) flux_space_ = space_with(n_flux_components(layout_)).arrays();
-    flux.space = flux_space_;
-    flux.local_values = flux_field(layout_, *field.space, field.local_values, time, *flux_space_);
-    return {field, flux};
+    if (!flux_space_) flux_space_.emplace(mesh_, problem_.degree, n_flux_components(layout_));
+    return {field,
+            {problem_.is_elasticity ? "stress" : "flux", *flux_space_,
+             flux_field(layout_, *field.space, *field.values, time, *flux_space_->arrays())}};
   }
 
   std::vector<OutputField> modes(const Solution& solution) const {
@@ -121,8 +123,8 @@ class Cycle {
   Probes probes_;
   bool is_singular_;
   FunctionSpace<dim> space_;
-  std::shared_ptr<const detail::SpaceArrays> flux_space_;
-  std::vector<double> values_;
+  std::optional<FunctionSpace<dim>> flux_space_;
+  Vector<double> u_;
 };
 
 template <int dim>

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "run/nodal_values.h"
 #include "sumac/solvers/cg.h"
 #include "sumac/solvers/gmres.h"
 #include "sumac/solvers/lobpcg.h"
@@ -26,10 +25,8 @@ struct SteadyProblem {
 
 class ProblemInTime final : public TimeProblem {
  public:
-  ProblemInTime(Equation& equation, Jacobian& jacobian)
-      : equation_(equation),
-        jacobian_(jacobian),
-        boundary_values_(equation.layout, *equation.cells->space) {
+  ProblemInTime(Equation& equation, Jacobian& jacobian, BoundaryValues& boundary_values)
+      : equation_(equation), jacobian_(jacobian), boundary_values_(boundary_values) {
     is_linear = !equation.is_nonlinear() && !equation.jacobian_uses_time();
   }
 
@@ -54,24 +51,24 @@ class ProblemInTime final : public TimeProblem {
  private:
   Equation& equation_;
   Jacobian& jacobian_;
-  BoundaryValues boundary_values_;
+  BoundaryValues& boundary_values_;
   std::optional<Jacobi<double>> jacobi_;
 };
 
 }  // namespace
 
-Solver::Solver(const Layout& layout, const AnySpace& space, Console& console, Results& results)
-    : problem_(layout.problem),
+Solver::Solver(Equation& equation, const AnySpace& space, Console& console, Results& results)
+    : problem_(equation.layout.problem),
       console_(console),
       results_(results),
-      equation_(layout, std::visit([](const auto& any) { return any.arrays(); }, space)),
+      equation_(equation),
       jacobian_(equation_, space) {}
 
-Vector<double> Solver::initial_state(double time) const {
+Vector<double> Solver::initial_state(double time, BoundaryValues& boundary_values) const {
   const detail::SpaceArrays& space = *equation_.cells->space;
   Vector<double> u(space.index_map);
   if (problem_.initial) interpolate(space, *problem_.initial, time, u);
-  BoundaryValues(equation_.layout, space).apply(time, u);
+  boundary_values.apply(time, u);
   return u;
 }
 
@@ -90,7 +87,8 @@ std::unique_ptr<LinearSolver<double>> Solver::make_linear_solver() const {
 
 Solution Solver::steady() {
   const SolverInput& input = problem_.solver;
-  Vector<double> u = initial_state(0);
+  BoundaryValues boundary_values(equation_.layout, *equation_.cells->space);
+  Vector<double> u = initial_state(0, boundary_values);
   equation_.move_to(0, u);
   const auto linear_solver = make_linear_solver();
   linear_solver->monitor = console_.monitor("Linear", input.tolerance);
@@ -109,7 +107,7 @@ Solution Solver::steady() {
       console_.print(result.message());
     } catch (const Error&) {
       // Data that is out of bounds from the start is the better explanation.
-      equation_.move_to(0, initial_state(0), true);
+      equation_.move_to(0, initial_state(0, boundary_values), true);
       throw;
     }
     equation_.move_to(0, u, true);
@@ -119,8 +117,10 @@ Solution Solver::steady() {
   // The tolerance refers to the right-hand side, so a guess must not be part of that.
   Vector<double> correction(u.index_map());
   Vector<double> r(u.index_map());
-  u.fill(0);
-  BoundaryValues(equation_.layout, *equation_.cells->space).apply(0, u);
+  if (problem_.initial) {
+    u.fill(0);
+    boundary_values.apply(0, u);
+  }
   equation_.residual(r, 0, u);
   const Operator<double>& A = jacobian_.linearize(0, u);
   const SolverResult result = linear_solver->solve(A, correction, r, jacobian_.precondition());
@@ -132,9 +132,10 @@ Solution Solver::steady() {
 }
 
 Solution Solver::in_time(const TimeInput& input, const Observer& observe) {
-  Vector<double> u = initial_state(input.start);
+  BoundaryValues boundary_values(equation_.layout, *equation_.cells->space);
+  Vector<double> u = initial_state(input.start, boundary_values);
   equation_.move_to(input.start, u, true);
-  ProblemInTime problem(equation_, jacobian_);
+  ProblemInTime problem(equation_, jacobian_, boundary_values);
   const auto linear_solver = make_linear_solver();
   TimeOptions options;
   options.scheme = TimeScheme(input.scheme);
@@ -177,7 +178,7 @@ Solution Solver::eigenpairs(const EigenInput& input, const ProcessGrid& grid, bo
   const Vector<double> zero(layout);
   equation_.move_to(0, zero);
   // The preconditioner is that of K + shift M, in which no potential is negative.
-  const double shift = -std::min(0.0, minimum(*equation_.cells, equation_.sinks[0].table.slope()));
+  const double shift = -std::min(0.0, least_slope(equation_.reaction_terms[0]));
   const double size = Bounds(*equation_.cells->space->mesh, layout->communicator()).diameter();
   if (is_singular || shift > 0) jacobian_.regularization = 1 / (size * size);
   jacobian_.linearize(0, zero, shift);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "run/jacobian.h"
+#include "run/nodal_values.h"
 #include "run/report.h"
 #include "sumac/solvers/linear_solver.h"
 
@@ -26,20 +27,20 @@ class Solver {
   /// Sees the state at the start of time, and after each step.
   using Observer = std::function<void(std::int64_t step, double time, const Vector<double>& u)>;
 
-  Solver(const Layout& layout, const AnySpace& space, Console& console, Results& results);
+  Solver(Equation& equation, const AnySpace& space, Console& console, Results& results);
 
   Solution steady();
   Solution in_time(const TimeInput& input, const Observer& observe);
   Solution eigenpairs(const EigenInput& input, const ProcessGrid& grid, bool is_singular);
 
  private:
-  Vector<double> initial_state(double time) const;
+  Vector<double> initial_state(double time, BoundaryValues& boundary_values) const;
   std::unique_ptr<LinearSolver<double>> make_linear_solver() const;
 
   const Problem& problem_;
   Console& console_;
   Results& results_;
-  Equation equation_;
+  Equation& equation_;
   Jacobian jacobian_;
 };
 

@@ -1,42 +1,47 @@
 #pragma once
 
 #include "run/terms.h"
+#include "sumac/operators/detail/elasticity_term.h"
 #include "sumac/operators/helmholtz.h"
 
 namespace sumac::cli {
 
-struct ElasticityKernel {
-  bool has_mass;
+/// Only constants get kernels without the mass part, as each choice is more to compile.
+template <class E, class Number = typename E::Number>
+TermPointer<Number> scalar_stiffness(const detail::DomainPointer<Number>& cells,
+                                     const StiffnessInput<Number>& input) {
+  using detail::Absent, detail::HelmholtzTerm;
+  using Data = PointData<Number>;
+  if (const auto* data = std::get_if<StiffnessData<Number>>(&input))
+    return std::make_unique<HelmholtzTerm<E, Data, Data>>(cells, data->a, data->b);
+  const auto& given = std::get<StiffnessConstants>(input);
+  if (given.b == 0)
+    return std::make_unique<HelmholtzTerm<E, double, Absent>>(cells, given.a, Absent());
+  return std::make_unique<HelmholtzTerm<E, double, double>>(cells, given.a, given.b);
+}
 
-  template <class Cell, class Source, class Target, class Data>
-  SUMAC_FUNCTION void operator()(const Cell& cell, Source src, Target dst, Data lambda,
-                                 Data mu) const {
-    FEEvaluation phi(cell);
-    phi.read_dof_values(src);
-    phi.evaluate(values | gradients);
-    cell.for_each_q_point([&](auto q) {
-      const auto gradient = phi.get_gradient(q);
-      auto stress = mu(q) * (gradient + transpose(gradient));
-      const auto pressure = lambda(q) * trace(gradient);
-      for (int d = 0; d < Cell::dim; ++d) stress[d][d] += pressure;
-      phi.submit_gradient(stress, q);
-      phi.submit_value((has_mass ? mu(q, 1) : typename Cell::Value{}) * phi.get_value(q), q);
-    });
-    phi.integrate(values | gradients);
-    phi.distribute_local_to_global(dst);
-  }
-};
+template <class E, class C, class Number = typename E::Number>
+TermPointer<Number> elastic_stiffness(const detail::DomainPointer<Number>& cells, const C& lambda,
+                                      const C& mu, const C* mass) {
+  if (!mass) return std::make_unique<detail::ElasticityTerm<E, C, C>>(cells, lambda, mu);
+  if constexpr (std::is_same_v<Number, float>)
+    return std::make_unique<detail::ElasticityTerm<E, C, C, C>>(cells, lambda, mu, *mass);
+  else
+    throw UsageError("This term is not compiled for this element.");
+}
 
 template <int dim, int degree, class Number>
 TermPointer<Number> stiffness_term(const detail::DomainPointer<Number>& cells,
-                                   const PointData<Number>& a, const PointData<Number>& b) {
-  using Data = PointData<Number>;
+                                   const StiffnessInput<Number>& input) {
   using Scalar = Element<dim, degree, 1, degree + 1, Number>;
   using Displacement = Element<dim, degree, dim, degree + 1, Number>;
-  if (cells->space->n_components == 1)
-    return std::make_unique<detail::HelmholtzTerm<Scalar, Data, Data>>(cells, a, b);
-  return detail::make_kernel_term<Cell<Displacement>>(cells, ElasticityKernel{b.n_entries() > 1}, a,
-                                                      b);
+  if (cells->space->n_components == 1) return scalar_stiffness<Scalar>(cells, input);
+  if (const auto* data = std::get_if<StiffnessData<Number>>(&input))
+    return elastic_stiffness<Displacement>(cells, data->a, data->b,
+                                           data->mass ? &*data->mass : nullptr);
+  const auto& given = std::get<StiffnessConstants>(input);
+  return elastic_stiffness<Displacement>(cells, given.a, given.b,
+                                         given.mass != 0 ? &given.mass : nullptr);
 }
 
 template <int degree>

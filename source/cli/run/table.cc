@@ -86,25 +86,58 @@ std::vector<detail::PackView<double>> points_of(const detail::Domain<double>& do
   return points;
 }
 
+/// m and f of some pieces, if those are within their bounds and depend on no point, time or
+/// material. Otherwise a kernel evaluates the pieces, and names a point at which one is wrong.
+std::optional<ReactionConstants> sum_of_constants(const std::vector<Piece>& pieces,
+                                                  std::size_t n_materials, bool has_factor) {
+  std::map<std::optional<int>, ReactionConstants> sums;
+  for (const Piece& piece : pieces) {
+    const Expression& expression = piece.formula.expression;
+    for (const Variable variable : {variable_x, variable_y, variable_z, variable_t})
+      if (expression.uses(variable)) return {};
+    if (has_factor ? !expression.is_affine() : expression.uses(variable_u)) return {};
+    const double value = expression();
+    if (!(value > piece.above && value < piece.below)) return {};
+    sums[piece.material][0] += piece.sign * derivative(expression, {}, variable_u);
+    sums[piece.material][1 + piece.component] += piece.sign * value;
+  }
+  const auto first =
+      sums.size() < n_materials || sums.empty() ? ReactionConstants{} : sums.begin()->second;
+  for (const auto& entry : sums)
+    if (entry.second != first) return {};
+  return first;
+}
+
 }  // namespace
 
 Table::Table(detail::DomainPointer<double> domain, int n_components,
-             const std::vector<Piece>& pieces, bool has_factor)
+             const std::vector<Piece>& pieces, std::size_t n_materials, bool has_factor)
     : domain_(std::move(domain)),
-      fixed_data_(domain_, 1 + n_components),
-      data_(fixed_data_),
-      slope_(fixed_data_) {
+      n_components_(n_components),
+      constants_(sum_of_constants(pieces, n_materials, has_factor)) {
+  std::vector<Piece> with_u;
   for (const Piece& piece : pieces) {
     const Expression& expression = piece.formula.expression;
     const bool is_fixed = has_factor ? expression.is_affine() : !expression.uses(variable_u);
-    (is_fixed ? fixed_ : nonlinear_).push_back({piece, detail::upload("code", expression.code())});
+    if (!constants_)
+      (is_fixed ? fixed_ : nonlinear_)
+          .push_back({piece, detail::upload("code", expression.code())});
+    if (expression.uses(variable_u)) with_u.push_back(piece);
     uses_time_ |= expression.uses(variable_t);
     uses_u_ |= expression.uses(variable_u);
     slope_uses_time_ |= expression.uses(variable_t) && expression.uses(variable_u);
   }
-  if (!is_nonlinear()) return;
-  data_ = PointData<double>(domain_, 1 + n_components);
-  slope_ = PointData<double>(domain_, 1);
+  if (const auto sum = sum_of_constants(with_u, n_materials, has_factor))
+    constant_slope_ = (*sum)[0];
+}
+
+const Table::Stored& Table::stored() const {
+  if (stored_) return *stored_;
+  const PointData<double> fixed(domain_, 1 + n_components_);
+  for (int entry = 0; constants_ && entry <= n_components_; ++entry)
+    fill(*domain_, Column(fixed, entry), (*constants_)[entry]);
+  if (!is_nonlinear()) return stored_.emplace(Stored{fixed, fixed, fixed});
+  return stored_.emplace(Stored{fixed, {domain_, 1 + n_components_}, {domain_, 1}});
 }
 
 bool Table::evaluate(double time, const Column& u, bool is_strict) {
@@ -112,17 +145,18 @@ bool Table::evaluate(double time, const Column& u, bool is_strict) {
   if (!is_outdated && !is_nonlinear()) return false;
   const LogEvent event("expressions");
   time_ = time;
+  if (constants_) return true;
   mpi::fail_together(domain_->communicator(), [&] {
+    const PointData<double>& fixed = stored().fixed;
     if (points_.empty()) points_ = points_of(*domain_);
     if (is_outdated) {
-      Kokkos::deep_copy(detail::flatten(fixed_data_.values()), Value{});
-      for (const Program& program : fixed_)
-        add(program, fixed_data_, Column(fixed_data_), {}, true);
+      Kokkos::deep_copy(detail::flatten(fixed.values()), Value{});
+      for (const Program& program : fixed_) add(program, fixed, Column(fixed), {}, true);
     }
     if (!is_nonlinear()) return;
-    Kokkos::deep_copy(detail::flatten(data_.values()), detail::flatten(fixed_data_.values()));
-    assign(*domain_, slope(), Column(fixed_data_));
-    for (const Program& program : nonlinear_) add(program, data_, slope(), u, is_strict);
+    Kokkos::deep_copy(detail::flatten(data().values()), detail::flatten(fixed.values()));
+    assign(*domain_, slope(), Column(fixed));
+    for (const Program& program : nonlinear_) add(program, data(), slope(), u, is_strict);
   });
   if (!uses_time_ && !is_nonlinear()) points_.clear();
   return true;
@@ -166,6 +200,12 @@ void assign(const detail::Domain<double>& domain, const Column& to, const Column
   Kokkos::parallel_for(
       "assign_points", detail::range(n_packs(domain)),
       KOKKOS_LAMBDA(std::size_t i) { to(i) = from(i) + shift; });
+}
+
+void fill(const detail::Domain<double>& domain, const Column& to, double value) {
+  Kokkos::parallel_for(
+      "fill_points", detail::range(n_packs(domain)),
+      KOKKOS_LAMBDA(std::size_t i) { to(i) = value; });
 }
 
 double minimum(const detail::Domain<double>& domain, const Column& column) {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "problem/problem.h"
-#include "sumac/matrix_free/point_data.h"
+#include "run/terms.h"
 
 namespace sumac::cli {
 
@@ -50,9 +50,16 @@ struct Piece {
 /// m u + f. All calls are collective.
 class Table {
  public:
-  /// Unless `has_factor`, m stays zero and all dependence on u goes into f.
+  /// Unless `has_factor`, m stays zero and all dependence on u goes into f. Either no piece has a
+  /// material, and `n_materials` is one, or each has one of that many.
   Table(detail::DomainPointer<double> domain, int n_components, const std::vector<Piece>& pieces,
-        bool has_factor);
+        std::size_t n_materials, bool has_factor);
+
+  /// m and f, if each is one number everywhere and always. Such a table takes no memory until its
+  /// data is asked for.
+  const std::optional<ReactionConstants>& constants() const { return constants_; }
+  /// Likewise for the derivative in u alone.
+  const std::optional<double>& constant_slope() const { return constant_slope_; }
 
   /// Whether `evaluate` reads u.
   bool is_nonlinear() const { return !nonlinear_.empty(); }
@@ -64,10 +71,10 @@ class Table {
   /// depend on u it does so only if `is_strict`, as a solver may stray on its way.
   bool evaluate(double time, const Column& u = {}, bool is_strict = false);
 
-  const PointData<double>& data() const { return data_; }
-  Column value(int component = 0) const { return Column(data_, 1 + component); }
+  const PointData<double>& data() const { return stored().data; }
+  Column value(int component = 0) const { return Column(data(), 1 + component); }
   /// The derivative in u.
-  Column slope() const { return Column(slope_); }
+  Column slope() const { return Column(stored().slope); }
 
  private:
   struct Program {
@@ -75,10 +82,21 @@ class Table {
     detail::DeviceArray<Instruction> code;
   };
 
+  struct Stored {
+    /// The sum of `fixed_`. Without nonlinear pieces, the other two share its memory.
+    PointData<double> fixed;
+    PointData<double> data;
+    PointData<double> slope;
+  };
+
+  const Stored& stored() const;
   void add(const Program& program, const PointData<double>& values, const Column& slope,
            const Column& u, bool is_checked) const;
 
   detail::DomainPointer<double> domain_;
+  int n_components_;
+  std::optional<ReactionConstants> constants_;
+  std::optional<double> constant_slope_;
   std::vector<Program> fixed_;
   std::vector<Program> nonlinear_;
   bool uses_time_ = false;
@@ -87,10 +105,7 @@ class Table {
   std::optional<double> time_;
   /// For each color. They are kept only if they will be needed again.
   std::vector<detail::PackView<double>> points_;
-  /// The sum of `fixed_`. Without nonlinear pieces, the other two share its memory.
-  PointData<double> fixed_data_;
-  PointData<double> data_;
-  PointData<double> slope_;
+  mutable std::optional<Stored> stored_;
 };
 
 /// The exact derivative in one variable, on the host.
@@ -99,6 +114,8 @@ double derivative(const Expression& expression, const Variables& at, Variable va
 /// Sets `to` to `from` plus `shift`.
 void assign(const detail::Domain<double>& domain, const Column& to, const Column& from,
             double shift = 0);
+
+void fill(const detail::Domain<double>& domain, const Column& to, double value);
 
 /// Collective.
 double minimum(const detail::Domain<double>& domain, const Column& column);

@@ -1,7 +1,11 @@
 #pragma once
 
-// All of the command that is compiled for each degree. Each term reads its coefficients from point
-// data, so none of them knows of the problem, or of its expressions.
+// All of the command that is compiled for each degree. Each term takes its coefficients as numbers
+// or as point data, so none of them knows of the problem, or of its expressions.
+
+#include <array>
+#include <optional>
+#include <variant>
 
 #include "sumac/matrix_free/detail/term.h"
 #include "sumac/matrix_free/point_data.h"
@@ -10,6 +14,31 @@ namespace sumac::cli {
 
 template <class Number>
 using TermPointer = std::unique_ptr<detail::Term<Number>>;
+
+/// The coefficients of (a grad u, grad v) + (b u, v) for a scalar, and of elasticity with
+/// lambda = a and mu = b for a displacement. That may have (mass u, v) as well, but only in float.
+struct StiffnessConstants {
+  double a = 0;
+  double b = 0;
+  double mass = 0;
+};
+
+/// The same at each point.
+template <class Number>
+struct StiffnessData {
+  PointData<Number> a;
+  PointData<Number> b;
+  std::optional<PointData<Number>> mass;
+};
+
+template <class Number>
+using StiffnessInput = std::variant<StiffnessConstants, StiffnessData<Number>>;
+
+/// m and then the components of f in (m u + f, v).
+using ReactionConstants = std::array<double, 4>;
+
+template <class Number>
+using ReactionInput = std::variant<ReactionConstants, PointData<Number>>;
 
 /// Makes the terms of one element, each on the domain of its data.
 template <class Number>
@@ -20,13 +49,11 @@ class TermFactory {
 
   virtual ~TermFactory() = default;
 
-  /// (a grad u, grad v) + (b u, v) for a scalar, and elasticity with lambda = a and mu = b for a
-  /// displacement. There, `b` may have a second entry: the factor of (u, v).
-  virtual TermPointer<Number> stiffness(const Domain& cells, const Data& a,
-                                        const Data& b) const = 0;
-  /// (m u + f, v) on cells or faces, where `data` is m and then the components of f. In float, only
-  /// on faces and for a scalar.
-  virtual TermPointer<Number> sink(const Domain& domain, const Data& data) const = 0;
+  virtual TermPointer<Number> stiffness(const Domain& cells,
+                                        const StiffnessInput<Number>& input) const = 0;
+  /// On cells or faces. In float, only on faces and for a scalar.
+  virtual TermPointer<Number> reaction(const Domain& domain,
+                                       const ReactionInput<Number>& input) const = 0;
 
   // These two are for a scalar in double.
 
@@ -38,7 +65,7 @@ class TermFactory {
 
 template <class Number>
 using StiffnessMaker = TermPointer<Number> (*)(const detail::DomainPointer<Number>&,
-                                               const PointData<Number>&, const PointData<Number>&);
+                                               const StiffnessInput<Number>&);
 
 /// Solvers spend their time in this term, so it has a file of its own, which is optimized in full.
 template <int degree>

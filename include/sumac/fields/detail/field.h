@@ -1,39 +1,42 @@
 #pragma once
 
-#include "sumac/base/detail/host_function.h"
+// Functions on a space, on the device. host_fields.h defines "local values".
+
 #include "sumac/base/error.h"
-#include "sumac/fields/detail/host_fields.h"
+#include "sumac/fields/detail/point_function.h"
 #include "sumac/linalg/vector.h"
 #include "sumac/space/function_space.h"
 
 namespace sumac::detail {
 
-/// Collective. Downloads a vector, with its ghosts and with its constraints applied.
+/// Collective. Fetches the ghosts of `u`, and sets each constrained entry from its masters. Its
+/// storage then starts with its local values.
+void complete(const SpaceArrays& space, Vector<double>& u);
+
+/// Collective. A copy of `u` in double precision, on which `complete` was called.
+template <class Number>
+Vector<double> completed(const SpaceArrays& space, const Vector<Number>& u);
+
+/// Collective. Downloads the local values of a vector.
 template <class Number>
 std::vector<double> local_values(const SpaceArrays& space, const Vector<Number>& u);
 
+/// Collective. Integrates u - exact with `degree + 2` Gauss points, where `u` is complete. An empty
+/// function counts as zero: the seminorm uses only `exact_gradient`, which gives
+/// [component][dim], and the rest only `exact_value`.
+Integrals integrate(const SpaceArrays& space, const Vector<double>& u,
+                    const PointFunction& exact_value = {},
+                    const PointFunction& exact_gradient = {});
+
+/// The components of a complete `u` at reference coordinates `xi` of one of our cells. Only that
+/// cell's values are downloaded.
+std::vector<double> values_in_cell(const SpaceArrays& space, const Vector<double>& u,
+                                   std::size_t cell, const Point<3>& xi);
+
+/// Collective. Sets the owned entries `dofs`, which ascend, or all if that is null, to the
+/// function's values. Refuses a value that is not finite, and leaves `u` as it was.
 template <class Number>
-Integrals integrate(const SpaceArrays& space, const Vector<Number>& u,
-                    const HostFunction& exact_value = {}, const HostFunction& exact_gradient = {}) {
-  return integrate(space, local_values(space, u), exact_value, exact_gradient);
-}
-
-/// Throws unless a function gives `per_component` numbers for each component of the space.
-void require_components(const SpaceArrays& space, int n_given, int per_component);
-
-/// Erases the type of a function of a `Point`, which must outlive the result.
-template <int dim, class Function>
-HostFunction host_function(const FunctionSpace<dim>& space, const Function& function,
-                           int per_component = 1) {
-  require_components(*space.arrays(), n_numbers<decltype(function(Point<dim>{}))>, per_component);
-  return [&function](const double* x, double* result) {
-    write_numbers(function(point_at<dim>(x)), result);
-  };
-}
-
-/// Collective. Sets the owned entries `dofs`, or all if that is null, to the function's values.
-template <class Number>
-void interpolate(const SpaceArrays& space, const HostFunction& function,
+void interpolate(const SpaceArrays& space, const PointFunction& function,
                  const std::vector<LocalIndex>* dofs, Vector<Number>& u);
 
 /// Collective. Throws if `groups` are named, and no rank has found a Dirichlet DoF on them.

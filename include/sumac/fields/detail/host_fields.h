@@ -14,6 +14,10 @@ namespace sumac::detail {
 /// The coordinates of the owned nodes, as [node][dim].
 std::vector<double> owned_node_coordinates(const SpaceArrays& space);
 
+/// The owned DoFs whose flag is 1, in ascending order.
+std::vector<LocalIndex> flagged_dofs(const SpaceArrays& space,
+                                     const std::vector<std::uint8_t>& flags);
+
 /// Collective. The owned Dirichlet DoFs that lie on the boundary groups, in ascending order. An
 /// empty list of groups gives all owned Dirichlet DoFs.
 std::vector<LocalIndex> owned_dirichlet_dofs(const SpaceArrays& space,
@@ -31,10 +35,5 @@ struct Integrals {
   double l2_norm = 0;
   double h1_seminorm = 0;
 };
-
-/// Collective. Integrates u - exact with `degree + 2` Gauss points. An empty function counts as
-/// zero: the seminorm uses only `exact_gradient`, and the rest only `exact_value`.
-Integrals integrate(const SpaceArrays& space, const std::vector<double>& local_values,
-                    const HostFunction& exact_value = {}, const HostFunction& exact_gradient = {});
 
 }  // namespace sumac::detail

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "sumac/linalg/vector.h"
 #include "sumac/mesh/mesh.h"
 #include "sumac/space/detail/space_arrays.h"
 
@@ -13,7 +14,8 @@ namespace sumac::detail {
 struct NamedField {
   std::string name;
   std::shared_ptr<const SpaceArrays> space;
-  std::vector<double> local_values;  ///< As in host_fields.h.
+  /// After `complete`.
+  std::shared_ptr<const Vector<double>> values;
 };
 
 /// Collective. Writes the mesh, its materials and the fields as one VTU file of Lagrange cells,

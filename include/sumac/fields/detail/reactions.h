@@ -1,0 +1,22 @@
+#pragma once
+
+// The flux through a Dirichlet boundary, or the force on it, is the sum of the residual over the
+// rows that the condition removes. All calls are collective.
+
+#include "sumac/matrix_free/detail/term.h"
+
+namespace sumac::detail {
+
+/// Sets `dst` to a term's action on `src`, as if the space had no Dirichlet conditions.
+void apply_to_all_rows(const Term<double>& term, Vector<double>& dst, const Vector<double>& src);
+
+/// The sum of the entries of each component.
+std::vector<double> component_sums(const SpaceArrays& space, const Vector<double>& vector);
+
+/// Those sums over each of some lists of owned DoFs. Lists that have a DoF in common share its
+/// entry evenly.
+std::vector<std::vector<double>> component_sums(const SpaceArrays& space,
+                                                const Vector<double>& vector,
+                                                const std::vector<std::vector<LocalIndex>>& lists);
+
+}  // namespace sumac::detail

@@ -1,0 +1,121 @@
+#include "../mesh/tensor_grid.h"
+#include "sumac/fields/detail/field.h"
+#include "sumac/fields/detail/grid_sampler.h"
+#include "sumac/linalg/detail/entrywise.h"
+
+namespace sumac::detail {
+namespace {
+
+/// Each line of each batch in a chunk has sums of its own, to which all chunks add. So no thread
+/// waits for another, and the order of the terms is fixed.
+struct AddIntegrands {
+  using Value = Simd<double>;
+
+  CellChunk chunk;
+  GridPolynomial mapping;
+  GridPolynomial field;
+  /// As [point].
+  const double* weights;
+  /// At `GridPolynomial::list_position`. Either may be null.
+  const double* exact_values;
+  const double* exact_gradients;
+  /// The integrals of the components and the squares of the two norms, as [sum][batch][line].
+  Value* sums;
+  std::size_t n_slots;
+
+  SUMAC_FUNCTION void operator()(std::size_t batch, int line) const {
+    const int n = field.n_components;
+    const int dim = field.dim;
+    const Value is_cell = Value::generate([&](int lane) { return chunk.has_cell(batch, lane); });
+    Value* own = sums + batch * field.n_lines + line;
+    Value squares = 0;
+    Value gradient_squares = 0;
+    for (int k = 0; k < field.n_points_1d; ++k) {
+      const GridJacobian jacobian(mapping, batch, line, k);
+      const Value JxW = is_cell * weights[line + field.n_lines * k] * jacobian.determinant;
+      const std::size_t first = field.list_position(batch, line, k);
+      for (int c = 0; c < n; ++c) {
+        Value value = field.value(batch, c, line, k);
+        auto gradient = jacobian.gradient(field.derivatives(batch, c, line, k));
+        if (exact_values)
+          value -= Value::generate([&](int lane) { return exact_values[(first + lane) * n + c]; });
+        for (int d = 0; d < 3; ++d)
+          if (exact_gradients && d < dim)
+            gradient[d] -= Value::generate(
+                [&](int lane) { return exact_gradients[((first + lane) * n + c) * dim + d]; });
+        own[c * n_slots] += JxW * value;
+        squares += JxW * value * value;
+        gradient_squares += JxW * dot(gradient, gradient);
+      }
+    }
+    own[n * n_slots] += squares;
+    own[(n + 1) * n_slots] += gradient_squares;
+  }
+};
+
+struct SumOfLanes {
+  const Simd<double>* packs;
+
+  SUMAC_FUNCTION Sums<1> operator()(std::size_t i) const {
+    double sum = 0;
+    for (int lane = 0; lane < CellChunk::width; ++lane) sum += packs[i][lane];
+    return {sum};
+  }
+};
+
+/// This rank's share of the sums of `AddIntegrands`.
+void integrate_on_rank(const SpaceArrays& space, const double* local_values,
+                       const PointFunction& exact_value, const PointFunction& exact_gradient,
+                       std::vector<double>& totals) {
+  const MeshArrays& mesh = *space.mesh;
+  const int n_points_1d = space.degree + 2;
+  const Rule rule = gauss_rule(n_points_1d);
+  const auto chunks = cell_chunks(mesh, n_points_1d, mesh.n_cells);
+  if (chunks.empty()) return;
+  GridSampler sample_mapping(mesh, rule.points, GridSampler::derivatives);
+  GridSampler sample_field(space, local_values, rule.points, GridSampler::derivatives);
+  const auto weights = upload("grid_weights", grid_weights(mesh.dim, rule.weights));
+
+  const std::size_t n_slots = chunks[0].n_batches() * power(n_points_1d, mesh.dim - 1);
+  const auto sums = allocate<Simd<double>>("line_sums", totals.size() * n_slots);
+  Kokkos::deep_copy(sums, Simd<double>{});
+  const auto at_points = [&](bool is_needed, int n_numbers) {
+    const std::size_t size = n_slots * n_points_1d * CellChunk::width * n_numbers;
+    return is_needed ? allocate<double>("at_points", size) : DeviceArray<double>();
+  };
+  const auto points = at_points(exact_value || exact_gradient, mesh.dim);
+  const auto values = at_points(exact_value != nullptr, space.n_components);
+  const auto gradients = at_points(exact_gradient != nullptr, space.n_components * mesh.dim);
+
+  for (const CellChunk& chunk : chunks) {
+    const GridPolynomial mapping = sample_mapping(chunk);
+    const std::size_t count = points.data() ? list_points(chunk, mapping, points.data()) : 0;
+    if (exact_value) exact_value(points.data(), count, values.data());
+    if (exact_gradient) exact_gradient(points.data(), count, gradients.data());
+    for_each_pair("add_integrands", chunk.n_batches(), mapping.n_lines,
+                  AddIntegrands{chunk, mapping, sample_field(chunk), weights.data(), values.data(),
+                                gradients.data(), sums.data(), n_slots});
+  }
+  for (std::size_t k = 0; k < totals.size(); ++k)
+    sum_on_rank<1>("sum_integrals", n_slots, SumOfLanes{sums.data() + k * n_slots},
+                   HostSpan<double>(&totals[k], 1));
+  ExecutionSpace().fence();
+}
+
+}  // namespace
+
+Integrals integrate(const SpaceArrays& space, const Vector<double>& u,
+                    const PointFunction& exact_value, const PointFunction& exact_gradient) {
+  const LogEvent event("norms");
+  u.require_layout(*space.index_map, "The vector");
+  const int n = space.n_components;
+  std::vector<double> sums(n + 2);
+  MPI_Comm comm = space.index_map->communicator();
+  mpi::fail_together(comm, [&] {
+    integrate_on_rank(space, u.storage().data(), exact_value, exact_gradient, sums);
+  });
+  mpi::sum(comm, sums.data(), n + 2);
+  return {{sums.begin(), sums.begin() + n}, std::sqrt(sums[n]), std::sqrt(sums[n + 1])};
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,123 @@
+#include "sumac/fields/detail/reactions.h"
+
+#include "sumac/linalg/detail/entrywise.h"
+
+namespace sumac::detail {
+namespace {
+
+/// Unlike `DeviceConstraints::add_scratch_to_masters`, this adds to Dirichlet masters too.
+void add_scratch_to_all_masters(const SpaceArrays& space, Vector<double>& vector) {
+  const Constraints& constraints = space.constraints;
+  if (constraints.offsets.empty()) return;
+  const auto starts = borrow("row_starts", constraints.row_starts);
+  const auto masters = borrow("masters", constraints.masters);
+  const auto weights = borrow("weights", constraints.weights);
+  double* values = vector.storage().data();
+  const double* scratch = values + space.index_map->n_local();
+  Kokkos::parallel_for(
+      "add_to_all_masters", range(constraints.offsets.size()), KOKKOS_LAMBDA(std::size_t row) {
+        for (auto k = starts(row); k < starts(row + 1); ++k)
+          atomic_add(values + masters(k), weights(k) * scratch[row]);
+      });
+  ExecutionSpace().fence();
+}
+
+void unflag(const LocalIndex* flagged, const DeviceArray<LocalIndex>& result) {
+  LocalIndex* nodes = result.data();
+  for_each_entry(
+      "unflag_nodes", result.size(),
+      KOKKOS_LAMBDA(std::size_t i) { nodes[i] = PackedNode{flagged[i]}.index(); });
+}
+
+struct EntryOfComponent {
+  const double* values;
+  std::size_t n_components;
+
+  SUMAC_FUNCTION Sums<1> operator()(std::size_t node) const {
+    return {values[node * n_components]};
+  }
+};
+
+struct SharedEntry {
+  const double* values;
+  const LocalIndex* dofs;
+  const int* n_sharing;
+  LocalIndex n_components;
+  LocalIndex component;
+
+  SUMAC_FUNCTION Sums<1> operator()(std::size_t i) const {
+    const LocalIndex dof = dofs[i];
+    return {dof % n_components == component ? values[dof] / n_sharing[dof] : 0};
+  }
+};
+
+/// Sums `terms_of(component)` over `count` entries on each rank.
+template <class TermsOf>
+std::vector<double> sum_components(const SpaceArrays& space, std::size_t count,
+                                   const TermsOf& terms_of) {
+  std::vector<double> sums(space.n_components);
+  for (LocalIndex c = 0; c < sums.size() && count > 0; ++c)
+    sum_on_rank<1>("sum_component", count, terms_of(c), HostSpan<double>(&sums[c], 1));
+  ExecutionSpace().fence();
+  mpi::sum(space.index_map->communicator(), sums.data(), space.n_components);
+  return sums;
+}
+
+}  // namespace
+
+void apply_to_all_rows(const Term<double>& term, Vector<double>& dst, const Vector<double>& src) {
+  const Domain<double>& domain = term.domain();
+  dst.require_layout(*domain.space->index_map, "The destination vector");
+  term.prepare(&dst);
+  prepare_input(domain, src, &dst);
+  zero_storage(dst);
+  mpi::fail_together(domain.communicator(), [&] {
+    for (std::size_t index = 0; index < domain.colors.size(); ++index) {
+      // The destination gets indices of its own, in which no node is flagged.
+      const auto& color = domain.colors[index];
+      const auto unflagged = allocate<LocalIndex>("unflagged", color.local_to_global.size());
+      const NodeMap map = domain.node_map(color);
+      NodeMap all_rows = map;
+      all_rows.nodes = unflagged.data();
+      unflag(map.nodes, unflagged);
+      term.run(index, {0, color.n_batches}, {src.storage().data(), map, /*plain=*/true},
+               {dst.storage().data(), all_rows});
+      ExecutionSpace().fence();
+    }
+  });
+  add_scratch_to_all_masters(*domain.space, dst);
+  dst.compress();
+}
+
+std::vector<double> component_sums(const SpaceArrays& space, const Vector<double>& vector) {
+  vector.require_layout(*space.index_map, "The vector");
+  const std::size_t n = space.n_components;
+  return sum_components(space, space.index_map->n_owned() / n, [&](LocalIndex c) {
+    return EntryOfComponent{vector.view().data() + c, n};
+  });
+}
+
+std::vector<std::vector<double>> component_sums(const SpaceArrays& space,
+                                                const Vector<double>& vector,
+                                                const std::vector<std::vector<LocalIndex>>& lists) {
+  vector.require_layout(*space.index_map, "The vector");
+  const auto counts = allocate<int>("n_sharing", space.index_map->n_owned());
+  Kokkos::deep_copy(counts, 0);
+  int* n_sharing = counts.data();
+  std::vector<DeviceArray<const LocalIndex>> on_device;
+  for (const auto& list : lists) {
+    const LocalIndex* dofs = on_device.emplace_back(borrow("listed_dofs", list)).data();
+    for_each_entry(
+        "count_sharing", list.size(), KOKKOS_LAMBDA(std::size_t i) { ++n_sharing[dofs[i]]; });
+  }
+  std::vector<std::vector<double>> sums;
+  sums.reserve(lists.size());
+  for (const auto& dofs : on_device)
+    sums.push_back(sum_components(space, dofs.size(), [&](LocalIndex c) {
+      return SharedEntry{vector.view().data(), dofs.data(), n_sharing,
+                         static_cast<LocalIndex>(space.n_components), c};
+    }));
+  return sums;
+}
+
+}  // namespace sumac::detail
