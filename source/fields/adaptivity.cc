@@ -7,6 +7,7 @@
 #include "../mesh/mesh_state.h"
 #include "../mesh/tensor_grid.h"
 #include "../space/cell_values.h"
+#include "sumac/base/log.h"
 #include "sumac/fields/detail/host_fields.h"
 
 namespace sumac::detail {
@@ -106,6 +107,7 @@ std::vector<double> transfer(const Forest& old_forest, const SpaceArrays& old_sp
 
 std::vector<Mark> mark_cells(MPI_Comm comm, const std::vector<double>& indicators,
                              double refine_fraction, double coarsen_fraction) {
+  const LogEvent event("mark cells");
   if (!(refine_fraction >= 0 && coarsen_fraction >= 0 && refine_fraction + coarsen_fraction <= 1))
     throw InputError(fmt::format(
         "The fractions to refine and to coarsen are {} and {}. Neither may be negative, nor their "
@@ -135,16 +137,17 @@ std::vector<Mark> mark_cells(MPI_Comm comm, const std::vector<double>& indicator
   const double refine_from = largest_with([&](double limit) {
     return sum_where([=](double share) { return share >= limit; }) >= refine_fraction * total;
   });
-  const double coarsen_below = largest_with([&](double limit) {
+  const auto may_coarsen_below = [&](double limit) {
     return sum_where([=](double share) { return share < limit; }) <= coarsen_fraction * total;
-  });
+  };
+  const double coarsen_below = coarsen_fraction > 0 ? largest_with(may_coarsen_below) : 0;
 
   constexpr double nearly = 1 - 1e-8;
   std::vector<Mark> marks(shares.size(), Mark::keep);
   for (std::size_t cell = 0; cell < marks.size(); ++cell)
     if (refine_fraction > 0 && shares[cell] >= nearly * refine_from)
       marks[cell] = Mark::refine;
-    else if (coarsen_fraction > 0 && shares[cell] < nearly * coarsen_below)
+    else if (shares[cell] < nearly * coarsen_below)
       marks[cell] = Mark::coarsen;
   return marks;
 }
@@ -152,6 +155,7 @@ std::vector<Mark> mark_cells(MPI_Comm comm, const std::vector<double>& indicator
 template <int dim>
 std::vector<double> transfer(const FunctionSpace<dim>& from, const FunctionSpace<dim>& to,
                              const std::vector<double>& local_values) {
+  const LogEvent event("transfer to adapted");
   return transfer(from.mesh().state().forest(), *from.arrays(), to.mesh().state().forest(),
                   *to.arrays(), local_values);
 }

@@ -10,7 +10,7 @@ namespace {
 
 constexpr int max_line_nodes = 17;
 
-/// Reads one node of a batch of cells into [batch][component][node].
+/// Reads one node of one cell into its lane of [batch][component][node].
 struct GatherNodes {
   CellChunk chunk;
   bool has_table;
@@ -24,17 +24,17 @@ struct GatherNodes {
   /// The nodes of each cell that `nodal` has room for.
   int n_written;
 
-  SUMAC_FUNCTION void operator()(std::size_t batch, int node) const {
-    const double* entries[CellChunk::width];
-    for (int lane = 0; lane < CellChunk::width; ++lane) {
-      const std::size_t cell = chunk.cell(batch, lane);
-      entries[lane] =
-          source + (has_table ? table(cell, node) : cell * n_nodes + node) * n_components;
-    }
+  SUMAC_FUNCTION void operator()(std::size_t position, int node) const {
+    const std::size_t batch = position / CellChunk::width;
+    const int lane = position % CellChunk::width;
+    const std::size_t cell = chunk.cell(batch, lane);
+    const double* entries =
+        source + (has_table ? table(cell, node) : cell * n_nodes + node) * n_components;
     for (int c = 0; c < n_components; ++c) {
-      auto value = Simd<double>::generate([&](int lane) { return entries[lane][c]; });
-      if (offsets) value -= offsets[batch * n_components + c];
-      nodal[(batch * n_components + c) * n_written + node] = value;
+      const std::size_t polynomial = batch * n_components + c;
+      // Other threads may write the other lanes.
+      reinterpret_cast<double*>(nodal + polynomial * n_written + node)[lane] =
+          entries[c] - (offsets ? offsets[polynomial][lane] : 0);
     }
   }
 };
@@ -171,7 +171,7 @@ GridPolynomial GridSampler::operator()(const CellChunk& chunk) {
                       take(layer_size, differentiates && dim == 3)};
 
   const auto gather = [&](int count, const Value* subtracted, Value* result) {
-    for_each_pair("gather_grid", chunk.n_batches(), count,
+    for_each_pair("gather_grid", chunk.n_batches() * CellChunk::width, count,
                   GatherNodes{chunk, cell_nodes_.has_value(),
                               cell_nodes_ ? cell_nodes_->table() : CellNodeTable{}, n_nodes,
                               element_.n_components, source_.data(), subtracted, result, count});

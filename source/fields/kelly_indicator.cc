@@ -1,10 +1,11 @@
 #include <cmath>
-#include <map>
+#include <unordered_map>
 
 #include "../mesh/cell_locator.h"
 #include "../mesh/mesh_state.h"
 #include "../mesh/tensor_grid.h"
 #include "../space/cell_values.h"
+#include "sumac/base/log.h"
 #include "sumac/fields/detail/adaptivity.h"
 
 namespace sumac::detail {
@@ -53,9 +54,10 @@ class FaceInterpolation {
   FaceInterpolation(int dim, const Rule& rule) : dim_(dim), points_1d_(rule.points) {}
 
   const std::vector<double>& operator()(const InnerFace& face) {
-    std::vector<double> key;
+    // The corners are multiples of one half, so each coordinate takes two bits.
+    std::uint32_t key = face.neighbor_face;
     for (const Point<3>& corner : face.corners)
-      key.insert(key.end(), corner.entries, corner.entries + 3);
+      for (const double x : corner.entries) key = 4 * key + (x > 0.25) + (x > 0.75);
     auto& matrix = matrices_[key];
     if (!matrix.empty()) return matrix;
 
@@ -76,10 +78,11 @@ class FaceInterpolation {
  private:
   int dim_;
   std::vector<double> points_1d_;
-  std::map<std::vector<double>, std::vector<double>> matrices_;
+  std::unordered_map<std::uint32_t, std::vector<double>> matrices_;
 };
 
-// Of two cells that meet, the finer one does the integral and sends the result to the other.
+// Of two cells that meet, the finer one does the integral and passes the result to the other. Of
+// two equal ones on one rank, the first does.
 std::vector<double> estimate(const Forest& forest, const SpaceArrays& space,
                              const std::vector<double>& local_values) {
   const int dim = forest.dimension;
@@ -92,9 +95,13 @@ std::vector<double> estimate(const Forest& forest, const SpaceArrays& space,
   for (int face = 0; face < 2 * dim; ++face) on_face.emplace_back(space, local_values, rule, face);
 
   const CellLocator locator(forest);
+  const int self = mpi::rank(forest.comm);
   const auto faces = forest.inner_faces();
-  const auto behind = ask<Point<3>>(
-      forest.comm, faces, [&](const InnerFace& face) { return locator(face.neighbor); },
+  std::vector<InnerFace> between_ranks;
+  for (const InnerFace& face : faces)
+    if (locator(face.neighbor) != self) between_ranks.push_back(face);
+  const auto remote = ask<Point<3>>(
+      forest.comm, between_ranks, [&](const InnerFace& face) { return locator(face.neighbor); },
       [&](const InnerFace& face, auto& answer) {
         on_face[face.neighbor_face].append(locator.local_cell(face.neighbor), answer);
       });
@@ -106,8 +113,20 @@ std::vector<double> estimate(const Forest& forest, const SpaceArrays& space,
   Mail<Share> shares(mpi::size(forest.comm));
   std::vector<double> indicators(forest.keys.size());
   std::vector<Point<3>> ours;
-  for (std::size_t f = 0; f < faces.size(); ++f) {
-    const InnerFace& face = faces[f];
+  std::vector<Point<3>> theirs;
+  std::size_t n_remote = 0;
+  for (const InnerFace& face : faces) {
+    const CellKey& key = forest.keys[face.cell];
+    const bool hangs = face.neighbor.level < key.level;
+    const int owner = locator(face.neighbor);
+    const bool is_second =
+        face.neighbor < key || (face.neighbor == key && face.neighbor_face < face.face);
+    if (owner == self && !hangs && is_second) continue;
+    const std::size_t neighbor = owner == self ? locator.local_cell(face.neighbor) : 0;
+    theirs.clear();
+    if (owner == self) on_face[face.neighbor_face].append(neighbor, theirs);
+    const Point<3>* behind = owner == self ? theirs.data() : remote[n_remote++];
+
     const auto& matrix = interpolation(face);
     ours.clear();
     on_face[face.face].append(face.cell, ours);
@@ -119,14 +138,17 @@ std::vector<double> estimate(const Forest& forest, const SpaceArrays& space,
       for (std::size_t c = 0; c < n; ++c) {
         Point<3> jump = ours[q * n + c];
         for (std::size_t j = 0; j < weights.size(); ++j)
-          jump -= matrix[q * weights.size() + j] * behind[f][j * n + c];
+          jump -= matrix[q * weights.size() + j] * behind[j * n + c];
         integral += weights[q] * std::pow(dot(jump, normal), 2) / norm(normal);
       }
     }
-    const double square = std::pow(area, 1.0 / (dim - 1)) / (2 * space.degree) * integral;
+    const double square = (dim == 2 ? area : std::sqrt(area)) / (2 * space.degree) * integral;
     indicators[face.cell] += square;
-    if (face.neighbor.level < forest.keys[face.cell].level)
-      shares[locator(face.neighbor)].push_back({face.neighbor, 2 * square});
+    // The coarser cell's face is twice as long.
+    if (owner == self)
+      indicators[neighbor] += hangs ? 2 * square : square;
+    else if (hangs)
+      shares[owner].push_back({face.neighbor, 2 * square});
   }
   for (const auto& from_one_rank : deliver(forest.comm, std::move(shares)))
     for (const auto& [cell, square] : from_one_rank) indicators[locator.local_cell(cell)] += square;
@@ -139,6 +161,7 @@ std::vector<double> estimate(const Forest& forest, const SpaceArrays& space,
 template <int dim>
 std::vector<double> kelly_indicator(const FunctionSpace<dim>& space,
                                     const std::vector<double>& local_values) {
+  const LogEvent event("error indicator");
   return estimate(space.mesh().state().forest(), *space.arrays(), local_values);
 }
 

@@ -26,10 +26,12 @@ struct WriteNodes {
   double* result;
 
   SUMAC_FUNCTION void operator()(std::size_t batch, int line) const {
+    std::size_t cells[CellChunk::width];
+    for (int lane = 0; lane < CellChunk::width; ++lane) cells[lane] = chunk.cell(batch, lane);
     for (int k = 0; k < polynomial.n_points_1d; ++k) {
       double* entries[CellChunk::width];
       for (int lane = 0; lane < CellChunk::width; ++lane) {
-        const std::size_t cell = chunk.cell(batch, lane);
+        const std::size_t cell = cells[lane];
         const std::size_t node = table(cell, line + polynomial.n_lines * k);
         entries[lane] = node < n_owned && last_cell[node] == cell ? result + node * width : nullptr;
       }

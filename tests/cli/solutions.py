@@ -55,6 +55,34 @@ class Solutions(CommandTest):
         )
         self.assertLess(report["l2_error"], 1e-8)
 
+    def test_constants_act_as_the_same_values_at_each_point_do(self) -> None:
+        heat = "equation.diffusivity=3{0} equation.reaction=(2{0})*u equation.source=5{0} "
+        robin = "boundary.xmax.type=robin boundary.xmax.coefficient=4{0} "
+        # The first step of BDF2 has another shift than the rest.
+        in_time = "time.scheme=bdf2 time.step=0.01 time.end=0.04 time.initial=x*(1-x)*y*(1-y)"
+        for problem, options, balance in (
+            (SQUARE, heat + robin, "fluxes"),
+            (SQUARE, heat + in_time, "fluxes"),
+            (BAR, "equation.youngs_modulus=70{0} equation.source_y=1{0}", "forces"),
+        ):
+            with self.subTest(options):
+                constant, stored = (
+                    self.report(problem, options.format(suffix)) for suffix in ("", "+1e-30*x")
+                )
+                self.assert_close(constant["h1_seminorm"], stored["h1_seminorm"], 1e-8)
+                self.assert_close(constant[balance]["xmin"], stored[balance]["xmin"], 1e-7)
+                self.assertAlmostEqual(
+                    constant["linear_iterations"], stored["linear_iterations"], delta=2
+                )
+
+    def test_a_source_in_one_material_stays_there(self) -> None:
+        mesh = EXAMPLES / "meshes/plate_with_hole.msh"
+        problem = SQUARE.replace("shape = square", f"file = {mesh}")
+        report = self.report(problem, "equation.source=0 material.copper.source=5")
+        self.assert_close(report["net_source"], 4)
+        problem = problem.replace("source = 1", "")
+        self.assert_close(self.report(problem, "material.copper.source=5")["net_source"], 4)
+
     def test_a_boundary_may_radiate(self) -> None:
         report = self.report(
             SQUARE,
