@@ -30,12 +30,17 @@ target_compile_definitions(sumac_dealii INTERFACE ${DEAL_II_USER_DEFINITIONS})
 list(GET DEAL_II_LIBRARIES_RELEASE 0 dealii_library)
 target_link_libraries(sumac_dealii INTERFACE ${dealii_library} MPI::MPI_CXX)
 
-# Debian's hypre comes without a CMake package. It must be the one that deal.II loads, if any.
-find_path(HYPRE_INCLUDE_DIR HYPRE_parcsr_ls.h HINTS ${DEAL_II_INCLUDE_DIRS} PATH_SUFFIXES hypre
-          REQUIRED)
-find_library(HYPRE_LIBRARY HYPRE HINTS ${HYPRE_INCLUDE_DIR}/../lib REQUIRED)
+# Neither PETSc nor MUMPS comes with a CMake package. They must be those that deal.II loads, if any.
+set(petsc_hints ${DEAL_II_INCLUDE_DIRS} $ENV{PETSC_DIR}/include
+                $ENV{PETSC_DIR}/$ENV{PETSC_ARCH}/include)
+find_path(PETSC_INCLUDE_DIR petscksp.h HINTS ${petsc_hints} PATH_SUFFIXES petsc REQUIRED)
+find_path(PETSC_CONFIG_INCLUDE_DIR petscconf.h HINTS ${petsc_hints} PATH_SUFFIXES petsc REQUIRED)
+find_library(PETSC_LIBRARY NAMES petsc_real petsc NAMES_PER_DIR
+             HINTS ${PETSC_CONFIG_INCLUDE_DIR}/../lib REQUIRED)
+find_path(MUMPS_INCLUDE_DIR dmumps_c.h HINTS ${petsc_hints} REQUIRED)
+find_library(MUMPS_LIBRARY dmumps HINTS ${MUMPS_INCLUDE_DIR}/../lib REQUIRED)
 
-# The generic names let the system choose the implementation, which deal.II and hypre then share.
+# The generic names let the system choose the implementation, which all these libraries then share.
 if(NOT DEFINED BLA_VENDOR AND NOT DEFINED ENV{BLA_VENDOR})
   set(BLA_VENDOR Generic)
   find_package(LAPACK QUIET)

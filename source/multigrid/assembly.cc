@@ -1,165 +1,270 @@
-// A term yields its cell matrices column by column, in single precision. Their rounding errors
+// Each row of the matrix is summed by one thread, from the cells around its node in a fixed order.
+//
+// A term yields its cell matrices column by column. In single precision, their rounding errors
 // would give a constant function an energy of 1e-7 times the diagonal, which swamps the true one in
 // a singular problem, or on a stiff inclusion. The term itself does far better on a constant. So it
 // is applied to the constants too, and the diagonal is corrected to give that very result.
 
 #include "assembly.h"
 
-#include <algorithm>
 #include <cmath>
+#include <map>
 
-#include "../matrix_free/local_vectors.h"
+#include "cell_matrices.h"
+#include "grouping.h"
 #include "sumac/linalg/detail/entrywise.h"
 
 namespace sumac::detail {
 namespace {
 
-constexpr std::size_t width = Simd<float>::width;
-using Layout = LocalVectors<float>::Layout;
+/// Resolves the nodes that a vector stores, hanging and periodic ones too, into free DoFs.
+struct FreeDofs {
+  explicit FreeDofs(const SpaceArrays& space)
+      : n_components(space.n_components),
+        n_local_nodes(space.index_map->n_local() / n_components),
+        is_dirichlet(borrow("is_dirichlet", space.is_dirichlet)),
+        row_starts(borrow("constraint_starts", space.constraints.row_starts)),
+        masters(borrow("constraint_masters", space.constraints.masters)),
+        weights(borrow("constraint_weights", space.constraints.weights)) {}
 
-/// The sources are the unit vectors of a cell's DoFs, followed by a constant for each component.
-void set_source(const LocalVectors<float>& local, std::size_t n_cells, std::size_t source) {
-  const Layout layout = local.layout();
-  const std::size_t n_dofs = layout.n_nodes * layout.n_components;
-  float* src = local.src();
-  float* dst = local.dst();
-  for_each_entry(
-      "assembly_source", n_cells * n_dofs, KOKKOS_LAMBDA(std::size_t i) {
-        const std::size_t dof = i % n_dofs;
-        const std::size_t place = layout(i / n_dofs, dof);
-        src[place] = dof == source || n_dofs + dof % layout.n_components == source ? 1 : 0;
-        dst[place] = 0;
+  /// Calls `visit(node, component, weight)` for each free DoF in component c of a stored node.
+  template <class Visit>
+  SUMAC_FUNCTION void for_each(LocalIndex stored, LocalIndex c, const Visit& visit) const {
+    const LocalIndex n = n_components;
+    if (stored < n_local_nodes) {
+      if (is_dirichlet(stored * n + c) == 0) visit(stored, c, 1.0);
+      return;
+    }
+    const std::size_t row = (stored - n_local_nodes) * n + c;
+    for (std::size_t k = row_starts(row); k < row_starts(row + 1); ++k)
+      if (is_dirichlet(masters(k)) == 0) visit(masters(k) / n, masters(k) % n, weights(k));
+  }
+
+  /// Calls `visit(node)` for the nodes of those DoFs, in all components. A node may come twice.
+  template <class Visit>
+  SUMAC_FUNCTION void for_each_node(LocalIndex stored, const Visit& visit) const {
+    LocalIndex last = n_local_nodes;
+    for (LocalIndex c = 0; c < n_components; ++c)
+      for_each(stored, c, [&](LocalIndex node, LocalIndex /*component*/, double /*weight*/) {
+        if (node != last) visit(node);
+        last = node;
       });
-}
-
-/// The cell matrices of a range of batches.
-class CellMatrices {
- public:
-  CellMatrices(const Term<float>& term, const LocalVectors<float>& local, std::size_t color,
-               BatchRange batches)
-      : layout_(local.layout()), n_dofs_(layout_.n_nodes * layout_.n_components) {
-    const std::size_t n_cells = (batches.end - batches.begin) * width;
-    for (std::size_t source = 0; source < n_dofs_ + layout_.n_components; ++source) {
-      set_source(local, n_cells, source);
-      local.apply(term, color, batches);
-      results_.push_back(download(Vector<float>::View(local.dst(), n_cells * n_dofs_)));
-    }
   }
 
-  void read_row(std::size_t cell, std::size_t i, std::vector<double>& row) const {
-    const std::size_t n = layout_.n_components;
-    const std::size_t place = layout_(cell, i);
-    for (std::size_t j = 0; j < n_dofs_; ++j) row[j] = results_[j][place];
-    for (std::size_t c = 0; c < n; ++c) {
-      double error = -results_[n_dofs_ + c][place];
-      for (std::size_t j = c; j < n_dofs_; j += n) error += row[j];
-      row[i - i % n + c] -= error;
-    }
-  }
-
- private:
-  Layout layout_;
-  std::size_t n_dofs_;
-  /// For each source.
-  std::vector<std::vector<float>> results_;
+  LocalIndex n_components;
+  LocalIndex n_local_nodes;
+  DeviceArray<const std::uint8_t> is_dirichlet;
+  DeviceArray<const std::size_t> row_starts;
+  DeviceArray<const LocalIndex> masters;
+  DeviceArray<const double> weights;
 };
 
-void add(std::vector<SparseMatrix::Entry>& row, LocalIndex column, double value) {
-  const auto at = std::partition_point(row.begin(), row.end(),
-                                       [&](const auto& entry) { return entry.column < column; });
-  if (at != row.end() && at->column == column)
-    at->value += value;
-  else
-    row.insert(at, {column, value});
-}
+struct NodesOfSlot {
+  FreeDofs free_dofs;
+  const LocalIndex* stored;
 
-/// A free DoF's weight in one of a cell's own DoFs.
-struct Contribution {
-  std::size_t cell_dof;
-  LocalIndex dof;
-  double weight;
+  template <class Visit>
+  SUMAC_FUNCTION void operator()(std::size_t slot, const Visit& visit) const {
+    free_dofs.for_each_node(stored[slot], visit);
+  }
 };
 
-/// `node_at(i)` is an entry of `Color::local_to_global`.
-template <class NodeAt>
-std::vector<Contribution> free_dofs_of_cell(const SpaceArrays& space, std::size_t n_dofs,
-                                            const NodeAt& node_at) {
-  const Constraints& constraints = space.constraints;
-  const LocalIndex n = space.n_components;
-  const std::size_t n_local = space.index_map->n_local();
-  std::vector<Contribution> contributions;
-  const auto add_if_free = [&](std::size_t i, LocalIndex dof, double weight) {
-    if (space.is_dirichlet[dof] == 0) contributions.push_back({i, dof, weight});
-  };
-  for (std::size_t i = 0; i < n_dofs; ++i) {
-    const LocalIndex stored = (node_at(i / n) & ~dirichlet_bit) * n + i % n;
-    if (stored < n_local) {
-      add_if_free(i, stored, 1);
-      continue;
-    }
-    const std::size_t* starts = &constraints.row_starts[stored - n_local];
-    for (std::size_t k = starts[0]; k < starts[1]; ++k)
-      add_if_free(i, constraints.masters[k], constraints.weights[k]);
+/// Which cells of a domain add to the rows of each node. Slot `cell * nodes_per_cell + i` stands
+/// for node i of a cell.
+struct Incidence {
+  template <class Number>
+  Incidence(const Domain<Number>& domain, const FreeDofs& free_dofs)
+      : nodes_per_cell(domain.n_nodes()),
+        stored(stored_nodes(domain)),
+        slots(group_by_key(free_dofs.n_local_nodes, stored.size(),
+                           NodesOfSlot{free_dofs, stored.data()})) {}
+
+  /// Calls `visit(slot, stored nodes of its cell)` once for each slot that adds to a node.
+  template <class Visit>
+  SUMAC_FUNCTION void for_each_slot(std::size_t node, const Visit& visit) const {
+    for (LocalIndex k = slots.starts(node); k < slots.starts(node + 1); ++k)
+      if (const LocalIndex slot = slots.items(k);
+          k == slots.starts(node) || slot != slots.items(k - 1))
+        visit(slot, stored.data() + (slot - slot % nodes_per_cell));
   }
-  return contributions;
+
+  LocalIndex nodes_per_cell;
+  DeviceArray<LocalIndex> stored;
+  ItemsByKey slots;
+};
+
+/// The number of entries of an ascending list that are below `value`.
+SUMAC_FUNCTION LocalIndex count_below(LocalIndex value, const LocalIndex* list, LocalIndex length) {
+  LocalIndex first = 0;
+  for (; length > 32; length -= length / 2)
+    if (list[first + length / 2] < value) first += length / 2;
+  // A short list is counted faster than bisected, as that needs no branch.
+  LocalIndex count = first;
+  list += first;
+  for (LocalIndex i = 0; i < length; ++i) count += list[i] < value ? 1 : 0;
+  return count;
 }
 
-void add_color(SparseMatrix& matrix, const Term<float>& term, const LocalVectors<float>& local,
-               std::size_t index) {
-  const Color<float>& color = term.domain().colors[index];
-  const auto nodes =
-      Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), color.local_to_global);
-  std::vector<double> row(term.domain().n_nodes() * matrix.space->n_components);
+/// For each node, the ascending nodes that it couples with. Each list has room to grow.
+struct Neighbors {
+  DeviceArray<std::size_t> starts;
+  DeviceArray<LocalIndex> lengths;
+  DeviceArray<LocalIndex> nodes;
 
-  local.for_each_range(color, [&](BatchRange batches) {
-    const CellMatrices cell_matrices(term, local, index, batches);
-    const std::size_t first = batches.begin * width;
-    const std::size_t end = std::min<std::size_t>(batches.end * width, color.n_cells);
-    for (std::size_t cell = first; cell < end; ++cell) {
-      const auto dofs = free_dofs_of_cell(*matrix.space, row.size(), [&](std::size_t node) {
-        return nodes(cell / width, node, cell % width);
+  SUMAC_FUNCTION LocalIndex* of(std::size_t node) const { return nodes.data() + starts(node); }
+
+  SUMAC_FUNCTION void insert(std::size_t node, LocalIndex neighbor) const {
+    LocalIndex* list = of(node);
+    const LocalIndex place = count_below(neighbor, list, lengths(node));
+    if (place < lengths(node) && list[place] == neighbor) return;
+    for (LocalIndex i = lengths(node)++; i > place; --i) list[i] = list[i - 1];
+    list[place] = neighbor;
+  }
+};
+
+/// Lists a node's neighbors in one domain or, with `only_counts`, reserves room for them.
+struct FindNeighbors {
+  FreeDofs free_dofs;
+  Incidence incidence;
+  Neighbors neighbors;
+  bool only_counts;
+
+  SUMAC_FUNCTION void operator()(std::size_t node) const {
+    std::size_t count = 0;
+    incidence.for_each_slot(node, [&](LocalIndex /*slot*/, const LocalIndex* stored) {
+      for (LocalIndex i = 0; i < incidence.nodes_per_cell; ++i)
+        free_dofs.for_each_node(stored[i], [&](LocalIndex neighbor) {
+          if (only_counts)
+            ++count;
+          else
+            neighbors.insert(node, neighbor);
+        });
+    });
+    if (only_counts) neighbors.starts(node) += count;
+  }
+};
+
+template <class Incidences>
+Neighbors find_neighbors(const FreeDofs& free_dofs, const Incidences& incidences) {
+  const std::size_t n_nodes = free_dofs.n_local_nodes;
+  Neighbors neighbors{allocate<std::size_t>("neighbor_starts", n_nodes),
+                      DeviceArray<LocalIndex>("neighbor_counts", n_nodes),
+                      {}};
+  // Every node has room for itself, so that constrained rows have a diagonal entry too.
+  Kokkos::deep_copy(neighbors.starts, 1);
+  for (const auto& entry : incidences)
+    for_each_index("count_neighbors", n_nodes,
+                   FindNeighbors{free_dofs, entry.second, neighbors, true});
+  neighbors.nodes = allocate<LocalIndex>("neighbors", to_starts(neighbors.starts));
+  for_each_index(
+      "list_neighbors", n_nodes, KOKKOS_LAMBDA(std::size_t node) { neighbors.insert(node, node); });
+  for (const auto& entry : incidences)
+    for_each_index("list_neighbors", n_nodes,
+                   FindNeighbors{free_dofs, entry.second, neighbors, false});
+  return neighbors;
+}
+
+/// A matrix with a block for each pair of neighbors. It is zero, but for the given diagonal.
+template <class Number>
+SparseMatrix<double> diagonal_matrix(const Neighbors& neighbors, LocalIndex n,
+                                     const Vector<Number>& diagonal) {
+  const std::size_t n_rows = neighbors.lengths.size() * n;
+  SparseMatrix<double> matrix{allocate<std::size_t>("matrix_starts", n_rows + 1), {}, {}};
+  std::size_t* starts = matrix.starts.data();
+  for_each_index(
+      "row_lengths", n_rows + 1, KOKKOS_LAMBDA(std::size_t row) {
+        starts[row] = row < n_rows ? neighbors.lengths(row / n) * n : 0;
       });
-      for (const Contribution& i : dofs) {
-        cell_matrices.read_row(cell - first, i.cell_dof, row);
-        for (const Contribution& j : dofs)
-          add(matrix.rows[i.dof], j.dof, i.weight * row[j.cell_dof] * j.weight);
+  matrix.columns = allocate<LocalIndex>("matrix_columns", to_starts(matrix.starts));
+  matrix.values = allocate<double>("matrix_values", matrix.columns.size());
+  const Number* on_diagonal = diagonal.storage().data();
+  for_each_index(
+      "row_pattern", n_rows, KOKKOS_LAMBDA(std::size_t row) {
+        const LocalIndex* nodes = neighbors.of(row / n);
+        for (std::size_t k = starts[row]; k < starts[row + 1]; ++nodes)
+          for (LocalIndex column = *nodes * n; column < (*nodes + 1) * n; ++column, ++k) {
+            matrix.columns(k) = column;
+            matrix.values(k) = column == row ? on_diagonal[row] : 0;
+          }
+      });
+  return matrix;
+}
+
+/// Adds one term's cell matrices to a row.
+template <class Number>
+struct AddToRow {
+  FreeDofs free_dofs;
+  Incidence incidence;
+  Neighbors neighbors;
+  const Number* cell_matrices;
+  SparseMatrix<double> matrix;
+
+  SUMAC_FUNCTION void operator()(std::size_t row) const {
+    const LocalIndex n = free_dofs.n_components;
+    const LocalIndex row_node = row / n;
+    double* values = matrix.values.data() + matrix.starts(row);
+    incidence.for_each_slot(row_node, [&](LocalIndex slot, const LocalIndex* stored) {
+      for (LocalIndex i = 0; i < n; ++i)
+        free_dofs.for_each(incidence.stored(slot), i, [&](LocalIndex node, LocalIndex c, double w) {
+          if (node * n + c == row) add_cell_row(slot, i, stored, w, row_node, values);
+        });
+    });
+  }
+
+  /// Adds `weight` times the cell's row for component i of a slot.
+  SUMAC_FUNCTION void add_cell_row(std::size_t slot, LocalIndex i, const LocalIndex* stored,
+                                   double weight, LocalIndex row_node, double* values) const {
+    const LocalIndex n = free_dofs.n_components;
+    const LocalIndex n_nodes = incidence.nodes_per_cell;
+    const Number* cell_row = cell_matrices + (slot * n + i) * (n_nodes + 1) * n;
+    const LocalIndex* list = neighbors.of(row_node);
+    const LocalIndex length = neighbors.lengths(row_node);
+    LocalIndex place = 0;
+    for (LocalIndex b = 0; b < n_nodes; ++b)
+      for (LocalIndex j = 0; j < n; ++j) {
+        double value = cell_row[b * n + j];
+        if (stored + b == incidence.stored.data() + slot) {
+          value = cell_row[n_nodes * n + j];
+          for (LocalIndex other = 0; other < n_nodes; ++other)
+            if (other != b) value -= cell_row[other * n + j];
+        }
+        free_dofs.for_each(stored[b], j, [&](LocalIndex node, LocalIndex c, double w) {
+          if (list[place] != node) place = count_below(node, list, length);
+          values[place * n + c] += weight * value * w;
+        });
       }
-    }
-  });
-}
-
-void require_finite(const SparseMatrix& matrix) {
-  for (const auto& row : matrix.rows)
-    for (const auto& entry : row)
-      if (!std::isfinite(entry.value))
-        throw SolverError(
-            "The operator gives NaN or infinite values on the last multigrid level. Check that its "
-            "coefficients are finite, and within the range of single precision.");
-}
+  }
+};
 
 }  // namespace
 
-SparseMatrix assemble(const Operator<float>& A) {
-  const Domain<float>& domain = A.terms().front()->domain();
-  SparseMatrix matrix{domain.space, {}};
-  matrix.rows.resize(A.index_map()->n_local());
-
-  Vector<float> is_constrained(A.index_map());
+template <class Number>
+SparseMatrix<double> assemble(const Operator<Number>& A) {
+  const LogEvent event("assembly");
+  const Domain<Number>& domain = A.terms().front()->domain();
+  Vector<Number> is_constrained(A.index_map());
   domain.constraints->fill_constrained(is_constrained, 1);
-  const auto flags = is_constrained.copy_to_host();
-  for (LocalIndex dof = 0; dof < flags.size(); ++dof)
-    if (flags[dof] != 0) add(matrix.rows[dof], dof, 1);
+  for (const Term<Number>* term : A.terms()) term->prepare(nullptr);
 
-  for (const Term<float>* term : A.terms()) term->prepare(nullptr);
+  SparseMatrix<double> matrix;
   mpi::fail_together(domain.communicator(), [&] {
-    for (const Term<float>* term : A.terms()) {
-      const LocalVectors<float> local(term->domain());
-      for (std::size_t color = 0; color < term->domain().colors.size(); ++color)
-        add_color(matrix, *term, local, color);
+    const FreeDofs free_dofs(*domain.space);
+    std::map<const Domain<Number>*, Incidence> incidences;
+    for (const Term<Number>* term : A.terms())
+      incidences.try_emplace(&term->domain(), term->domain(), free_dofs);
+    const Neighbors neighbors = find_neighbors(free_dofs, incidences);
+    matrix = diagonal_matrix(neighbors, free_dofs.n_components, is_constrained);
+    for (const Term<Number>* term : A.terms()) {
+      const auto matrices = cell_matrices(*term);
+      for_each_index("add_to_rows", matrix.n_rows(),
+                     AddToRow<Number>{free_dofs, incidences.at(&term->domain()), neighbors,
+                                      matrices.data(), matrix});
     }
-    require_finite(matrix);
   });
   return matrix;
 }
+
+template SparseMatrix<double> assemble(const Operator<float>&);
+template SparseMatrix<double> assemble(const Operator<double>&);
 
 }  // namespace sumac::detail

@@ -1,11 +1,14 @@
 #pragma once
 
-#include "host_solver.h"
+#include "sparse_matrix.h"
 #include "sumac/operators/operator.h"
 
 namespace sumac::detail {
 
-/// Collective. The matrix of `A`, with the identity on constrained rows.
-SparseMatrix assemble(const Operator<float>& A);
+/// Collective. This rank's share of the matrix of `A`, with the identity on constrained rows. It
+/// has a row for each owned and ghost DoF, with ascending columns, and the matrix is the sum of all
+/// shares. Two nodes couple in all their components or in none. The result repeats bit for bit.
+template <class Number>
+SparseMatrix<double> assemble(const Operator<Number>& A);
 
 }  // namespace sumac::detail

@@ -3,7 +3,7 @@
 #include "sumac/linalg/detail/entrywise.h"
 #include "sumac/matrix_free/cell.h"
 #include "sumac/matrix_free/detail/launch.h"
-#include "sumac/space/function_space.h"
+#include "sumac/space/detail/coarsening.h"
 
 namespace sumac::detail {
 namespace {
@@ -13,6 +13,13 @@ constexpr int cell_lanes = Value::width;
 constexpr LocalIndex foreign_bit = CellTransfer::foreign_bit;
 
 constexpr int coarse_degree(int fine_degree) { return fine_degree > 1 ? fine_degree / 2 : 1; }
+
+/// Whether a batch leaves one of its nodes to others in all lanes, as is common on a regular mesh.
+SUMAC_FUNCTION bool are_all_foreign(const LocalIndex* nodes) {
+  LocalIndex common = foreign_bit;
+  for (int lane = 0; lane < cell_lanes; ++lane) common &= load_constant(nodes + lane);
+  return common != 0;
+}
 
 /// The basis of one degree at the nodes of another, by rows.
 std::vector<double> basis_at_nodes(int basis_degree, int node_degree) {
@@ -135,12 +142,29 @@ struct Prolongation {
         SUMAC_UNROLL_ON_GPU
         for (int c = 0; c < P; ++c) {
           const LocalIndex* nodes = sweeps.fine_nodes + Shared::template place<P>(cell, a, b, c);
-          for (int lane = 0; lane < cell.n_lanes; ++lane)
-            if (const LocalIndex node = load_constant(nodes + lane); (node & foreign_bit) == 0)
-              fine[node * n + component] += line[c][lane];
+          if (cell.n_lanes > 0) add_to_own(nodes, component, line[c]);
         }
       });
       team.barrier();
+    }
+  }
+
+  SUMAC_FUNCTION void add_to_own(const LocalIndex* nodes, std::size_t component,
+                                 Value value) const {
+    if (are_all_foreign(nodes)) return;
+    float* entries = fine + component;
+    if constexpr (on_gpu) {
+      entries[load_constant(nodes) * sweeps.n_components] += value[0];
+    } else {
+      // Choosing an address costs less than a branch. Even a zero must not be added to a foreign
+      // node, which another thread may be writing.
+      float unused[cell_lanes] = {};
+      SUMAC_UNROLL
+      for (int lane = 0; lane < cell_lanes; ++lane) {
+        float* const targets[] = {entries + (nodes[lane] & ~foreign_bit) * sweeps.n_components,
+                                  unused + lane};
+        *targets[nodes[lane] / foreign_bit] += value[lane];
+      }
     }
   }
 
@@ -181,11 +205,7 @@ struct Restriction {
         SUMAC_UNROLL_ON_GPU
         for (int c = 0; c < P; ++c) {
           const LocalIndex* nodes = sweeps.fine_nodes + Shared::template place<P>(cell, a, b, c);
-          line[c] = Value::generate([&](int lane) {
-            const LocalIndex node = nodes[lane];
-            const std::size_t dof = node * n + component;
-            return (node & foreign_bit) == 0 ? minuend[dof] - subtrahend[dof] : 0.0F;
-          });
+          line[c] = own_differences(nodes, component);
         }
         tile.template store<axis_c>(a, b, along_c.transposed_times(line));
       });
@@ -200,6 +220,18 @@ struct Restriction {
       });
       team.barrier();
     }
+  }
+
+  /// Reading foreign nodes too, and dropping their values, costs less than a branch for each lane.
+  SUMAC_FUNCTION Value own_differences(const LocalIndex* nodes, std::size_t component) const {
+    if (are_all_foreign(nodes)) return 0;
+    const Value differences = Value::generate([&](int lane) {
+      const std::size_t dof = (nodes[lane] & ~foreign_bit) * sweeps.n_components + component;
+      return minuend[dof] - subtrahend[dof];
+    });
+    const Value signs =
+        Value::generate([&](int lane) { return static_cast<std::int32_t>(nodes[lane]); });
+    return select(signs < 0, 0, differences);
   }
 
   template <class Tile>
@@ -252,7 +284,8 @@ struct Interpolation {
     const int node = place / cell_lanes % n_nodes;
 
     // A child touches just one vertex of its parent, which has the child's number.
-    const int child = cells.child(batch * cell_lanes + lane);
+    const int child =
+        cells.fine_degree > 1 ? CoarseCells::same_cell : cells.child(batch * cell_lanes + lane);
     const bool is_inside = child == CoarseCells::same_cell || child == node;
     if (!is_inside || fine == nullptr) {
       cells.shares(share) = is_inside ? 1 : 0;

@@ -18,7 +18,7 @@ struct CellTransfer {
   std::uint32_t n_cells = 0;
   DeviceArray<LocalIndex> fine_nodes;
   DeviceArray<LocalIndex> coarse_nodes;
-  /// As in `CoarseCells`, for each lane of each batch.
+  /// As in `CoarseCells`, for each lane of each batch. Empty on the same mesh.
   DeviceArray<std::uint8_t> child;
   /// Each cell's share of a coarse vector, for one component after the other.
   DeviceArray<float> shares;

@@ -1,44 +1,139 @@
 #include "coarse_solver.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "assembly.h"
-#include "sumac/base/log.h"
+#include "grouping.h"
+#include "sumac/fields/detail/host_fields.h"
+#include "sumac/linalg/detail/entrywise.h"
 
 namespace sumac::detail {
 namespace {
 
+void require_finite(const SparseMatrix<double>& matrix, MPI_Comm comm) {
+  const double* values = matrix.values.data();
+  const DeviceArray<double> n_faults("n_faults", 1);
+  sum_on_rank<1>(
+      "check_matrix", matrix.values.size(),
+      KOKKOS_LAMBDA(std::size_t k) { return Sums<1>{std::fabs(values[k]) < HUGE_VAL ? 0.0 : 1.0}; },
+      n_faults);
+  if (mpi::sum(comm, download(n_faults)[0]) > 0)
+    throw SolverError(
+        "The operator gives NaN or infinite values on the last multigrid level. Check that its "
+        "coefficients are finite, and within the range of single precision.");
+}
+
 /// Makes a singular matrix regular. The shift is far below the other eigenvalues, yet large enough
 /// that the trace of the null space which a projection in float leaves cannot swamp the solution.
-void shift_diagonal(SparseMatrix& matrix) {
-  constexpr double shift = 1e-9;
-  for (std::size_t row = 0; row < matrix.rows.size(); ++row)
-    for (auto& entry : matrix.rows[row])
-      if (entry.column == row) entry.value *= 1 + shift;
+void shift_diagonal(const SparseMatrix<double>& matrix) {
+  for_each_index(
+      "shift_diagonal", matrix.n_rows(), KOKKOS_LAMBDA(std::size_t row) {
+        for (std::size_t k = matrix.starts(row); k < matrix.starts(row + 1); ++k)
+          if (matrix.columns(k) == row) matrix.values(k) *= 1 + 1e-9;
+      });
+}
+
+template <class T>
+using HostArray = Kokkos::View<T*, Kokkos::HostSpace>;
+
+/// Only a GPU's array is copied.
+template <class T>
+HostArray<T> on_host(const DeviceArray<T>& array) {
+  if constexpr (on_gpu) {
+    const auto copy = allocate_view<HostArray<T>>(array.label(), array.size());
+    prefer_huge_pages(copy.data(), bytes_of(copy));
+    Kokkos::deep_copy(copy, array);
+    return copy;
+  } else {
+    return array;
+  }
+}
+
+/// The matrix of an operator, where the host's libraries can read it.
+struct MatrixOnHost {
+  MatrixOnHost(const Operator<float>& A, bool has_null_space) : map(A.index_map().get()) {
+    const SparseMatrix<double> matrix = assemble(A);
+    require_finite(matrix, map->communicator());
+    if (has_null_space) shift_diagonal(matrix);
+    const LogEvent event("matrix download");
+    starts = on_host(matrix.starts);
+    columns = on_host(matrix.columns);
+    values = on_host(matrix.values);
+  }
+
+  MatrixShare share() const {
+    return {map, map->n_local(), starts.data(), columns.data(), values.data()};
+  }
+
+  const IndexMap* map;
+  HostArray<std::size_t> starts;
+  HostArray<LocalIndex> columns;
+  HostArray<double> values;
+};
+
+/// The constant of each component and, if the field could be a displacement, the rotations. These
+/// do no harm to other vector fields. All are zero on constrained rows.
+std::vector<std::vector<double>> rigid_body_modes(const Domain<float>& domain) {
+  const SpaceArrays& space = *domain.space;
+  Vector<float> ones(space.index_map);
+  ones.fill(1);
+  domain.constraints->fill_constrained(ones, 0);
+  const std::vector<float> is_free = ones.copy_to_host();
+  const std::size_t n = space.n_components;
+
+  std::vector<std::vector<double>> modes(n, std::vector<double>(is_free.size()));
+  for (std::size_t dof = 0; dof < is_free.size(); ++dof) modes[dof % n][dof] = is_free[dof];
+  if (space.n_components != space.mesh->dim) return modes;
+
+  // About a distant origin, a rotation would differ too little from a translation.
+  const std::vector<double> x = owned_node_coordinates(space);
+  std::vector<double> center(n);
+  for (std::size_t dof = 0; dof < x.size(); ++dof) center[dof % n] += x[dof] * n / ones.size();
+  mpi::sum(domain.communicator(), center.data(), n);
+  for (std::size_t a = 0; a < n; ++a)
+    for (std::size_t b = a + 1; b < n; ++b) {
+      std::vector<double>& rotation = modes.emplace_back(is_free.size());
+      for (std::size_t first = 0; first < is_free.size(); first += n) {
+        rotation[first + a] = is_free[first + a] * (center[b] - x[first + b]);
+        rotation[first + b] = is_free[first + b] * (x[first + a] - center[a]);
+      }
+    }
+  return modes;
 }
 
 }  // namespace
 
-void CoarseSolver::set_up(const Operator<float>& A) {
+void CoarseSolver::set_up(const Operator<float>& A, const ChebyshevOptions& smoothing) {
   const LogEvent event("coarse set-up");
-  SparseMatrix matrix = assemble(A);
-  if (!null_space_.empty()) shift_diagonal(matrix);
-  solver_ = is_direct_ ? make_direct_solver(matrix) : make_boomer_amg(matrix);
-  values_.resize(A.index_map()->n_owned());
-  if (staged_.size() != values_.size())
-    staged_ = decltype(staged_)("coarse_values", values_.size());
+  direct_.reset();
+  algebraic_.reset();
+  const Domain<float>& domain = A.terms().front()->domain();
+  std::vector<AggregatedLevel> levels;
+  {
+    const MatrixOnHost matrix(A, !null_space_.empty());
+    // Aggregating a few nodes would leave nothing but their rigid-body modes.
+    const GlobalIndex last_size = std::clamp<GlobalIndex>(max_direct_dofs_, 50, small_enough);
+    if (matrix.map->n_global() > std::max(max_direct_dofs_, last_size))
+      levels = aggregate(matrix.share(), domain.space->n_components, rigid_body_modes(domain),
+                         last_size);
+    if (levels.empty()) direct_.emplace(matrix.share());
+  }
+  const int nullity =
+      direct_ ? direct_->nullity() : algebraic_.emplace(A, std::move(levels), smoothing).nullity();
+  if (nullity > 0 && null_space_.empty() && if_singular_ == IfSingular::refuse)
+    throw SolverError(
+        "The operator is singular on the last multigrid level, to within 1e-12. Hold each part of "
+        "the domain by a boundary condition, or declare the null space in MultigridOptions.");
 }
 
 void CoarseSolver::solve(Vector<float>& x, Vector<float>& b) {
   const LogEvent event("coarse solve");
-  const ExecutionSpace device;
   null_space_.project_out(b);
-  Kokkos::deep_copy(device, staged_, b.view());
-  device.fence();
-  std::copy_n(staged_.data(), values_.size(), values_.begin());
-  solver_->solve(values_);
-  std::copy(values_.begin(), values_.end(), staged_.data());
-  Kokkos::deep_copy(device, x.view(), staged_);
+  if (direct_)
+    direct_->solve(x, b);
+  else
+    algebraic_->solve(x, b);
   null_space_.project_out(x);
 }
 

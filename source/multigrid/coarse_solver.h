@@ -1,29 +1,35 @@
 #pragma once
 
-#include "host_solver.h"
-#include "sumac/operators/operator.h"
+#include "algebraic_multigrid.h"
+#include "sumac/multigrid/detail/level_operator.h"
 #include "sumac/solvers/null_space.h"
 
 namespace sumac::detail {
 
-/// Solves the last level on the host, in double precision. All calls are collective.
+/// Solves the last matrix-free level, by way of its assembled matrix: directly if that is small,
+/// and by algebraic multigrid if not. All calls are collective.
 class CoarseSolver {
  public:
-  CoarseSolver(bool is_direct, const NullSpace<float>& null_space)
-      : is_direct_(is_direct), null_space_(null_space) {}
+  /// A factorization of this size is applied faster than a GPU launches one more level.
+  static constexpr GlobalIndex small_enough = 1500;
 
-  /// Comes before `solve`, and again whenever the operator has changed.
-  void set_up(const Operator<float>& A);
+  CoarseSolver(GlobalIndex max_direct_dofs, const NullSpace<float>& null_space,
+               IfSingular if_singular)
+      : max_direct_dofs_(max_direct_dofs), null_space_(null_space), if_singular_(if_singular) {}
+
+  /// Comes before `solve`, and again whenever the operator has changed. `A` must outlive this.
+  void set_up(const Operator<float>& A, const ChebyshevOptions& smoothing);
 
   /// Removes the null space from `b`.
   void solve(Vector<float>& x, Vector<float>& b);
 
  private:
-  bool is_direct_;
+  GlobalIndex max_direct_dofs_;
   NullSpace<float> null_space_;
-  std::unique_ptr<HostSolver> solver_;
-  Kokkos::View<float*, PinnedSpace> staged_;
-  std::vector<double> values_;
+  IfSingular if_singular_;
+  /// One of these two is set.
+  std::optional<DirectLevel> direct_;
+  std::optional<AlgebraicMultigrid> algebraic_;
 };
 
 }  // namespace sumac::detail

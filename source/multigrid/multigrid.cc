@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "coarse_solver.h"
-#include "counterparts.h"
+#include "level_coefficients.h"
 #include "scaling.h"
 #include "sumac/base/log.h"
 #include "sumac/solvers/chebyshev.h"
@@ -17,9 +17,6 @@
 namespace sumac {
 namespace detail {
 namespace {
-
-/// A factorization of this size is applied faster than a GPU launches one more level.
-constexpr GlobalIndex small_enough = 1500;
 
 void check(const MultigridOptions& options) {
   if (options.smoother_degree < 1)
@@ -36,9 +33,17 @@ void check(const MultigridOptions& options) {
 template <int dim>
 std::optional<CoarseSpace<dim>> coarsen(const FunctionSpace<dim>& space,
                                         const MultigridOptions& options) {
+  const LogEvent event("coarser space");
   if (space.degree() > 1) return coarsen_degree(space, space.degree() / 2);
-  if (space.n_dofs() <= std::min(small_enough, options.max_direct_dofs)) return {};
+  if (space.n_dofs() <= std::min(CoarseSolver::small_enough, options.max_direct_dofs)) return {};
   return coarsen_mesh(space);
+}
+
+template <int dim>
+LevelCoefficients::Average averaging(const Mesh<dim>& fine, const Mesh<dim>& coarse) {
+  if (fine.arrays() == coarse.arrays()) return {};
+  return
+      [fine, coarse](const auto& values, int n) { return average_onto(fine, coarse, values, n); };
 }
 
 }  // namespace
@@ -54,28 +59,27 @@ struct Level {
   Level(Level& finer, const FunctionSpace<dim>& finer_space, const CoarseSpace<dim>& coarse,
         const LevelFactory<dim>& make_operator)
       : transfer(std::in_place, *finer_space.arrays(), *coarse.space.arrays(), coarse.cells),
-        inputs(finer.inputs, *transfer,
-               [from = finer_space.mesh(), to = coarse.space.mesh()](const auto& values, int n) {
-                 return average_onto(from, to, values, n);
-               }),
+        inputs(finer.inputs, *transfer, averaging(finer_space.mesh(), coarse.space.mesh())),
         A(make_operator(coarse.space, inputs)) {}
 
   /// To and from the finer level.
   std::optional<Transfer> transfer;
-  Counterparts inputs;
+  LevelCoefficients inputs;
   Operator<float> A;
   /// The last level has none.
   std::unique_ptr<Chebyshev<float>> smoother;
-  Vector<float> x{A.index_map()};
-  Vector<float> b{A.index_map()};
-  Vector<float> product{A.index_map()};
+  /// These are made after the smoother, whose set-up needs several vectors for a while.
+  Vector<float> x;
+  Vector<float> b;
+  Vector<float> product;
 };
 
 class Hierarchy {
  public:
   template <int dim>
   Hierarchy(const MultigridOptions& options, FunctionSpace<dim> space,
-            const DomainPointer<double>& domain, const LevelFactory<dim>& make_operator) {
+            const DomainPointer<double>& domain, const LevelFactory<dim>& make_operator,
+            IfSingular if_singular) {
     check(options);
     smoothing_.degree = options.smoother_degree;
     smoothing_.smoothing_range = options.smoothing_range;
@@ -85,9 +89,14 @@ class Hierarchy {
       levels_.emplace_back(levels_.back(), space, *coarse, make_operator);
       space = coarse->space;
     }
-    coarse_solver_ = std::make_unique<CoarseSolver>(space.n_dofs() <= options.max_direct_dofs,
-                                                    on_last_level(options.null_space));
+    coarse_solver_ = std::make_unique<CoarseSolver>(options.max_direct_dofs,
+                                                    on_last_level(options.null_space), if_singular);
     set_up();
+    for (Level& level : levels_) {
+      level.x = Vector<float>(level.A.index_map());
+      level.b = Vector<float>(level.A.index_map());
+      if (level.smoother) level.product = Vector<float>(level.A.index_map());
+    }
   }
 
   void update() {
@@ -111,7 +120,7 @@ class Hierarchy {
 
  private:
   NullSpace<float> on_last_level(const NullSpace<double>& null_space) const {
-    const Counterparts& inputs = levels_.back().inputs;
+    const LevelCoefficients& inputs = levels_.back().inputs;
     std::vector<Vector<float>> vectors;
     for (const Vector<double>& vector : null_space.basis())
       inputs.domain().constraints->fill_constrained(vectors.emplace_back(inputs.convert(vector)),
@@ -121,14 +130,17 @@ class Hierarchy {
 
   void set_up() {
     for (Level& level : levels_) {
+      const bool is_first = &level == &levels_.front();
+      const bool is_last = &level == &levels_.back();
+      if (is_last && !is_first) break;
       Vector<float> diagonal = level.A.diagonal();
-      if (&level == &levels_.front())
+      if (is_first)
         scaling_ = std::make_unique<Scaling>(*level.inputs.domain().constraints, diagonal);
-      if (&level != &levels_.back())
+      if (!is_last)
         level.smoother =
             std::make_unique<Chebyshev<float>>(level.A, std::move(diagonal), smoothing_);
     }
-    coarse_solver_->set_up(levels_.back().A);
+    coarse_solver_->set_up(levels_.back().A, smoothing_);
   }
 
   /// Approximates x = A^-1 b on a level.
@@ -154,17 +166,18 @@ template <int dim>
 std::shared_ptr<Hierarchy> make_hierarchy(const MultigridOptions& options,
                                           const FunctionSpace<dim>& space,
                                           const DomainPointer<double>& domain,
-                                          const LevelFactory<dim>& make_operator) {
+                                          const LevelFactory<dim>& make_operator,
+                                          IfSingular if_singular) {
   const LogEvent event("Multigrid set-up");
-  return std::make_shared<Hierarchy>(options, space, domain, make_operator);
+  return std::make_shared<Hierarchy>(options, space, domain, make_operator, if_singular);
 }
 
 template std::shared_ptr<Hierarchy> make_hierarchy(const MultigridOptions&, const FunctionSpace<2>&,
                                                    const DomainPointer<double>&,
-                                                   const LevelFactory<2>&);
+                                                   const LevelFactory<2>&, IfSingular);
 template std::shared_ptr<Hierarchy> make_hierarchy(const MultigridOptions&, const FunctionSpace<3>&,
                                                    const DomainPointer<double>&,
-                                                   const LevelFactory<3>&);
+                                                   const LevelFactory<3>&, IfSingular);
 
 }  // namespace detail
 

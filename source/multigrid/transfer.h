@@ -1,7 +1,9 @@
 #pragma once
 
 #include "cell_transfer.h"
+#include "grouping.h"
 #include "sumac/matrix_free/detail/device_constraints.h"
+#include "sumac/space/detail/coarsening.h"
 
 namespace sumac::detail {
 
@@ -32,10 +34,9 @@ class Transfer {
   CellTransfer cells_;
   DeviceConstraints<float> coarse_constraints_;
   /// For each coarse node, the places of its shares.
-  DeviceArray<LocalIndex> share_starts_;
-  DeviceArray<LocalIndex> share_places_;
-  /// A coarse vector whose ghosts are those that our fine cells reach. It has no layout if no rank
-  /// needs any.
+  ItemsByKey shares_of_nodes_;
+  /// A coarse vector with all ghosts that our fine cells reach. It has no layout if no rank has
+  /// any.
   mutable Vector<float> ghosted_;
 };
 

@@ -10,31 +10,41 @@
 namespace sumac::detail {
 namespace {
 
-CoarseCells on_same_cells(const SpaceArrays& coarse) {
-  CoarseCells cells;
-  for (const LocalIndex node : coarse.cell_nodes.expanded())
-    cells.nodes.push_back(global_node(coarse, node));
-  cells.child.assign(coarse.mesh->n_cells, CoarseCells::same_cell);
-  return cells;
-}
-
 CoarseCells on_merged_cells(const Forest& fine, const Forest& coarse, const SpaceArrays& space) {
   const CellLocator locator(coarse);
-  const std::size_t n_nodes = nodes_per_cell(space);
-  const auto answers =
-      ask<GlobalIndex>(fine.comm, fine.keys, locator, [&](const CellKey& key, auto& answer) {
-        const std::size_t cell = locator.local_cell(key);
-        answer.push_back(coarse.keys[cell].level == key.level
-                             ? CoarseCells::same_cell
-                             : key.child_number(fine.dimension, key.level));
-        for (std::size_t i = 0; i < n_nodes; ++i)
-          answer.push_back(global_node(space, space.cell_nodes(cell, i)));
-      });
+  const auto child_number = [&](const CellKey& key, std::size_t parent) -> std::uint8_t {
+    return coarse.keys[parent].level == key.level ? CoarseCells::same_cell
+                                                  : key.child_number(fine.dimension, key.level);
+  };
   CoarseCells cells;
-  cells.nodes.reserve(fine.keys.size() * n_nodes);
+  cells.parent.resize(fine.keys.size());
+  cells.child.resize(fine.keys.size());
+  std::vector<std::size_t> remote_cells;
+  std::vector<CellKey> remote_keys;
+  const int rank = mpi::rank(fine.comm);
   for (std::size_t cell = 0; cell < fine.keys.size(); ++cell) {
-    cells.child.push_back(*answers[cell]);
-    cells.nodes.insert(cells.nodes.end(), answers[cell] + 1, answers[cell] + 1 + n_nodes);
+    const CellKey& key = fine.keys[cell];
+    if (locator(key) == rank) {
+      cells.parent[cell] = locator.local_cell(key);
+      cells.child[cell] = child_number(key, cells.parent[cell]);
+    } else {
+      remote_cells.push_back(cell);
+      remote_keys.push_back(key);
+    }
+  }
+
+  const int n_nodes = space.element().nodes_per_cell();
+  const auto answers =
+      ask<GlobalIndex>(fine.comm, remote_keys, locator, [&](const CellKey& key, auto& answer) {
+        const std::size_t parent = locator.local_cell(key);
+        answer.push_back(child_number(key, parent));
+        for (int i = 0; i < n_nodes; ++i)
+          answer.push_back(global_node(space, space.cell_nodes(parent, i)));
+      });
+  for (std::size_t k = 0; k < remote_cells.size(); ++k) {
+    cells.parent[remote_cells[k]] = coarse.keys.size() + k;
+    cells.child[remote_cells[k]] = *answers[k];
+    cells.remote_nodes.insert(cells.remote_nodes.end(), answers[k] + 1, answers[k] + 1 + n_nodes);
   }
   return cells;
 }
@@ -124,11 +134,11 @@ std::optional<CoarseSpace<dim>> coarsen_degree(const FunctionSpace<dim>& fine, i
   const Mesh<dim>& mesh = fine.mesh();
   if (!mesh.state().forest().is_borrowed) {
     const FunctionSpace<dim> space(mesh, degree, fine.n_components(), fine.dirichlet());
-    return {{space, on_same_cells(*space.arrays())}};
+    return {{space, {}}};
   }
   const auto arrays = lower_user_space(mesh.state(), *fine.arrays(), degree);
   if (!arrays) return {};
-  return {{{mesh, arrays}, on_same_cells(*arrays)}};
+  return {{{mesh, arrays}, {}}};
 }
 
 template <int dim>

@@ -1,7 +1,9 @@
-sumac_add_tests(multigrid forms.cc poisson.cc transfer.cc)
+sumac_add_tests(multigrid forms.cc last_level.cc poisson.cc transfer.cc)
 target_link_libraries(test-multigrid PRIVATE sumac_test_meshes sumac_test_reference)
 
 add_executable(test-host-program host_program.cc)
-target_link_libraries(test-host-program PRIVATE sumac::sumac)
+target_link_libraries(test-host-program PRIVATE sumac::sumac ${PETSC_LIBRARY})
+target_include_directories(test-host-program SYSTEM PRIVATE ${PETSC_INCLUDE_DIR}
+                                                            ${PETSC_CONFIG_INCLUDE_DIR})
 sumac_optimize_lightly(test-host-program)
 sumac_add_parallel_test(HostProgram.SolvesOnASubCommunicator 3 $<TARGET_FILE:test-host-program>)

@@ -134,6 +134,14 @@ TEST(MultigridForms, SolvesElasticityWithSomeComponentsHeld) {
             20);
 }
 
+TEST(MultigridForms, AlgebraicLevelsLetASlenderBeamBend) {
+  const FunctionSpace<2> beam(Mesh<2>::box({0, 0}, {20, 1}, {120, 6}), 2, 2, dirichlet({"xmin"}));
+  const Displacement matrix_free(beam);
+  EXPECT_LE(iterations(beam, Operator(matrix_free, Elasticity{}),
+                       Multigrid(algebraic(), matrix_free, Elasticity{}), CG<double>(), 1e-6),
+            20);
+}
+
 TEST(MultigridForms, SolvesAFreeBodyWithItsRigidModes) {
   for (const auto& mesh : {square(21, 0), refined(ladder_mesh<2>("hanging_curved"), 2)})
     for (const auto& options : {MultigridOptions(), algebraic()}) {

@@ -1,13 +1,17 @@
 // A program that starts MPI and Kokkos itself, and lets all ranks but the first solve a problem.
+// It does so before it starts PETSc, and again after that.
 
+#include <petscsys.h>
 #include <sumac/sumac.h>
+
+#include <csignal>
+#include <cstdlib>
 
 namespace {
 
 /// The error of a solution that lies in the space.
 double solve(MPI_Comm comm) {
-  auto mesh = sumac::Mesh<2>::cube(comm);
-  mesh.refine(5);
+  const auto mesh = sumac::Mesh<2>::box({0, 0}, {1, 1}, {32, 32}, {}, comm);
   const sumac::FunctionSpace<2> space(mesh, 1, sumac::dirichlet_everywhere());
   const sumac::MatrixFree<sumac::Element<2, 1>> matrix_free(space);
   const sumac::Operator A(matrix_free, sumac::laplace());
@@ -18,12 +22,18 @@ double solve(MPI_Comm comm) {
   sumac::set_dirichlet_values(space, {}, exact, u);
   A.vmult_plain(Au, u);
 
-  sumac::MultigridOptions with_hypre;
-  with_hypre.max_direct_dofs = 0;
-  const sumac::Multigrid multigrid(with_hypre, matrix_free, sumac::laplace());
+  sumac::MultigridOptions algebraic;
+  algebraic.max_direct_dofs = 0;
+  const sumac::Multigrid multigrid(algebraic, matrix_free, sumac::laplace());
   sumac::CG().solve(A, du, Au, multigrid).require_success();
   u.add(-1, du);
   return sumac::l2_error(space, u, exact);
+}
+
+auto handler_of(int signal) {
+  struct sigaction action {};
+  sigaction(signal, nullptr, &action);
+  return action.sa_handler;
 }
 
 }  // namespace
@@ -34,12 +44,25 @@ int main(int argc, char** argv) {
   const bool takes_part = sumac::mpi::rank(MPI_COMM_WORLD) > 0;
   MPI_Comm part = MPI_COMM_NULL;
   MPI_Comm_split(MPI_COMM_WORLD, takes_part ? 0 : 1, 0, &part);
-  double error = 0;
+  // If sumac's use of PETSc saw this option, it would fail.
+  setenv("PETSC_OPTIONS", "-pc_gamg_type unknown -options_left 0", 1);
+  const auto handler = handler_of(SIGSEGV);
+  bool is_well = true;
   if (takes_part) {
     const sumac::Runtime leaves_both_running(argc, argv, part);
-    error = solve(part);
+    is_well &= solve(part) < 1e-9;
+    is_well &= !PetscInitializeCalled && !PetscFinalizeCalled && handler_of(SIGSEGV) == handler;
   }
-  const bool is_well = error < 1e-9 && Kokkos::is_initialized();
+
+  PetscInitializeNoArguments();
+  if (takes_part) {
+    const sumac::Runtime leaves_all_running(argc, argv, part);
+    is_well &= solve(part) < 1e-9;
+  }
+  PetscBool has_option = PETSC_FALSE;
+  PetscOptionsHasName(nullptr, nullptr, "-pc_gamg_type", &has_option);
+  is_well &= has_option && PETSC_COMM_WORLD == MPI_COMM_WORLD && Kokkos::is_initialized();
+  PetscFinalize();
   MPI_Comm_free(&part);
   Kokkos::finalize();
   MPI_Finalize();

@@ -134,7 +134,7 @@ TEST(Multigrid, CopesWithLevelsThatHaveNoFreeDoFsOrFewerCellsThanRanks) {
   }
 }
 
-TEST(Multigrid, HandsALargeLastLevelToBoomerAMG) {
+TEST(Multigrid, CoarsensALargeLastLevelAlgebraically) {
   const auto matrix_free = walled<Linear>(Mesh<3>::box({0, 0, 0}, {1, 1, 1}, {19, 19, 19}));
   const Multigrid mg(matrix_free, laplace());
   EXPECT_THAT(mg.level_sizes(), ElementsAre(20 * 20 * 20));

@@ -41,7 +41,7 @@ inline MultigridOptions deep() {
   return options;
 }
 
-/// Options under which the last level goes to BoomerAMG.
+/// Options under which the last level is coarsened algebraically.
 inline MultigridOptions algebraic() {
   MultigridOptions options;
   options.max_direct_dofs = 0;

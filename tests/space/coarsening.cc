@@ -26,13 +26,19 @@ void expect_nested(const FunctionSpace<dim>& fine, const detail::CoarseSpace<dim
   detail::GridEvaluator on_same(dim, space.degree(), n, detail::element_nodes(fine.degree()));
   auto on_child = detail::child_evaluators(dim, space.degree(), n);
   const std::size_t n_nodes = nodes_per_cell(*space.arrays());
+  const std::size_t n_own = space.mesh().n_local_cells();
   std::vector<double> prolongated(fine.index_map()->n_owned());
-  for (std::size_t cell = 0; cell < cells.child.size(); ++cell) {
+  for (std::size_t cell = 0; cell < fine.mesh().n_local_cells(); ++cell) {
+    const std::size_t parent = cells.parent.empty() ? cell : cells.parent[cell];
     std::vector<double> nodal;
-    for (std::size_t i = 0; i < n_nodes * n; ++i)
-      nodal.push_back(values[cells.nodes[cell * n_nodes + i / n] * n + i % n]);
-    auto& evaluator =
-        cells.child[cell] == CoarseCells::same_cell ? on_same : on_child[cells.child[cell]];
+    for (std::size_t i = 0; i < n_nodes; ++i) {
+      const GlobalIndex node =
+          parent < n_own ? global_node(*space.arrays(), space.arrays()->cell_nodes(parent, i))
+                         : cells.remote_nodes[(parent - n_own) * n_nodes + i];
+      nodal.insert(nodal.end(), &values[node * n], &values[node * n] + n);
+    }
+    const bool is_same = cells.child.empty() || cells.child[cell] == CoarseCells::same_cell;
+    auto& evaluator = is_same ? on_same : on_child[cells.child[cell]];
     scatter(*fine.arrays(), cell, n, evaluator.values(nodal.data()).data(), prolongated);
   }
   for (const LocalIndex dof : owned_dirichlet_dofs(*fine.arrays()))

@@ -2,6 +2,7 @@
 
 // The only part of multigrid that is compiled for each element and form.
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 
@@ -13,7 +14,7 @@ struct MultigridOptions;
 
 namespace detail {
 
-/// Gives the terms of a level their counterparts of the vectors and point data that forms name.
+/// Gives the terms of a level their copies of the vectors and point data that forms name.
 class LevelInputs {
  public:
   /// Comes first, with the cells of the level.
@@ -47,11 +48,17 @@ using LevelFactory = std::function<Operator<float>(const FunctionSpace<dim>&, Le
 
 class Hierarchy;
 
+/// What to do if the last level is singular, and no null space is declared. `pin` sets one unknown
+/// of that level to zero for each null vector. It is for levels that only approximate an operator
+/// which is known to be regular.
+enum class IfSingular : std::uint8_t { refuse, pin };
+
 template <int dim>
 std::shared_ptr<Hierarchy> make_hierarchy(const MultigridOptions& options,
                                           const FunctionSpace<dim>& space,
                                           const DomainPointer<double>& domain,
-                                          const LevelFactory<dim>& make_operator);
+                                          const LevelFactory<dim>& make_operator,
+                                          IfSingular if_singular = IfSingular::refuse);
 
 }  // namespace detail
 }  // namespace sumac

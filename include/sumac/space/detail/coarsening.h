@@ -9,6 +9,21 @@
 
 namespace sumac::detail {
 
+/// How the cells of a space lie in those of the next coarser one, which has a lower degree on the
+/// same mesh, or the same degree on a mesh in which cells have been merged at most once. On the
+/// same mesh, all arrays are empty.
+struct CoarseCells {
+  /// The value in `child` for a cell that was not merged.
+  static constexpr std::uint8_t same_cell = 255;
+
+  /// For each fine cell, the coarse cell around it. Those of other ranks count on from our own.
+  std::vector<LocalIndex> parent;
+  /// For each fine cell, `same_cell`, or a bit for each direction that is set in the upper half.
+  std::vector<std::uint8_t> child;
+  /// The global nodes of the other ranks' cells in `parent`, as [cell][node].
+  std::vector<GlobalIndex> remote_nodes;
+};
+
 /// A space with the components, Dirichlet conditions and periodicity of a finer one.
 template <int dim>
 struct CoarseSpace {

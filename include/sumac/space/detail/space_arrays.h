@@ -48,16 +48,4 @@ struct SpaceArrays {
   ElementLayout element() const { return {mesh->dim, degree, n_components}; }
 };
 
-/// How the cells of a space lie in those of the next coarser one, which has a lower degree on the
-/// same mesh, or the same degree on a mesh in which cells have been merged at most once.
-struct CoarseCells {
-  /// The value in `child` for a cell that was not merged.
-  static constexpr std::uint8_t same_cell = 255;
-
-  /// Global coarse nodes as [fine cell][(coarse degree + 1)^dim]. Any rank may own them.
-  std::vector<GlobalIndex> nodes;
-  /// For each fine cell, `same_cell`, or a bit for each direction that is set in the upper half.
-  std::vector<std::uint8_t> child;
-};
-
 }  // namespace sumac::detail

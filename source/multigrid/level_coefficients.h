@@ -10,14 +10,14 @@ namespace sumac::detail {
 /// A level's copies of the vectors and point data that forms name. A vector is interpolated. Point
 /// data is copied on the finest level, and replaced by its mean over each cell on the others, which
 /// never leaves the range of its values. All calls are collective.
-class Counterparts final : public LevelInputs {
+class LevelCoefficients final : public LevelInputs {
  public:
-  /// Takes [finer cell][n_entries] to [cell][n_entries].
+  /// Takes [finer cell][n_entries] to [cell][n_entries]. It is empty on the same mesh.
   using Average = std::function<std::vector<double>(const std::vector<double>&, int n_entries)>;
 
   /// For the finest level, given the cells that the forms were written for.
-  explicit Counterparts(DomainPointer<double> original) : original_(std::move(original)) {}
-  Counterparts(Counterparts& finer, const Transfer& transfer, Average average)
+  explicit LevelCoefficients(DomainPointer<double> original) : original_(std::move(original)) {}
+  LevelCoefficients(LevelCoefficients& finer, const Transfer& transfer, Average average)
       : original_(finer.original_),
         finer_(&finer),
         transfer_(&transfer),
@@ -43,8 +43,8 @@ class Counterparts final : public LevelInputs {
   struct DataCopy {
     PointData<double> original;
     PointData<float> copy;
-    /// As [cell][entry].
-    std::vector<double> means;
+    /// As [cell][entry]. Levels on the same mesh share them.
+    DeviceArray<double> means;
   };
 
   DataCopy& find(const PointData<double>& data);
@@ -55,7 +55,7 @@ class Counterparts final : public LevelInputs {
 
   DomainPointer<double> original_;
   DomainPointer<float> domain_;
-  Counterparts* finer_ = nullptr;
+  LevelCoefficients* finer_ = nullptr;
   const Transfer* transfer_ = nullptr;
   Average average_;
   // Terms point into these lists.

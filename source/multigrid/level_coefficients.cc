@@ -1,19 +1,22 @@
-#include "counterparts.h"
+#include "level_coefficients.h"
 
+#include "grouping.h"
 #include "sumac/linalg/detail/entrywise.h"
 
 namespace sumac::detail {
 namespace {
 
-/// The mesh's cell in each lane of each batch of all colors.
-template <class Number>
-std::vector<LocalIndex> cells_in_lanes(const Domain<Number>& domain) {
-  std::vector<LocalIndex> cells;
-  for (const auto& color : domain.colors) {
-    const auto of_color = download(color.mesh_cell);
-    cells.insert(cells.end(), of_color.begin(), of_color.end());
+/// For each of the mesh's cells, its lane among those of all batches of a domain.
+DeviceArray<LocalIndex> lanes_of_cells(const Domain<double>& domain) {
+  const auto lanes = allocate<LocalIndex>("lane_of_cell", domain.space->mesh->n_cells);
+  for (const Color<double>& color : domain.colors) {
+    const LocalIndex* cells = color.mesh_cell.data();
+    const std::size_t first_lane = color.first_batch * Simd<double>::width;
+    for_each_index(
+        "lane_of_cell", color.n_cells,
+        KOKKOS_LAMBDA(std::size_t i) { lanes(cells[i]) = first_lane + i; });
   }
-  return cells;
+  return lanes;
 }
 
 /// Reads point data by the mesh's cells.
@@ -21,13 +24,8 @@ struct AtPoints {
   PackView<double> values;
   DeviceArray<LocalIndex> lane_of_cell;
 
-  explicit AtPoints(const PointData<double>& data) : values(data.values()) {
-    const auto cells = cells_in_lanes(data.domain());
-    std::vector<LocalIndex> lanes(data.domain().space->mesh->n_cells);
-    // Backwards, so that a cell's own lane wins over the spare ones that repeat it.
-    for (std::size_t lane = cells.size(); lane-- > 0;) lanes[cells[lane]] = lane;
-    lane_of_cell = upload("lane_of_cell", lanes);
-  }
+  explicit AtPoints(const PointData<double>& data)
+      : values(data.values()), lane_of_cell(lanes_of_cells(data.domain())) {}
 
   SUMAC_FUNCTION double operator()(std::size_t cell, std::size_t q, std::size_t entry) const {
     constexpr std::size_t width = Simd<double>::width;
@@ -47,6 +45,7 @@ struct PerCell {
 template <class Read>
 struct Fill {
   PackView<float> values;
+  std::size_t first_batch;
   DeviceArray<LocalIndex> cells;
   Read read;
 
@@ -54,7 +53,7 @@ struct Fill {
     const std::size_t batch = i / values.extent(1);
     const std::size_t q = i % values.extent(1);
     for (std::size_t entry = 0; entry < values.extent(2); ++entry)
-      values(batch, q, entry) = Simd<float>::generate(
+      values(first_batch + batch, q, entry) = Simd<float>::generate(
           [&](int lane) { return read(cells(batch * Simd<float>::width + lane), q, entry); });
   }
 };
@@ -63,11 +62,12 @@ struct Fill {
 template <class Read>
 void fill(const PointData<float>& data, const Read& read) {
   const auto& values = data.values();
-  for_each_entry("fill_point_data", values.extent(0) * values.extent(1),
-                 Fill<Read>{values, upload("cell_in_lane", cells_in_lanes(data.domain())), read});
+  for (const Color<float>& color : data.domain().colors)
+    for_each_entry("fill_point_data", color.n_batches * values.extent(1),
+                   Fill<Read>{values, color.first_batch, color.mesh_cell, read});
 }
 
-std::vector<double> cell_means(const PointData<double>& data) {
+DeviceArray<double> cell_means(const PointData<double>& data) {
   const Domain<double>& domain = data.domain();
   const auto& rule = domain.rule.weights;
   std::vector<double> tensor_weights(domain.n_points(), 1);
@@ -85,12 +85,12 @@ std::vector<double> cell_means(const PointData<double>& data) {
         for (std::size_t q = 0; q < weights.size(); ++q) sum += weights(q) * read(i / n, q, i % n);
         means(i) = sum;
       });
-  return download(means);
+  return means;
 }
 
 }  // namespace
 
-const Vector<float>& Counterparts::operator()(const Vector<double>& vector) {
+const Vector<float>& LevelCoefficients::operator()(const Vector<double>& vector) {
   for (const auto& entry : vectors_)
     if (entry.original == &vector) return entry.copy;
   vectors_.push_back({&vector, Vector<float>(domain_->space->index_map)});
@@ -98,7 +98,7 @@ const Vector<float>& Counterparts::operator()(const Vector<double>& vector) {
   return vectors_.back().copy;
 }
 
-Counterparts::DataCopy& Counterparts::find(const PointData<double>& data) {
+LevelCoefficients::DataCopy& LevelCoefficients::find(const PointData<double>& data) {
   data.require_domain(*original_);
   for (auto& entry : data_) {
     // A rank without cells cannot tell one PointData from another.
@@ -110,20 +110,20 @@ Counterparts::DataCopy& Counterparts::find(const PointData<double>& data) {
   return data_.back();
 }
 
-void Counterparts::update() {
+void LevelCoefficients::update() {
   for (auto& entry : vectors_) refresh(entry);
   for (auto& entry : data_) refresh(entry);
 }
 
-Vector<float> Counterparts::convert(const Vector<double>& vector) const {
+Vector<float> LevelCoefficients::convert(const Vector<double>& vector) const {
   const Vector<float> finer_copy = finer_ ? finer_->convert(vector) : Vector<float>();
   Vector<float> copy(domain_->space->index_map);
   assign(copy, vector, finer_ ? &finer_copy : nullptr);
   return copy;
 }
 
-void Counterparts::assign(Vector<float>& copy, const Vector<double>& original,
-                          const Vector<float>* finer_copy) const {
+void LevelCoefficients::assign(Vector<float>& copy, const Vector<double>& original,
+                               const Vector<float>* finer_copy) const {
   original.require_layout(*original_->space->index_map, "A vector that is given to Multigrid");
   if (finer_copy)
     transfer_->interpolate(copy, *finer_copy);
@@ -132,18 +132,19 @@ void Counterparts::assign(Vector<float>& copy, const Vector<double>& original,
   domain_->constraints->distribute(copy, true);
 }
 
-void Counterparts::refresh(VectorCopy& entry) {
+void LevelCoefficients::refresh(VectorCopy& entry) {
   assign(entry.copy, *entry.original, finer_ ? &(*finer_)(*entry.original) : nullptr);
 }
 
-void Counterparts::refresh(DataCopy& entry) {
+void LevelCoefficients::refresh(DataCopy& entry) {
   if (!finer_) {
     entry.means = cell_means(entry.original);
     return fill(entry.copy, AtPoints(entry.original));
   }
   const int n_entries = entry.copy.n_entries();
-  entry.means = average_(finer_->find(entry.original).means, n_entries);
-  fill(entry.copy, PerCell{upload("cell_means", entry.means), static_cast<std::size_t>(n_entries)});
+  entry.means = finer_->find(entry.original).means;
+  if (average_) entry.means = upload("cell_means", average_(download(entry.means), n_entries));
+  fill(entry.copy, PerCell{entry.means, static_cast<std::size_t>(n_entries)});
 }
 
 }  // namespace sumac::detail

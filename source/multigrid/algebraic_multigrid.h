@@ -1,0 +1,70 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "aggregation.h"
+#include "direct_solver.h"
+#include "sparse_matrix.h"
+#include "sumac/operators/operator.h"
+#include "sumac/solvers/chebyshev.h"
+
+namespace sumac::detail {
+
+/// Solves with a factorization on the host, for vectors on the device. All calls are collective.
+class DirectLevel {
+ public:
+  explicit DirectLevel(const MatrixShare& matrix)
+      : solver_(matrix), staged_("direct_values", matrix.map->n_owned()) {}
+
+  int nullity() const { return solver_.nullity(); }
+  void solve(Vector<float>& x, const Vector<float>& b);
+
+ private:
+  DirectSolver solver_;
+  Kokkos::View<float*, PinnedSpace> staged_;
+};
+
+/// V-cycles on an operator and the levels that aggregation made of its matrix. The operator stays
+/// matrix-free, which is faster than its matrix and more accurate on nearly constant functions. The
+/// last level is factorized, and all others run on the device. All calls are collective.
+class AlgebraicMultigrid {
+ public:
+  /// `A` must outlive this object, and there is at least one coarse level.
+  AlgebraicMultigrid(const Operator<float>& A, std::vector<AggregatedLevel> coarse,
+                     const ChebyshevOptions& smoothing);
+
+  /// That of the last level, or zero if aggregation itself may have made that singular.
+  int nullity() const { return nullity_; }
+  /// Approximates A^-1 b by a linear map, which is symmetric if A is.
+  void solve(Vector<float>& x, const Vector<float>& b);
+
+ private:
+  /// Smoothers refer to it, so it never moves.
+  struct Level {
+    explicit Level(const AggregatedLevel& level);
+    void vmult(Vector<float>& dst, const Vector<float>& src) const;
+
+    SparseMatrix<float> matrix;
+    /// To and from the finer level.
+    SparseMatrix<float> prolongation;
+    SparseMatrix<float> restriction;
+    Vector<float> x;
+    Vector<float> b;
+    /// The last level has neither of these.
+    Vector<float> residual;
+    std::optional<Chebyshev<float>> smoother;
+  };
+
+  /// Adds to `x` the correction that a cycle from level `index` on finds for `residual`.
+  void correct(std::size_t index, Vector<float>& x, const Vector<float>& residual);
+
+  const Operator<float>* A_;
+  Chebyshev<float> smoother_;
+  Vector<float> residual_;
+  std::deque<Level> levels_;
+  std::optional<DirectLevel> last_;
+  int nullity_ = 0;
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,94 @@
+#include "cell_matrices.h"
+
+#include "../matrix_free/local_vectors.h"
+#include "grouping.h"
+
+namespace sumac::detail {
+namespace {
+
+/// Stores a cell's result for the column before `column`, and sets up the source for that one. The
+/// sources are the unit vectors of the cell's DoFs, followed by a constant for each component.
+template <class Number>
+struct NextColumn {
+  typename LocalVectors<Number>::Layout layout;
+  Number* src;
+  Number* dst;
+  /// Of the first cell of the range, and of those after it.
+  Number* matrices;
+  std::size_t n_cells;
+  std::size_t column = 0;
+
+  SUMAC_FUNCTION void operator()(std::size_t cell) const {
+    const std::size_t n = layout.n_components;
+    const std::size_t n_dofs = layout.n_nodes * n;
+    const std::size_t first = layout(cell, 0);
+    const std::size_t node_stride = layout(cell, n) - first;
+    for (std::size_t node = 0, dof = 0; node < layout.n_nodes; ++node)
+      for (std::size_t c = 0; c < n; ++c, ++dof) {
+        const std::size_t place = first + node * node_stride + c;
+        if (column > 0 && cell < n_cells)
+          matrices[(cell * n_dofs + dof) * (n_dofs + n) + column - 1] = dst[place];
+        src[place] = dof == column || n_dofs + c == column ? 1 : 0;
+        dst[place] = 0;
+      }
+  }
+};
+
+}  // namespace
+
+template <class Number>
+DeviceArray<LocalIndex> stored_nodes(const Domain<Number>& domain) {
+  const std::size_t n_nodes = domain.n_nodes();
+  std::size_t n_cells = 0;
+  for (const Color<Number>& color : domain.colors) n_cells += color.n_cells;
+  const auto nodes = allocate<LocalIndex>("stored_nodes", n_cells * n_nodes);
+  for (const Color<Number>& color : domain.colors) {
+    const auto packed = color.local_to_global;
+    LocalIndex* of_color = nodes.data() + color.first_cell * n_nodes;
+    for_each_index(
+        "stored_nodes", color.n_cells, KOKKOS_LAMBDA(std::size_t cell) {
+          constexpr std::size_t width = Simd<Number>::width;
+          for (std::size_t i = 0; i < n_nodes; ++i)
+            of_color[cell * n_nodes + i] =
+                PackedNode{packed(cell / width, i, cell % width)}.index();
+        });
+  }
+  return nodes;
+}
+
+template <class Number>
+DeviceArray<Number> cell_matrices(const Term<Number>& term) {
+  const LogEvent event("cell matrices");
+  constexpr std::size_t width = Simd<Number>::width;
+  const Domain<Number>& domain = term.domain();
+  const std::size_t n_dofs = domain.n_nodes() * domain.space->n_components;
+  const std::size_t n_columns = n_dofs + domain.space->n_components;
+  std::size_t n_cells = 0;
+  for (const Color<Number>& color : domain.colors) n_cells += color.n_cells;
+  const auto matrices = allocate<Number>("cell_matrices", n_cells * n_dofs * n_columns);
+
+  const LocalVectors<Number> local(domain);
+  for (std::size_t index = 0; index < domain.colors.size(); ++index) {
+    const Color<Number>& color = domain.colors[index];
+    local.for_each_range(color, [&](BatchRange batches) {
+      const std::size_t first = batches.begin * width;
+      const std::size_t n_lanes = (batches.end - batches.begin) * width;
+      NextColumn<Number> next{local.layout(), local.src(), local.dst(),
+                              matrices.data() + (color.first_cell + first) * n_dofs * n_columns,
+                              color.n_cells - first};
+      for (; next.column < n_columns; ++next.column) {
+        for_each_index("next_column", n_lanes, next);
+        local.apply(term, index, batches);
+      }
+      for_each_index("next_column", n_lanes, next);
+    });
+  }
+  return matrices;
+}
+
+template DeviceArray<LocalIndex> stored_nodes(const Domain<float>&);
+template DeviceArray<LocalIndex> stored_nodes(const Domain<double>&);
+template DeviceArray<float> cell_matrices(const Term<float>&);
+template DeviceArray<double> cell_matrices(const Term<double>&);
+
+}  // namespace sumac::detail

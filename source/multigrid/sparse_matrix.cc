@@ -1,0 +1,112 @@
+#include "sparse_matrix.h"
+
+#include <numeric>
+
+#include "sumac/base/detail/device.h"
+#include "sumac/base/log.h"
+
+namespace sumac::detail {
+namespace {
+
+struct SparseProduct {
+  using Policy = Kokkos::TeamPolicy<ExecutionSpace>;
+
+  const std::size_t* starts;
+  const LocalIndex* columns;
+  const float* values;
+  const float* x;
+  float* y;
+  std::size_t n_rows;
+  bool adds;
+
+  SUMAC_FUNCTION float term(std::size_t k) const {
+    return load_constant(values + k) * load_constant(x + load_constant(columns + k));
+  }
+
+  /// A CPU thread takes a row. Several partial sums keep each addition from waiting for the last.
+  SUMAC_FUNCTION void operator()(std::size_t row) const {
+    float sums[4] = {};
+    std::size_t k = starts[row];
+    const std::size_t end = starts[row + 1];
+    for (; k + 4 <= end; k += 4)
+      for (int i = 0; i < 4; ++i) sums[i] += term(k + i);
+    for (; k < end; ++k) sums[0] += term(k);
+    y[row] = (adds ? y[row] : 0) + ((sums[0] + sums[1]) + (sums[2] + sums[3]));
+  }
+
+  /// On a GPU, neighbouring threads share a row, and so read neighbouring entries.
+  SUMAC_FUNCTION void operator()(const Policy::member_type& team) const {
+    const std::size_t row = std::size_t(team.league_rank()) * team.team_size() + team.team_rank();
+    const bool is_spare = row >= n_rows;
+    const std::size_t first = is_spare ? 0 : starts[row];
+    const int length = is_spare ? 0 : starts[row + 1] - first;
+    float sum = 0;
+    Kokkos::parallel_reduce(
+        Kokkos::ThreadVectorRange(team, length),
+        [&](int k, float& partial) { partial += term(first + k); }, sum);
+    Kokkos::single(Kokkos::PerThread(team), [&] {
+      if (!is_spare) y[row] = (adds ? y[row] : 0) + sum;
+    });
+  }
+};
+
+}  // namespace
+
+template <class Number>
+SparseMatrix<float> to_device(const HostRows<Number>& rows) {
+  SparseMatrix<float> matrix{
+      upload("matrix_starts", rows.starts), upload("matrix_columns", rows.columns), {}};
+  if constexpr (std::is_same_v<Number, float>)
+    matrix.values = upload("matrix_values", rows.values);
+  else
+    matrix.values =
+        upload("matrix_values", std::vector<float>(rows.values.begin(), rows.values.end()));
+  return matrix;
+}
+
+template SparseMatrix<float> to_device(const HostRows<float>&);
+template SparseMatrix<float> to_device(const HostRows<double>&);
+
+SparseMatrix<float> transposed_to_device(const HostRows<float>& rows, std::size_t n_columns) {
+  HostRows<float> transpose{std::vector<std::size_t>(n_columns + 1),
+                            std::vector<LocalIndex>(rows.columns.size()),
+                            std::vector<float>(rows.values.size())};
+  for (const LocalIndex column : rows.columns) ++transpose.starts[column + 1];
+  std::partial_sum(transpose.starts.begin(), transpose.starts.end(), transpose.starts.begin());
+  std::vector<std::size_t> cursors = transpose.starts;
+  for (std::size_t row = 0; row + 1 < rows.starts.size(); ++row)
+    for (std::size_t k = rows.starts[row]; k < rows.starts[row + 1]; ++k) {
+      const std::size_t place = cursors[rows.columns[k]]++;
+      transpose.columns[place] = row;
+      transpose.values[place] = rows.values[k];
+    }
+  return to_device(transpose);
+}
+
+void multiply(Vector<float>& y, const SparseMatrix<float>& matrix, const Vector<float>& x,
+              bool adds) {
+  const char* label = "sparse product";
+  const LogEvent event(label);
+  log_kernel_flops(2.0 * matrix.values.size());
+  const std::size_t n_rows = matrix.n_rows();
+  if (n_rows == 0) return;
+  const SparseProduct product{matrix.starts.data(),
+                              matrix.columns.data(),
+                              matrix.values.data(),
+                              x.storage().data(),
+                              y.storage().data(),
+                              n_rows,
+                              adds};
+  if (!on_gpu) return Kokkos::parallel_for(label, range(n_rows), product);
+
+  // Each thread gets about four entries of an average row, unless a warp is too small for that.
+  int threads_per_row = 1;
+  while (threads_per_row < 32 && 4 * n_rows * threads_per_row < matrix.values.size())
+    threads_per_row *= 2;
+  const int rows_per_team = 128 / threads_per_row;
+  const SparseProduct::Policy policy((n_rows + rows_per_team - 1) / rows_per_team, rows_per_team,
+                                     threads_per_row);
+  Kokkos::parallel_for(label, light_weight(policy), product);
+}
+
+}  // namespace sumac::detail
