@@ -152,20 +152,11 @@ struct Prolongation {
   SUMAC_FUNCTION void add_to_own(const LocalIndex* nodes, std::size_t component,
                                  Value value) const {
     if (are_all_foreign(nodes)) return;
-    float* entries = fine + component;
-    if constexpr (on_gpu) {
-      entries[load_constant(nodes) * sweeps.n_components] += value[0];
-    } else {
-      // Choosing an address costs less than a branch. Even a zero must not be added to a foreign
-      // node, which another thread may be writing.
-      float unused[cell_lanes] = {};
-      SUMAC_UNROLL
-      for (int lane = 0; lane < cell_lanes; ++lane) {
-        float* const targets[] = {entries + (nodes[lane] & ~foreign_bit) * sweeps.n_components,
-                                  unused + lane};
-        *targets[nodes[lane] / foreign_bit] += value[lane];
-      }
-    }
+    // Not even a zero may be added to a foreign node, which another thread may be writing.
+    SUMAC_UNROLL
+    for (int lane = 0; lane < cell_lanes; ++lane)
+      if (const LocalIndex node = load_constant(nodes + lane); (node & foreign_bit) == 0)
+        fine[node * sweeps.n_components + component] += value[lane];
   }
 
   template <class Tile>

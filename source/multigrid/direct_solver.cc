@@ -12,6 +12,37 @@
 #include "sumac/base/log.h"
 
 namespace sumac::detail {
+namespace {
+
+/// Drops the unknowns whose row and column are those of the identity, as constrained ones are:
+/// MUMPS would spend half of a small solve on them. Renumbers the others, and returns their old
+/// numbers.
+std::vector<int> remove_identity_rows(std::vector<MatrixEntry>& entries, int n) {
+  std::vector<double> diagonal(n);
+  std::vector<bool> is_coupled(n);
+  for (const auto& [row, column, value] : entries) {
+    if (row == column)
+      diagonal[row] += value;
+    else if (value != 0)
+      is_coupled[row] = is_coupled[column] = true;
+  }
+  std::vector<int> kept;
+  std::vector<int> new_numbers(n, -1);
+  for (int row = 0; row < n; ++row)
+    if (is_coupled[row] || diagonal[row] != 1) {
+      new_numbers[row] = kept.size();
+      kept.push_back(row);
+    }
+  for (MatrixEntry& entry : entries)
+    entry = {new_numbers[entry.row], new_numbers[entry.column], entry.value};
+  const auto is_dropped = [](const MatrixEntry& entry) {
+    return entry.row < 0 || entry.column < 0;
+  };
+  entries.erase(std::remove_if(entries.begin(), entries.end(), is_dropped), entries.end());
+  return kept;
+}
+
+}  // namespace
 
 /// An instance of MUMPS on this rank alone. Its parameters have the numbers of its manual.
 class DirectSolver::Mumps {
@@ -105,16 +136,19 @@ DirectSolver::DirectSolver(const MatrixShare& matrix) : comm_(matrix.map->commun
   std::exclusive_scan(counts_.begin(), counts_.end(), starts_.begin(), 0);
   values_.resize(matrix.map->n_global());
 
-  const auto entries = gather_all(comm_, global_entries(matrix, 0, matrix.n_rows));
+  auto entries = gather_all(comm_, global_entries(matrix, 0, matrix.n_rows));
   mpi::fail_together(comm_, [&] {
+    coupled_ = remove_identity_rows(entries, values_.size());
+    coupled_values_.resize(coupled_.size());
+    if (coupled_.empty()) return;
     mumps_ = std::make_unique<Mumps>();
-    mumps_->factorize(values_.size(), entries);
+    mumps_->factorize(coupled_.size(), entries);
   });
 }
 
 DirectSolver::~DirectSolver() = default;
 
-int DirectSolver::nullity() const { return mumps_->nullity(); }
+int DirectSolver::nullity() const { return mumps_ ? mumps_->nullity() : 0; }
 
 void DirectSolver::solve(float* owned) {
   const LogEvent event("direct solve");
@@ -123,7 +157,9 @@ void DirectSolver::solve(float* owned) {
   std::copy_n(owned, counts_[rank], ours);
   MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, values_.data(), counts_.data(), starts_.data(),
                  MPI_DOUBLE, comm_);
-  mumps_->solve(values_.data());
+  for (std::size_t i = 0; i < coupled_.size(); ++i) coupled_values_[i] = values_[coupled_[i]];
+  if (mumps_) mumps_->solve(coupled_values_.data());
+  for (std::size_t i = 0; i < coupled_.size(); ++i) values_[coupled_[i]] = coupled_values_[i];
   std::copy_n(ours, counts_[rank], owned);
 }
 

@@ -29,6 +29,9 @@ class DirectSolver {
   std::vector<int> counts_;
   std::vector<int> starts_;
   std::vector<double> values_;
+  /// The unknowns that MUMPS solves for. It is null if there are none.
+  std::vector<int> coupled_;
+  std::vector<double> coupled_values_;
   std::unique_ptr<Mumps> mumps_;
 };
 
