@@ -109,7 +109,7 @@ std::vector<CellChunk> cell_chunks(const MeshArrays& mesh, int n_points_1d, std:
                                    const LocalIndex* list) {
   const std::size_t n_points = power(std::max(n_points_1d, mesh.mapping_degree + 1), mesh.dim);
   const std::size_t n_batches =
-      on_gpu ? (std::size_t{1} << 22) / n_points
+      on_gpu ? (std::size_t{1} << 21) / n_points
              : std::max<std::size_t>(1024 / n_points, 1) * ExecutionSpace().concurrency();
   const std::size_t size = n_batches * CellChunk::width;
   std::vector<CellChunk> chunks;

@@ -1,8 +1,11 @@
 """Problems whose answers are known in closed form, and the ways of stating a problem."""
 
 import json
+import re
+import struct
 import unittest
 from math import exp, pi
+from pathlib import Path
 from xml.etree import ElementTree
 
 from command import EXAMPLES, RANKS, SQUARE, CommandTest
@@ -30,6 +33,15 @@ corner = 2, 1
 """
 
 FREE = "[mesh]\nshape = square\nrefinements = 3\n[element]\ndegree = 3\n[equation]\n"
+
+
+def point_data(path: Path, name: str) -> list[tuple[float, ...]]:
+    """The tuples of an array of doubles in a VTU file."""
+    header, appended = path.read_bytes().split(b'encoding="raw">\n_', 1)
+    pattern = rf'Name="{name}" NumberOfComponents="(\d)" format="appended" offset="(\d+)"'
+    width, offset = map(int, re.findall(pattern, header.decode())[0])
+    (size,) = struct.unpack_from("Q", appended, offset)
+    return list(struct.iter_unpack(f"{width}d", appended[offset + 8 : offset + 8 + size]))
 
 
 class Solutions(CommandTest):
@@ -80,6 +92,7 @@ class Solutions(CommandTest):
         problem = SQUARE.replace("shape = square", f"file = {mesh}")
         report = self.report(problem, "equation.source=0 material.copper.source=5")
         self.assert_close(report["net_source"], 4)
+        # The other material now has no source at all.
         problem = problem.replace("source = 1", "")
         self.assert_close(self.report(problem, "material.copper.source=5")["net_source"], 4)
 
@@ -104,7 +117,8 @@ class Solutions(CommandTest):
         self.assert_close(report["probes"]["corner"], [0.06, -0.0075], 1e-8)
         self.assert_close(report["forces"]["xmin"], [-3, 0], absolute=1e-8)
         self.assert_close(report["compliance"], 0.18, 1e-8)
-        self.assertIn(b'Name="stress"', (self.folder / "bar.vtu").read_bytes())
+        for stress in point_data(self.folder / "bar.vtu", "stress"):
+            self.assert_close(stress, [3, 0, 0, 0, 0, 0], absolute=1e-7)
         report = self.report(BAR)
         self.assert_close(report["probes"]["corner"][0], 0.06 * (1 - 0.25**2), 1e-8)
 
@@ -159,6 +173,16 @@ class InParallel(CommandTest):
         self.assert_close(report["probes"]["inside"], 0.45, 1e-7)
         self.assert_close(report["fluxes"]["xmax"], -2, 1e-7)
         self.assert_close(sum(report["fluxes"].values()), -4, 1e-7)
+
+    def test_a_picture_has_the_flux_at_each_point(self) -> None:
+        self.report(
+            SQUARE,
+            "equation.diffusivity=1+y+u equation.source=-4 boundary.value=2*x output.filename=flux",
+        )
+        points, fluxes = (point_data(self.folder / "flux.vtu", name) for name in ("points", "flux"))
+        self.assertEqual(len(points), 81)
+        for (x, y, _), flux in zip(points, fluxes, strict=True):
+            self.assert_close(flux, [-2 * (1 + y + 2 * x), 0, 0], absolute=1e-7)
 
     def test_a_series_lists_its_files(self) -> None:
         self.report(SQUARE, "time.step=0.1 time.end=0.5 output.every=2 output.filename=heat")

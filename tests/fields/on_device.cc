@@ -1,5 +1,6 @@
 #include "sumac/fields/on_device.h"
 
+#include "sumac/fields/dirichlet_data.h"
 #include "sumac/fields/interpolate.h"
 #include "sumac/fields/norms.h"
 #include "sumac/operators/form.h"
@@ -19,6 +20,12 @@ struct Twist {
 struct TwistGradient {
   SUMAC_FUNCTION Matrix<double, 2, 3> operator()(const Point<3>& x) const {
     return {{{2 * x[1], 2 * x[0], 0}, {0, 0, 2 * x[2]}}};
+  }
+};
+
+struct GrowingTwist {
+  SUMAC_FUNCTION Point<2> operator()(const Point<3>& x, double time) const {
+    return Twist{time}(x);
   }
 };
 
@@ -54,6 +61,15 @@ TEST(OnDevice, SetsOnlyTheDirichletValues) {
   Vector<float> ones(space.index_map());
   ones.fill(1);
   EXPECT_NEAR(u.dot(ones), 25 * 2 + 5, 1e-5);
+
+  DirichletData data;
+  data.add(space, {"xmax"}, GrowingTwist());
+  Vector<double> in_time(space.index_map());
+  data.apply(4, in_time);
+  Vector<double> difference(space.index_map());
+  difference.copy_from(u);
+  difference.add(-1, in_time);
+  EXPECT_LT(difference.max_norm(), 1e-6);
 }
 
 TEST(OnDevice, RefusesWhatIsNotFinite) {
