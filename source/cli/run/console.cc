@@ -33,7 +33,7 @@ void Console::show_progress(const std::string& status, double fraction) {
     fmt::print(stderr, "{:3}% {}\n", percent, status);
 }
 
-void Console::show_set_up(const std::string& step, double fraction) {
+void Console::show_step(const std::string& step, double fraction) {
   // A step says nothing more until it ends, so a terminal must not keep the name of an earlier one.
   if (is_terminal_) last_shown_ = {};
   show_progress(step, fraction);

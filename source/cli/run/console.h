@@ -18,8 +18,8 @@ class Console {
   /// Draws a bar on a terminal, and elsewhere prints a line every few seconds.
   void show_progress(const std::string& status, double fraction);
 
-  /// Names the step of set-up that starts now, and the share of set-up that lies before it.
-  void show_set_up(const std::string& step, double fraction);
+  /// Names a step around the solve that starts now, and the share of set-up that lies before it.
+  void show_step(const std::string& step, double fraction);
 
   /// Shows how far the residual has fallen, on a logarithmic scale.
   Monitor monitor(const std::string& solver, double tolerance);

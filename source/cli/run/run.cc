@@ -66,6 +66,7 @@ class Cycle {
     // The other columns of the grid must hear of a failure, too.
     mpi::fail_together(session_.grid.communicator(), [&] {
       if (!draws_here || files.wants_series()) return;
+      session_.console.show_step("Writing the picture", 1);
       write_vtu(draft, mesh_, problem_.eigen ? modes(solution) : fields(solution.time, solution.u));
     });
     u_ = std::move(solution.u);
@@ -79,6 +80,7 @@ class Cycle {
  private:
   /// Also measures the balance, which needs the equation but not the solver.
   Solution solve(Results& results, const std::string& series_path) {
+    session_.console.show_step("Setting up the operator", 0.4);
     Equation equation(layout_, space_.arrays());
     Solution solution = run_solver(equation, results, series_path);
     if (!problem_.eigen) measure_balance(equation, solution, results);
@@ -139,6 +141,7 @@ void run_on(const Session& session, Mesh<dim> mesh) {
 
   std::vector<Results> cycles;
   for (int i = 0;; ++i) {
+    session.console.show_step("Numbering the DoFs", 0.2);
     Cycle<dim> cycle(session, mesh);
     cycles.push_back(cycle.run(i == adaptivity.cycles));
     if (i == adaptivity.cycles) break;
@@ -170,6 +173,7 @@ void run_problem(const std::string& path, const std::vector<Override>& overrides
   const int n_columns = problem.eigen ? problem.eigen->n_columns : 1;
   const ProcessGrid grid(mpi::size(world) / n_columns, n_columns, world);
   Console console;
+  console.show_step("Making the mesh", 0);
   std::visit(
       [&](const auto& mesh) {
         run_on({problem, grid, files, console}, mesh);

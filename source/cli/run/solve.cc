@@ -93,6 +93,7 @@ Solution Solver::steady() {
   const auto linear_solver = make_linear_solver();
   linear_solver->monitor = console_.monitor("Linear", input.tolerance);
 
+  console_.show_step("Setting up the solver", 0.6);
   if (equation_.is_nonlinear()) {
     SteadyProblem problem{equation_, jacobian_};
     Newton newton(*linear_solver, {input.tolerance, 0, input.max_newton_iterations});
@@ -137,6 +138,7 @@ Solution Solver::in_time(const TimeInput& input, const Observer& observe) {
   equation_.move_to(input.start, u, true);
   ProblemInTime problem(equation_, jacobian_, boundary_values);
   const auto linear_solver = make_linear_solver();
+  console_.show_step("Setting up the solver", 0.6);
   TimeOptions options;
   options.scheme = TimeScheme(input.scheme);
   options.step = input.step;
@@ -181,6 +183,7 @@ Solution Solver::eigenpairs(const EigenInput& input, const ProcessGrid& grid, bo
   const double shift = -std::min(0.0, least_slope(equation_.reaction_terms[0]));
   const double size = Bounds(*equation_.cells->space->mesh, layout->communicator()).diameter();
   if (is_singular || shift > 0) jacobian_.regularization = 1 / (size * size);
+  console_.show_step("Setting up the solver", 0.6);
   jacobian_.linearize(0, zero, shift);
   const PreconditionerRef<double> preconditioner = jacobian_.precondition();
 
