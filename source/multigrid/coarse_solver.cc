@@ -1,7 +1,10 @@
 #include "coarse_solver.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "assembly.h"
 #include "grouping.h"
@@ -121,10 +124,14 @@ void CoarseSolver::set_up(const Operator<float>& A, const ChebyshevOptions& smoo
   }
   const int nullity =
       direct_ ? direct_->nullity() : algebraic_.emplace(A, std::move(levels), smoothing).nullity();
-  if (nullity > 0 && null_space_.empty() && if_singular_ == IfSingular::refuse)
-    throw SolverError(
-        "The operator is singular on the last multigrid level, to within 1e-12. Hold each part of "
-        "the domain by a boundary condition, or declare the null space in MultigridOptions.");
+  if (nullity == 0 || !null_space_.empty()) return;
+  // A Newton solve sets up many times, and one warning is enough.
+  if (std::exchange(if_singular_, IfSingular::accept) == IfSingular::warn &&
+      mpi::rank(domain.communicator()) == 0)
+    fmt::print(stderr,
+               "Warning: The operator is singular on the last multigrid level, to within 1e-12. "
+               "Hold each part of the domain by a boundary condition, or declare the null space in "
+               "MultigridOptions.\n");
 }
 
 void CoarseSolver::solve(Vector<float>& x, Vector<float>& b) {

@@ -1,8 +1,10 @@
 """Problems whose answers are known in closed form, and the ways of stating a problem."""
 
 import json
+import os
 import re
 import struct
+import subprocess
 import unittest
 from math import exp, pi
 from pathlib import Path
@@ -201,6 +203,25 @@ class InParallel(CommandTest):
         )
         self.assert_close(report["eigenvalues"], [n * pi**2 - 30 for n in (2, 5, 5)], 1e-5)
         self.assertIn(b'Name="mode_3"', (self.folder / "modes.vtu").read_bytes())
+
+    def test_the_log_has_a_row_for_each_part_of_a_run(self) -> None:
+        problem = EXAMPLES / "problems/bracket_degree3.ini"
+        options = "-element.degree 2 -mesh.refinements 1 -output.filename bracket -log_view"
+        log = self.sumac("run", problem, *options.split()).stdout
+        for row in ("read mesh", "refine", "numbering", "CG", "norms", "fluxes", "output"):
+            self.assertRegex(log, rf"(?m)^  {row} +\d")
+        self.assertRegex(log, r"(?m)^    Multigrid +\d")
+
+    @unittest.skipIf(RANKS != "1", "The launcher hides the terminal.")
+    def test_a_terminal_shows_the_steps_of_set_up(self) -> None:
+        (self.folder / "p.ini").write_text(SQUARE)
+        screen, terminal = os.openpty()
+        self.addCleanup(os.close, screen)
+        self.addCleanup(os.close, terminal)
+        command = [os.environ["SUMAC"], "run", "p.ini"]
+        subprocess.run(command, cwd=self.folder, stdout=terminal, stderr=terminal, check=True)
+        shown = os.read(screen, 4096).decode()
+        self.assertRegex(shown, r"(?s)Making the mesh.*Numbering.*Setting up the solver")
 
     def test_mesh_measures_the_groups(self) -> None:
         result = self.sumac("mesh", EXAMPLES / "meshes/plate_with_hole.msh", "--json")

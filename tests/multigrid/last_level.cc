@@ -90,16 +90,39 @@ TEST(DirectSolver, PivotsAndCountsNullPivots) {
 /// Its cells cannot be merged, so that the first level is the last.
 Mesh<2> unrefined_square(int n_cells) { return Mesh<2>::box({0, 0}, {1, 1}, {n_cells, n_cells}); }
 
-TEST(LastLevel, RefusesASingularOperatorWithoutItsNullSpace) {
+/// What building a `Multigrid` prints to the standard error stream.
+template <class Form>
+std::string warnings(const MultigridOptions& options, const Bilinear& matrix_free,
+                     const Form& form) {
+  ::testing::internal::CaptureStderr();
+  const Multigrid mg(options, matrix_free, form);
+  return ::testing::internal::GetCapturedStderr();
+}
+
+TEST(LastLevel, WarnsOfASingularOperatorWithoutItsNullSpace) {
   const Bilinear matrix_free({unrefined_square(40), 1});
   for (const auto& options : {MultigridOptions(), algebraic()}) {
-    EXPECT_THAT(
-        message_of<SolverError>([&] { const Multigrid mg(options, matrix_free, laplace()); }),
-        HasSubstr("declare the null space"));
+    const std::string printed = warnings(options, matrix_free, laplace());
+    if (mpi::rank(MPI_COMM_WORLD) == 0) {
+      EXPECT_THAT(printed, HasSubstr("declare the null space"));
+    }
+    EXPECT_EQ(warnings(options, matrix_free, helmholtz(1.0, 1e-5)), "");
     std::vector<Vector<double>> constants;
     constants.emplace_back(matrix_free.create_vector()).fill(1);
     EXPECT_LE(singular_iterations(options, matrix_free, laplace(), std::move(constants)), 14);
-    EXPECT_NO_THROW(Multigrid(options, matrix_free, helmholtz(1.0, 1e-5)));
+  }
+}
+
+TEST(LastLevel, ServesASolverThatAloneKnowsTheNullSpace) {
+  const Bilinear matrix_free({unrefined_square(40), 1});
+  auto constants = matrix_free.create_vector();
+  constants.fill(1);
+  for (const auto& options : {MultigridOptions(), algebraic()}) {
+    CG<double> cg;
+    cg.null_space = NullSpace(constants);
+    const Multigrid mg(options, matrix_free, laplace());
+    EXPECT_LE(iterations(matrix_free.space(), Operator(matrix_free, laplace()), mg, std::move(cg)),
+              20);
   }
 }
 

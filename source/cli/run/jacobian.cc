@@ -146,11 +146,11 @@ PreconditionerRef<double> Jacobian::precondition() {
     return make_level(space.arrays(), inputs);
   };
   // Without a negative reaction, the levels may be singular where the Jacobian is not.
-  const auto pin = detail::IfSingular::pin;
+  const auto accept = detail::IfSingular::accept;
   return multigrid_.emplace(
       space_.index() == 0
-          ? detail::make_hierarchy<2>(options, std::get<0>(space_), cells, level, pin)
-          : detail::make_hierarchy<3>(options, std::get<1>(space_), cells, level, pin));
+          ? detail::make_hierarchy<2>(options, std::get<0>(space_), cells, level, accept)
+          : detail::make_hierarchy<3>(options, std::get<1>(space_), cells, level, accept));
 }
 
 Operator<float> Jacobian::make_level(const std::shared_ptr<const detail::SpaceArrays>& space,

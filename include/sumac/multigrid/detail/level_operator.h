@@ -48,17 +48,16 @@ using LevelFactory = std::function<Operator<float>(const FunctionSpace<dim>&, Le
 
 class Hierarchy;
 
-/// What to do if the last level is singular, and no null space is declared. `pin` sets one unknown
-/// of that level to zero for each null vector. It is for levels that only approximate an operator
-/// which is known to be regular.
-enum class IfSingular : std::uint8_t { refuse, pin };
+/// A singular last level without a declared null space is solved with one unknown fixed for each
+/// null vector. `accept` is for levels that only approximate an operator known to be regular.
+enum class IfSingular : std::uint8_t { warn, accept };
 
 template <int dim>
 std::shared_ptr<Hierarchy> make_hierarchy(const MultigridOptions& options,
                                           const FunctionSpace<dim>& space,
                                           const DomainPointer<double>& domain,
                                           const LevelFactory<dim>& make_operator,
-                                          IfSingular if_singular = IfSingular::refuse);
+                                          IfSingular if_singular = IfSingular::warn);
 
 }  // namespace detail
 }  // namespace sumac
