@@ -20,7 +20,7 @@ file(CONFIGURE OUTPUT wide/deal.II/base/config.h CONTENT "${config}" @ONLY)
 
 list(JOIN SUMAC_DEGREES "," degrees)
 add_executable(sumac-peer-dealii gauss.cc lobatto.cc main.cc measure.cc)
-target_include_directories(sumac-peer-dealii PRIVATE ${PROJECT_SOURCE_DIR}/source)
+target_include_directories(sumac-peer-dealii PRIVATE .. ${PROJECT_SOURCE_DIR}/source)
 target_include_directories(sumac-peer-dealii SYSTEM BEFORE PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/wide)
 target_compile_definitions(sumac-peer-dealii PRIVATE PEER_DEGREES=${degrees}
                                                      FE_EVAL_FACTORY_DEGREE_MAX=1)
