@@ -6,7 +6,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 TABLE = (ROOT / "doc/architecture.md").read_text()
-FOLDERS = re.findall(r"^\| `(?:source/)?(\w+)` \|", TABLE, re.MULTILINE)
+FOLDERS = re.findall(r"^\| `(?:source/)?([a-z_]+)` \|", TABLE, re.MULTILINE)
 
 
 def included_folders(folder: str) -> dict[str, Path]:
