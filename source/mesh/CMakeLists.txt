@@ -4,6 +4,7 @@ sumac_sources(sumac_host roots
               space_filling_curve.cc tensor_grid.cc trees.cc)
 sumac_sources(sumac_host forests
               cell_entities.cc cell_geometry.cc conforming_forest.cc contacts.cc forest.cc mesh.cc
-              mesh_state.cc p4est_connectivity.cc p4est_forest.cc rooted_forest.cc rooted_nodes.cc)
+              mesh_state.cc p4est_connectivity.cc p4est_forest.cc pinches.cc rooted_forest.cc
+              rooted_nodes.cc)
 
 add_subdirectory(msh)

@@ -2,7 +2,6 @@
 
 #include "../base/exchange.h"
 #include "entity_names.h"
-#include "hash.h"
 #include "rooted_forest.h"
 
 namespace sumac::detail {
@@ -62,7 +61,7 @@ class Registry {
   /// Collective.
   Registry(MPI_Comm comm, const std::vector<Claim>& own) : comm_(comm), n_ranks_(mpi::size(comm)) {
     Mail<Claim> mail(n_ranks_);
-    for (const Claim& claim : own) mail[keeper(claim.shared_name)].push_back(claim);
+    for (const Claim& claim : own) mail[keeper_of(claim.shared_name, n_ranks_)].push_back(claim);
     for (const auto& from_one_rank : deliver(comm, std::move(mail)))
       claims_.insert(claims_.end(), from_one_rank.begin(), from_one_rank.end());
     std::sort(claims_.begin(), claims_.end());
@@ -72,7 +71,7 @@ class Registry {
   /// `least` of them.
   Answers<Claim> look_up(const std::vector<EntityName>& names, int least) const {
     return ask<Claim>(
-        comm_, names, [&](const EntityName& name) { return keeper(name); },
+        comm_, names, [&](const EntityName& name) { return keeper_of(name, n_ranks_); },
         [&](const EntityName& name, std::vector<Claim>& answer) {
           const auto first =
               std::partition_point(claims_.begin(), claims_.end(),
@@ -84,12 +83,6 @@ class Registry {
   }
 
  private:
-  int keeper(const EntityName& name) const {
-    std::uint64_t hash = hash_in(0, name.center);
-    for (const std::uint32_t corner : name.root_entity) hash = hash_in(hash, corner);
-    return static_cast<int>(hash % n_ranks_);
-  }
-
   MPI_Comm comm_;
   int n_ranks_;
   std::vector<Claim> claims_;

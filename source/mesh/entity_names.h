@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "cell_key.h"
+#include "hash.h"
 #include "periodic_entities.h"
 #include "trees.h"
 
@@ -21,6 +22,13 @@ struct EntityName {
   }
   friend bool operator==(const EntityName& a, const EntityName& b) { return !(a < b) && !(b < a); }
 };
+
+/// The rank that collects what all ranks know of an entity.
+inline int keeper_of(const EntityName& name, std::size_t n_ranks) {
+  std::uint64_t hash = hash_in(0, name.center);
+  for (const std::uint32_t corner : name.root_entity) hash = hash_in(hash, corner);
+  return static_cast<int>(hash % n_ranks);
+}
 
 struct NamedEntity {
   EntityName name;

@@ -57,7 +57,11 @@ Mesh<dim> Mesh<dim>::box(const Point<dim>& lower, const Point<dim>& upper,
   }
   detail::check_cell_count(n_total, comm);
   const int times = shrink(dim, counts);
-  detail::check_cell_count(std::ldexp(n_total, -dim * times), MPI_COMM_SELF);
+  if (std::ldexp(n_total, -dim * times) > detail::max_cells_per_rank)
+    throw InputError(fmt::format(
+        "A box of {} cells is too large for the rank that makes it. Take counts that can be halved "
+        "more often, or refine a coarser box.",
+        fmt::join(n_cells, " x ")));
   detail::CoarseMesh cells;
   if (mpi::rank(comm) == 0)
     cells = detail::box_cells(dim, resized<3>(lower), resized<3>(upper), counts);

@@ -34,12 +34,10 @@ void check_level(int dim, double level) {
 }  // namespace
 
 void check_cell_count(double n_cells, MPI_Comm comm) {
-  // The vertices, edges and faces of all levels are numbered with 32 bits.
-  constexpr int max_per_rank = 1 << 27;
-  if (n_cells / mpi::size(comm) > max_per_rank)
+  if (n_cells / mpi::size(comm) > max_cells_per_rank)
     throw InputError(
         fmt::format("The mesh would have {:.3g} cells, and a rank can hold {}. Use more ranks.",
-                    n_cells, max_per_rank));
+                    n_cells, max_cells_per_rank));
 }
 
 CoarseMesh read_coarse_mesh(const std::string& path, MPI_Comm comm) {

@@ -54,6 +54,9 @@ CoarseMesh read_coarse_mesh(const std::string& path, MPI_Comm comm);
 std::shared_ptr<const MeshState> make_mesh_state(CoarseMesh mesh, MPI_Comm comm,
                                                  std::vector<PeriodicPair> pairs = {});
 
+/// The vertices, edges and faces of all levels are numbered with 32 bits.
+inline constexpr int max_cells_per_rank = 1 << 27;
+
 /// Throws if a mesh of so many cells would overflow the indices of a rank.
 void check_cell_count(double n_cells, MPI_Comm comm);
 

@@ -51,9 +51,17 @@ struct P4estApi<3> {
   static constexpr auto partition_given = p8est_partition_given;
 };
 
-/// Collective. How all trees meet, across periodic sides too.
+/// How all trees meet, across periodic sides too.
 template <int dim>
-std::shared_ptr<typename P4estApi<dim>::Connectivity> connect_trees(const RootSummary& roots,
-                                                                    MPI_Comm comm);
+struct TreeConnections {
+  std::shared_ptr<typename P4estApi<dim>::Connectivity> connectivity;
+  /// A pinch is a corner or an edge whose trees are not all connected by the faces around it. p4est
+  /// cannot balance across one, so the connectivity takes its sides to be apart.
+  bool has_pinches = false;
+};
+
+/// Collective.
+template <int dim>
+TreeConnections<dim> connect_trees(const RootSummary& roots, MPI_Comm comm);
 
 }  // namespace sumac::detail

@@ -6,6 +6,7 @@
 #include "../base/exchange.h"
 #include "entity_table.h"
 #include "p4est_api.h"
+#include "signed_classes.h"
 
 namespace sumac::detail {
 namespace {
@@ -39,6 +40,37 @@ std::vector<int> entities_of_dimension(int dim, int entity_dim) {
 
 p4est_topidx_t count_distinct(const std::vector<p4est_topidx_t>& numbers) {
   return 1 + *std::max_element(numbers.begin(), numbers.end());
+}
+
+/// Renumbers corners or edges, so that two trees share one only if a chain of faces around it
+/// connects them. Returns whether that has split any.
+bool separate_fans(int dim, const std::vector<int>& entities,
+                   const std::vector<p4est_topidx_t>& faces, std::vector<p4est_topidx_t>& numbers) {
+  std::vector<std::vector<int>> on_face(2 * dim);
+  for (int face = 0; face < 2 * dim; ++face)
+    for (std::size_t k = 0; k < entities.size(); ++k)
+      if (lies_on_face(entities[k], face)) on_face[face].push_back(k);
+
+  SignedClasses fans(numbers.size());
+  std::vector<std::int64_t> first(count_distinct(faces), -1);
+  for (std::size_t face = 0; face < faces.size(); ++face) {
+    const std::int64_t other = std::exchange(first[faces[face]], face);
+    if (other < 0) continue;
+    for (const int k : on_face[face % (2 * dim)])
+      for (const int l : on_face[other % (2 * dim)]) {
+        const std::size_t ours = face / (2 * dim) * entities.size() + k;
+        const std::size_t theirs = other / (2 * dim) * entities.size() + l;
+        if (numbers[ours] == numbers[theirs]) fans.join(ours, theirs, false);
+      }
+  }
+
+  const p4est_topidx_t n_entities = count_distinct(numbers);
+  p4est_topidx_t n_fans = 0;
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    const std::size_t earliest = fans.find(i).first;
+    numbers[i] = earliest == i ? n_fans++ : numbers[earliest];
+  }
+  return n_fans > n_entities;
 }
 
 /// Lists the trees around each corner or edge, and which of their corners or edges it is.
@@ -75,19 +107,29 @@ void pair_faces(const std::vector<p4est_topidx_t>& numbers, int per_tree, p4est_
 }  // namespace
 
 template <int dim>
-std::shared_ptr<typename P4estApi<dim>::Connectivity> connect_trees(const RootSummary& roots,
-                                                                    MPI_Comm comm) {
+TreeConnections<dim> connect_trees(const RootSummary& roots, MPI_Comm comm) {
   if (roots.n_roots > INT32_MAX / 12)
     throw InputError(fmt::format(
         "p4est cannot refine a mesh of {} unrefined cells locally. Start from a coarser one.",
         roots.n_roots));
+  std::vector<int> face_entities(2 * dim);
+  for (int face = 0; face < 2 * dim; ++face) face_entities[face] = face_entity(dim, face);
+  const auto faces = number_root_entities(roots, comm, face_entities);
+  bool has_pinches = false;
+  const auto number_fans = [&](int entity_dim) {
+    const std::vector<int> entities = entities_of_dimension(dim, entity_dim);
+    auto numbers = number_root_entities(roots, comm, entities);
+    has_pinches |= separate_fans(dim, entities, faces, numbers);
+    return numbers;
+  };
+
   std::shared_ptr<typename P4estApi<dim>::Connectivity> result;
-  const auto corners = number_root_entities(roots, comm, entities_of_dimension(dim, 0));
+  const auto corners = number_fans(0);
   if constexpr (dim == 2) {
     result.reset(p4est_connectivity_new(0, roots.n_roots, count_distinct(corners), corners.size()),
                  p4est_connectivity_destroy);
   } else {
-    const auto edges = number_root_entities(roots, comm, entities_of_dimension(dim, 1));
+    const auto edges = number_fans(1);
     result.reset(p8est_connectivity_new(0, roots.n_roots, count_distinct(edges), edges.size(),
                                         count_distinct(corners), corners.size()),
                  p8est_connectivity_destroy);
@@ -96,15 +138,11 @@ std::shared_ptr<typename P4estApi<dim>::Connectivity> connect_trees(const RootSu
   }
   list_trees_around(corners, 1 << dim, result->tree_to_corner, result->ctt_offset,
                     result->corner_to_tree, result->corner_to_corner);
-
-  std::vector<int> faces(2 * dim);
-  for (int face = 0; face < 2 * dim; ++face) faces[face] = face_entity(dim, face);
-  pair_faces(number_root_entities(roots, comm, faces), 2 * dim, result->tree_to_tree,
-             result->tree_to_face);
-  return result;
+  pair_faces(faces, 2 * dim, result->tree_to_tree, result->tree_to_face);
+  return {result, has_pinches};
 }
 
-template std::shared_ptr<p4est_connectivity_t> connect_trees<2>(const RootSummary&, MPI_Comm);
-template std::shared_ptr<p8est_connectivity_t> connect_trees<3>(const RootSummary&, MPI_Comm);
+template TreeConnections<2> connect_trees<2>(const RootSummary&, MPI_Comm);
+template TreeConnections<3> connect_trees<3>(const RootSummary&, MPI_Comm);
 
 }  // namespace sumac::detail

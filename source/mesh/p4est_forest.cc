@@ -1,6 +1,7 @@
 #include "../base/exchange.h"
 #include "../base/start_up.h"
 #include "p4est_api.h"
+#include "pinches.h"
 #include "rooted_forest.h"
 
 namespace sumac::detail {
@@ -16,17 +17,18 @@ class P4estCells {
  public:
   explicit P4estCells(const RootedForest& conforming) {
     start_mesh_libraries();
-    connectivity_ = connect_trees<dim>(*conforming.roots, conforming.comm);
-    cells_.reset(Api::create(conforming.comm, connectivity_.get(), 0, conforming.max_level,
+    trees_ = connect_trees<dim>(*conforming.roots, conforming.comm);
+    cells_.reset(Api::create(conforming.comm, trees_.connectivity.get(), 0, conforming.max_level,
                              /*fill_uniform=*/1, 0, nullptr, nullptr));
     const std::vector<p4est_locidx_t> count(1, conforming.keys.size());
     Api::partition_given(cells_.get(), gather_all(conforming.comm, count).data());
   }
 
   P4estCells(const P4estCells& other)
-      : connectivity_(other.connectivity_),
-        cells_(Api::copy(other.cells_.get(), 0), Api::destroy) {}
+      : trees_(other.trees_), cells_(Api::copy(other.cells_.get(), 0), Api::destroy) {}
   P4estCells(P4estCells&&) noexcept = default;
+
+  bool has_pinches() const { return trees_.has_pinches; }
 
   void split_all() {
     Api::refine(
@@ -92,7 +94,7 @@ class P4estCells {
   /// Families stay on one rank, so that which of them merge does not depend on the partition.
   void partition() { Api::partition(cells_.get(), 1, nullptr); }
 
-  std::shared_ptr<typename Api::Connectivity> connectivity_;
+  TreeConnections<dim> trees_;
   std::unique_ptr<Cells, void (*)(Cells*)> cells_{nullptr, Api::destroy};
 };
 
@@ -106,7 +108,10 @@ class P4estForest final : public RootedForest {
   static Pointer adapt(P4estCells<dim> cells, const RootedForest& forest,
                        const std::vector<Mark>& marks) {
     cells.follow(marks);
-    return std::make_shared<P4estForest>(std::move(cells), forest);
+    auto result = std::make_shared<P4estForest>(std::move(cells), forest);
+    if (!result->cells_.has_pinches()) return result;
+    const auto further = marks_that_balance_pinches(*result);
+    return further ? result->adapted(*further) : result;
   }
 
   Pointer refined(int times) const override {

@@ -121,5 +121,50 @@ TEST(Forests, BalanceCellsThatShareOnlyAnEdge) {
   EXPECT_EQ(n_free_dofs(FunctionSpace<3>(mesh, 1)), 225 + 45 - 5 - 4);
 }
 
+/// Those cells of a box of two in each direction that have these lexicographic numbers.
+template <int dim>
+Mesh<dim> part_of_box(const std::vector<int>& kept) {
+  detail::CoarseMesh cells = detail::box_cells(dim, {}, {2, 2, 2}, {2, 2, dim - 1});
+  const auto all = std::exchange(cells.cells, {});
+  for (const int cell : kept)
+    cells.cells.insert(cells.cells.end(), all.begin() + (cell << dim),
+                       all.begin() + ((cell + 1) << dim));
+  cells.faces.clear();
+  cells.boundaries.clear();
+  return Mesh<dim>(detail::make_mesh_state(cells, MPI_COMM_WORLD));
+}
+
+/// Refines towards `target`. No cells that then touch may be more than a level apart.
+template <int dim>
+void expect_balanced(const std::vector<int>& kept, const Point<dim>& target) {
+  Mesh<dim> mesh = part_of_box<dim>(kept);
+  for (double size = 1; size > 0.05; size /= 2)
+    mesh.refine_where([&](const Point<dim>& x) { return norm(x - target) < size; });
+  const RootedForest& forest = mesh.state().own_forest();
+  ASSERT_EQ(forest.max_level, 5);
+  std::vector<Point<3>> centers;
+  for (const CellKey& key : forest.keys)
+    centers.push_back(mesh.state().point(key, {0.5, 0.5, dim == 3 ? 0.5 : 0}));
+  centers = detail::gather_all(forest.comm, centers);
+  const auto keys = detail::gather_all(forest.comm, forest.keys);
+  int n_unbalanced = 0;
+  for (std::size_t a = 0; a < keys.size(); ++a)
+    for (std::size_t b = 0; b < keys.size(); ++b) {
+      const double reach = std::ldexp(0.5, -keys[a].level) + std::ldexp(0.501, -keys[b].level);
+      bool is_fault = keys[a].level + 1 < keys[b].level;
+      for (int d = 0; d < dim; ++d) is_fault &= std::abs(centers[a][d] - centers[b][d]) < reach;
+      n_unbalanced += is_fault;
+    }
+  EXPECT_EQ(n_unbalanced, 0);
+}
+
+TEST(Forests, BalanceAcrossPinches) {
+  expect_balanced<2>({0, 3}, {0.999, 0.999});
+  expect_balanced<3>({0, 7}, {0.999, 0.999, 0.999});
+  expect_balanced<3>({0, 3}, {0.999, 0.999, 0.3});
+  // Faces connect these cells, but not around the edge that the first two share.
+  expect_balanced<3>({0, 3, 4, 5, 7}, {0.999, 0.999, 0.3});
+}
+
 }  // namespace
 }  // namespace sumac::testing
