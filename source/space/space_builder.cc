@@ -1,6 +1,7 @@
 #include "space_builder.h"
 
 #include <algorithm>
+#include <string_view>
 #include <tuple>
 #include <unordered_set>
 #include <utility>
@@ -15,6 +16,15 @@ namespace sumac::detail {
 namespace {
 
 using Master = ConstraintRow::Master;
+
+/// The same cells may be numbered otherwise if they grew from other roots, or came from deal.II.
+std::uint64_t hash_of(const CellNodes& nodes) {
+  const auto hash_bytes = [](const auto& list) {
+    return std::hash<std::string_view>()(
+        {reinterpret_cast<const char*>(list.data()), list.size() * sizeof list[0]});
+  };
+  return hash_in(hash_bytes(nodes.entries), hash_bytes(nodes.orientations));
+}
 
 /// The DoFs that this rank owns.
 struct Range {
@@ -218,7 +228,8 @@ SpaceArrays connect_nodes(const MeshState& mesh, int degree, int n_components, N
   space.n_components = n_components;
   space.index_map = std::make_shared<IndexMap>(
       comm, owned.size, dofs_of(ghosts, n_components), 2 * resolved.size(),
-      hash_in(hash_in(space.mesh->fingerprint, degree), n_components));
+      hash_in(hash_in(hash_in(space.mesh->fingerprint, degree), n_components),
+              hash_of(nodes.cell_nodes)));
   space.constraints = compress(*space.index_map, n_components, constrained, resolved);
   space.cell_nodes = std::move(nodes.cell_nodes);
 

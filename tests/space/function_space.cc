@@ -230,6 +230,19 @@ TEST(FunctionSpace, SharesALayoutOnlyWithTheSameMeshAndElement) {
   EXPECT_FALSE(quadratic.index_map()->same_layout(*FunctionSpace<2>(cube, 1).index_map()));
 }
 
+TEST(FunctionSpace, SharesALayoutOnlyWithTheSameNumbering) {
+  auto cube = Mesh<3>::cube();
+  cube.refine();
+  const auto box = Mesh<3>::box({}, {1, 1, 1}, {2, 2, 2});
+  for (const int degree : {1, 2, 3}) {
+    const FunctionSpace<3> a(cube, degree);
+    const FunctionSpace<3> b(box, degree);
+    const double distance =
+        max_difference(owned_node_coordinates(*a.arrays()), owned_node_coordinates(*b.arrays()));
+    EXPECT_TRUE(distance < 1e-14 || !a.index_map()->same_layout(*b.index_map())) << degree;
+  }
+}
+
 TEST(FunctionSpace, RefusesBadArguments) {
   const auto mesh = Mesh<3>::cube();
   expect_input_error("degree is 0", [&] { FunctionSpace<3>(mesh, 0); });
