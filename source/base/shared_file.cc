@@ -17,7 +17,17 @@
 namespace sumac::detail {
 namespace {
 
-constexpr std::size_t max_message = 1 << 24;
+/// An empty message marks the end. Synchronous sends keep the messages from piling up on rank 0.
+void send_to_root(std::size_t n_chunks, const SharedFile::Chunk& chunk, MPI_Comm comm) {
+  constexpr std::size_t max_message = 1 << 24;
+  for (std::size_t k = 0; k < n_chunks; ++k) {
+    const std::string_view bytes = chunk(k);
+    for (std::size_t start = 0; start < bytes.size(); start += max_message)
+      MPI_Ssend(&bytes[start], static_cast<int>(std::min(max_message, bytes.size() - start)),
+                MPI_CHAR, 0, setup_tag, comm);
+  }
+  MPI_Ssend(nullptr, 0, MPI_CHAR, 0, setup_tag, comm);
+}
 
 }  // namespace
 
@@ -74,21 +84,21 @@ void SharedFile::append_once(std::string_view bytes) {
     first_error_ = errno;
 }
 
-void SharedFile::append_from_all(std::string_view bytes) {
-  const auto sizes = gather_all(comm_, std::vector{bytes.size()});
-  append_once(bytes);
-  const int self = mpi::rank(comm_);
+void SharedFile::append_from_all(std::size_t n_chunks, const Chunk& chunk) {
+  if (mpi::rank(comm_) != 0) return send_to_root(n_chunks, chunk, comm_);
+  for (std::size_t k = 0; k < n_chunks; ++k) append_once(chunk(k));
   std::string buffer;
-  for (int rank = 1; rank < mpi::size(comm_); ++rank)
-    for (std::size_t start = 0; start < sizes[rank]; start += max_message) {
-      const auto count = static_cast<int>(std::min(max_message, sizes[rank] - start));
-      // A synchronous send keeps the messages from piling up on rank 0.
-      if (self == rank) MPI_Ssend(&bytes[start], count, MPI_CHAR, 0, setup_tag, comm_);
-      if (self != 0) continue;
+  for (int rank = 1; rank < mpi::size(comm_); ++rank) {
+    do {
+      MPI_Status status;
+      int count = 0;
+      MPI_Probe(rank, setup_tag, comm_, &status);
+      MPI_Get_count(&status, MPI_CHAR, &count);
       buffer.resize(count);
       MPI_Recv(buffer.data(), count, MPI_CHAR, rank, setup_tag, comm_, MPI_STATUS_IGNORE);
       append_once(buffer);
-    }
+    } while (!buffer.empty());
+  }
 }
 
 void SharedFile::commit() {

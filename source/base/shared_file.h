@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <cstdio>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,9 @@ std::string read_on_root(const std::string& path, MPI_Comm comm);
 /// a failure leaves an older file as it was. All members are collective.
 class SharedFile {
  public:
+  /// Returns the bytes of one chunk, which need last only until the next call.
+  using Chunk = std::function<std::string_view(std::size_t)>;
+
   SharedFile(std::string path, MPI_Comm comm);
   ~SharedFile();
   SharedFile(const SharedFile&) = delete;
@@ -25,8 +29,8 @@ class SharedFile {
 
   /// Appends rank 0's bytes.
   void append_once(std::string_view bytes);
-  /// Appends the bytes of each rank in turn.
-  void append_from_all(std::string_view bytes);
+  /// Appends the chunks of each rank in turn.
+  void append_from_all(std::size_t n_chunks, const Chunk& chunk);
   /// Throws if any write has failed.
   void commit();
 

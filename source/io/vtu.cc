@@ -4,10 +4,10 @@
 #include <set>
 
 #include "../mesh/tensor_grid.h"
+#include "../space/space_builder.h"
 #include "sumac/base/log.h"
 #include "sumac/base/mpi.h"
 #include "sumac/fields/detail/nodes.h"
-#include "sumac/space/function_space.h"
 #include "vtu_appendix.h"
 #include "xml.h"
 
@@ -202,7 +202,7 @@ void write_vtu(const std::string& path, const Mesh<dim>& mesh,
       order = field.space->degree;
       finest = field.space;
     }
-  write_grid(path, finest ? finest : FunctionSpace<dim>(mesh, order).arrays(), mesh.n_cells(),
+  write_grid(path, finest ? finest : build_space(mesh.state(), order, 1, {}), mesh.n_cells(),
              fields, time);
 }
 

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "sumac/base/log.h"
-#include "sumac/base/mpi.h"
 #include "xml.h"
 
 namespace sumac::detail {
@@ -13,18 +12,11 @@ void ArrayWriter::append_from_device(std::size_t n_items, std::size_t item_bytes
                                      const MakeChunk& make) {
   constexpr std::size_t chunk_bytes = std::size_t{1} << 22;
   const std::size_t step = std::max<std::size_t>(chunk_bytes / item_bytes, 1);
-  const std::uint64_t own_size = n_items;
-  std::vector<std::uint64_t> sizes(mpi::size(comm_));
-  MPI_Allgather(&own_size, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, comm_);
-  for (int rank = 0; rank < mpi::size(comm_); ++rank)
-    for (std::size_t first = 0; first < sizes[rank]; first += step) {
-      const std::size_t count = std::min<std::size_t>(step, sizes[rank] - first);
-      const std::string_view bytes = rank == mpi::rank(comm_)
-                                         ? on_host(make(first, count), count * item_bytes)
-                                         : std::string_view();
-      const LogEvent event("write file");
-      file_->append_from_all(bytes);
-    }
+  const LogEvent event("write file");
+  file_->append_from_all((n_items + step - 1) / step, [&](std::size_t chunk) {
+    const std::size_t count = std::min(step, n_items - chunk * step);
+    return on_host(make(chunk * step, count), count * item_bytes);
+  });
 }
 
 std::string_view ArrayWriter::on_host(const void* chunk, std::size_t n_bytes) {
@@ -56,7 +48,7 @@ void Appendix::write(const std::string& path, const std::string& grid) const {
 <AppendedData encoding="raw">
 _)",
                                is_little_endian ? "Little" : "Big", grid));
-  ArrayWriter writer(file, comm_);
+  ArrayWriter writer(file);
   for (const auto& [n_bytes, append] : arrays_) {
     file.append_once({reinterpret_cast<const char*>(&n_bytes), sizeof n_bytes});
     append(writer);

@@ -18,12 +18,14 @@ class ArrayWriter {
   /// Returns `count` items from `first` on, in device memory. The first chunk is the largest.
   using MakeChunk = std::function<const void*(std::size_t first, std::size_t count)>;
 
-  ArrayWriter(SharedFile& file, MPI_Comm comm) : file_(&file), comm_(comm) {}
+  explicit ArrayWriter(SharedFile& file) : file_(&file) {}
 
   template <class T>
   void append(const std::vector<T>& values) {
-    file_->append_from_all(
-        {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
+    file_->append_from_all(1, [&](std::size_t) {
+      return std::string_view(reinterpret_cast<const char*>(values.data()),
+                              values.size() * sizeof(T));
+    });
   }
 
   /// The host never holds more than one chunk.
@@ -33,7 +35,6 @@ class ArrayWriter {
   std::string_view on_host(const void* chunk, std::size_t n_bytes);
 
   SharedFile* file_;
-  MPI_Comm comm_;
   Kokkos::View<char*, PinnedSpace> buffer_;
 };
 
