@@ -125,9 +125,10 @@ std::vector<OwnedVec> orthonormal_basis(Mat matrix, std::vector<std::vector<doub
 /// The levels that GAMG makes of a matrix. Level 0 is the first one below it.
 class Gamg {
  public:
-  /// `modes` are orthonormal. Plain aggregation makes only one level.
+  /// `modes` are orthonormal. Plain aggregation makes only one level. Aggregates grow along the
+  /// entries with |a_ij| > `threshold` sqrt(a_ii a_jj).
   Gamg(MPI_Comm comm, Mat matrix, const std::vector<OwnedVec>& modes, bool is_plain,
-       GlobalIndex max_last_size) {
+       GlobalIndex max_last_size, double threshold) {
     const std::vector<Vec> vectors(modes.begin(), modes.end());
     PetscOwner<MatNullSpace, MatNullSpaceDestroy> space;
     check_petsc(
@@ -139,6 +140,7 @@ class Gamg {
     check_petsc(PCGAMGSetCoarseEqLim(pc_, max_last_size));
     check_petsc(PCGAMGSetNSmooths(pc_, is_plain ? 0 : 1));
     if (is_plain) check_petsc(PCGAMGSetNlevels(pc_, 2));
+    check_petsc(PCGAMGSetThreshold(pc_, &threshold, 1));
     check_petsc(PCSetOperators(pc_, matrix, matrix));
     check_petsc(PCSetFromOptions(pc_));
     check_petsc(PCSetUp(pc_));
@@ -166,6 +168,31 @@ class Gamg {
   PetscOwner<PC, PCDestroy> pc_;
   PetscInt n_levels_ = 0;
 };
+
+GlobalIndex n_rows(Mat matrix) {
+  PetscInt count = 0;
+  check_petsc(MatGetSize(matrix, &count, nullptr));
+  return count;
+}
+
+/// In a Laplacian a node's m couplings add up to its diagonal entry. Those well below 1 / m of it
+/// cross a jump in the coefficient, which an aggregate must not do.
+double weak_coupling(Mat matrix) {
+  MatInfo info;
+  PetscInt block_size = 1;
+  check_petsc(MatGetInfo(matrix, MAT_GLOBAL_SUM, &info));
+  check_petsc(MatGetBlockSize(matrix, &block_size));
+  return 0.7 * n_rows(matrix) * block_size / info.nz_used;
+}
+
+/// Follows weak couplings only if the strong ones run out, as beside a large lumped mass.
+Gamg coarsen(MPI_Comm comm, Mat matrix, const std::vector<OwnedVec>& modes, bool is_plain,
+             GlobalIndex max_last_size) {
+  Gamg levels(comm, matrix, modes, is_plain, max_last_size, weak_coupling(matrix));
+  const int n = levels.n_levels();
+  if (n > 0 && (is_plain || n_rows(levels.matrix(n - 1)) <= max_last_size)) return levels;
+  return {comm, matrix, modes, is_plain, max_last_size, 0};
+}
 
 /// A plain prolongation has orthonormal columns that span the modes, so its transpose gives the
 /// coarse vectors that it takes to them.
@@ -277,14 +304,14 @@ std::vector<AggregatedLevel> aggregate(const MatrixShare& matrix, int block_size
   const PetscMatrix fine(matrix, block_size);
   const auto basis = orthonormal_basis(fine, std::move(modes));
   if (basis.empty()) return {};
-  const Gamg plain(comm, fine, basis, true, max_last_size);
+  const Gamg plain = coarsen(comm, fine, basis, true, max_last_size);
   if (plain.n_levels() == 0) return {};
   std::vector<AggregatedLevel> levels;
   levels.push_back(copy_level(comm, plain.matrix(0), plain.prolongation(0)));
   if (levels[0].map->n_global() <= max_last_size) return levels;
 
-  const Gamg smoothed(comm, plain.matrix(0), coarse_modes(plain.prolongation(0), basis), false,
-                      max_last_size);
+  const Gamg smoothed = coarsen(comm, plain.matrix(0), coarse_modes(plain.prolongation(0), basis),
+                                false, max_last_size);
   for (int level = 0; level < smoothed.n_levels(); ++level)
     levels.push_back(copy_level(comm, smoothed.matrix(level), smoothed.prolongation(level)));
   return levels;

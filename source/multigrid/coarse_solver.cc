@@ -8,7 +8,7 @@
 
 #include "assembly.h"
 #include "grouping.h"
-#include "sumac/fields/detail/host_fields.h"
+#include "sumac/fields/detail/nodes.h"
 #include "sumac/linalg/detail/entrywise.h"
 
 namespace sumac::detail {
@@ -90,7 +90,7 @@ std::vector<std::vector<double>> rigid_body_modes(const Domain<float>& domain) {
   if (space.n_components != space.mesh->dim) return modes;
 
   // About a distant origin, a rotation would differ too little from a translation.
-  const std::vector<double> x = owned_node_coordinates(space);
+  const std::vector<double> x = download(OwnedNodes(space).coordinates());
   std::vector<double> center(n);
   for (std::size_t dof = 0; dof < x.size(); ++dof) center[dof % n] += x[dof] * n / ones.size();
   mpi::sum(domain.communicator(), center.data(), n);

@@ -59,7 +59,10 @@ PetscSession::PetscSession(const std::vector<Option>& options)
     : owns_petsc_(PetscInitializeCalled == PETSC_FALSE),
       previous_world_(PETSC_COMM_WORLD),
       was_finalized_(PetscFinalizeCalled) {
-  if (owns_petsc_) initialize_without_user_options();
+  if (owns_petsc_) {
+    MPI_Comm_get_errhandler(MPI_COMM_SELF, &previous_handler_);
+    initialize_without_user_options();
+  }
   check_petsc(PetscPushErrorHandler(PetscReturnErrorHandler, nullptr));
   check_petsc(PetscOptionsCreate(&options_));
   for (const auto& [name, value] : options)
@@ -73,6 +76,8 @@ PetscSession::~PetscSession() {
   PetscPopErrorHandler();
   if (!owns_petsc_) return;
   PetscFinalize();
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, previous_handler_);
+  MPI_Errhandler_free(&previous_handler_);
   PETSC_COMM_WORLD = previous_world_;
   PetscFinalizeCalled = was_finalized_;
 }

@@ -27,6 +27,7 @@ class PetscSession {
   bool owns_petsc_;
   MPI_Comm previous_world_;
   PetscBool was_finalized_;
+  MPI_Errhandler previous_handler_ = MPI_ERRHANDLER_NULL;
   PetscOptions options_ = nullptr;
 };
 

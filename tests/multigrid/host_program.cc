@@ -52,6 +52,10 @@ int main(int argc, char** argv) {
     const sumac::Runtime leaves_both_running(argc, argv, part);
     is_well &= solve(part) < 1e-9;
     is_well &= !PetscInitializeCalled && !PetscFinalizeCalled && handler_of(SIGSEGV) == handler;
+    MPI_Errhandler on_error = MPI_ERRHANDLER_NULL;
+    MPI_Comm_get_errhandler(MPI_COMM_SELF, &on_error);
+    is_well &= on_error == MPI_ERRORS_ARE_FATAL;
+    MPI_Errhandler_free(&on_error);
   }
 
   PetscInitializeNoArguments();

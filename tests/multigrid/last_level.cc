@@ -1,3 +1,4 @@
+#include "multigrid/aggregation.h"
 #include "multigrid/assembly.h"
 #include "multigrid/direct_solver.h"
 #include "multigrid/solve.h"
@@ -145,6 +146,34 @@ TEST(LastLevel, AlgebraicIterationsStayFlatAndRepeat) {
     mg.vmult(Mv, u);
     EXPECT_EQ(Mu.copy_to_host(), Mv.copy_to_host());
   }
+}
+
+TEST(LastLevel, KeepsAggregatesFromCrossingJumps) {
+  const Bilinear matrix_free({unrefined_square(101), 1, dirichlet({"xmin"})});
+  for (const double jump : {1e2, 1e4}) {
+    const auto inclusions = [jump](const Point<2>& x) {
+      const auto wave = [](double t) { return std::sin((std::floor(101 * t) + 0.5) / 2); };
+      return wave(x[0]) * wave(x[1]) > 0.3 ? jump : 1.0;
+    };
+    EXPECT_LE(iterations({}, matrix_free, helmholtz(coefficient(inclusions), 0.0)), 14) << jump;
+  }
+}
+
+TEST(LastLevel, AggregatesAMatrixWithOnlyWeakCouplings) {
+  const IndexMap map(MPI_COMM_WORLD, 1000);
+  detail::HostRows<double> rows;
+  for (LocalIndex row = 0; row < map.n_owned(); ++row) {
+    for (LocalIndex column = std::max(row, 1U) - 1; column < std::min(row + 2, 1000U); ++column) {
+      rows.columns.push_back(column);
+      rows.values.push_back(column == row ? 1 : -1e-6);
+    }
+    rows.starts.push_back(rows.columns.size());
+  }
+  const auto levels = detail::aggregate(
+      {&map, map.n_owned(), rows.starts.data(), rows.columns.data(), rows.values.data()}, 1,
+      {std::vector(map.n_owned(), 1.0)}, 50);
+  ASSERT_FALSE(levels.empty());
+  EXPECT_LE(levels.back().map->n_global(), 50);
 }
 
 TEST(LastLevel, TakesVectorFieldsThatAreNoDisplacements) {
