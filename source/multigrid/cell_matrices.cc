@@ -41,7 +41,7 @@ DeviceArray<LocalIndex> stored_nodes(const Domain<Number>& domain) {
   const std::size_t n_nodes = domain.n_nodes();
   std::size_t n_cells = 0;
   for (const Color<Number>& color : domain.colors) n_cells += color.n_cells;
-  const auto nodes = allocate<LocalIndex>("stored_nodes", n_cells * n_nodes);
+  auto nodes = allocate<LocalIndex>("stored_nodes", n_cells * n_nodes);
   for (const Color<Number>& color : domain.colors) {
     const auto packed = color.local_to_global;
     LocalIndex* of_color = nodes.data() + color.first_cell * n_nodes;
@@ -65,7 +65,7 @@ DeviceArray<Number> cell_matrices(const Term<Number>& term) {
   const std::size_t n_columns = n_dofs + domain.space->n_components;
   std::size_t n_cells = 0;
   for (const Color<Number>& color : domain.colors) n_cells += color.n_cells;
-  const auto matrices = allocate<Number>("cell_matrices", n_cells * n_dofs * n_columns);
+  auto matrices = allocate<Number>("cell_matrices", n_cells * n_dofs * n_columns);
 
   const LocalVectors<Number> local(domain);
   for (std::size_t index = 0; index < domain.colors.size(); ++index) {

@@ -8,7 +8,7 @@ namespace {
 
 /// For each of the mesh's cells, its lane among those of all batches of a domain.
 DeviceArray<LocalIndex> lanes_of_cells(const Domain<double>& domain) {
-  const auto lanes = allocate<LocalIndex>("lane_of_cell", domain.space->mesh->n_cells);
+  auto lanes = allocate<LocalIndex>("lane_of_cell", domain.space->mesh->n_cells);
   for (const Color<double>& color : domain.colors) {
     const LocalIndex* cells = color.mesh_cell.data();
     const std::size_t first_lane = color.first_batch * Simd<double>::width;
@@ -78,7 +78,7 @@ DeviceArray<double> cell_means(const PointData<double>& data) {
   const auto weights = upload("point_weights", tensor_weights);
   const AtPoints read(data);
   const std::size_t n = data.n_entries();
-  const auto means = allocate<double>("cell_means", domain.space->mesh->n_cells * n);
+  auto means = allocate<double>("cell_means", domain.space->mesh->n_cells * n);
   for_each_entry(
       "cell_means", means.size(), KOKKOS_LAMBDA(std::size_t i) {
         double sum = 0;

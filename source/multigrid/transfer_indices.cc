@@ -37,7 +37,7 @@ template <class Entry>
 DeviceArray<LocalIndex> in_batches(const char* label, std::size_t n_cells, int n_per_cell,
                                    LocalIndex padding, const Entry& entry) {
   const std::size_t n_batches = divide_rounding_up(n_cells, float_lanes);
-  const auto packed = allocate<LocalIndex>(label, n_batches * n_per_cell * float_lanes);
+  auto packed = allocate<LocalIndex>(label, n_batches * n_per_cell * float_lanes);
   for_each_index(label, on_gpu ? packed.size() : n_batches,
                  FillBatches<Entry>{entry, n_cells, n_per_cell, padding, packed.data()});
   return packed;

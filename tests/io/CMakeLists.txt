@@ -1,5 +1,5 @@
 sumac_add_tests(io time_series.cc vtu.cc)
-target_link_libraries(test-io PRIVATE sumac_test_meshes)
+target_link_libraries(test-io PRIVATE sumac_test_reference)
 
 add_executable(write-vtu-samples write_vtu_samples.cc)
 target_link_libraries(write-vtu-samples PRIVATE sumac::sumac GTest::gmock)

@@ -51,6 +51,16 @@ TEST_F(Vtu, LeavesAnOlderFileAloneIfItFailsHalfway) {
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder), {}), 1);
 }
 
+TEST_F(Vtu, WritesAMappingOfAHigherDegreeThanAnyElement) {
+  with_cube_from_dealii(
+      [&](const FunctionSpace<3>& cube) { write_vtu(folder / "mesh.vtu", cube.mesh()); },
+      /*mapping_degree=*/9);
+  if (mpi::rank(MPI_COMM_WORLD) != 0) return;
+  std::ifstream file(folder / "mesh.vtu");
+  EXPECT_THAT(std::string(std::istreambuf_iterator<char>(file), {}),
+              HasSubstr("NumberOfCells=\"34\""));
+}
+
 TEST_F(Vtu, WritesAFieldAsItWasWhenItWasNamed) {
   Vector<float> u(space.index_map());
   u.fill(1.25);

@@ -64,6 +64,7 @@ FunctionSpace<2> hanging_space_from_dealii();
 
 /// Calls `use` with a quartic space on a cube with hanging nodes and zero boundary values, while
 /// its triangulation lives.
-void with_cube_from_dealii(const std::function<void(const FunctionSpace<3>&)>& use);
+void with_cube_from_dealii(const std::function<void(const FunctionSpace<3>&)>& use,
+                           int mapping_degree = 1);
 
 }  // namespace sumac::testing

@@ -37,8 +37,8 @@ sumac::FunctionSpace<2> sumac::testing::hanging_space_from_dealii() {
   return from_dealii(MappingQ<2>(1), dof_handler, constraints);
 }
 
-void sumac::testing::with_cube_from_dealii(
-    const std::function<void(const FunctionSpace<3>&)>& use) {
+void sumac::testing::with_cube_from_dealii(const std::function<void(const FunctionSpace<3>&)>& use,
+                                           int mapping_degree) {
   using namespace dealii;
   parallel::distributed::Triangulation<3> triangulation(MPI_COMM_WORLD);
   GridGenerator::subdivided_hyper_cube(triangulation, 3);
@@ -50,5 +50,5 @@ void sumac::testing::with_cube_from_dealii(
   AffineConstraints<double> constraints(DoFTools::extract_locally_relevant_dofs(dof_handler));
   DoFTools::make_hanging_node_constraints(dof_handler, constraints);
   DoFTools::make_zero_boundary_constraints(dof_handler, constraints);
-  use(from_dealii(MappingQ<3>(1), dof_handler, constraints));
+  use(from_dealii(MappingQ<3>(mapping_degree), dof_handler, constraints));
 }
