@@ -42,20 +42,35 @@ p4est_topidx_t count_distinct(const std::vector<p4est_topidx_t>& numbers) {
   return 1 + *std::max_element(numbers.begin(), numbers.end());
 }
 
+/// For each face, as [tree][face], the one that it meets. One on the boundary leads back to itself.
+std::vector<p4est_topidx_t> pair_faces(const RootSummary& roots, MPI_Comm comm) {
+  std::vector<int> entities(2 * roots.dim);
+  for (int face = 0; face < 2 * roots.dim; ++face) entities[face] = face_entity(roots.dim, face);
+  const auto numbers = number_root_entities(roots, comm, entities);
+  std::vector<p4est_topidx_t> first(count_distinct(numbers), -1);
+  std::vector<p4est_topidx_t> partners(numbers.size());
+  for (std::size_t face = 0; face < numbers.size(); ++face) {
+    if (first[numbers[face]] < 0) first[numbers[face]] = face;
+    partners[face] = first[numbers[face]];
+    partners[partners[face]] = face;
+  }
+  return partners;
+}
+
 /// Renumbers corners or edges, so that two trees share one only if a chain of faces around it
 /// connects them. Returns whether that has split any.
 bool separate_fans(int dim, const std::vector<int>& entities,
-                   const std::vector<p4est_topidx_t>& faces, std::vector<p4est_topidx_t>& numbers) {
+                   const std::vector<p4est_topidx_t>& partners,
+                   std::vector<p4est_topidx_t>& numbers) {
   std::vector<std::vector<int>> on_face(2 * dim);
   for (int face = 0; face < 2 * dim; ++face)
     for (std::size_t k = 0; k < entities.size(); ++k)
       if (lies_on_face(entities[k], face)) on_face[face].push_back(k);
 
   SignedClasses fans(numbers.size());
-  std::vector<std::int64_t> first(count_distinct(faces), -1);
-  for (std::size_t face = 0; face < faces.size(); ++face) {
-    const std::int64_t other = std::exchange(first[faces[face]], face);
-    if (other < 0) continue;
+  for (std::size_t face = 0; face < partners.size(); ++face) {
+    const std::size_t other = partners[face];
+    if (other >= face) continue;
     for (const int k : on_face[face % (2 * dim)])
       for (const int l : on_face[other % (2 * dim)]) {
         const std::size_t ours = face / (2 * dim) * entities.size() + k;
@@ -90,20 +105,6 @@ void list_trees_around(const std::vector<p4est_topidx_t>& numbers, int per_tree,
   }
 }
 
-/// A face on the boundary leads back to itself.
-void pair_faces(const std::vector<p4est_topidx_t>& numbers, int per_tree, p4est_topidx_t* trees,
-                std::int8_t* faces) {
-  std::vector<std::int64_t> first(count_distinct(numbers), -1);
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
-    if (first[numbers[i]] < 0) first[numbers[i]] = i;
-    const std::size_t other = first[numbers[i]];
-    trees[i] = other / per_tree;
-    faces[i] = other % per_tree;
-    trees[other] = i / per_tree;
-    faces[other] = i % per_tree;
-  }
-}
-
 }  // namespace
 
 template <int dim>
@@ -112,14 +113,12 @@ TreeConnections<dim> connect_trees(const RootSummary& roots, MPI_Comm comm) {
     throw InputError(fmt::format(
         "p4est cannot refine a mesh of {} unrefined cells locally. Start from a coarser one.",
         roots.n_roots));
-  std::vector<int> face_entities(2 * dim);
-  for (int face = 0; face < 2 * dim; ++face) face_entities[face] = face_entity(dim, face);
-  const auto faces = number_root_entities(roots, comm, face_entities);
+  const auto partners = pair_faces(roots, comm);
   bool has_pinches = false;
   const auto number_fans = [&](int entity_dim) {
     const std::vector<int> entities = entities_of_dimension(dim, entity_dim);
     auto numbers = number_root_entities(roots, comm, entities);
-    has_pinches |= separate_fans(dim, entities, faces, numbers);
+    has_pinches |= separate_fans(dim, entities, partners, numbers);
     return numbers;
   };
 
@@ -138,7 +137,10 @@ TreeConnections<dim> connect_trees(const RootSummary& roots, MPI_Comm comm) {
   }
   list_trees_around(corners, 1 << dim, result->tree_to_corner, result->ctt_offset,
                     result->corner_to_tree, result->corner_to_corner);
-  pair_faces(faces, 2 * dim, result->tree_to_tree, result->tree_to_face);
+  for (std::size_t face = 0; face < partners.size(); ++face) {
+    result->tree_to_tree[face] = partners[face] / (2 * dim);
+    result->tree_to_face[face] = partners[face] % (2 * dim);
+  }
   return {result, has_pinches};
 }
 

@@ -107,20 +107,6 @@ TEST(Forests, MergeSomeOfTheCellsThatRefineMade) {
   EXPECT_EQ(mesh.n_cells(), 5);
 }
 
-TEST(Forests, BalanceCellsThatShareOnlyAnEdge) {
-  detail::CoarseMesh cells = detail::box_cells(3, {}, {2, 2, 2}, {2, 2, 2});
-  cells.cells.erase(cells.cells.begin() + 40, cells.cells.begin() + 56);
-  cells.cells.erase(cells.cells.begin() + 8, cells.cells.begin() + 24);
-  cells.faces.clear();
-  cells.boundaries.clear();
-  Mesh<3> mesh(detail::make_mesh_state(cells, MPI_COMM_WORLD));
-  for (int level = 0; level < 2; ++level)
-    mesh.refine_where([](const Point<3>& x) { return x[0] < 1; });
-  EXPECT_EQ(mesh.n_cells(), 2 * (64 + 8));
-  // The shared edge has nine vertices on one side and five on the other, so four hang.
-  EXPECT_EQ(n_free_dofs(FunctionSpace<3>(mesh, 1)), 225 + 45 - 5 - 4);
-}
-
 /// Those cells of a box of two in each direction that have these lexicographic numbers.
 template <int dim>
 Mesh<dim> part_of_box(const std::vector<int>& kept) {
@@ -132,6 +118,15 @@ Mesh<dim> part_of_box(const std::vector<int>& kept) {
   cells.faces.clear();
   cells.boundaries.clear();
   return Mesh<dim>(detail::make_mesh_state(cells, MPI_COMM_WORLD));
+}
+
+TEST(Forests, BalanceCellsThatShareOnlyAnEdge) {
+  Mesh<3> mesh = part_of_box<3>({0, 3, 4, 7});
+  for (int level = 0; level < 2; ++level)
+    mesh.refine_where([](const Point<3>& x) { return x[0] < 1; });
+  EXPECT_EQ(mesh.n_cells(), 2 * (64 + 8));
+  // The shared edge has nine vertices on one side and five on the other, so four hang.
+  EXPECT_EQ(n_free_dofs(FunctionSpace<3>(mesh, 1)), 225 + 45 - 5 - 4);
 }
 
 /// Refines towards `target`. No cells that then touch may be more than a level apart.
