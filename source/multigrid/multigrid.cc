@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "coarse_solver.h"
-#include "level_coefficients.h"
+#include "level.h"
 #include "scaling.h"
 #include "sumac/base/log.h"
 #include "sumac/solvers/chebyshev.h"
@@ -39,40 +39,7 @@ std::optional<CoarseSpace<dim>> coarsen(const FunctionSpace<dim>& space,
   return coarsen_mesh(space);
 }
 
-template <int dim>
-LevelCoefficients::Average averaging(const Mesh<dim>& fine, const Mesh<dim>& coarse) {
-  if (fine.arrays() == coarse.arrays()) return {};
-  return
-      [fine, coarse](const auto& values, int n) { return average_onto(fine, coarse, values, n); };
-}
-
 }  // namespace
-
-/// Its members refer to each other and to those of the finer level, so it never moves.
-struct Level {
-  template <int dim>
-  Level(const FunctionSpace<dim>& space, const DomainPointer<double>& domain,
-        const LevelFactory<dim>& make_operator)
-      : inputs(domain), A(make_operator(space, inputs)) {}
-
-  template <int dim>
-  Level(Level& finer, const FunctionSpace<dim>& finer_space, const CoarseSpace<dim>& coarse,
-        const LevelFactory<dim>& make_operator)
-      : transfer(std::in_place, *finer_space.arrays(), *coarse.space.arrays(), coarse.cells),
-        inputs(finer.inputs, *transfer, averaging(finer_space.mesh(), coarse.space.mesh())),
-        A(make_operator(coarse.space, inputs)) {}
-
-  /// To and from the finer level.
-  std::optional<Transfer> transfer;
-  LevelCoefficients inputs;
-  Operator<float> A;
-  /// The last level has none.
-  std::unique_ptr<Chebyshev<float>> smoother;
-  /// These are made after the smoother, whose set-up needs several vectors for a while.
-  Vector<float> x;
-  Vector<float> b;
-  Vector<float> product;
-};
 
 class Hierarchy {
  public:

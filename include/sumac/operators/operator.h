@@ -49,6 +49,7 @@ class Operator {
   }
 
   const std::vector<const detail::Term<Number>*>& terms() const { return terms_; }
+  const detail::DeviceConstraints<Number>& constraints() const { return *cells_->constraints; }
   /// \endcond
 
  private:

@@ -8,37 +8,62 @@
 namespace sumac {
 namespace detail {
 
-template <class Operator, class Number, class = void>
+template <class Target, class Number, class = void>
 inline constexpr bool has_vmult = false;
-template <class Operator, class Number>
+template <class Target, class Number>
 inline constexpr bool
-    has_vmult<Operator, Number,
-              std::void_t<decltype(std::declval<const Operator&>().vmult(
+    has_vmult<Target, Number,
+              std::void_t<decltype(std::declval<const Target&>().vmult(
                   std::declval<Vector<Number>&>(), std::declval<const Vector<Number>&>()))>> = true;
 
 }  // namespace detail
+
+template <class Number>
+class Operator;
 
 /// Refers to any object whose `vmult(dst, src) const` overwrites `dst`, and does not own it.
 /// Solvers take this in place of a template parameter, so that they are compiled only once.
 template <class Number>
 class OperatorRef {
  public:
-  template <class Operator>
-  OperatorRef(const Operator& target) : target_(&target), vmult_(&call<Operator>) {}
+  template <class Target>
+  OperatorRef(const Target& target) : target_(&target), vmult_(&call<Target>) {
+    if constexpr (std::is_base_of_v<Operator<Number>, Target>) {
+      complete_ = [](const void* A, Vector<Number>& u) {
+        static_cast<const Target*>(A)->constraints().distribute(u, /*plain=*/true);
+      };
+      copy_constrained_ = [](const void* A, Vector<Number>& dst, const Vector<Number>& src) {
+        static_cast<const Target*>(A)->constraints().copy_constrained(dst, src);
+      };
+    }
+  }
 
   void vmult(Vector<Number>& dst, const Vector<Number>& src) const { vmult_(target_, dst, src); }
 
+  /// \cond INTERNAL
+  /// Sets the hanging and periodic entries of `u` from their masters. Like the next function, it
+  /// does nothing unless this refers to an `Operator`.
+  void complete(Vector<Number>& u) const {
+    if (complete_) complete_(target_, u);
+  }
+  void copy_constrained(Vector<Number>& dst, const Vector<Number>& src) const {
+    if (copy_constrained_) copy_constrained_(target_, dst, src);
+  }
+  /// \endcond
+
  private:
-  template <class Operator>
+  template <class Target>
   static void call(const void* target, Vector<Number>& dst, const Vector<Number>& src) {
-    static_assert(detail::has_vmult<Operator, Number>,
+    static_assert(detail::has_vmult<Target, Number>,
                   "sumac: an operator or preconditioner needs `void vmult(Vector<Number>& dst, "
                   "const Vector<Number>& src) const`, in the solver's precision");
-    static_cast<const Operator*>(target)->vmult(dst, src);
+    static_cast<const Target*>(target)->vmult(dst, src);
   }
 
   const void* target_;
   void (*vmult_)(const void*, Vector<Number>&, const Vector<Number>&);
+  void (*complete_)(const void*, Vector<Number>&) = nullptr;
+  void (*copy_constrained_)(const void*, Vector<Number>&, const Vector<Number>&) = nullptr;
 };
 
 }  // namespace sumac

@@ -17,6 +17,10 @@ struct StoppingRule {
   /// CG, GMRES and LOBPCG only estimate the residual. This spends an apply to confirm their
   /// success.
   bool confirm_residual = true;
+  /// A few rows with large entries can make up nearly all of the residual. So the correction that
+  /// would come next must also be small beside the solution, and is enough where rounding keeps
+  /// the residual from falling.
+  bool check_correction = true;
 };
 
 /// Called on every rank with the first residual norm (iteration 0), and after each iteration.

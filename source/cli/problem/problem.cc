@@ -118,7 +118,8 @@ class Reader {
     if (!has("time")) return;
     const Section given = section("time");
     if (problem_.is_elasticity) given.refuse("Only diffusion is solved in time. Remove it.");
-    given.allow({"scheme", "step", "start", "end", "initial", "theta", "tolerance"});
+    given.allow(
+        {"scheme", "step", "start", "end", "initial", "theta", "tolerance", "absolute_tolerance"});
     // In the order of TimeScheme.
     const Keys schemes{
         "forward-euler",  "ssp-rk3", "rk4",  "bogacki-shampine", "dormand-prince", "backward-euler",
@@ -128,15 +129,20 @@ class Reader {
     const std::string& scheme = schemes[time.scheme];
     if (const Setting* start = given.find("start")) time.start = values_.number(*start);
     values_.read(given, given.require("end").key, time.end, time.start);
-    values_.read(given, given.require("step").key, time.step, 1e-9 * (time.end - time.start));
+    time.step_setting = given.require("step");
+    values_.read(given, "step", time.step, 1e-9 * (time.end - time.start));
     if (const Setting* theta = given.find("theta")) {
       time.theta = values_.number(*theta);
       if (scheme != "theta") theta->refuse("It needs \"scheme = theta\".");
       if (time.theta < 0 || time.theta > 1) theta->refuse("It must be from 0 to 1.");
     }
     values_.read(given, "tolerance", time.tolerance, 0, 1);
-    if (time.tolerance > 0 && scheme != "bogacki-shampine" && scheme != "dormand-prince")
-      given.require("tolerance").refuse("It needs the scheme bogacki-shampine or dormand-prince.");
+    if (given.find("absolute_tolerance"))
+      values_.read(given, "absolute_tolerance", time.absolute_tolerance.emplace(), 0);
+    if ((time.tolerance > 0 || time.absolute_tolerance) && scheme != "bogacki-shampine" &&
+        scheme != "dormand-prince")
+      given.require(time.tolerance > 0 ? "tolerance" : "absolute_tolerance")
+          .refuse("It needs the scheme bogacki-shampine or dormand-prince.");
     if (const Setting* initial = given.find("initial"))
       problem_.initial = values_.formula(*initial, variables(false));
   }

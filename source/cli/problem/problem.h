@@ -73,6 +73,8 @@ struct TimeInput {
   /// The position in `TimeScheme`.
   int scheme = 0;
   double start = 0, end = 0, step = 0, theta = 0.5, tolerance = 0;
+  std::optional<double> absolute_tolerance;
+  Setting step_setting;
 };
 
 struct EigenInput {

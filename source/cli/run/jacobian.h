@@ -45,6 +45,8 @@ class Jacobian {
     PointData<float> data;
   };
 
+  /// Sets it up, or renews it.
+  const Multigrid& multigrid();
   void make_definite();
   Operator<float> make_level(const std::shared_ptr<const detail::SpaceArrays>& space,
                              detail::LevelInputs& inputs);

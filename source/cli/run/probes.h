@@ -16,6 +16,9 @@ class Probes {
   /// `u` is complete.
   NamedComponents read(const detail::SpaceArrays& space, const Vector<double>& u) const;
 
+  /// For the user, on points that were moved onto the mesh.
+  const std::vector<std::string>& notes() const { return notes_; }
+
  private:
   struct Probe {
     std::string name;
@@ -25,6 +28,7 @@ class Probes {
   };
 
   std::vector<Probe> probes_;
+  std::vector<std::string> notes_;
 };
 
 }  // namespace sumac::cli

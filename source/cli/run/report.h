@@ -32,6 +32,8 @@ struct Results {
   NamedComponents groups;
   /// The integral of source - reaction - du/dt.
   Components net_source;
+  /// Reasons to doubt the numbers above.
+  std::vector<std::string> warnings;
 };
 
 void print_results(Console& console, const Results& results);

@@ -54,6 +54,8 @@ class Cycle {
     results.n_dofs = space_.n_dofs();
     session_.console.print(fmt::format("{} cells in {}D, degree {}, {} DoFs.", results.n_cells, dim,
                                        problem_.degree, results.n_dofs));
+    if (is_last)
+      for (const std::string& note : probes_.notes()) session_.console.print("Note: " + note);
     const Files& files = session_.files;
     const bool draws = is_last && files.wants_picture();
     const std::string draft = draws ? session_.files.start_draft() : "";

@@ -34,6 +34,7 @@ class Solver {
   Solution eigenpairs(const EigenInput& input, const ProcessGrid& grid, bool is_singular);
 
  private:
+  Solution nonlinear();
   Vector<double> initial_state(double time, BoundaryValues& boundary_values) const;
   std::unique_ptr<LinearSolver<double>> make_linear_solver() const;
 
