@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "../mesh/tensor_grid.h"
 #include "sumac/fields/detail/field.h"
 #include "sumac/fields/detail/grid_sampler.h"
@@ -5,6 +7,18 @@
 
 namespace sumac::detail {
 namespace {
+
+/// What values and gradients are multiplied by before they are squared.
+struct NormFactors {
+  double of_values = 1;
+  double of_gradients = 1;
+};
+
+/// The power of two that brings squares back into range, if their integral is near an end of it.
+double factor_for_squares(double integral) {
+  if (integral < 1e-250) return 0x1p600;
+  return std::isfinite(integral) ? 1 : 0x1p-600;
+}
 
 /// Each line of each batch in a chunk has sums of its own, to which all chunks add. So no thread
 /// waits for another, and the order of the terms is fixed.
@@ -22,6 +36,7 @@ struct AddIntegrands {
   /// The integrals of the components and the squares of the two norms, as [sum][batch][line].
   Value* sums;
   std::size_t n_slots;
+  NormFactors factors;
 
   SUMAC_FUNCTION void operator()(std::size_t batch, int line) const {
     const int n = field.n_components;
@@ -44,6 +59,8 @@ struct AddIntegrands {
             gradient[d] -= Value::generate(
                 [&](int lane) { return exact_gradients[((first + lane) * n + c) * dim + d]; });
         own[c * n_slots] += JxW * value;
+        value *= factors.of_values;
+        gradient = Value(factors.of_gradients) * gradient;
         squares += JxW * value * value;
         gradient_squares += JxW * dot(gradient, gradient);
       }
@@ -66,7 +83,7 @@ struct SumOfLanes {
 /// This rank's share of the sums of `AddIntegrands`.
 void integrate_on_rank(const SpaceArrays& space, const double* local_values,
                        const PointFunction& exact_value, const PointFunction& exact_gradient,
-                       std::vector<double>& totals) {
+                       const NormFactors& factors, std::vector<double>& totals) {
   const MeshArrays& mesh = *space.mesh;
   const int n_points_1d = space.degree + 2;
   const Rule rule = gauss_rule(n_points_1d);
@@ -94,7 +111,7 @@ void integrate_on_rank(const SpaceArrays& space, const double* local_values,
     if (exact_gradient) exact_gradient(points.data(), count, gradients.data());
     for_each_pair("add_integrands", chunk.n_batches(), mapping.n_lines,
                   AddIntegrands{chunk, mapping, sample_field(chunk), weights.data(), values.data(),
-                                gradients.data(), sums.data(), n_slots});
+                                gradients.data(), sums.data(), n_slots, factors});
   }
   for (std::size_t k = 0; k < totals.size(); ++k)
     sum_on_rank<1>("sum_integrals", n_slots, SumOfLanes{sums.data() + k * n_slots},
@@ -109,13 +126,21 @@ Integrals integrate(const SpaceArrays& space, const Vector<double>& u,
   const LogEvent event("norms");
   u.require_layout(*space.index_map, "The vector");
   const int n = space.n_components;
-  std::vector<double> sums(n + 2);
   MPI_Comm comm = space.index_map->communicator();
-  mpi::fail_together(comm, [&] {
-    integrate_on_rank(space, u.storage().data(), exact_value, exact_gradient, sums);
-  });
-  mpi::sum(comm, sums.data(), n + 2);
-  return {{sums.begin(), sums.begin() + n}, std::sqrt(sums[n]), std::sqrt(sums[n + 1])};
+  const auto sums_with = [&](const NormFactors& factors) {
+    std::vector<double> sums(n + 2);
+    mpi::fail_together(comm, [&] {
+      integrate_on_rank(space, u.storage().data(), exact_value, exact_gradient, factors, sums);
+    });
+    mpi::sum(comm, sums.data(), n + 2);
+    return sums;
+  };
+  std::vector<double> sums = sums_with({});
+  const NormFactors factors{factor_for_squares(sums[n]), factor_for_squares(sums[n + 1])};
+  if (factors.of_values != 1 || factors.of_gradients != 1) sums = sums_with(factors);
+  return {{sums.begin(), sums.begin() + n},
+          std::sqrt(sums[n]) / factors.of_values,
+          std::sqrt(sums[n + 1]) / factors.of_gradients};
 }
 
 }  // namespace sumac::detail
