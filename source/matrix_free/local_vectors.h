@@ -13,10 +13,14 @@ class LocalVectors {
  public:
   static constexpr std::size_t width = Simd<Number>::width;
 
-  explicit LocalVectors(const Domain<Number>& domain)
+  /// A CPU wants the cells in its cache, and a GPU wants many.
+  static std::size_t usual_bytes() {
+    return on_gpu ? 256 << 20 : (64 << 10) * ExecutionSpace().concurrency();
+  }
+
+  /// Each of the two takes at most `bytes`, or one batch.
+  explicit LocalVectors(const Domain<Number>& domain, std::size_t bytes = usual_bytes())
       : n_nodes_(domain.n_nodes()), n_components_(domain.space->n_components) {
-    // A CPU wants the cells in its cache, and a GPU wants many.
-    const std::size_t bytes = on_gpu ? 256 << 20 : (64 << 10) * ExecutionSpace().concurrency();
     const std::size_t entries_per_batch = width * n_nodes_ * n_components_;
     max_batches_ = std::clamp<std::size_t>(bytes / (entries_per_batch * sizeof(Number)), 1,
                                            std::max<std::size_t>(domain.n_batches(), 1));

@@ -1,7 +1,7 @@
 sumac_sources(sumac multigrid
               algebraic_multigrid.cc assembly.cc cell_matrices.cc cell_transfer.cc coarse_solver.cc
-              level_coefficients.cc multigrid.cc scaling.cc sparse_matrix.cc transfer.cc
-              transfer_indices.cc)
+              float_range.cc level.cc level_coefficients.cc level_in_double.cc multigrid.cc
+              rounded_operator.cc scaling.cc sparse_matrix.cc transfer.cc transfer_indices.cc)
 
 # A library of their own keeps the include paths of PETSc and MUMPS off all other files.
 add_library(sumac_host_solvers OBJECT aggregation.cc direct_solver.cc petsc_session.cc)

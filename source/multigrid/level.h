@@ -1,15 +1,17 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 
-#include "level_coefficients.h"
+#include "float_range.h"
+#include "level_in_double.h"
 #include "sumac/solvers/chebyshev.h"
 #include "sumac/space/detail/coarsening.h"
 
 namespace sumac::detail {
 
 template <int dim>
-LevelCoefficients::Average averaging(const Mesh<dim>& fine, const Mesh<dim>& coarse) {
+CellAverage averaging(const Mesh<dim>& fine, const Mesh<dim>& coarse) {
   if (fine.arrays() == coarse.arrays()) return {};
   return
       [fine, coarse](const auto& values, int n) { return average_onto(fine, coarse, values, n); };
@@ -20,18 +22,34 @@ struct Level {
   template <int dim>
   Level(const FunctionSpace<dim>& space, const DomainPointer<double>& domain,
         const LevelFactory<dim>& make_operator)
-      : inputs(domain), A(make_operator(space, inputs)) {}
+      : inputs(domain),
+        in_double(domain, bind_in_double(space, make_operator)),
+        edge_lengths(range_of_edge_lengths(*domain)),
+        A(cells_fit_float(*domain->space, edge_lengths) ? make_operator.in_float(space, inputs)
+                                                        : in_double.take_over(inputs)) {}
 
   template <int dim>
   Level(Level& finer, const FunctionSpace<dim>& finer_space, const CoarseSpace<dim>& coarse,
         const LevelFactory<dim>& make_operator)
       : transfer(std::in_place, *finer_space.arrays(), *coarse.space.arrays(), coarse.cells),
         inputs(finer.inputs, *transfer, averaging(finer_space.mesh(), coarse.space.mesh())),
-        A(make_operator(coarse.space, inputs)) {}
+        in_double(finer.in_double, *transfer, averaging(finer_space.mesh(), coarse.space.mesh()),
+                  bind_in_double(coarse.space, make_operator)),
+        A(finer.in_double.is_used() ? in_double.take_over(inputs)
+                                    : make_operator.in_float(coarse.space, inputs)) {}
+
+  /// Renews the coefficients and the operator. The finer level must have done so first.
+  void update();
+  /// The same as `A.diagonal()`, and faster if the kernels run in double.
+  Vector<float> diagonal() const;
 
   /// To and from the finer level.
   std::optional<Transfer> transfer;
-  LevelCoefficients inputs;
+  LevelCoefficients<float> inputs;
+  LevelInDouble in_double;
+  /// Only the finest level knows them.
+  Magnitudes edge_lengths;
+  /// The operator of the forms, times `in_double.factor`.
   Operator<float> A;
   /// The last level has none.
   std::unique_ptr<Chebyshev<float>> smoother;
@@ -40,5 +58,9 @@ struct Level {
   Vector<float> b;
   Vector<float> product;
 };
+
+/// Collective. Turns all levels to double if the finest operator leaves the range of float, and
+/// sets the factor that brings them back into it. Returns the diagonal of the finest level.
+Vector<float> bring_into_range(std::deque<Level>& levels);
 
 }  // namespace sumac::detail

@@ -1,5 +1,8 @@
 #include "level_coefficients.h"
 
+#include <algorithm>
+#include <limits>
+
 #include "grouping.h"
 #include "sumac/linalg/detail/entrywise.h"
 
@@ -42,9 +45,9 @@ struct PerCell {
   }
 };
 
-template <class Read>
+template <class Number, class Read>
 struct Fill {
-  PackView<float> values;
+  PackView<Number> values;
   std::size_t first_batch;
   DeviceArray<LocalIndex> cells;
   Read read;
@@ -53,18 +56,18 @@ struct Fill {
     const std::size_t batch = i / values.extent(1);
     const std::size_t q = i % values.extent(1);
     for (std::size_t entry = 0; entry < values.extent(2); ++entry)
-      values(first_batch + batch, q, entry) = Simd<float>::generate(
-          [&](int lane) { return read(cells(batch * Simd<float>::width + lane), q, entry); });
+      values(first_batch + batch, q, entry) = Simd<Number>::generate(
+          [&](int lane) { return read(cells(batch * Simd<Number>::width + lane), q, entry); });
   }
 };
 
 /// Sets `data` to `read(cell, q, entry)`.
-template <class Read>
-void fill(const PointData<float>& data, const Read& read) {
+template <class Number, class Read>
+void fill(const PointData<Number>& data, const Read& read) {
   const auto& values = data.values();
-  for (const Color<float>& color : data.domain().colors)
+  for (const Color<Number>& color : data.domain().colors)
     for_each_entry("fill_point_data", color.n_batches * values.extent(1),
-                   Fill<Read>{values, color.first_batch, color.mesh_cell, read});
+                   Fill<Number, Read>{values, color.first_batch, color.mesh_cell, read});
 }
 
 DeviceArray<double> cell_means(const PointData<double>& data) {
@@ -88,55 +91,96 @@ DeviceArray<double> cell_means(const PointData<double>& data) {
   return means;
 }
 
+void interpolate_state(const Transfer& transfer, Vector<float>& coarse, const Vector<float>& fine) {
+  transfer.interpolate(coarse, fine);
+}
+
+/// Transfers work in float, so the vector passes through in units of its largest entry.
+void interpolate_state(const Transfer& transfer, Vector<double>& coarse,
+                       const Vector<double>& fine) {
+  const double unit = std::max(fine.max_norm(), std::numeric_limits<double>::min());
+  const Vector<float> fine_in_units(fine.index_map());
+  float* to = fine_in_units.storage().data();
+  const double* from = fine.storage().data();
+  for_each_entry(
+      "state_to_float", fine.index_map()->n_local(),
+      KOKKOS_LAMBDA(std::size_t i) { to[i] = from[i] / unit; });
+  Vector<float> coarse_in_units(coarse.index_map());
+  transfer.interpolate(coarse_in_units, fine_in_units);
+  coarse.copy_from(coarse_in_units);
+  coarse.scale(unit);
+}
+
 }  // namespace
 
-const Vector<float>& LevelCoefficients::operator()(const Vector<double>& vector) {
+template <class Number>
+void LevelCoefficients<Number>::attach(const DomainPointer<Number>& domain) {
+  domain_ = domain;
+  vectors_.clear();
+  data_.clear();
+}
+
+template <class Number>
+const Vector<Number>& LevelCoefficients<Number>::operator()(const Vector<double>& vector) {
   for (const auto& entry : vectors_)
     if (entry.original == &vector) return entry.copy;
-  vectors_.push_back({&vector, Vector<float>(domain_->space->index_map)});
+  vectors_.push_back({&vector, Vector<Number>(domain_->space->index_map)});
   refresh(vectors_.back());
   return vectors_.back().copy;
 }
 
-LevelCoefficients::DataCopy& LevelCoefficients::find(const PointData<double>& data) {
+template <class Number>
+auto LevelCoefficients<Number>::find(const PointData<double>& data) -> DataCopy& {
   data.require_domain(*original_);
   for (auto& entry : data_) {
     // A rank without cells cannot tell one PointData from another.
     const bool is_same = entry.original.values().data() == data.values().data();
     if (mpi::min(domain_->communicator(), is_same) > 0) return entry;
   }
-  data_.push_back({data, PointData<float>(domain_, data.n_entries()), {}});
+  data_.push_back({data, PointData<Number>(domain_, data.n_entries()), {}});
   refresh(data_.back());
   return data_.back();
 }
 
-void LevelCoefficients::update() {
+template <class Number>
+void LevelCoefficients<Number>::update() {
   for (auto& entry : vectors_) refresh(entry);
   for (auto& entry : data_) refresh(entry);
 }
 
-Vector<float> LevelCoefficients::convert(const Vector<double>& vector) const {
-  const Vector<float> finer_copy = finer_ ? finer_->convert(vector) : Vector<float>();
-  Vector<float> copy(domain_->space->index_map);
+template <class Number>
+Vector<Number> LevelCoefficients<Number>::convert(const Vector<double>& vector) const {
+  const Vector<Number> finer_copy = finer_ ? finer_->convert(vector) : Vector<Number>();
+  Vector<Number> copy(domain_->space->index_map);
   assign(copy, vector, finer_ ? &finer_copy : nullptr);
   return copy;
 }
 
-void LevelCoefficients::assign(Vector<float>& copy, const Vector<double>& original,
-                               const Vector<float>* finer_copy) const {
+template <class Number>
+std::vector<double> LevelCoefficients<Number>::vector_sizes() const {
+  std::vector<double> sizes;
+  for (const auto& entry : vectors_) sizes.push_back(entry.original->max_norm());
+  return sizes;
+}
+
+template <class Number>
+void LevelCoefficients<Number>::assign(Vector<Number>& copy, const Vector<double>& original,
+                                       const Vector<Number>* finer_copy) const {
   original.require_layout(*original_->space->index_map, "A vector that is given to Multigrid");
   if (finer_copy)
-    transfer_->interpolate(copy, *finer_copy);
+    interpolate_state(*transfer_, copy, *finer_copy);
   else
     copy.copy_from(original);
   domain_->constraints->distribute(copy, true);
 }
 
-void LevelCoefficients::refresh(VectorCopy& entry) {
+template <class Number>
+void LevelCoefficients<Number>::refresh(VectorCopy& entry) {
   assign(entry.copy, *entry.original, finer_ ? &(*finer_)(*entry.original) : nullptr);
 }
 
-void LevelCoefficients::refresh(DataCopy& entry) {
+template <class Number>
+void LevelCoefficients<Number>::refresh(DataCopy& entry) {
   if (!finer_) {
     entry.means = cell_means(entry.original);
     return fill(entry.copy, AtPoints(entry.original));
@@ -146,5 +190,8 @@ void LevelCoefficients::refresh(DataCopy& entry) {
   if (average_) entry.means = upload("cell_means", average_(download(entry.means), n_entries));
   fill(entry.copy, PerCell{entry.means, static_cast<std::size_t>(n_entries)});
 }
+
+template class LevelCoefficients<float>;
+template class LevelCoefficients<double>;
 
 }  // namespace sumac::detail

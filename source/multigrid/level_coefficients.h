@@ -7,57 +7,62 @@
 
 namespace sumac::detail {
 
+/// Takes [finer cell][n_entries] to [cell][n_entries]. It is empty on the same mesh.
+using CellAverage = std::function<std::vector<double>(const std::vector<double>&, int n_entries)>;
+
 /// A level's copies of the vectors and point data that forms name. A vector is interpolated. Point
 /// data is copied on the finest level, and replaced by its mean over each cell on the others, which
 /// never leaves the range of its values. All calls are collective.
-class LevelCoefficients final : public LevelInputs {
+template <class Number>
+class LevelCoefficients final : public LevelInputs<Number> {
  public:
-  /// Takes [finer cell][n_entries] to [cell][n_entries]. It is empty on the same mesh.
-  using Average = std::function<std::vector<double>(const std::vector<double>&, int n_entries)>;
-
   /// For the finest level, given the cells that the forms were written for.
   explicit LevelCoefficients(DomainPointer<double> original) : original_(std::move(original)) {}
-  LevelCoefficients(LevelCoefficients& finer, const Transfer& transfer, Average average)
+  LevelCoefficients(LevelCoefficients& finer, const Transfer& transfer, CellAverage average)
       : original_(finer.original_),
         finer_(&finer),
         transfer_(&transfer),
         average_(std::move(average)) {}
 
-  void attach(const DomainPointer<float>& domain) override { domain_ = domain; }
-  const Vector<float>& operator()(const Vector<double>& vector) override;
-  PointData<float> operator()(const PointData<double>& data) override { return find(data).copy; }
+  /// Drops all copies.
+  void attach(const DomainPointer<Number>& domain) override;
+  const Vector<Number>& operator()(const Vector<double>& vector) override;
+  PointData<Number> operator()(const PointData<double>& data) override { return find(data).copy; }
 
   /// Makes all copies anew. The finer level must have done so first.
   void update();
 
   /// A copy that is not kept up to date.
-  Vector<float> convert(const Vector<double>& vector) const;
+  Vector<Number> convert(const Vector<double>& vector) const;
 
-  const Domain<float>& domain() const { return *domain_; }
+  /// The largest magnitude in each of the vectors that the forms name.
+  std::vector<double> vector_sizes() const;
+
+  const Domain<Number>& domain() const { return *domain_; }
 
  private:
   struct VectorCopy {
     const Vector<double>* original;
-    Vector<float> copy;
+    Vector<Number> copy;
   };
   struct DataCopy {
     PointData<double> original;
-    PointData<float> copy;
+    PointData<Number> copy;
     /// As [cell][entry]. Levels on the same mesh share them.
     DeviceArray<double> means;
   };
 
   DataCopy& find(const PointData<double>& data);
-  void assign(Vector<float>& copy, const Vector<double>& original,
-              const Vector<float>* finer_copy) const;
+  void assign(Vector<Number>& copy, const Vector<double>& original,
+              const Vector<Number>* finer_copy) const;
   void refresh(VectorCopy& entry);
   void refresh(DataCopy& entry);
 
   DomainPointer<double> original_;
-  DomainPointer<float> domain_;
+  DomainPointer<Number> domain_;
   LevelCoefficients* finer_ = nullptr;
   const Transfer* transfer_ = nullptr;
-  Average average_;
+  CellAverage average_;
   // Terms point into these lists.
   std::list<VectorCopy> vectors_;
   std::list<DataCopy> data_;

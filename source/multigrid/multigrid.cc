@@ -67,10 +67,7 @@ class Hierarchy {
   }
 
   void update() {
-    for (Level& level : levels_) {
-      level.inputs.update();
-      level.A.update();
-    }
+    for (Level& level : levels_) level.update();
     set_up();
   }
 
@@ -87,7 +84,7 @@ class Hierarchy {
 
  private:
   NullSpace<float> on_last_level(const NullSpace<double>& null_space) const {
-    const LevelCoefficients& inputs = levels_.back().inputs;
+    const LevelCoefficients<float>& inputs = levels_.back().inputs;
     std::vector<Vector<float>> vectors;
     for (const Vector<double>& vector : null_space.basis())
       inputs.domain().constraints->fill_constrained(vectors.emplace_back(inputs.convert(vector)),
@@ -100,9 +97,10 @@ class Hierarchy {
       const bool is_first = &level == &levels_.front();
       const bool is_last = &level == &levels_.back();
       if (is_last && !is_first) break;
-      Vector<float> diagonal = level.A.diagonal();
+      Vector<float> diagonal = is_first ? bring_into_range(levels_) : level.diagonal();
       if (is_first)
-        scaling_ = std::make_unique<Scaling>(*level.inputs.domain().constraints, diagonal);
+        scaling_ = std::make_unique<Scaling>(*level.inputs.domain().constraints, diagonal,
+                                             level.in_double.factor);
       if (!is_last)
         level.smoother =
             std::make_unique<Chebyshev<float>>(level.A, std::move(diagonal), smoothing_);

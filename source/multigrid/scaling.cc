@@ -25,9 +25,11 @@ double mark_free(const DeviceArray<std::uint8_t>& flags, const Vector<float>& co
 
 }  // namespace
 
-Scaling::Scaling(const DeviceConstraints<float>& constraints, const Vector<float>& diagonal)
+Scaling::Scaling(const DeviceConstraints<float>& constraints, const Vector<float>& diagonal,
+                 double operator_factor)
     : is_free_(allocate<std::uint8_t>("is_free", diagonal.view().size())),
-      given_sum_("residual_sum", 1) {
+      given_sum_("residual_sum", 1),
+      operator_factor_(operator_factor) {
   Vector<float> is_constrained(diagonal.index_map());
   constraints.fill_constrained(is_constrained, 1);
   if (const double sum = mark_free(is_free_, is_constrained, diagonal); sum > 0) wanted_sum_ = sum;
@@ -60,9 +62,11 @@ void Scaling::to_double(Vector<double>& dst, const Vector<float>& x,
   const std::uint8_t* is_free = is_free_.data();
   const double* given = given_sum_.data();
   const double inverse_wanted = 1 / wanted_sum_;
+  const double factor = operator_factor_;
   for_each_entry(
       "correction_to_double", is_free_.size(), KOKKOS_LAMBDA(std::size_t i) {
-        to[i] = is_free[i] != 0 ? from[i] * inverse_wanted * (*given + least_sum) : original[i];
+        const double unit = factor * (*given + least_sum);
+        to[i] = is_free[i] != 0 ? from[i] * inverse_wanted * unit : original[i];
       });
 }
 

@@ -9,7 +9,9 @@ namespace sumac::detail {
 /// that both stay far from the ends of the range whatever the units. All calls are collective.
 class Scaling {
  public:
-  Scaling(const DeviceConstraints<float>& constraints, const Vector<float>& diagonal);
+  /// The levels, and their `diagonal`, are those of the true operator times `operator_factor`.
+  Scaling(const DeviceConstraints<float>& constraints, const Vector<float>& diagonal,
+          double operator_factor);
 
   /// Constrained entries become zero.
   void to_float(Vector<float>& b, const Vector<double>& src) const;
@@ -21,6 +23,7 @@ class Scaling {
   /// The sum of the magnitudes in the last `src`. It stays on the device, to save a wait.
   DeviceArray<double> given_sum_;
   double wanted_sum_ = 1;
+  double operator_factor_;
 };
 
 }  // namespace sumac::detail

@@ -24,7 +24,8 @@ struct WithJacobi {};
 
 /// A preconditioner for the `Operator` of the same forms: one V-cycle in single precision, whose
 /// levels halve the degree and then coarsen the mesh. The operator must be positive definite or
-/// have a declared null space, and may be somewhat nonsymmetric. All calls are collective.
+/// have a declared null space, and may be somewhat nonsymmetric. If its units take it beyond the
+/// range of `float`, the levels run their kernels in double. All calls are collective.
 class Multigrid {
  public:
   /// The vectors that `forms` name must outlive this object.
@@ -37,10 +38,8 @@ class Multigrid {
             const Forms&... forms)
       : Multigrid(detail::make_hierarchy<Element::dim>(
             options, matrix_free.space(), matrix_free.domain(),
-            [&](const FunctionSpace<Element::dim>& space, detail::LevelInputs& inputs) {
-              return detail::level_operator<detail::InFloat<Element>>(space, matrix_free.options(),
-                                                                      inputs, forms...);
-            })) {
+            detail::LevelFactory<Element::dim>::of(detail::FormsOnLevels<Element, Forms...>{
+                matrix_free.options(), std::tuple<Forms...>(forms...)}))) {
     static_assert(std::is_same_v<typename Element::Number, double>,
                   "sumac: Multigrid takes a MatrixFree in double, and makes its own in float");
   }
@@ -51,7 +50,8 @@ class Multigrid {
   /// Approximates A^-1 src. Constrained rows and columns are those of the identity.
   void vmult(Vector<double>& dst, const Vector<double>& src) const;
 
-  /// Call this after changing a `Vector` or `PointData` that the forms name.
+  /// Call this after changing a `Vector` or `PointData` that the forms name. If the levels then
+  /// have to turn to double, it tabulates each `coefficient(function)` again.
   void update();
 
   /// The number of DoFs on each level, from the finest on.

@@ -38,20 +38,16 @@ class Jacobian {
     const ReactionTerm* reaction;
     std::optional<PointData<double>> data;
   };
-  /// Such a term on a multigrid level, if it has data.
-  struct LevelFaces {
-    const ReactionTerm* reaction;
-    detail::DomainPointer<float> domain;
-    PointData<float> data;
-  };
 
   /// Sets it up, or renews it.
   const Multigrid& multigrid();
   void make_definite();
-  Operator<float> make_level(const std::shared_ptr<const detail::SpaceArrays>& space,
-                             detail::LevelInputs& inputs);
-  PointData<float> tabulate(const ReactionTerm& reaction,
-                            const detail::DomainPointer<float>& faces) const;
+  template <class Number>
+  Operator<Number> make_level(const std::shared_ptr<const detail::SpaceArrays>& space,
+                              detail::LevelInputs<Number>& inputs);
+  template <class Number>
+  PointData<Number> tabulate(const ReactionTerm& reaction,
+                             const detail::DomainPointer<Number>& faces) const;
 
   Equation& equation_;
   AnySpace space_;
@@ -66,7 +62,8 @@ class Jacobian {
   std::optional<Jacobi<double>> jacobi_;
   StiffnessConstants definite_constants_;
   std::optional<StiffnessData<double>> definite_data_;
-  std::vector<LevelFaces> level_faces_;
+  /// Each renews the data of a term on the faces of a multigrid level.
+  std::vector<std::function<void()>> level_face_updates_;
   std::optional<Multigrid> multigrid_;
 };
 

@@ -50,48 +50,52 @@ const Multigrid& Jacobian::multigrid() {
   const auto& cells = equation_.cells;
   make_definite();
   if (multigrid_) {
-    for (const auto& [reaction, domain, data] : level_faces_) {
-      const PointData<float> fresh = tabulate(*reaction, domain);
-      Kokkos::deep_copy(detail::flatten(data.values()), detail::flatten(fresh.values()));
-    }
+    for (const auto& update : level_face_updates_) update();
     multigrid_->update();
     return *multigrid_;
   }
 
   MultigridOptions options;
   options.smoother_degree = problem.solver.smoother_degree;
-  level_faces_.clear();
-  const auto level = [&](const auto& space, detail::LevelInputs& inputs) {
+  level_face_updates_.clear();
+  const auto level = [this](const auto& space, auto& inputs) {
     return make_level(space.arrays(), inputs);
   };
   // Without a negative reaction, the levels may be singular where the Jacobian is not.
   const auto accept = detail::IfSingular::accept;
+  using detail::LevelFactory, detail::make_hierarchy;
   return multigrid_.emplace(
       space_.index() == 0
-          ? detail::make_hierarchy<2>(options, std::get<0>(space_), cells, level, accept)
-          : detail::make_hierarchy<3>(options, std::get<1>(space_), cells, level, accept));
+          ? make_hierarchy(options, std::get<0>(space_), cells, LevelFactory<2>::of(level), accept)
+          : make_hierarchy(options, std::get<1>(space_), cells, LevelFactory<3>::of(level),
+                           accept));
 }
 
-Operator<float> Jacobian::make_level(const std::shared_ptr<const detail::SpaceArrays>& space,
-                                     detail::LevelInputs& inputs) {
-  const auto& factory = factory_for<float>(*space);
+template <class Number>
+Operator<Number> Jacobian::make_level(const std::shared_ptr<const detail::SpaceArrays>& space,
+                                      detail::LevelInputs<Number>& inputs) {
+  const auto& factory = factory_for<Number>(*space);
   const auto cells =
-      space->n_components == 1 ? cells_of<float>(space, update_nothing) : cells_of<float>(space);
+      space->n_components == 1 ? cells_of<Number>(space, update_nothing) : cells_of<Number>(space);
   inputs.attach(cells);
-  std::vector<TermPointer<float>> terms;
+  std::vector<TermPointer<Number>> terms;
   if (definite_data_) {
-    StiffnessData<float> data{inputs(definite_data_->a), inputs(definite_data_->b), {}};
+    StiffnessData<Number> data{inputs(definite_data_->a), inputs(definite_data_->b), {}};
     if (definite_data_->mass) data.mass = inputs(*definite_data_->mass);
     terms.push_back(factory.stiffness(cells, data));
   } else {
     terms.push_back(
-        std::make_unique<ChangingStiffness<float>>(factory, cells, definite_constants_));
+        std::make_unique<ChangingStiffness<Number>>(factory, cells, definite_constants_));
   }
   for (const auto& [reaction, data] : faces_) {
     const auto faces = detail::make_face_domain(*cells, reaction->patch->faces_on(*space->mesh));
     if (data) {
-      level_faces_.push_back({reaction, faces, tabulate(*reaction, faces)});
-      terms.push_back(factory.reaction(faces, level_faces_.back().data));
+      const PointData<Number> slopes = tabulate(*reaction, faces);
+      level_face_updates_.emplace_back([this, term = reaction, faces, slopes] {
+        const PointData<Number> fresh = tabulate(*term, faces);
+        Kokkos::deep_copy(detail::flatten(slopes.values()), detail::flatten(fresh.values()));
+      });
+      terms.push_back(factory.reaction(faces, slopes));
     } else {
       const double slope = std::max(cli::least_slope(*reaction), 0.0);
       terms.push_back(factory.reaction(faces, ReactionConstants{slope}));
@@ -101,8 +105,9 @@ Operator<float> Jacobian::make_level(const std::shared_ptr<const detail::SpaceAr
 }
 
 /// A level has no u at its points, so a nonlinear condition is linearized at the patch's mean.
-PointData<float> Jacobian::tabulate(const ReactionTerm& reaction,
-                                    const detail::DomainPointer<float>& faces) const {
+template <class Number>
+PointData<Number> Jacobian::tabulate(const ReactionTerm& reaction,
+                                     const detail::DomainPointer<Number>& faces) const {
   const auto pieces = face_pieces(equation_.layout, *reaction.patch);
   const double u = reaction.state ? mean(*reaction.domain, Column(*reaction.state)) : 0;
   return {faces, 2, [&](const double* point, int /*material*/, double* entries) {

@@ -24,10 +24,7 @@ template <class E, class C, class Number = typename E::Number>
 TermPointer<Number> elastic_stiffness(const detail::DomainPointer<Number>& cells, const C& lambda,
                                       const C& mu, const C* mass) {
   if (!mass) return std::make_unique<detail::ElasticityTerm<E, C, C>>(cells, lambda, mu);
-  if constexpr (std::is_same_v<Number, float>)
-    return std::make_unique<detail::ElasticityTerm<E, C, C, C>>(cells, lambda, mu, *mass);
-  else
-    throw UsageError("This term is not compiled for this element.");
+  return std::make_unique<detail::ElasticityTerm<E, C, C, C>>(cells, lambda, mu, *mass);
 }
 
 template <int dim, int degree, class Number>

@@ -16,7 +16,7 @@ template <class Number>
 using TermPointer = std::unique_ptr<detail::Term<Number>>;
 
 /// The coefficients of (a grad u, grad v) + (b u, v) for a scalar, and of elasticity with
-/// lambda = a and mu = b for a displacement. That may have (mass u, v) as well, but only in float.
+/// lambda = a and mu = b for a displacement. That may have (mass u, v) as well.
 struct StiffnessConstants {
   double a = 0;
   double b = 0;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <tuple>
 
 #include "sumac/operators/operator.h"
 
@@ -15,36 +16,72 @@ struct MultigridOptions;
 namespace detail {
 
 /// Gives the terms of a level their copies of the vectors and point data that forms name.
+template <class Number>
 class LevelInputs {
  public:
   /// Comes first, with the cells of the level.
-  virtual void attach(const DomainPointer<float>& domain) = 0;
-  virtual const Vector<float>& operator()(const Vector<double>& vector) = 0;
-  virtual PointData<float> operator()(const PointData<double>& data) = 0;
+  virtual void attach(const DomainPointer<Number>& domain) = 0;
+  virtual const Vector<Number>& operator()(const Vector<double>& vector) = 0;
+  virtual PointData<Number> operator()(const PointData<double>& data) = 0;
 
  protected:
   ~LevelInputs() = default;
 };
 
-/// The finest level keeps the quadrature, so that it smooths with the very operator that is solved.
-template <class E>
-using InFloat = Element<E::dim, E::degree, E::n_components, E::n_points_1d, float, E::quadrature>;
-
 /// `space` has the degree of `E`, or one that halving leads to.
-template <class E, class... Forms>
-Operator<float> level_operator(const FunctionSpace<E::dim>& space, const MatrixFreeOptions& options,
-                               LevelInputs& inputs, const Forms&... forms) {
+template <class E, class Number, class... Forms>
+Operator<Number> level_operator(const FunctionSpace<E::dim>& space,
+                                const MatrixFreeOptions& options, LevelInputs<Number>& inputs,
+                                const Forms&... forms) {
   if constexpr (E::degree > 1) {
-    using Lower = Element<E::dim, E::degree / 2, E::n_components, E::degree / 2 + 1, float>;
+    using Lower = Element<E::dim, E::degree / 2, E::n_components, E::degree / 2 + 1, Number>;
     if (space.degree() < E::degree) return level_operator<Lower>(space, options, inputs, forms...);
   }
   const MatrixFree<E> matrix_free(space, options);
   inputs.attach(matrix_free.domain());
-  return Operator<float>(BoundWith(), inputs, matrix_free, forms...);
+  return Operator<Number>(BoundWith(), inputs, matrix_free, forms...);
 }
 
+/// Binds some forms on any level of a hierarchy whose finest level has the element `E`.
+template <class E, class... Forms>
+struct FormsOnLevels {
+  MatrixFreeOptions options;
+  std::tuple<Forms...> forms;
+
+  template <class Number>
+  Operator<Number> operator()(const FunctionSpace<E::dim>& space,
+                              LevelInputs<Number>& inputs) const {
+    // The finest level keeps the quadrature, so that it smooths with the operator that is solved.
+    using Finest =
+        Element<E::dim, E::degree, E::n_components, E::n_points_1d, Number, E::quadrature>;
+    return std::apply(
+        [&](const Forms&... form) {
+          return level_operator<Finest>(space, options, inputs, form...);
+        },
+        forms);
+  }
+};
+
+/// Makes the operator of a level: in float, or in double if its numbers leave the range of float.
+/// A hierarchy keeps the factory, since that may first happen in an update.
 template <int dim>
-using LevelFactory = std::function<Operator<float>(const FunctionSpace<dim>&, LevelInputs&)>;
+struct LevelFactory {
+  template <class Number>
+  using Function = std::function<Operator<Number>(const FunctionSpace<dim>&, LevelInputs<Number>&)>;
+
+  /// `make(space, inputs)` takes inputs of both precisions.
+  template <class Make>
+  static LevelFactory of(Make make) {
+    const auto shared = std::make_shared<const Make>(std::move(make));
+    const auto call = [shared](const FunctionSpace<dim>& space, auto& inputs) {
+      return (*shared)(space, inputs);
+    };
+    return {call, call};
+  }
+
+  Function<float> in_float;
+  Function<double> in_double;
+};
 
 class Hierarchy;
 
