@@ -173,6 +173,23 @@ void update_direction(Vector<Number>& solution, Vector<Number>& direction,
       });
 }
 
+/// x += alpha p. Returns the norm of that step over the norm of the new x, or NaN if their squares
+/// are out of range.
+template <class Number>
+double take_last_step(Vector<Number>& solution, Number alpha, const Vector<Number>& direction) {
+  Number* x = solution.view().data();
+  const Number* p = direction.view().data();
+  const Sums<2> squares = sum_over_entries<2>(
+      {"cg finish", 6}, *solution.index_map(), KOKKOS_LAMBDA(std::size_t i) {
+        const Number step = alpha * p[i];
+        const Number next = x[i] + step;
+        x[i] = next;
+        return Sums<2>{{double{step} * step, double{next} * next}};
+      });
+  const bool are_in_range = std::isnormal(squares[0]) && std::isnormal(squares[1]);
+  return are_in_range ? std::sqrt(squares[0] / squares[1]) : NAN;
+}
+
 /// Takes beta from the A-orthogonality of z and p itself (Polak and Ribiere), which still holds if
 /// the preconditioner is not quite linear or symmetric.
 template <class Number>
@@ -191,7 +208,8 @@ void general_cg(LinearSolve<Number>& solve) {
     if (!require_positive(progress, curvature, StopReason::indefinite_operator)) return;
     const double alpha = rho / curvature;
     if (!progress.advance(update_residual<Number>(solve, alpha, v))) {
-      solve.x.add(alpha, p);
+      const double step = take_last_step<Number>(solve.x, alpha, p);
+      if (!solve.preconditioner.is_identity()) solve.relative_last_step = step;
       return;
     }
     solve.precondition(z, solve.r);

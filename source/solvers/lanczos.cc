@@ -6,6 +6,7 @@
 #include <limits>
 #include <vector>
 
+#include "../base/scramble.h"
 #include "sumac/linalg/detail/entrywise.h"
 
 namespace sumac::detail {
@@ -50,9 +51,7 @@ void fill_with_noise(Vector<Number>& vector, const Vector<Number>* inverse_diago
   const std::uint64_t first = vector.index_map()->first_owned();
   for_each_entry(
       "lanczos start", vector.view().size(), KOKKOS_LAMBDA(std::size_t i) {
-        std::uint64_t bits = first + i + 1;
-        for (int round = 0; round < 3; ++round) bits = (bits ^ (bits >> 31)) * 0x9e3779b97f4a7c15U;
-        const Number noise = static_cast<std::int32_t>(bits >> 32) * Number{0x1p-31};
+        const Number noise = noise_at(first + i);
         x[i] = d ? noise / std::sqrt(std::fabs(d[i])) : noise;
       });
 }
@@ -75,7 +74,8 @@ void recur(Vector<Number>& previous, const Vector<Number>& product, const Vector
 
 template <class Number>
 Spectrum estimate_spectrum(OperatorRef<Number> A, PreconditionerRef<Number> P, int n_steps,
-                           WorkVectors<Number>& work) {
+                           WorkVectors<Number>& work,
+                           const std::function<void(Vector<Number>&)>& fill_start) {
   const LogEvent event("Lanczos");
   Vector<Number>& r = work[0];
   Vector<Number>& previous = work[1];
@@ -83,7 +83,10 @@ Spectrum estimate_spectrum(OperatorRef<Number> A, PreconditionerRef<Number> P, i
   Vector<Number>& product = work[3];
 
   // Starting from (A P - 1) noise makes the constrained rows exactly zero.
-  fill_with_noise(previous, P.inverse_diagonal());
+  if (fill_start)
+    fill_start(previous);
+  else
+    fill_with_noise(previous, P.inverse_diagonal());
   P.vmult(z, previous);
   A.vmult(r, z);
   r.add(-1, previous);
@@ -115,8 +118,10 @@ Spectrum estimate_spectrum(OperatorRef<Number> A, PreconditionerRef<Number> P, i
 }
 
 template Spectrum estimate_spectrum(OperatorRef<float>, PreconditionerRef<float>, int,
-                                    WorkVectors<float>&);
+                                    WorkVectors<float>&,
+                                    const std::function<void(Vector<float>&)>&);
 template Spectrum estimate_spectrum(OperatorRef<double>, PreconditionerRef<double>, int,
-                                    WorkVectors<double>&);
+                                    WorkVectors<double>&,
+                                    const std::function<void(Vector<double>&)>&);
 
 }  // namespace sumac::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "sumac/solvers/detail/work_vectors.h"
@@ -16,9 +17,11 @@ struct Spectrum {
 };
 
 /// Estimates the eigenvalues of P A by Lanczos' method, with `n_steps + 1` applies and four work
-/// vectors. Rows on which P A is the identity, as constrained ones are, take no part.
+/// vectors. Rows on which P A is the identity, as constrained ones are, take no part. The start is
+/// noise, or what `fill_start` writes.
 template <class Number>
 Spectrum estimate_spectrum(OperatorRef<Number> A, PreconditionerRef<Number> P, int n_steps,
-                           WorkVectors<Number>& work);
+                           WorkVectors<Number>& work,
+                           const std::function<void(Vector<Number>&)>& fill_start = {});
 
 }  // namespace sumac::detail

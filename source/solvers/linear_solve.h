@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "progress.h"
 #include "sumac/solvers/linear_solver.h"
 
@@ -20,6 +22,8 @@ class LinearSolve {
   Progress& progress;
   /// Whether `r` and the norm in `progress` were computed from the present `x`.
   bool residual_is_true = false;
+  /// The norm of the last step over that of `x`, if a method with a preconditioner knows it.
+  double relative_last_step = HUGE_VAL;
 
   const IndexMap& map() const { return *x.index_map(); }
 

@@ -2,12 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
+#include <string>
 
 #include "linear_solve.h"
 #include "sumac/base/error.h"
 #include "sumac/linalg/detail/entrywise.h"
+#include "watchdog.h"
 
 namespace sumac {
 namespace {
@@ -36,87 +39,54 @@ double project_residual(const LinearSolve<Number>& solve, double norm) {
 
 /// Sets r = b. Returns the sum of the squares of b, and that of the magnitudes of x.
 template <class Number>
-Sums<2> copy_right_hand_side(const LinearSolve<Number>& solve) {
-  Number* r = solve.r.view().data();
-  const Number* b = solve.b.view().data();
-  const Number* x = solve.x.view().data();
+Sums<2> copy_right_hand_side(Vector<Number>& residual, const Vector<Number>& rhs,
+                             const Vector<Number>& guess) {
+  Number* r = residual.view().data();
+  const Number* b = rhs.view().data();
+  const Number* x = guess.view().data();
   return detail::sum_over_entries<2>(
-      {"solver start", 3}, solve.map(), KOKKOS_LAMBDA(std::size_t i) {
+      {"solver start", 3}, *guess.index_map(), KOKKOS_LAMBDA(std::size_t i) {
         const double value = b[i];
         r[i] = b[i];
         return Sums<2>{{value * value, std::fabs(double{x[i]})}};
       });
 }
 
-/// Decides between a method's passes whether more of them can help.
+/// One, or the power of two that brings an extreme right-hand side near a norm of one. The methods
+/// sum squares, which would else leave the range of their numbers.
 template <class Number>
-class Watchdog {
- public:
-  Watchdog(LinearSolve<Number>& solve, double rhs_norm)
-      : solve_(solve),
-        progress_(solve.progress),
-        // On a singular system x blows up, and with it the rounding error. That is no success.
-        largest_noise_(std::cbrt(epsilon<Number>) * rhs_norm),
-        last_residual_(progress_.residual()),
-        checkpoint_residual_(last_residual_) {}
+double magnification_for(double rhs_norm) {
+  constexpr int range = std::numeric_limits<Number>::max_exponent - 2;
+  if (rhs_norm == 0 || !std::isfinite(rhs_norm)) return 1;
+  const int exponent = std::ilogb(rhs_norm);
+  return std::abs(exponent) < range / 6 ? 1 : std::ldexp(1.0, std::clamp(-exponent, -range, range));
+}
 
-  /// `disappointed` says that the method claimed a success which the true residual denies.
-  void inspect(bool disappointed) {
-    const double residual = progress_.residual();
-    const bool slow = residual > last_residual_ / 2;
-    last_residual_ = residual;
-    if ((disappointed || slow) && is_rounding_error(residual))
-      progress_.stop(StopReason::rounding_level);
-    else if (progress_.running() && (disappointed ? fails_again(residual) : is_flat(residual)))
-      progress_.stop(StopReason::stagnation);
-  }
+/// The first residual's norm. A guess is dropped if it is too large to be magnified with `b`.
+template <class Number>
+double start_from_guess(LinearSolve<Number>& solve, double rhs_norm, double magnification) {
+  // The guess may hold the function's values at hanging nodes, where A is the identity.
+  solve.A.copy_constrained(solve.x, solve.b);
+  const double residual = solve.compute_residual();
+  if (magnification == 1 || residual <= rhs_norm) return residual;
+  solve.x.fill(0);
+  return solve.compute_residual();
+}
 
- private:
-  bool is_rounding_error(double residual) {
-    if (!(residual <= largest_noise_)) return false;
-    if (noise_ == 0) noise_ = measure_noise();
-    return residual <= 10 * noise_;
-  }
-
-  /// A (c x) / c and A x differ by rounding alone, however the rows of A are scaled.
-  double measure_noise() {
-    const Number c = 0.7;
-    Vector<Number>& scaled = solve_.work[0];
-    Vector<Number>& difference = solve_.work[1];
-    scaled.scale_and_add(0, c, solve_.x);
-    solve_.A.vmult(difference, scaled);
-    difference.scale_and_add(1 / c, -1, solve_.b);
-    difference.add(1, solve_.r);
-    solve_.null_space.project_out(difference);
-    return difference.l2_norm();
-  }
-
-  bool fails_again(double residual) {
-    const bool again = residual > last_disappointment_ / 2;
-    last_disappointment_ = residual;
-    progress_.aim_at(progress_.target() / 4);
-    noise_ = 0;  // The next pass may change x by much.
-    return again;
-  }
-
-  /// Growth is no stagnation: the l2 norm may rise for a while in a solve that converges.
-  bool is_flat(double residual) {
-    if (progress_.iterations() < checkpoint_ + 20) return false;
-    const double change = std::abs(residual - checkpoint_residual_);
-    checkpoint_ = progress_.iterations();
-    checkpoint_residual_ = residual;
-    return change <= 1e-6 * residual;
-  }
-
-  LinearSolve<Number>& solve_;
-  detail::Progress& progress_;
-  double largest_noise_;
-  double noise_ = 0;  // Until it is measured.
-  double last_residual_;
-  double last_disappointment_ = std::numeric_limits<double>::infinity();
-  double checkpoint_residual_;
-  int checkpoint_ = 0;
-};
+/// `kept` is the part of the right-hand side's norm that lies outside the null space.
+template <class Number>
+std::string note_on(double kept, double lost_accuracy) {
+  if (lost_accuracy > 0)
+    return fmt::format(
+        "The system is so ill-conditioned that rounding leaves a relative error of about {:.0e}.",
+        lost_accuracy);
+  if (const double ignored = std::sqrt(1 - kept * kept); ignored > 10 * std::sqrt(epsilon<Number>))
+    return fmt::format(
+        "A part of the right-hand side, {:.1e} of its norm, lies in the null space and was "
+        "ignored.",
+        ignored);
+  return {};
+}
 
 }  // namespace
 
@@ -151,34 +121,46 @@ SolverResult LinearSolver<Number>::solve(OperatorRef<Number> A, Vector<Number>& 
   detail::Progress progress(name_, own_rule, /*default_limit=*/10000, monitor);
   if (residual_.index_map() != x.index_map()) residual_ = Vector<Number>(x.index_map());
   work_.use(x.index_map());
-  LinearSolve<Number> solve{A, preconditioner, null_space, x, b, residual_, work_, progress};
 
-  const Sums<2> sums = copy_right_hand_side(solve);
-  const double whole_norm = norm_from(sums[0], b);
+  const Sums<2> sums = copy_right_hand_side(residual_, b, x);
+  double whole_norm = norm_from(sums[0], b);
+  const double magnification = magnification_for<Number>(whole_norm);
+  Vector<Number> magnified_b;
+  if (magnification != 1) {
+    residual_.scale(magnification);
+    magnified_b = residual_.clone();
+    whole_norm = magnified_b.l2_norm();
+    x.scale(magnification);
+    progress.magnify(magnification);
+  }
+  const Vector<Number>& rhs = magnification != 1 ? magnified_b : b;
+  LinearSolve<Number> solve{A, preconditioner, null_space, x, rhs, residual_, work_, progress};
+
   const double rhs_norm = project_residual(solve, whole_norm);
   if (rhs_norm == 0) x.fill(0);
   const bool from_zero = sums[1] == 0 || rhs_norm == 0;
-  progress.start(from_zero ? rhs_norm : solve.compute_residual(), rhs_norm,
+  progress.start(from_zero ? rhs_norm : start_from_guess(solve, rhs_norm, magnification), rhs_norm,
                  4 * epsilon<Number> * whole_norm);
 
-  Watchdog<Number> watchdog(solve, rhs_norm);
+  detail::Watchdog<Number> watchdog(solve, rhs_norm,
+                                    own_rule.check_correction && own_rule.confirm_residual);
+  watchdog.inspect_correction(/*reached_aim=*/true);
   while (progress.running()) {
     solve.residual_is_true = false;
+    solve.relative_last_step = HUGE_VAL;
     improve(solve);
     const bool claimed = progress.converged();
     if (!progress.running() && !(claimed && own_rule.confirm_residual)) break;
     progress.correct(solve.residual_is_true ? progress.residual() : solve.compute_residual());
-    if (!progress.converged()) watchdog.inspect(claimed);
+    if (!progress.converged()) watchdog.inspect_residual(claimed);
+    watchdog.inspect_correction(claimed);
   }
   null_space.project_out(x);
+  if (magnification != 1) x.scale(1 / magnification);
+  A.complete(x);
 
   SolverResult result = progress.result();
-  const double ignored = std::sqrt(1 - std::pow(rhs_norm / whole_norm, 2));
-  if (ignored > 10 * std::sqrt(epsilon<Number>))
-    result.note = fmt::format(
-        "A part of the right-hand side, {:.1e} of its norm, lies in the null space and was "
-        "ignored.",
-        ignored);
+  result.note = note_on<Number>(rhs_norm / whole_norm, watchdog.lost_accuracy());
   return result;
 }
 

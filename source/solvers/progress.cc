@@ -74,19 +74,20 @@ Progress::Progress(const char* solver, const StoppingRule& rule, int default_lim
 }
 
 void Progress::start(double residual, double reference, double floor) {
-  tolerance_ = std::max(rule_.relative_tolerance * reference, rule_.absolute_tolerance);
+  tolerance_ =
+      std::max(rule_.relative_tolerance * reference, rule_.absolute_tolerance * magnification_);
   floor_ = floor;
   ceiling_ = divergent_growth * std::max(residual, reference);
   aim_ = target();
   result_.initial_residual = residual;
-  if (monitor_) monitor_(0, residual);
+  if (monitor_) monitor_(0, residual / magnification_);
   correct(residual);
 }
 
 bool Progress::advance(double residual) {
   ++result_.iterations;
   result_.residual = residual;
-  if (monitor_) monitor_(result_.iterations, residual);
+  if (monitor_) monitor_(result_.iterations, residual / magnification_);
   judge(aim_);
   return running();
 }
@@ -94,6 +95,11 @@ bool Progress::advance(double residual) {
 void Progress::correct(double residual) {
   result_.residual = residual;
   judge(target());
+}
+
+void Progress::resume() {
+  reason_.reset();
+  if (is_at_limit()) reason_ = StopReason::iteration_limit;
 }
 
 void Progress::judge(double aim) {
@@ -115,6 +121,8 @@ double Progress::target() const { return std::max(tolerance_, floor_); }
 SolverResult Progress::result() const {
   SolverResult result = result_;
   result.reason = reason_.value_or(StopReason::iteration_limit);
+  result.initial_residual /= magnification_;
+  result.residual /= magnification_;
   return result;
 }
 

@@ -12,6 +12,8 @@ class Progress {
   /// Throws if the rule makes no sense. `monitor` must outlive this object.
   Progress(const char* solver, const StoppingRule& rule, int default_limit, const Monitor& monitor);
 
+  /// Says that all residuals from now on are `factor` times the user's. Comes before `start`.
+  void magnify(double factor) { magnification_ = factor; }
   /// The relative tolerance refers to `reference`. A residual below `floor` is rounding error.
   void start(double residual, double reference, double floor);
   /// Counts an iteration, and returns whether to go on.
@@ -21,6 +23,8 @@ class Progress {
   /// Makes the iterations from now on aim at `residual`. `correct` still goes by the rule.
   void aim_at(double residual) { aim_ = residual; }
   void stop(StopReason reason) { reason_ = reason; }
+  /// Takes back a success, so that the iterations go on if their limit allows.
+  void resume();
 
   bool running() const { return !reason_; }
   bool converged() const { return reason_ && result().converged(); }
@@ -43,6 +47,7 @@ class Progress {
   double floor_ = 0;
   double ceiling_ = 0;
   double aim_ = 0;
+  double magnification_ = 1;
 };
 
 }  // namespace sumac::detail
