@@ -1,10 +1,13 @@
 sumac_sources(sumac multigrid
               algebraic_multigrid.cc assembly.cc cell_matrices.cc cell_transfer.cc coarse_solver.cc
-              level_coefficients.cc multigrid.cc scaling.cc sparse_matrix.cc transfer.cc
-              transfer_indices.cc)
+              direct_solver.cc level_coefficients.cc matrix_on_host.cc multigrid.cc scaling.cc
+              sparse_matrix.cc transfer.cc transfer_indices.cc)
+sumac_sources(sumac smoothers
+              block_factors.cc block_jacobi.cc block_matrix.cc cell_blocks.cc smoother.cc
+              stretching.cc)
 
 # A library of their own keeps the include paths of PETSc and MUMPS off all other files.
-add_library(sumac_host_solvers OBJECT aggregation.cc direct_solver.cc petsc_session.cc)
+add_library(sumac_host_solvers OBJECT aggregation.cc factorization.cc petsc_session.cc)
 target_include_directories(sumac_host_solvers PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(sumac_host_solvers SYSTEM PRIVATE
                            ${PETSC_INCLUDE_DIR} ${PETSC_CONFIG_INCLUDE_DIR} ${MUMPS_INCLUDE_DIR})

@@ -36,14 +36,6 @@ void compute_residual(Vector<float>& residual, OperatorRef<float> A, const Vecto
 
 }  // namespace
 
-void DirectLevel::solve(Vector<float>& x, const Vector<float>& b) {
-  const ExecutionSpace device;
-  Kokkos::deep_copy(device, staged_, b.view());
-  device.fence();
-  solver_.solve(staged_.data());
-  Kokkos::deep_copy(device, x.view(), staged_);
-}
-
 AlgebraicMultigrid::Level::Level(const AggregatedLevel& level)
     : prolongation(to_device(level.prolongation)),
       restriction(transposed_to_device(level.prolongation, level.map->n_local())),

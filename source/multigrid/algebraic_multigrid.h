@@ -4,26 +4,12 @@
 #include <optional>
 
 #include "aggregation.h"
-#include "direct_solver.h"
+#include "host_solver.h"
 #include "sparse_matrix.h"
 #include "sumac/operators/operator.h"
 #include "sumac/solvers/chebyshev.h"
 
 namespace sumac::detail {
-
-/// Solves with a factorization on the host, for vectors on the device. All calls are collective.
-class DirectLevel {
- public:
-  explicit DirectLevel(const MatrixShare& matrix)
-      : solver_(matrix), staged_("direct_values", matrix.map->n_owned()) {}
-
-  int nullity() const { return solver_.nullity(); }
-  void solve(Vector<float>& x, const Vector<float>& b);
-
- private:
-  DirectSolver solver_;
-  Kokkos::View<float*, PinnedSpace> staged_;
-};
 
 /// V-cycles on an operator and the levels that aggregation made of its matrix. The operator stays
 /// matrix-free, which is faster than its matrix and more accurate on nearly constant functions. The
@@ -63,7 +49,7 @@ class AlgebraicMultigrid {
   Chebyshev<float> smoother_;
   Vector<float> residual_;
   std::deque<Level> levels_;
-  std::optional<DirectLevel> last_;
+  std::optional<HostSolver<float>> last_;
   int nullity_ = 0;
 };
 

@@ -1,5 +1,7 @@
 #include "cell_transfer.h"
 
+#include <algorithm>
+
 #include "sumac/linalg/detail/entrywise.h"
 #include "sumac/matrix_free/cell.h"
 #include "sumac/matrix_free/detail/launch.h"
@@ -12,8 +14,6 @@ using Value = Simd<float>;
 constexpr int cell_lanes = Value::width;
 constexpr LocalIndex foreign_bit = CellTransfer::foreign_bit;
 
-constexpr int coarse_degree(int fine_degree) { return fine_degree > 1 ? fine_degree / 2 : 1; }
-
 /// Whether a batch leaves one of its nodes to others in all lanes, as is common on a regular mesh.
 SUMAC_FUNCTION bool are_all_foreign(const LocalIndex* nodes) {
   LocalIndex common = foreign_bit;
@@ -21,20 +21,32 @@ SUMAC_FUNCTION bool are_all_foreign(const LocalIndex* nodes) {
   return common != 0;
 }
 
-/// The basis of one degree at the nodes of another, by rows.
-std::vector<double> basis_at_nodes(int basis_degree, int node_degree) {
-  return lagrange_values(gauss_lobatto_rule(basis_degree + 1).points,
-                         gauss_lobatto_rule(node_degree + 1).points);
+/// Which part of its coarse cell a fine cell takes up along a direction.
+enum Part : int { lower_half, upper_half, whole, n_parts };
+
+SUMAC_FUNCTION int part_of(unsigned child, int direction) {
+  return child == CoarseCells::same_cell ? int{whole} : static_cast<int>(child >> direction & 1U);
 }
 
-/// Gives the 1D matrix from the coarse nodes to the fine ones, for a batch and a direction.
-template <int degree>
+/// The basis of a degree at the nodes of another, by rows. For each part, `place` moves the nodes.
+template <class Place>
+std::vector<double> basis_by_parts(int basis_degree, int node_degree, const Place& place) {
+  std::vector<double> points;
+  for (int part = 0; part < n_parts; ++part)
+    for (const double x : gauss_lobatto_rule(node_degree + 1).points)
+      points.push_back(part == whole ? x : place(x, part));
+  return lagrange_values(gauss_lobatto_rule(basis_degree + 1).points, points);
+}
+
+/// Gives the 1D matrix from the C coarse nodes to the P fine ones, for a batch and a direction.
+template <int P, int C>
 class Embedding {
-  using Matrix = LineMatrix<Value, degree + 1, coarse_degree(degree) + 1>;
+  using Matrix = LineMatrix<Value, P, C>;
 
  public:
   explicit Embedding(const CellTransfer& /*cells*/) {
-    static const Matrix matrix(basis_at_nodes(coarse_degree(degree), degree));
+    static const Matrix matrix(
+        lagrange_values(gauss_lobatto_rule(C).points, gauss_lobatto_rule(P).points));
     matrix_ = matrix;
   }
 
@@ -44,6 +56,47 @@ class Embedding {
 
  private:
   Matrix matrix_;
+};
+
+/// A square matrix that differs from lane to lane.
+template <int P>
+struct LaneMatrix {
+  using Line = Tensor<Value, P>;
+  Value entries[P][P];
+
+  SUMAC_FUNCTION Line operator*(const Line& x) const { return times<false>(x); }
+  SUMAC_FUNCTION Line transposed_times(const Line& x) const { return times<true>(x); }
+
+  template <bool transposed>
+  SUMAC_FUNCTION Line times(const Line& x) const {
+    Line y{};
+    for (int i = 0; i < P; ++i)
+      for (int j = 0; j < P; ++j) y[i] += (transposed ? entries[j][i] : entries[i][j]) * x[j];
+    return y;
+  }
+};
+
+template <int P>
+class Embedding<P, P> {
+ public:
+  explicit Embedding(const CellTransfer& cells) : child_(cells.child.data()) {
+    static const std::vector<double> values =
+        basis_by_parts(P - 1, P - 1, [](double x, int half) { return (x + half) / 2; });
+    std::copy(values.begin(), values.end(), by_parts_);
+  }
+
+  SUMAC_FUNCTION LaneMatrix<P> operator()(std::size_t batch, int direction) const {
+    LaneMatrix<P> matrix;
+    for (int k = 0; k < P * P; ++k)
+      matrix.entries[k / P][k % P] = Value::generate([&](int lane) {
+        return by_parts_[part_of(child_[batch * cell_lanes + lane], direction) * P * P + k];
+      });
+    return matrix;
+  }
+
+ private:
+  const std::uint8_t* child_;
+  float by_parts_[n_parts * P * P];
 };
 
 /// Takes a linear function on [0, 1] to its values at `left` and `right`.
@@ -61,16 +114,16 @@ struct Segment {
 };
 
 template <>
-class Embedding<1> {
+class Embedding<2, 2> {
  public:
   explicit Embedding(const CellTransfer& cells) : child_(cells.child.data()) {}
 
   SUMAC_FUNCTION Segment operator()(std::size_t batch, int direction) const {
     Segment segment{0, 1};
     for (int lane = 0; lane < cell_lanes; ++lane) {
-      const unsigned child = child_[batch * cell_lanes + lane];
-      if (child == CoarseCells::same_cell) continue;
-      const float left = 0.5F * (child >> direction & 1U);
+      const int part = part_of(child_[batch * cell_lanes + lane], direction);
+      if (part == whole) continue;
+      const float left = 0.5F * part;
       segment.left.set(lane, left);
       segment.right.set(lane, left + 0.5F);
     }
@@ -82,10 +135,10 @@ class Embedding<1> {
 };
 
 /// What both directions share. A cell has P fine and C coarse nodes along each axis.
-template <int dim, int degree>
+template <int dim, int degree, int coarse_degree>
 struct Sweeps {
   static constexpr int P = degree + 1;
-  static constexpr int C = coarse_degree(degree) + 1;
+  static constexpr int C = coarse_degree + 1;
   using Batch = BatchBase<Element<dim, degree, 1, P, float>, dim>;
 
   explicit Sweeps(const CellTransfer& cells)
@@ -101,15 +154,15 @@ struct Sweeps {
     return (cell.batch * n_nodes + lexicographic<dim, n>(a, b, c)) * cell_lanes;
   }
 
-  Embedding<degree> embedding;
+  Embedding<P, C> embedding;
   const LocalIndex* fine_nodes;
   const LocalIndex* coarse_nodes;
   std::size_t n_components;
 };
 
-template <int dim, int degree>
+template <int dim, int degree, int coarse_degree>
 struct Prolongation {
-  using Shared = Sweeps<dim, degree>;
+  using Shared = Sweeps<dim, degree, coarse_degree>;
   using Batch = typename Shared::Batch;
   static constexpr int P = Shared::P;
   static constexpr int C = Shared::C;
@@ -169,9 +222,9 @@ struct Prolongation {
   }
 };
 
-template <int dim, int degree>
+template <int dim, int degree, int coarse_degree>
 struct Restriction {
-  using Shared = Sweeps<dim, degree>;
+  using Shared = Sweeps<dim, degree, coarse_degree>;
   using Batch = typename Shared::Batch;
   static constexpr int P = Shared::P;
   static constexpr int C = Shared::C;
@@ -236,31 +289,38 @@ struct Restriction {
   }
 };
 
-/// Runs `Kernel<dim, degree>{sweeps, arguments...}`. No two cells write to the same place, so they
-/// all make one color.
-template <template <int, int> class Kernel, int degree = 1, class... Arguments>
-void run(const char* label, const CellTransfer& cells, Arguments... arguments) {
-  if constexpr (degree < FunctionSpace<3>::max_degree)
-    if (cells.fine_degree > degree) return run<Kernel, degree + 1>(label, cells, arguments...);
-  if (cells.n_cells == 0) return;
+/// No two cells write to the same place, so they all make one color.
+template <class Kernel, class... Arguments>
+void launch_on_cells(const char* label, const CellTransfer& cells, Arguments... arguments) {
   Color<float> color;
   color.n_cells = cells.n_cells;
   color.n_batches = divide_rounding_up(cells.n_cells, cell_lanes);
+  launch<typename Kernel::Batch, 1>(label, color, {0, color.n_batches},
+                                    Kernel{typename Kernel::Shared(cells), arguments...});
+}
+
+/// Runs `Kernel<dim, degree, coarse_degree>{sweeps, arguments...}`.
+template <template <int, int, int> class Kernel, int degree = 1, int coarse_degree = 1,
+          class... Arguments>
+void run(const char* label, const CellTransfer& cells, Arguments... arguments) {
+  if constexpr (degree < FunctionSpace<3>::max_degree && coarse_degree == std::max(degree / 2, 1))
+    if (cells.fine_degree > degree)
+      return run<Kernel, degree + 1, (degree + 1) / 2>(label, cells, arguments...);
+  if constexpr (degree <= CellTransfer::max_kept_degree && coarse_degree < degree)
+    if (cells.coarse_degree == degree)
+      return run<Kernel, degree, degree>(label, cells, arguments...);
+  if (cells.n_cells == 0) return;
   if (cells.dim == 2)
-    launch<typename Sweeps<2, degree>::Batch, 1>(
-        label, color, {0, color.n_batches},
-        Kernel<2, degree>{Sweeps<2, degree>(cells), arguments...});
+    launch_on_cells<Kernel<2, degree, coarse_degree>>(label, cells, arguments...);
   else
-    launch<typename Sweeps<3, degree>::Batch, 1>(
-        label, color, {0, color.n_batches},
-        Kernel<3, degree>{Sweeps<3, degree>(cells), arguments...});
+    launch_on_cells<Kernel<3, degree, coarse_degree>>(label, cells, arguments...);
 }
 
 /// Writes one share. It runs once for each update, so its sizes need not be constants.
 struct Interpolation {
   CellTransfer cells;
   const float* fine;
-  /// The fine 1D basis at the coarse nodes.
+  /// The fine 1D basis at the coarse nodes, for each part.
   DeviceArray<double> basis;
   int P;
   int C;
@@ -274,10 +334,16 @@ struct Interpolation {
     const std::size_t batch = place / cell_lanes / n_nodes;
     const int node = place / cell_lanes % n_nodes;
 
-    // A child touches just one vertex of its parent, which has the child's number.
-    const int child =
-        cells.fine_degree > 1 ? CoarseCells::same_cell : cells.child(batch * cell_lanes + lane);
-    const bool is_inside = child == CoarseCells::same_cell || child == node;
+    const unsigned child = P > C ? CoarseCells::same_cell : cells.child(batch * cell_lanes + lane);
+    bool is_inside = true;
+    const double* along[3] = {};
+    for (int d = 0, rest = node; d < cells.dim; ++d, rest /= C) {
+      const int part = part_of(child, d);
+      const int beyond_middle = 2 * (rest % C) - (C - 1);
+      if (part == lower_half ? beyond_middle > 0 : part == upper_half && beyond_middle < 0)
+        is_inside = false;
+      along[d] = basis.data() + (part * C + rest % C) * P;
+    }
     if (!is_inside || fine == nullptr) {
       cells.shares(share) = is_inside ? 1 : 0;
       return;
@@ -285,12 +351,11 @@ struct Interpolation {
     const int n_lines = is_3d ? P * P : P;
     double sum = 0;
     for (int line = 0; line < n_lines; ++line) {
-      const double across =
-          basis(node / C % C * P + line % P) * (is_3d ? basis(node / C / C * P + line / P) : 1.0);
+      const double across = along[1][line % P] * (is_3d ? along[2][line / P] : 1.0);
       for (int i = 0; i < P && across != 0; ++i) {
         const std::size_t fine_node =
             cells.fine_nodes(((batch * n_lines + line) * P + i) * cell_lanes + lane) & ~foreign_bit;
-        sum += across * basis(node % C * P + i) * fine[fine_node * cells.n_components + component];
+        sum += across * along[0][i] * fine[fine_node * cells.n_components + component];
       }
     }
     cells.shares(share) = sum;
@@ -308,10 +373,11 @@ void CellTransfer::restrict_difference(const float* minuend, const float* subtra
 }
 
 void CellTransfer::interpolate(const float* fine) const {
-  const int degree = coarse_degree(fine_degree);
-  const auto basis = upload("transfer_basis", basis_at_nodes(fine_degree, degree));
+  const auto into_half = [](double x, int half) { return 2 * x - half; };
+  const auto basis =
+      upload("transfer_basis", basis_by_parts(fine_degree, coarse_degree, into_half));
   for_each_entry("interpolate_to_coarse", shares.size(),
-                 Interpolation{*this, fine, basis, fine_degree + 1, degree + 1});
+                 Interpolation{*this, fine, basis, fine_degree + 1, coarse_degree + 1});
 }
 
 }  // namespace sumac::detail

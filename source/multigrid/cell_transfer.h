@@ -4,16 +4,20 @@
 
 namespace sumac::detail {
 
-/// The part of a transfer that works on each fine cell and the coarse cell around it. A fine degree
-/// above one is halved; at degree one it is the mesh that is coarser.
+/// The part of a transfer that works on each fine cell and the coarse cell around it. Either the
+/// degree is halved, or it stays and the mesh is coarser.
 ///
 /// Arrays are stored as [batch][node][lane], with the cells in the order of the mesh.
 struct CellTransfer {
   /// Set in `fine_nodes` wherever the node is left to another cell or rank.
   static constexpr LocalIndex foreign_bit = LocalIndex{1} << 31;
 
+  /// The highest degree at which the mesh can be coarsened.
+  static constexpr int max_kept_degree = 3;
+
   int dim = 0;
   int fine_degree = 0;
+  int coarse_degree = 0;
   int n_components = 0;
   std::uint32_t n_cells = 0;
   DeviceArray<LocalIndex> fine_nodes;

@@ -3,77 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
-#include "assembly.h"
-#include "grouping.h"
+#include "matrix_on_host.h"
 #include "sumac/fields/detail/nodes.h"
-#include "sumac/linalg/detail/entrywise.h"
 
 namespace sumac::detail {
 namespace {
-
-void require_finite(const SparseMatrix<double>& matrix, MPI_Comm comm) {
-  const double* values = matrix.values.data();
-  const DeviceArray<double> n_faults("n_faults", 1);
-  sum_on_rank<1>(
-      "check_matrix", matrix.values.size(),
-      KOKKOS_LAMBDA(std::size_t k) { return Sums<1>{std::fabs(values[k]) < HUGE_VAL ? 0.0 : 1.0}; },
-      n_faults);
-  if (mpi::sum(comm, download(n_faults)[0]) > 0)
-    throw SolverError(
-        "The operator gives NaN or infinite values on the last multigrid level. Check that its "
-        "coefficients are finite, and within the range of single precision.");
-}
-
-/// Makes a singular matrix regular. The shift is far below the other eigenvalues, yet large enough
-/// that the trace of the null space which a projection in float leaves cannot swamp the solution.
-void shift_diagonal(const SparseMatrix<double>& matrix) {
-  for_each_index(
-      "shift_diagonal", matrix.n_rows(), KOKKOS_LAMBDA(std::size_t row) {
-        for (std::size_t k = matrix.starts(row); k < matrix.starts(row + 1); ++k)
-          if (matrix.columns(k) == row) matrix.values(k) *= 1 + 1e-9;
-      });
-}
-
-template <class T>
-using HostArray = Kokkos::View<T*, Kokkos::HostSpace>;
-
-/// Only a GPU's array is copied.
-template <class T>
-HostArray<T> on_host(const DeviceArray<T>& array) {
-  if constexpr (on_gpu) {
-    const auto copy = allocate_view<HostArray<T>>(array.label(), array.size());
-    prefer_huge_pages(copy.data(), bytes_of(copy));
-    Kokkos::deep_copy(copy, array);
-    return copy;
-  } else {
-    return array;
-  }
-}
-
-/// The matrix of an operator, where the host's libraries can read it.
-struct MatrixOnHost {
-  MatrixOnHost(const Operator<float>& A, bool has_null_space) : map(A.index_map().get()) {
-    const SparseMatrix<double> matrix = assemble(A);
-    require_finite(matrix, map->communicator());
-    if (has_null_space) shift_diagonal(matrix);
-    const LogEvent event("matrix download");
-    starts = on_host(matrix.starts);
-    columns = on_host(matrix.columns);
-    values = on_host(matrix.values);
-  }
-
-  MatrixShare share() const {
-    return {map, map->n_local(), starts.data(), columns.data(), values.data()};
-  }
-
-  const IndexMap* map;
-  HostArray<std::size_t> starts;
-  HostArray<LocalIndex> columns;
-  HostArray<double> values;
-};
 
 /// The constant of each component and, if the field could be a displacement, the rotations. These
 /// do no harm to other vector fields. All are zero on constrained rows.
@@ -114,7 +50,10 @@ void CoarseSolver::set_up(const Operator<float>& A, const ChebyshevOptions& smoo
   const Domain<float>& domain = A.terms().front()->domain();
   std::vector<AggregatedLevel> levels;
   {
-    const MatrixOnHost matrix(A, !null_space_.empty());
+    // The shift makes a singular matrix regular. It is far below the other eigenvalues, yet large
+    // enough that the trace of the null space which a projection in float leaves cannot swamp the
+    // solution.
+    const MatrixOnHost matrix(A, /*shift=*/null_space_.empty() ? 0 : 1e-9);
     // Aggregating a few nodes would leave nothing but their rigid-body modes.
     const GlobalIndex last_size = std::clamp<GlobalIndex>(max_direct_dofs_, 50, small_enough);
     if (matrix.map->n_global() > std::max(max_direct_dofs_, last_size))

@@ -28,7 +28,7 @@ class CoarseSolver {
   NullSpace<float> null_space_;
   IfSingular if_singular_;
   /// One of these two is set.
-  std::optional<DirectLevel> direct_;
+  std::optional<HostSolver<float>> direct_;
   std::optional<AlgebraicMultigrid> algebraic_;
 };
 

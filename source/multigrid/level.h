@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "level_coefficients.h"
-#include "sumac/solvers/chebyshev.h"
+#include "smoother.h"
 #include "sumac/space/detail/coarsening.h"
 
 namespace sumac::detail {
@@ -34,7 +34,7 @@ struct Level {
   LevelCoefficients inputs;
   Operator<float> A;
   /// The last level has none.
-  std::unique_ptr<Chebyshev<float>> smoother;
+  std::unique_ptr<Smoother> smoother;
   /// These are made after the smoother, whose set-up needs several vectors for a while.
   Vector<float> x;
   Vector<float> b;

@@ -2,13 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 #include <deque>
-#include <optional>
 
 #include "coarse_solver.h"
 #include "level.h"
+#include "level_plan.h"
 #include "scaling.h"
 #include "sumac/base/log.h"
 #include "sumac/solvers/chebyshev.h"
@@ -30,15 +29,6 @@ void check(const MultigridOptions& options) {
                                  options.max_direct_dofs));
 }
 
-template <int dim>
-std::optional<CoarseSpace<dim>> coarsen(const FunctionSpace<dim>& space,
-                                        const MultigridOptions& options) {
-  const LogEvent event("coarser space");
-  if (space.degree() > 1) return coarsen_degree(space, space.degree() / 2);
-  if (space.n_dofs() <= std::min(CoarseSolver::small_enough, options.max_direct_dofs)) return {};
-  return coarsen_mesh(space);
-}
-
 }  // namespace
 
 class Hierarchy {
@@ -51,12 +41,14 @@ class Hierarchy {
     smoothing_.degree = options.smoother_degree;
     smoothing_.smoothing_range = options.smoothing_range;
 
+    const LevelPlan<dim> plan(space, options.max_direct_dofs);
+    smooths_blocks_ = plan.smooths_blocks;
     levels_.emplace_back(space, domain, make_operator);
-    while (const auto coarse = coarsen(space, options)) {
-      levels_.emplace_back(levels_.back(), space, *coarse, make_operator);
-      space = coarse->space;
+    for (const CoarseSpace<dim>& coarse : plan.coarser) {
+      levels_.emplace_back(levels_.back(), space, coarse, make_operator);
+      space = coarse.space;
     }
-    coarse_solver_ = std::make_unique<CoarseSolver>(options.max_direct_dofs,
+    coarse_solver_ = std::make_unique<CoarseSolver>(plan.max_direct_dofs,
                                                     on_last_level(options.null_space), if_singular);
     set_up();
     for (Level& level : levels_) {
@@ -105,7 +97,7 @@ class Hierarchy {
         scaling_ = std::make_unique<Scaling>(*level.inputs.domain().constraints, diagonal);
       if (!is_last)
         level.smoother =
-            std::make_unique<Chebyshev<float>>(level.A, std::move(diagonal), smoothing_);
+            std::make_unique<Smoother>(level.A, std::move(diagonal), smoothing_, smooths_blocks_);
     }
     coarse_solver_->set_up(levels_.back().A, smoothing_);
   }
@@ -124,6 +116,7 @@ class Hierarchy {
   }
 
   ChebyshevOptions smoothing_;
+  bool smooths_blocks_ = false;
   std::deque<Level> levels_;
   std::unique_ptr<Scaling> scaling_;
   std::unique_ptr<CoarseSolver> coarse_solver_;

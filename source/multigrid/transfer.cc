@@ -50,6 +50,7 @@ Transfer::Transfer(const SpaceArrays& fine, const SpaceArrays& coarse, const Coa
   mpi::fail_together(map->communicator(), [&] {
     cells_.dim = fine.mesh->dim;
     cells_.fine_degree = fine.degree;
+    cells_.coarse_degree = coarse.degree;
     cells_.n_components = fine.n_components;
     cells_.n_cells = fine.mesh->n_cells;
     cells_.fine_nodes = claim_fine_nodes(fine);

@@ -1,0 +1,215 @@
+#include "block_matrix.h"
+
+#include <limits>
+#include <numeric>
+
+#include "../base/exchange.h"
+#include "../base/scramble.h"
+#include "cell_blocks.h"
+#include "stretching.h"
+
+namespace sumac::detail {
+namespace {
+
+/// A free DoF in one of a group's rows.
+struct Share {
+  int row;
+  LocalIndex dof;
+  double weight;
+};
+
+/// One group of a cell, with its hanging and periodic nodes resolved into free DoFs.
+struct Group {
+  int n_members = 0;
+  const float* values = nullptr;
+  std::vector<Share> shares;
+};
+
+template <class Visit>
+void for_each_group(const CellBlocks& blocks, const SpaceArrays& space, const Visit& visit) {
+  const LocalIndex n = space.n_components;
+  const LocalIndex n_local_nodes = space.index_map->n_local() / n;
+  const Constraints& constraints = space.constraints;
+  const int n_nodes = power(blocks.n_1d, blocks.dim);
+  // For each set of short directions, the nodes as [group][member].
+  std::vector<std::vector<int>> in_groups(1U << blocks.dim, std::vector<int>(n_nodes));
+  for (unsigned mask = 0; mask < in_groups.size(); ++mask) {
+    const NodeGroups groups{blocks.n_1d, blocks.dim, mask};
+    for (int node = 0; node < n_nodes; ++node)
+      in_groups[mask][groups.group_of(node) * groups.n_members() + groups.member_of(node)] = node;
+  }
+
+  Group group;
+  const auto add = [&](int row, LocalIndex dof, double weight) {
+    if (space.is_dirichlet[dof] == 0) group.shares.push_back({row, dof, weight});
+  };
+  for (std::size_t cell = 0; cell < blocks.n_cells(); ++cell) {
+    group.n_members = blocks.groups(cell).n_members();
+    const std::vector<int>& nodes = in_groups[blocks.directions[cell]];
+    for (int first = 0; first < n_nodes; first += group.n_members) {
+      group.values =
+          blocks.values.data() + blocks.starts[cell] + first * n * (group.n_members + 1) * n;
+      group.shares.clear();
+      for (int member = 0, row = 0; member < group.n_members; ++member) {
+        const LocalIndex stored = blocks.nodes[cell * n_nodes + nodes[first + member]];
+        for (LocalIndex c = 0; c < n; ++c, ++row) {
+          if (stored < n_local_nodes) {
+            add(row, stored * n + c, 1);
+            continue;
+          }
+          const std::size_t* range = &constraints.row_starts[(stored - n_local_nodes) * n + c];
+          for (std::size_t k = range[0]; k < range[1]; ++k)
+            add(row, constraints.masters[k], constraints.weights[k]);
+        }
+      }
+      visit(group);
+    }
+  }
+}
+
+/// A group's matrix in double. Rounding would give a function that is constant on the group 1e-7 of
+/// the energy across the cell, which may be more than it has. So each node's own entries are
+/// corrected to give the term's result for that function.
+void read_corrected(const Group& group, int n, std::vector<double>& matrix) {
+  const int size = group.n_members * n;
+  matrix.resize(std::size_t{1} * size * size);
+  for (int row = 0; row < size; ++row) {
+    const float* values = group.values + row * (size + n);
+    double* corrected = matrix.data() + row * size;
+    std::copy_n(values, size, corrected);
+    for (int c = 0; c < n && group.n_members > 1; ++c) {
+      double excess = -values[size + c];
+      for (int column = c; column < size; column += n) excess += values[column];
+      corrected[row - row % n + c] -= excess;
+    }
+  }
+}
+
+/// Names a block. Of the names that its pieces have on several ranks, the least one wins.
+struct BlockName {
+  static constexpr std::uint64_t too_large = 0;
+  static constexpr std::uint64_t none = std::numeric_limits<std::uint64_t>::max();
+
+  std::uint64_t key = none;
+  /// The rank that gets the block.
+  int rank = 0;
+
+  bool exists() const { return key != too_large && key != none; }
+  bool lower_to(const BlockName& other) {
+    if (other.key >= key) return false;
+    *this = other;
+    return true;
+  }
+};
+
+/// For each local DoF, the first DoF of its piece of a block on this rank.
+std::vector<LocalIndex> find_pieces(const CellBlocks& cells, const SpaceArrays& space) {
+  std::vector<LocalIndex> first(space.index_map->n_local());
+  std::iota(first.begin(), first.end(), 0);
+  const auto find = [&](LocalIndex dof) {
+    while (first[dof] != dof) dof = first[dof] = first[first[dof]];
+    return dof;
+  };
+  for_each_group(cells, space, [&](const Group& group) {
+    // The masters of a hanging node lie on several lines, which it must not join.
+    const auto hangs = [](const Share& share) { return std::abs(share.weight) != 1; };
+    if (group.n_members == 1) return;
+    const Share* previous = nullptr;
+    for (const Share& share : group.shares) {
+      if (hangs(share)) continue;
+      if (previous) {
+        const LocalIndex a = find(previous->dof);
+        const LocalIndex b = find(share.dof);
+        first[std::max(a, b)] = std::min(a, b);
+      }
+      previous = &share;
+    }
+  });
+  for (LocalIndex& dof : first) dof = first[dof];
+  return first;
+}
+
+/// Gives all copies of each DoF the least of their names.
+void share_least(const IndexMap& map, std::vector<BlockName>& names) {
+  Mail<BlockName> mail(mpi::size(map.communicator()));
+  for (const auto& owner : map.ghost_owners()) {
+    const auto first = names.begin() + map.n_owned() + owner.offset;
+    mail[owner.rank].assign(first, first + owner.count);
+  }
+  mail = deliver(map.communicator(), std::move(mail));
+  for (const auto& holder : map.ghost_holders())
+    for (LocalIndex k = 0; k < holder.count; ++k)
+      names[map.shared_entries()[holder.offset + k]].lower_to(mail[holder.rank][k]);
+  import_ghosts(map, names);
+}
+
+/// The block of each local DoF.
+std::vector<BlockName> name_blocks(const std::vector<LocalIndex>& pieces, const IndexMap& map) {
+  // On an unstructured mesh, short edges can join whole regions, which no rank could take.
+  constexpr LocalIndex largest_piece = 50000;
+  std::vector<LocalIndex> sizes(pieces.size());
+  for (const LocalIndex first : pieces) ++sizes[first];
+  const int rank = mpi::rank(map.communicator());
+  std::vector<BlockName> names(pieces.size());
+  for (std::size_t dof = 0; dof < names.size(); ++dof) {
+    const LocalIndex first = pieces[dof];
+    // Scrambled keys spread the blocks evenly over the ranks that they touch.
+    const std::uint64_t key =
+        scramble(map.first_owned() + first + (std::uint64_t{1} + rank) * map.n_global());
+    if (sizes[first] > 1)
+      names[dof] = {sizes[first] > largest_piece ? BlockName::too_large : key, rank};
+  }
+  for (bool changes = mpi::size(map.communicator()) > 1; changes;) {
+    share_least(map, names);
+    changes = false;
+    for (std::size_t dof = 0; dof < names.size(); ++dof)
+      changes |= names[pieces[dof]].lower_to(names[dof]);
+    for (std::size_t dof = 0; dof < names.size(); ++dof)
+      changes |= names[dof].lower_to(names[pieces[dof]]);
+    changes = mpi::max(map.communicator(), changes ? 1 : 0) > 0;
+  }
+  return names;
+}
+
+}  // namespace
+
+std::vector<MatrixEntry> block_matrix(const Operator<float>& A) {
+  const SpaceArrays& space = *A.terms().front()->domain().space;
+  const IndexMap& map = *space.index_map;
+  for (const Term<float>* term : A.terms()) term->prepare(nullptr);
+  std::vector<CellBlocks> terms;
+  std::vector<LocalIndex> pieces;
+  mpi::fail_together(map.communicator(), [&] {
+    const std::vector<std::uint8_t> directions = short_directions(*space.mesh);
+    for (const Term<float>* term : A.terms()) terms.emplace_back(*term, directions);
+    const auto by_dim = [](const CellBlocks& a, const CellBlocks& b) { return a.dim < b.dim; };
+    pieces = find_pieces(*std::max_element(terms.begin(), terms.end(), by_dim), space);
+  });
+  const std::vector<BlockName> names = name_blocks(pieces, map);
+
+  Mail<MatrixEntry> mail(mpi::size(map.communicator()));
+  mpi::fail_together(map.communicator(), [&] {
+    std::vector<double> matrix;
+    const int n = space.n_components;
+    for (const CellBlocks& term : terms)
+      for_each_group(term, space, [&](const Group& group) {
+        read_corrected(group, n, matrix);
+        const int size = group.n_members * n;
+        for (const Share& a : group.shares)
+          for (const Share& b : group.shares) {
+            const BlockName& name = names[a.dof];
+            if (!name.exists() || name.key != names[b.dof].key) continue;
+            const double value = (matrix[a.row * size + b.row] + matrix[b.row * size + a.row]) / 2;
+            const MatrixEntry entry{map.to_global(a.dof), map.to_global(b.dof),
+                                    a.weight * value * b.weight};
+            if (entry.row >= entry.column) mail[name.rank].push_back(entry);
+          }
+      });
+  });
+  mail = deliver(map.communicator(), std::move(mail));
+  std::vector<MatrixEntry> entries = std::exchange(mail[mpi::rank(map.communicator())], {});
+  for (const auto& received : mail) entries.insert(entries.end(), received.begin(), received.end());
+  return entries;
+}
+
+}  // namespace sumac::detail

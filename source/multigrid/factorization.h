@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "host_matrix.h"
+
+namespace sumac::detail {
+
+struct FactorizationOptions {
+  /// A pivot counts as zero below this, after rows and columns have been scaled.
+  double null_pivot = 1e-12;
+  /// A matrix counts as symmetric up to this difference, relative to its diagonal.
+  double asymmetry = 1e-5;
+  /// Sees the estimated flops of all ranks, and the most bytes of any. It may throw, on all ranks.
+  std::function<void(double flops, double bytes)> review{};
+};
+
+/// A sparse factorization with pivoting, by MUMPS. Every rank factorizes all of a small matrix, so
+/// that a solve takes one message. The ranks share a large one. All calls are collective.
+class Factorization {
+ public:
+  explicit Factorization(const MatrixShare& matrix, const FactorizationOptions& options = {});
+  ~Factorization();
+  Factorization(const Factorization&) = delete;
+  Factorization& operator=(const Factorization&) = delete;
+
+  /// The number of pivots that are zero but for rounding. `solve` sets their unknowns to zero.
+  int nullity() const;
+
+  /// Replaces the owned entries of a right-hand side by those of the solution.
+  template <class Number>
+  void solve(Number* owned);
+
+ private:
+  class Mumps;
+
+  MPI_Comm comm_;
+  bool is_shared_;
+  /// How many entries each rank owns, and where they start.
+  std::vector<int> counts_;
+  std::vector<int> starts_;
+  std::vector<double> values_;
+  /// The unknowns of a small matrix that MUMPS solves for. It is null if there are none.
+  std::vector<int> coupled_;
+  std::vector<double> coupled_values_;
+  std::unique_ptr<Mumps> mumps_;
+};
+
+}  // namespace sumac::detail

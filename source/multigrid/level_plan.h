@@ -1,0 +1,66 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "cell_transfer.h"
+#include "coarse_solver.h"
+#include "stretching.h"
+#include "sumac/base/log.h"
+#include "sumac/space/detail/coarsening.h"
+
+namespace sumac::detail {
+
+/// Which levels multigrid has below a space, and how it treats them.
+template <int dim>
+struct LevelPlan {
+  /// Algebraic levels do badly on stretched or flat cells. These are mostly in thin domains, which
+  /// are cheap to factorize. So a last level of such cells may be this many times as large.
+  static constexpr GlobalIndex direct_allowance = 20;
+
+  /// Collective.
+  LevelPlan(const FunctionSpace<dim>& finest, GlobalIndex direct_limit)
+      : max_direct_dofs(direct_limit) {
+    const LogEvent event("coarser space");
+    const SpaceArrays& arrays = *finest.arrays();
+    const Stretching shapes(*arrays.mesh, arrays.index_map->communicator());
+    smooths_blocks = shapes.has_stretched_cells;
+    const GlobalIndex wider_limit = std::min(direct_limit, finest.n_dofs()) * direct_allowance;
+
+    // Linear cells that are flat cannot bend, so a displacement keeps a degree of 2 or 3 if that
+    // leads to a level that can be factorized.
+    bool keeps_degree = shapes.has_flat_cells && finest.n_components() == dim;
+    if (keeps_degree) {
+      coarsen(finest, CellTransfer::max_kept_degree, direct_limit);
+      keeps_degree = last(finest).n_dofs() <= (coarser.empty() ? direct_limit : wider_limit);
+    }
+    if (!keeps_degree) coarsen(finest, 1, std::min(CoarseSolver::small_enough, direct_limit));
+    if (!coarser.empty() && (keeps_degree || smooths_blocks)) max_direct_dofs = wider_limit;
+  }
+
+  std::vector<CoarseSpace<dim>> coarser;
+  /// See `Smoother`.
+  bool smooths_blocks = false;
+  /// The largest last level that is factorized.
+  GlobalIndex max_direct_dofs;
+
+ private:
+  const FunctionSpace<dim>& last(const FunctionSpace<dim>& finest) const {
+    return coarser.empty() ? finest : coarser.back().space;
+  }
+
+  /// Halves the degree until it is at most `kept_degree`, and then coarsens the mesh.
+  void coarsen(const FunctionSpace<dim>& finest, int kept_degree, GlobalIndex small_enough) {
+    coarser.clear();
+    while (true) {
+      const FunctionSpace<dim>& space = last(finest);
+      const bool halves = space.degree() > kept_degree;
+      if (!halves && space.n_dofs() <= small_enough) return;
+      auto next = halves ? coarsen_degree(space, space.degree() / 2) : coarsen_mesh(space);
+      if (!next) return;
+      coarser.push_back(std::move(*next));
+    }
+  }
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,64 @@
+#include "matrix_on_host.h"
+
+#include <cmath>
+
+#include "assembly.h"
+#include "grouping.h"
+#include "sumac/linalg/detail/entrywise.h"
+
+namespace sumac::detail {
+namespace {
+
+bool is_finite(const SparseMatrix<double>& matrix, MPI_Comm comm) {
+  const double* values = matrix.values.data();
+  const DeviceArray<double> n_faults("n_faults", 1);
+  sum_on_rank<1>(
+      "check_matrix", matrix.values.size(),
+      KOKKOS_LAMBDA(std::size_t k) { return Sums<1>{std::fabs(values[k]) < HUGE_VAL ? 0.0 : 1.0}; },
+      n_faults);
+  return mpi::sum(comm, download(n_faults)[0]) == 0;
+}
+
+void shift_diagonal(const SparseMatrix<double>& matrix, double shift) {
+  for_each_index(
+      "shift_diagonal", matrix.n_rows(), KOKKOS_LAMBDA(std::size_t row) {
+        for (std::size_t k = matrix.starts(row); k < matrix.starts(row + 1); ++k)
+          if (matrix.columns(k) == row) matrix.values(k) *= 1 + shift;
+      });
+}
+
+/// Only a GPU's array is copied.
+template <class T>
+MatrixOnHost::Array<T> on_host(const DeviceArray<T>& array) {
+  if constexpr (on_gpu) {
+    const auto copy = allocate_view<MatrixOnHost::Array<T>>(array.label(), array.size());
+    prefer_huge_pages(copy.data(), bytes_of(copy));
+    Kokkos::deep_copy(copy, array);
+    return copy;
+  } else {
+    return array;
+  }
+}
+
+}  // namespace
+
+template <class Number>
+MatrixOnHost::MatrixOnHost(const Operator<Number>& A, double shift) : map(A.index_map().get()) {
+  const SparseMatrix<double> matrix = assemble(A);
+  if (!is_finite(matrix, map->communicator()))
+    throw SolverError(
+        std::is_same_v<Number, float>
+            ? "The operator gives NaN or infinite values on the last multigrid level. Check that "
+              "its coefficients are finite, and within the range of single precision."
+            : "The operator gives NaN or infinite values. Check that its coefficients are finite.");
+  if (shift != 0) shift_diagonal(matrix, shift);
+  const LogEvent event("matrix download");
+  starts = on_host(matrix.starts);
+  columns = on_host(matrix.columns);
+  values = on_host(matrix.values);
+}
+
+template MatrixOnHost::MatrixOnHost(const Operator<float>&, double);
+template MatrixOnHost::MatrixOnHost(const Operator<double>&, double);
+
+}  // namespace sumac::detail

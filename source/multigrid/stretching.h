@@ -1,0 +1,25 @@
+#pragma once
+
+// How far cells are from cubes. A point smoother is weak on those that are far.
+
+#include <cstdint>
+#include <vector>
+
+#include "sumac/mesh/detail/mesh_arrays.h"
+
+namespace sumac::detail {
+
+struct Stretching {
+  /// Collective.
+  Stretching(const MeshArrays& mesh, MPI_Comm comm);
+
+  /// Whether enough cells have edges of very different lengths to slow a point smoother down.
+  bool has_stretched_cells = false;
+  /// Whether many cells are thin in some direction, which need not be that of an edge.
+  bool has_flat_cells = false;
+};
+
+/// For each cell, a bit for each reference direction in which it is much shorter than in another.
+std::vector<std::uint8_t> short_directions(const MeshArrays& mesh);
+
+}  // namespace sumac::detail
