@@ -41,7 +41,7 @@ sumac_sources(sumac_command problem
               describe_mesh.cc problem/anchors.cc problem/geometry.cc problem/layout.cc
               run/console.cc run/files.cc run/memory.cc run/probes.cc run/report.cc)
 sumac_sources(sumac_command run
-              run/equation.cc run/jacobian.cc run/levels.cc run/measures.cc run/nodal_values.cc
+              run/equation.cc run/fallback.cc run/jacobian.cc run/levels.cc run/measures.cc run/nodal_values.cc
               run/pieces.cc run/run.cc run/solve.cc run/solve_eigen.cc run/solve_in_time.cc
               run/solve_nonlinear.cc)
 

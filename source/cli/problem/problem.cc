@@ -177,9 +177,13 @@ class Reader {
     given.allow(has("eigen") ? keys
                              : keys + Keys{"method", "max_newton_iterations", "restart"} +
                                    (takes_guess ? Keys{"guess"} : Keys{}));
-    solver.method = SolverInput::Method(choose(given, "method", {"auto", "cg", "gmres"}));
+    solver.method = SolverInput::Method(choose(given, "method", {"auto", "cg", "gmres", "direct"}));
     solver.preconditioner = SolverInput::Preconditioner(
         choose(given, "preconditioner", {"multigrid", "jacobi", "none"}));
+    const Setting* preconditioner = given.find("preconditioner");
+    if (preconditioner && solver.method == SolverInput::direct)
+      preconditioner->refuse("The direct method takes no preconditioner. Remove one of the two.");
+    solver.may_factorize = !preconditioner && solver.method == SolverInput::automatic;
     values_.read(given, "tolerance", solver.tolerance, 0, 1);
     values_.read(given, "max_iterations", solver.max_iterations, 1);
     values_.read(given, "max_newton_iterations", solver.max_newton_iterations, 1);

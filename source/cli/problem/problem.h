@@ -58,10 +58,12 @@ struct BoundaryInput {
 };
 
 struct SolverInput {
-  enum Method { automatic, cg, gmres };
+  enum Method { automatic, cg, gmres, direct };
   enum Preconditioner { multigrid, jacobi, none };
   Method method = automatic;
   Preconditioner preconditioner = multigrid;
+  /// Whether a factorization may replace multigrid where that is slow.
+  bool may_factorize = false;
   double tolerance = 1e-10;
   int max_iterations = 10000;
   int max_newton_iterations = 50;

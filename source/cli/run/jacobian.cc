@@ -24,7 +24,9 @@ double least_slope(const ReactionTerm& reaction) {
 }
 
 Jacobian::Jacobian(Equation& equation, AnySpace space)
-    : equation_(equation), space_(std::move(space)) {
+    : fallback(equation.layout.problem.solver.tolerance),
+      equation_(equation),
+      space_(std::move(space)) {
   const LogEvent event("coefficients");
   if (equation.reaction_terms[0].table.constant_slope()) constants_ = equation.constants();
   if (!constants_) {
@@ -92,7 +94,13 @@ PreconditionerRef<double> Jacobian::precondition() {
   if (!operator_ || problem.solver.preconditioner == SolverInput::none) return {};
   if (problem.solver.preconditioner == SolverInput::jacobi)
     return std::as_const(jacobi_.emplace(operator_->diagonal()));
-  return multigrid();
+  if (problem.solver.method == SolverInput::direct || fallback.has_turned()) {
+    multigrid_.reset();
+    fallback.use(*operator_, problem.path);
+  } else {
+    fallback.use(*operator_, multigrid());
+  }
+  return fallback;
 }
 
 }  // namespace sumac::cli

@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "run/equation.h"
+#include "run/fallback.h"
 #include "sumac/multigrid/multigrid.h"
 #include "sumac/solvers/preconditioner_ref.h"
 
@@ -31,6 +32,9 @@ class Jacobian {
   /// Multigrid adds this times the diffusivity, or the shear modulus, to the factor of u. That
   /// makes a singular operator regular.
   double regularization = 0;
+
+  /// What `precondition` refers to, unless the problem asks for Jacobi or for none.
+  Fallback fallback;
 
  private:
   /// A term on faces that depends on u. It has data unless its slope is constant.

@@ -14,7 +14,7 @@ namespace sumac::cli {
 namespace {
 
 /// This rank's share of the machine's memory, or of its control group's.
-double host_bytes() {
+double own_host_bytes() {
   double bytes = 1.0 * sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE);
   for (const char* path :
        {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"})
@@ -38,6 +38,8 @@ double gpu_bytes() {
 }
 
 }  // namespace
+
+double host_bytes() { return mpi::min(MPI_COMM_WORLD, own_host_bytes()); }
 
 void require_memory(const Problem& problem, int dim, double n_cells) {
   const int n_copies = problem.eigen ? problem.eigen->n_columns : 1;

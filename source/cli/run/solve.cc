@@ -20,17 +20,34 @@ Vector<double> Solver::initial_state(double time, BoundaryValues& boundary_value
   return u;
 }
 
-std::unique_ptr<LinearSolver<double>> Solver::make_linear_solver() const {
+std::unique_ptr<LinearSolver<double>> Solver::make_linear_solver(const Monitor& show) {
   const SolverInput& input = problem_.solver;
   const StoppingRule rule{input.tolerance, 0, input.max_iterations};
   const bool is_definite =
       !equation_.is_nonlinear() && !equation_.jacobian_uses_time() && jacobian_.least_slope() >= 0;
-  if (input.method == SolverInput::cg || (input.method == SolverInput::automatic && is_definite))
-    return std::make_unique<CG<double>>(rule);
-  auto gmres = std::make_unique<GMRES<double>>(rule);
-  gmres->restart = input.restart;
-  gmres->flexible = input.preconditioner == SolverInput::multigrid;
-  return gmres;
+  // The direct method is either of these, with the factorization as its preconditioner.
+  std::unique_ptr<LinearSolver<double>> solver;
+  if (input.method == SolverInput::cg || (input.method != SolverInput::gmres && is_definite)) {
+    solver = std::make_unique<CG<double>>(rule);
+  } else {
+    auto gmres = std::make_unique<GMRES<double>>(rule);
+    gmres->restart = input.restart;
+    gmres->flexible = input.preconditioner == SolverInput::multigrid;
+    solver = std::move(gmres);
+  }
+  solver->monitor = [this, show](int iteration, double residual) {
+    if (show) show(iteration, residual);
+    if (!problem_.solver.may_factorize || jacobian_.fallback.has_turned()) return;
+    jacobian_.fallback.watch(iteration, residual);
+    if (jacobian_.fallback.has_turned()) note_fallback();
+  };
+  return solver;
+}
+
+void Solver::note_fallback() {
+  console_.print(
+      "Note: Multigrid converges slowly here, so the matrix is factorized. To do that from the "
+      "start, set method = direct in [solver].");
 }
 
 Solution Solver::steady() {
@@ -39,8 +56,7 @@ Solution Solver::steady() {
   BoundaryValues boundary_values(equation_.layout, *equation_.cells->space);
   Vector<double> u = initial_state(0, boundary_values);
   equation_.move_to(0, u);
-  const auto linear_solver = make_linear_solver();
-  linear_solver->monitor = console_.monitor("Linear", input.tolerance);
+  const auto linear_solver = make_linear_solver(console_.monitor("Linear", input.tolerance));
 
   console_.show_step("Setting up the solver", 0.6);
   // The tolerance refers to the right-hand side, so a guess must not be part of that.
@@ -52,11 +68,22 @@ Solution Solver::steady() {
   }
   equation_.residual(r, 0, u);
   const Operator<double>& A = jacobian_.linearize(0, u);
-  const SolverResult result = linear_solver->solve(A, correction, r, jacobian_.precondition());
+  const PreconditionerRef<double> preconditioner = jacobian_.precondition();
+  SolverResult result = linear_solver->solve(A, correction, r, preconditioner);
+  const bool has_broken_down = !result.converged() && result.reason != StopReason::iteration_limit;
+  if (has_broken_down && input.may_factorize && jacobian_.fallback.turn_after_failure()) {
+    note_fallback();
+    const int spent = result.iterations;
+    correction.fill(0);
+    result = linear_solver->solve(A, correction, r, preconditioner);
+    result.iterations += spent;
+  }
   result.require_success();
   console_.print(result.message());
+  if (!result.note.empty()) results_.warnings.push_back(result.note);
   results_.linear_iterations = result.iterations;
   u.add(-1, correction);
+  OperatorRef<double>(A).complete(u);
   return {std::move(u), 0, {}, {}};
 }
 

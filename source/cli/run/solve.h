@@ -36,7 +36,9 @@ class Solver {
  private:
   Solution nonlinear();
   Vector<double> initial_state(double time, BoundaryValues& boundary_values) const;
-  std::unique_ptr<LinearSolver<double>> make_linear_solver() const;
+  /// `show` sees its residuals.
+  std::unique_ptr<LinearSolver<double>> make_linear_solver(const Monitor& show = {});
+  void note_fallback();
 
   const Problem& problem_;
   Console& console_;

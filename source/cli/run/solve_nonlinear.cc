@@ -25,8 +25,7 @@ Solution Solver::nonlinear() {
   BoundaryValues boundary_values(equation_.layout, *equation_.cells->space);
   Vector<double> u = initial_state(0, boundary_values);
   equation_.move_to(0, u);
-  const auto linear_solver = make_linear_solver();
-  linear_solver->monitor = console_.monitor("Linear", input.tolerance);
+  const auto linear_solver = make_linear_solver(console_.monitor("Linear", input.tolerance));
 
   console_.show_step("Setting up the solver", 0.6);
   SteadyProblem problem{equation_, jacobian_};

@@ -1,0 +1,125 @@
+// Times are not measured but modelled, for one nominal core, so that every run takes the same way.
+
+#include "run/fallback.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "run/memory.h"
+#include "sumac/base/mpi.h"
+
+namespace sumac::cli {
+namespace {
+
+/// Multigrid is slow if a solve would take more iterations than this.
+constexpr int slow_iterations = 55;
+/// Its rate is that of so many iterations, which leave out as many at the start.
+constexpr int window = 10;
+
+/// A slow solve is worth this much even if it is small, since its rate tends to get worse.
+constexpr double free_seconds = 3;
+constexpr double iteration_seconds_per_dof = on_gpu ? 3e-9 : 1.5e-7;
+constexpr double assembly_seconds_per_entry = 5e-8;
+constexpr double seconds_per_flop = 1e-10;
+/// For the cell matrices, the matrix, and the copy that MUMPS reads.
+constexpr double assembly_bytes_per_entry = 24;
+
+/// Of all cell matrices, on average over the ranks.
+double entries_per_rank(const Operator<double>& A) {
+  const detail::SpaceArrays& space = *A.terms().front()->domain().space;
+  MPI_Comm comm = A.index_map()->communicator();
+  const double n_cells = mpi::sum(comm, static_cast<double>(space.mesh->n_cells));
+  return n_cells * std::pow(space.element().dofs_per_cell(), 2) / mpi::size(comm);
+}
+
+/// `review` sees the flops, if the factors fit into `memory` bytes on each rank.
+DirectSolver factorize_in(const Operator<double>& A, double memory, const std::string& path,
+                          const std::function<void(double flops)>& review) {
+  const double matrix_bytes = assembly_bytes_per_entry * entries_per_rank(A);
+  const auto require_room = [&](double bytes) {
+    if (bytes > memory)
+      throw InputError(fmt::format(
+          "{}: factorizing {} DoFs needs at least {:.3g} GB of memory on each rank, which has "
+          "{:.3g} GB. Set method = auto in [solver], or use more machines.",
+          path, A.index_map()->n_global(), 1e-9 * bytes, 1e-9 * memory));
+  };
+  require_room(matrix_bytes);
+  return {A, {}, [&](double flops, double bytes) {
+            require_room(matrix_bytes + bytes);
+            review(flops);
+          }};
+}
+
+}  // namespace
+
+DirectSolver factorize(const Operator<double>& A, const std::string& path) {
+  return factorize_in(A, host_bytes(), path, [](double /*flops*/) {});
+}
+
+void Fallback::use(const Operator<double>& A, const Multigrid& multigrid) {
+  operator_ = &A;
+  multigrid_ = &multigrid;
+}
+
+void Fallback::use(const Operator<double>& A, const std::string& path) {
+  operator_ = &A;
+  multigrid_ = nullptr;
+  direct_.reset();
+  direct_.emplace(factorize(A, path));
+}
+
+void Fallback::vmult(Vector<double>& dst, const Vector<double>& src) const {
+  if (direct_)
+    direct_->vmult(dst, src);
+  else
+    multigrid_->vmult(dst, src);
+}
+
+void Fallback::watch(int iteration, double residual) {
+  if (iteration == 0) residuals_.clear();
+  // The residual of CG goes up and down, so the least one so far tells the rate.
+  residuals_.push_back(residuals_.empty() ? residual : std::min(residual, residuals_.back()));
+  if (direct_ || !multigrid_ || iteration < 2 * window) return;
+  const double gain = std::log(residuals_.rbegin()[window] / residuals_.back()) / window;
+  const double to_gain = std::log(residuals_.back() / (tolerance_ * residuals_.front()));
+  // A solve that stalls is expected to need some ten times as long as it has taken.
+  const double remaining = to_gain > 0 ? std::min(to_gain / gain, 10.0 * iteration) : 0;
+  if (iteration + remaining > slow_iterations)
+    turn_within(free_seconds +
+                2 * std::max<double>(remaining, iteration / 2.0) * iteration_seconds());
+}
+
+bool Fallback::turn_after_failure() {
+  return !direct_ && multigrid_ && turn_within(std::numeric_limits<double>::max());
+}
+
+double Fallback::iteration_seconds() const {
+  return iteration_seconds_per_dof * operator_->index_map()->n_global();
+}
+
+bool Fallback::turn_within(double seconds) {
+  if (direct_seconds_ > seconds) return false;
+  const double assembly_seconds = assembly_seconds_per_entry * entries_per_rank(*operator_) *
+                                  mpi::size(operator_->index_map()->communicator());
+  // Finding out the flops takes the assembly, so that must be a small part of the time.
+  direct_seconds_ = 2 * assembly_seconds;
+  if (direct_seconds_ > seconds) return false;
+  bool takes_too_long = false;
+  try {
+    // Half of the memory is left to the rest of the run.
+    direct_.emplace(factorize_in(*operator_, host_bytes() / 2, "", [&](double flops) {
+      direct_seconds_ = assembly_seconds + seconds_per_flop * flops;
+      takes_too_long = direct_seconds_ > seconds;
+      if (takes_too_long) throw SolverError("The factorization would take too long.");
+    }));
+  } catch (const Error&) {
+    // Multigrid goes on. If it fails too, its message is the one to show.
+    if (!takes_too_long) direct_seconds_ = HUGE_VAL;
+  }
+  return has_turned();
+}
+
+}  // namespace sumac::cli
