@@ -5,7 +5,7 @@
 
 #include "float_range.h"
 #include "level_in_double.h"
-#include "sumac/solvers/chebyshev.h"
+#include "smoother.h"
 #include "sumac/space/detail/coarsening.h"
 
 namespace sumac::detail {
@@ -52,7 +52,7 @@ struct Level {
   /// The operator of the forms, times `in_double.factor`.
   Operator<float> A;
   /// The last level has none.
-  std::unique_ptr<Chebyshev<float>> smoother;
+  std::unique_ptr<Smoother> smoother;
   /// These are made after the smoother, whose set-up needs several vectors for a while.
   Vector<float> x;
   Vector<float> b;
