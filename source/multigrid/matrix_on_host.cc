@@ -49,7 +49,7 @@ MatrixOnHost::MatrixOnHost(const Operator<Number>& A, double shift) : map(A.inde
     throw SolverError(
         std::is_same_v<Number, float>
             ? "The operator gives NaN or infinite values on the last multigrid level. Check that "
-              "its coefficients are finite, and within the range of single precision."
+              "its coefficients are finite."
             : "The operator gives NaN or infinite values. Check that its coefficients are finite.");
   if (shift != 0) shift_diagonal(matrix, shift);
   const LogEvent event("matrix download");

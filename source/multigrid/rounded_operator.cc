@@ -10,8 +10,8 @@
 namespace sumac::detail {
 namespace {
 
-constexpr std::size_t float_lanes = Simd<float>::width;
-constexpr std::size_t double_lanes = Simd<double>::width;
+constexpr std::size_t float_width = Simd<float>::width;
+constexpr std::size_t double_width = Simd<double>::width;
 
 /// Finds the entries of `LocalVectors<double>` in a vector of float. Pack `batch * n_nodes + i` is
 /// node i of the cells in a batch of double.
@@ -25,12 +25,12 @@ struct PackPlaces {
   /// Calls `visit(cell, entry of the local vectors, node, component, whether it is Dirichlet)`.
   template <class Visit>
   SUMAC_FUNCTION void for_each_dof(const NodeMap& map, std::size_t pack, const Visit& visit) const {
-    const std::size_t first_cell = pack / n_nodes * double_lanes;
-    const std::size_t batch = first_cell / float_lanes - map.first_batch;
+    const std::size_t first_cell = pack / n_nodes * double_width;
+    const std::size_t batch = first_cell / float_width - map.first_batch;
     const LocalIndex* nodes =
-        map.nodes + (batch * n_nodes + pack % n_nodes) * float_lanes + first_cell % float_lanes;
-    std::size_t entry = (pack - first_pack) * double_lanes * n_components;
-    for (std::size_t lane = 0; lane < double_lanes; ++lane) {
+        map.nodes + (batch * n_nodes + pack % n_nodes) * float_width + first_cell % float_width;
+    std::size_t entry = (pack - first_pack) * double_width * n_components;
+    for (std::size_t lane = 0; lane < double_width; ++lane) {
       const PackedNode node{nodes[lane]};
       for (std::size_t c = 0; c < n_components; ++c, ++entry)
         visit(first_cell + lane, entry, node.index(), c,
@@ -113,7 +113,7 @@ class RoundedTerm final : public Term<float> {
   /// The domain has no cache hints, so `dst` has no fresh runs.
   void run(std::size_t index, BatchRange batches, const Source<float>& src,
            const Target<float>& dst) const override {
-    constexpr std::uint32_t ratio = float_lanes / double_lanes;
+    constexpr std::uint32_t ratio = float_width / double_width;
     const Color<double>& color = term_->domain().colors[index];
     const std::size_t n_nodes = domain().n_nodes();
     const std::size_t n_components = domain().space->n_components;
@@ -158,14 +158,14 @@ DomainPointer<float> without_geometry(
     color.phase = given.phase;
     color.n_cells = given.n_cells;
     color.first_cell = given.first_cell;
-    color.n_batches = (given.n_cells + float_lanes - 1) / float_lanes;
+    color.n_batches = (given.n_cells + float_width - 1) / float_width;
     color.first_batch = first_batch;
     first_batch += color.n_batches;
     // A wider batch may reach into two of the given chunks.
     color.batches_per_chunk =
-        float_lanes == double_lanes ? given.batches_per_chunk : color.n_batches;
+        float_width == double_width ? given.batches_per_chunk : color.n_batches;
     std::vector<LocalIndex> cells = download(given.mesh_cell);
-    cells.resize(color.n_batches * float_lanes, LocalIndex{cells.back()});
+    cells.resize(color.n_batches * float_width, LocalIndex{cells.back()});
     color.mesh_cell = upload("mesh_cell", cells);
   }
   return domain;

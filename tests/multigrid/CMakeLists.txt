@@ -1,5 +1,9 @@
-sumac_add_tests(multigrid forms.cc last_level.cc poisson.cc transfer.cc units.cc)
+sumac_add_tests(multigrid forms.cc last_level.cc poisson.cc transfer.cc)
 target_link_libraries(test-multigrid PRIVATE sumac_test_meshes sumac_test_reference)
+
+# A program of its own, since its laws take long to compile.
+sumac_add_tests(units units.cc)
+target_link_libraries(test-units PRIVATE sumac_test_meshes)
 
 add_executable(test-host-program host_program.cc)
 target_link_libraries(test-host-program PRIVATE sumac::sumac ${PETSC_LIBRARY})

@@ -83,7 +83,7 @@ Outcome solve_linear(const FunctionSpace<dim>& space, const Units& units, const 
   cg.null_space = null;
   cg.rule.max_iterations = 100;
   const auto result = cg.solve(A, u, b, preconditioner);
-  EXPECT_TRUE(result.succeeded());
+  EXPECT_TRUE(result.converged()) << result.message();
   return {norms(space, u, units), result.iterations};
 }
 
@@ -236,7 +236,7 @@ TEST(Units, DoNotMatterToNewton) {
     GMRES<double> gmres;
     gmres.flexible = true;
     const auto result = Newton(gmres).solve(problem, u);
-    EXPECT_TRUE(result.succeeded());
+    EXPECT_TRUE(result.converged()) << result.message();
     return Outcome{norms(matrix_free.space(), u, units), result.linear_iterations};
   });
 }
