@@ -1,5 +1,6 @@
 // Each problem is solved in its natural units, and then with its length, its coefficient and its
-// solution multiplied by random factors from 1e-20 to 1e20.
+// solution multiplied by random factors from 1e-20 to 1e20. The flag --gtest_random_seed draws
+// others.
 
 #include <fmt/core.h>
 
@@ -44,7 +45,7 @@ struct Outcome {
 template <class Solve>
 void expect_indifference(int n_draws, const Solve& solve) {
   std::vector<Units> draws{{1e-9, 1e-20, 1e-9}, {1e-20, 1e20, 1e-20}, {1e20, 1e20, 1e20}};
-  std::mt19937 random(13);  // NOLINT(cert-msc32-c,cert-msc51-cpp): all ranks must draw alike.
+  std::mt19937 random(GTEST_FLAG_GET(random_seed));
   const auto factor = [&] { return std::pow(10, 40 * 0x1p-32 * random() - 20); };
   for (int draw = 0; draw < n_draws; ++draw) draws.push_back({factor(), factor(), factor()});
 
@@ -102,6 +103,37 @@ TEST(Units, DoNotMatterToAStockFormOnAnyKindOfCell) {
       const Solid matrix_free({in_units(ladder_mesh<3>(name), units), 2, dirichlet_everywhere()});
       return solve_forms(deep(), matrix_free, units, stock_form(units));
     });
+}
+
+/// Notes whether a level binds `form` in double.
+template <class Form>
+struct PrecisionProbe : detail::Form {
+  Form form;
+  bool* uses_double;
+
+  template <class Element, class Inputs>
+  auto bind(const MatrixFree<Element>& matrix_free, Inputs& inputs) const {
+    *uses_double = *uses_double || std::is_same_v<typename Element::Number, double>;
+    return form.bind(matrix_free, inputs);
+  }
+};
+
+bool levels_use_double(const Units& units) {
+  const auto mesh = in_units(refined(Mesh<3>::cube(), 2), units);
+  const auto form = helmholtz(units.coefficient, 0.0);
+  bool uses_double = false;
+  const Multigrid multigrid(deep(), Solid({mesh, 2, dirichlet_everywhere()}),
+                            PrecisionProbe<std::decay_t<decltype(form)>>{{}, form, &uses_double});
+  return uses_double;
+}
+
+TEST(Units, OfDailyUseKeepTheLevelsInFloat) {
+  EXPECT_FALSE(levels_use_double({1, 1}));
+  EXPECT_FALSE(levels_use_double({1e-6, 2e11}));   // A steel part of a micrometre.
+  EXPECT_FALSE(levels_use_double({1e-3, 9e-12}));  // A small capacitor.
+  EXPECT_FALSE(levels_use_double({1e5, 1e-18}));   // Water in a basin of shale.
+  EXPECT_FALSE(levels_use_double({1e6, 1e11}));    // The crust of the earth.
+  EXPECT_TRUE(levels_use_double({1e-8, 4e-20}));   // An electron in a box.
 }
 
 TEST(Units, DoNotMatterToAlgebraicLevels) {
