@@ -1,4 +1,5 @@
-sumac_add_tests(multigrid forms.cc last_level.cc poisson.cc transfer.cc)
+sumac_add_tests(multigrid direct_solver.cc forms.cc last_level.cc poisson.cc stretched_cells.cc
+                transfer.cc)
 target_link_libraries(test-multigrid PRIVATE sumac_test_meshes sumac_test_reference)
 
 add_executable(test-host-program host_program.cc)

@@ -31,23 +31,6 @@ struct Transport {
   }
 };
 
-struct Elasticity {
-  template <class Cell, class Source, class Target>
-  SUMAC_FUNCTION void operator()(const Cell& cell, Source src, Target dst) const {
-    FEEvaluation phi(cell);
-    phi.read_dof_values(src);
-    phi.evaluate(gradients);
-    cell.for_each_q_point([&](auto q) {
-      auto stress = 2 * phi.get_symmetric_gradient(q);
-      const auto pressure = phi.get_divergence(q);
-      for (int d = 0; d < Cell::dim; ++d) stress[d][d] += pressure;
-      phi.submit_gradient(2e11 * stress, q);
-    });
-    phi.integrate(gradients);
-    phi.distribute_local_to_global(dst);
-  }
-};
-
 Mesh<2> square(int n_cells, int refinements) {
   return refined(Mesh<2>::box({0, 0}, {1, 1}, {n_cells, n_cells}), refinements);
 }

@@ -1,6 +1,6 @@
 #include "multigrid/aggregation.h"
 #include "multigrid/assembly.h"
-#include "multigrid/direct_solver.h"
+#include "multigrid/factorization.h"
 #include "multigrid/solve.h"
 #include "sumac/operators/helmholtz.h"
 #include "support/kernels.h"
@@ -68,13 +68,13 @@ TEST(Assembly, GivesTheMatrixOfTheOperator) {
 }
 
 /// The first rank owns both rows.
-detail::DirectSolver factorize(const IndexMap& map, const std::vector<double>& entries) {
+detail::Factorization factorize(const IndexMap& map, const std::vector<double>& entries) {
   const std::size_t starts[] = {0, 2, 4};
   const LocalIndex columns[] = {0, 1, 0, 1};
-  return detail::DirectSolver({&map, map.n_owned(), starts, columns, entries.data()});
+  return detail::Factorization({&map, map.n_owned(), starts, columns, entries.data()});
 }
 
-TEST(DirectSolver, PivotsAndCountsNullPivots) {
+TEST(Factorization, PivotsAndCountsNullPivots) {
   const IndexMap map(MPI_COMM_WORLD, mpi::rank(MPI_COMM_WORLD) == 0 ? 2 : 0);
   auto solver = factorize(map, {0, 2, 4, 0});
   EXPECT_EQ(solver.nullity(), 0);

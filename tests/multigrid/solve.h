@@ -10,6 +10,24 @@
 
 namespace sumac::testing {
 
+/// Hooke's law for steel, with both Lame constants equal.
+struct Elasticity {
+  template <class Cell, class Source, class Target>
+  SUMAC_FUNCTION void operator()(const Cell& cell, Source src, Target dst) const {
+    FEEvaluation phi(cell);
+    phi.read_dof_values(src);
+    phi.evaluate(gradients);
+    cell.for_each_q_point([&](auto q) {
+      auto stress = 2 * phi.get_symmetric_gradient(q);
+      const auto pressure = phi.get_divergence(q);
+      for (int d = 0; d < Cell::dim; ++d) stress[d][d] += pressure;
+      phi.submit_gradient(2e11 * stress, q);
+    });
+    phi.integrate(gradients);
+    phi.distribute_local_to_global(dst);
+  }
+};
+
 /// Entries from -1 to 1 without a pattern. `seed` picks one of many such vectors.
 template <class Number, int dim>
 Vector<Number> noise(const FunctionSpace<dim>& space, int seed = 0) {

@@ -8,10 +8,11 @@ namespace {
 
 template <int dim>
 struct TwoLevels {
-  explicit TwoLevels(const FunctionSpace<dim>& space)
+  explicit TwoLevels(const FunctionSpace<dim>& space, int kept_degree = 1)
       : fine(space),
-        coarse(space.degree() > 1 ? detail::coarsen_degree(space, space.degree() / 2).value()
-                                  : detail::coarsen_mesh(space).value()),
+        coarse(space.degree() > kept_degree
+                   ? detail::coarsen_degree(space, space.degree() / 2).value()
+                   : detail::coarsen_mesh(space).value()),
         transfer(*fine.arrays(), *coarse.space.arrays(), coarse.cells) {}
 
   FunctionSpace<dim> fine;
@@ -45,9 +46,9 @@ TEST(Transfer, RestrictionIsTheTransposeOfProlongation) {
 }
 
 template <int dim>
-void expect_exact(const Mesh<dim>& mesh, int degree) {
+void expect_exact(const Mesh<dim>& mesh, int degree, int kept_degree = 1) {
   SCOPED_TRACE("degree " + std::to_string(degree));
-  const TwoLevels<dim> levels({mesh, degree, 2});
+  const TwoLevels<dim> levels({mesh, degree, 2}, kept_degree);
   const auto polynomial = [&](const Point<dim>& x, int component) {
     double product = 1;
     for (int d = 0; d < dim; ++d)
@@ -77,8 +78,10 @@ TEST(Transfer, KeepsPolynomialsOfTheCoarseDegree) {
 }
 
 TEST(Transfer, KeepsPolynomialsAcrossHangingNodesOfTheCoarseMesh) {
-  expect_exact(refined(ladder_mesh<2>("hanging"), 1), 1);
-  expect_exact(refined(ladder_mesh<3>("hanging"), 1), 1);
+  for (const int degree : {1, 2, 3}) {
+    expect_exact(refined(ladder_mesh<2>("hanging"), 1), degree, degree);
+    expect_exact(refined(ladder_mesh<3>("hanging"), 1), degree, degree);
+  }
 }
 
 }  // namespace

@@ -94,6 +94,52 @@ TEST_P(EverySolver, IsIndifferentToScale) {
     }
 }
 
+TEST_P(EverySolver, TakesRightHandSidesWhoseSquaresAreOutOfRange) {
+  const int iterations = expect_solves(*solver, A, wave(A), 1e-10).iterations;
+  for (const double size : {1e-200, 1e-300, 1e200}) {
+    const auto result = expect_solves(*solver, A, wave(A, size), 1e-10);
+    EXPECT_NEAR(result.iterations, iterations, 2) << size;
+    EXPECT_NEAR(result.initial_residual / size, (A * wave(A)).l2_norm(), 1e-9);
+  }
+}
+
+/// Its first row is tied to a value by a penalty, as on a stiff Robin wall.
+Stencil<> penalized(GlobalIndex size, double penalty) {
+  return {size, [=](GlobalIndex i) { return Row{{-1, 2.3 + (i == 0 ? penalty : 0), -1}}; }};
+}
+
+TEST_P(EverySolver, IsNotFooledByOneLargeRow) {
+  solver->rule = {1e-8};
+  for (const double penalty : {1e6, 1e12, 1e20, 1e30}) {
+    SCOPED_TRACE(penalty);
+    const auto stiff = penalized(200, penalty);
+    (void)expect_solves<double>(*solver, stiff, wave(stiff), 1e-6, Jacobi(stiff.diagonal()));
+    const Chebyshev chebyshev(stiff, stiff.diagonal());
+    (void)expect_solves<double>(*solver, stiff, wave(stiff), 1e-6, chebyshev);
+
+    // Without a preconditioner a method may fail, but it must say so.
+    Vector<double> x(stiff.map);
+    const auto result = solver->solve(stiff, x, stiff * wave(stiff));
+    EXPECT_TRUE(!result.converged() || relative_error(x, wave(stiff)) < 1e-6) << result.message();
+  }
+}
+
+TEST_P(EverySolver, GoesByTheResidualAloneIfAskedTo) {
+  const auto stiff = penalized(200, 1e20);
+  solver->rule = {1e-3};
+  solver->rule.check_correction = false;
+  Vector<double> x(stiff.map);
+  const auto result = solver->solve(stiff, x, stiff * wave(stiff), Jacobi(stiff.diagonal()));
+  EXPECT_TRUE(result.converged());
+  solver->rule.check_correction = true;
+  x.fill(0);
+  const auto checked = solver->solve(stiff, x, stiff * wave(stiff), Jacobi(stiff.diagonal()));
+  EXPECT_GE(checked.iterations, result.iterations);
+  if (GetParam() != "Richardson") {
+    EXPECT_GT(checked.iterations, result.iterations);
+  }
+}
+
 TEST_P(EverySolver, StopsAtRoundingLevelInSinglePrecision) {
   const auto single = diffusion<float>(200, 0.3);
   const auto result = expect_solves<float>(*make<float>({1e-12}), single, wave(single), 1e-4,
