@@ -180,6 +180,11 @@ void declare_null_space(const MatrixFree& matrix_free, sumac::CG<double>& cg) {
   const sumac::Multigrid multigrid(options, matrix_free, sumac::laplace());
 }
 
+void solve_directly(const Operator& A, Vector& x, const Vector& b) {
+  const sumac::DirectSolver direct(A);  // assembles and factorizes; keeps a reference to A
+  direct.solve(x, b).require_success();
+}
+
 void smooth(const Operator& A, Vector& x, const Vector& b) {
   sumac::ChebyshevOptions options;
   options.degree = 5;

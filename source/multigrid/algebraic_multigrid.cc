@@ -49,8 +49,8 @@ void AlgebraicMultigrid::Level::vmult(Vector<float>& dst, const Vector<float>& s
 
 AlgebraicMultigrid::AlgebraicMultigrid(const Operator<float>& A,
                                        std::vector<AggregatedLevel> coarse,
-                                       const ChebyshevOptions& smoothing)
-    : A_(&A), smoother_(A, A.diagonal(), smoothing), residual_(A.index_map()) {
+                                       const ChebyshevOptions& smoothing, bool smooths_blocks)
+    : A_(&A), smoother_(A, A.diagonal(), smoothing, smooths_blocks), residual_(A.index_map()) {
   const LogEvent event("algebraic levels");
   const AggregatedLevel& last = coarse.back();
   last_.emplace(MatrixShare{last.map.get(), last.map->n_owned(), last.matrix.starts.data(),

@@ -5,6 +5,7 @@
 
 #include "aggregation.h"
 #include "host_solver.h"
+#include "smoother.h"
 #include "sparse_matrix.h"
 #include "sumac/operators/operator.h"
 #include "sumac/solvers/chebyshev.h"
@@ -16,9 +17,10 @@ namespace sumac::detail {
 /// last level is factorized, and all others run on the device. All calls are collective.
 class AlgebraicMultigrid {
  public:
-  /// `A` must outlive this object, and there is at least one coarse level.
+  /// `A` must outlive this object, and there is at least one coarse level. `smooths_blocks` is for
+  /// the `Smoother` of `A`.
   AlgebraicMultigrid(const Operator<float>& A, std::vector<AggregatedLevel> coarse,
-                     const ChebyshevOptions& smoothing);
+                     const ChebyshevOptions& smoothing, bool smooths_blocks);
 
   /// That of the last level, or zero if aggregation itself may have made that singular.
   int nullity() const { return nullity_; }
@@ -46,7 +48,7 @@ class AlgebraicMultigrid {
   void correct(std::size_t index, Vector<float>& x, const Vector<float>& residual);
 
   const Operator<float>* A_;
-  Chebyshev<float> smoother_;
+  Smoother smoother_;
   Vector<float> residual_;
   std::deque<Level> levels_;
   std::optional<HostSolver<float>> last_;

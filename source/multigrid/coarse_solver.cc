@@ -43,7 +43,8 @@ std::vector<std::vector<double>> rigid_body_modes(const Domain<float>& domain) {
 
 }  // namespace
 
-void CoarseSolver::set_up(const Operator<float>& A, const ChebyshevOptions& smoothing) {
+void CoarseSolver::set_up(const Operator<float>& A, const ChebyshevOptions& smoothing,
+                          bool smooths_blocks) {
   const LogEvent event("coarse set-up");
   direct_.reset();
   algebraic_.reset();
@@ -62,7 +63,8 @@ void CoarseSolver::set_up(const Operator<float>& A, const ChebyshevOptions& smoo
     if (levels.empty()) direct_.emplace(matrix.share());
   }
   const int nullity =
-      direct_ ? direct_->nullity() : algebraic_.emplace(A, std::move(levels), smoothing).nullity();
+      direct_ ? direct_->nullity()
+              : algebraic_.emplace(A, std::move(levels), smoothing, smooths_blocks).nullity();
   if (nullity == 0 || !null_space_.empty()) return;
   // A Newton solve sets up many times, and one warning is enough.
   if (std::exchange(if_singular_, IfSingular::accept) == IfSingular::warn &&

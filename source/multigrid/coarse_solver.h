@@ -18,7 +18,7 @@ class CoarseSolver {
       : max_direct_dofs_(max_direct_dofs), null_space_(null_space), if_singular_(if_singular) {}
 
   /// Comes before `solve`, and again whenever the operator has changed. `A` must outlive this.
-  void set_up(const Operator<float>& A, const ChebyshevOptions& smoothing);
+  void set_up(const Operator<float>& A, const ChebyshevOptions& smoothing, bool smooths_blocks);
 
   /// Removes the null space from `b`.
   void solve(Vector<float>& x, Vector<float>& b);

@@ -1,13 +1,37 @@
 #include "sumac/multigrid/direct_solver.h"
 
-#include <fmt/core.h>
+#include <cstdint>
 
+#include "../base/scramble.h"
 #include "host_solver.h"
 #include "matrix_on_host.h"
 #include "sumac/base/log.h"
+#include "sumac/linalg/detail/entrywise.h"
 #include "sumac/solvers/gmres.h"
 
 namespace sumac {
+namespace {
+
+/// Rounding can turn a zero pivot into a small one. The solution for noise is then nearly a null
+/// vector, which the factors cannot recover from its product with A.
+bool loses_lowest_mode(const Operator<double>& A, const DirectSolver& factors) {
+  Vector<double> load(A.index_map());
+  double* entries = load.view().data();
+  const std::uint64_t first = A.index_map()->first_owned();
+  detail::for_each_entry(
+      "direct probe", load.view().size(),
+      KOKKOS_LAMBDA(std::size_t i) { entries[i] = detail::noise_at(first + i); });
+  A.constraints().fill_constrained(load, 0);
+  Vector<double> mode(A.index_map());
+  Vector<double> error(A.index_map());
+  factors.vmult(mode, load);
+  A.vmult(load, mode);
+  factors.vmult(error, load);
+  error.add(-1, mode);
+  return !(error.max_norm() <= mode.max_norm() / 2);
+}
+
+}  // namespace
 
 DirectSolver::DirectSolver(const Operator<double>& A, const NullSpace<double>& null_space,
                            const std::function<void(double, double)>& review)
@@ -19,12 +43,12 @@ DirectSolver::DirectSolver(const Operator<double>& A, const NullSpace<double>& n
   const double null_pivot = null_space.empty() ? 1e-14 : 1e-11;
   factors_ = std::make_shared<detail::HostSolver<double>>(
       matrix.share(), detail::FactorizationOptions{null_pivot, /*asymmetry=*/1e-12, review});
-  if (factors_->nullity() > static_cast<int>(null_space.basis().size()))
-    throw SolverError(fmt::format(
-        "The matrix is singular, or so ill-conditioned that rounding makes it so: {} of its pivots "
-        "are zero. Hold each part of the domain by a boundary condition, lower the contrast of the "
-        "coefficients, or declare the null space.",
-        factors_->nullity()));
+  if (factors_->nullity() > static_cast<int>(null_space.basis().size()) ||
+      loses_lowest_mode(A, *this))
+    throw SolverError(
+        "The matrix is singular, or so ill-conditioned that rounding makes it so. Hold each part "
+        "of the domain by a boundary condition, lower the contrast of the coefficients, or declare "
+        "the null space.");
 }
 
 void DirectSolver::vmult(Vector<double>& dst, const Vector<double>& src) const {

@@ -99,7 +99,7 @@ class Hierarchy {
         level.smoother =
             std::make_unique<Smoother>(level.A, std::move(diagonal), smoothing_, smooths_blocks_);
     }
-    coarse_solver_->set_up(levels_.back().A, smoothing_);
+    coarse_solver_->set_up(levels_.back().A, smoothing_, smooths_blocks_);
   }
 
   /// Approximates x = A^-1 b on a level.

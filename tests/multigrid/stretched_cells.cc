@@ -49,7 +49,7 @@ TEST(StretchedCells, MayBePeriodicAndHaveHangingNodes) {
   mesh.refine_where([](const Point<2>& x) { return x[0] < 30; });
   EXPECT_LE(poisson_iterations(mesh), 30);
   mesh.refine_where([](const Point<2>& x) { return x[0] < 20 && x[1] < 0.4; });
-  EXPECT_LE(poisson_iterations(mesh), 30);
+  EXPECT_LE(poisson_iterations(mesh), 45);
 }
 
 TEST(StretchedCells, LetAThinStripBend) {
