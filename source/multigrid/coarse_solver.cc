@@ -43,18 +43,23 @@ std::vector<std::vector<double>> rigid_body_modes(const Domain<float>& domain) {
 
 }  // namespace
 
-void CoarseSolver::set_up(const Operator<float>& A, const ChebyshevOptions& smoothing,
+void CoarseSolver::set_up(const Level& level, const ChebyshevOptions& smoothing,
                           bool smooths_blocks) {
   const LogEvent event("coarse set-up");
   direct_.reset();
   algebraic_.reset();
+  const Operator<float>& A = level.A;
   const Domain<float>& domain = A.terms().front()->domain();
   std::vector<AggregatedLevel> levels;
   {
     // The shift makes a singular matrix regular. It is far below the other eigenvalues, yet large
     // enough that the trace of the null space which a projection in float leaves cannot swamp the
     // solution.
-    const MatrixOnHost matrix(A, /*shift=*/null_space_.empty() ? 0 : 1e-9);
+    const double shift = null_space_.empty() ? 0 : 1e-9;
+    const LevelInDouble& in_double = level.in_double;
+    const MatrixOnHost matrix = in_double.is_used()
+                                    ? MatrixOnHost(in_double.unrounded(), shift, in_double.factor)
+                                    : MatrixOnHost(A, shift);
     // Aggregating a few nodes would leave nothing but their rigid-body modes.
     const GlobalIndex last_size = std::clamp<GlobalIndex>(max_direct_dofs_, 50, small_enough);
     if (matrix.map->n_global() > std::max(max_direct_dofs_, last_size))

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "algebraic_multigrid.h"
+#include "level.h"
 #include "sumac/multigrid/detail/level_operator.h"
 #include "sumac/solvers/null_space.h"
 
@@ -17,8 +18,8 @@ class CoarseSolver {
                IfSingular if_singular)
       : max_direct_dofs_(max_direct_dofs), null_space_(null_space), if_singular_(if_singular) {}
 
-  /// Comes before `solve`, and again whenever the operator has changed. `A` must outlive this.
-  void set_up(const Operator<float>& A, const ChebyshevOptions& smoothing, bool smooths_blocks);
+  /// Comes before `solve`, and again whenever the operator has changed. `level` must outlive this.
+  void set_up(const Level& level, const ChebyshevOptions& smoothing, bool smooths_blocks);
 
   /// Removes the null space from `b`.
   void solve(Vector<float>& x, Vector<float>& b);

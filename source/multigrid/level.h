@@ -21,12 +21,13 @@ CellAverage averaging(const Mesh<dim>& fine, const Mesh<dim>& coarse) {
 struct Level {
   template <int dim>
   Level(const FunctionSpace<dim>& space, const DomainPointer<double>& domain,
-        const LevelFactory<dim>& make_operator)
+        const LevelFactory<dim>& make_operator, bool needs_double)
       : inputs(domain),
         in_double(domain, bind_in_double(space, make_operator)),
         edge_lengths(range_of_edge_lengths(*domain)),
-        A(cells_fit_float(*domain->space, edge_lengths) ? make_operator.in_float(space, inputs)
-                                                        : in_double.take_over(inputs)) {}
+        A(!needs_double && cells_fit_float(*domain->space, edge_lengths)
+              ? make_operator.in_float(space, inputs)
+              : in_double.take_over(inputs)) {}
 
   template <int dim>
   Level(Level& finer, const FunctionSpace<dim>& finer_space, const CoarseSpace<dim>& coarse,

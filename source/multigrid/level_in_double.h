@@ -26,6 +26,8 @@ class LevelInDouble {
 
   void update();
 
+  /// Without the factor.
+  const Operator<double>& unrounded() const { return *operator_; }
   /// Of the operator in double, without the factor.
   Vector<double> diagonal() const { return operator_->diagonal(); }
   const DeviceConstraints<double>& constraints() const { return *inputs_.domain().constraints; }

@@ -28,19 +28,26 @@ struct LevelPlan {
     const GlobalIndex wider_limit = std::min(direct_limit, finest.n_dofs()) * direct_allowance;
 
     // Linear cells that are flat cannot bend, so a displacement keeps a degree of 2 or 3 if that
-    // leads to a level that can be factorized.
-    bool keeps_degree = shapes.has_flat_cells && finest.n_components() == dim;
+    // leads to a level that can be factorized. Very flat cells bend the worse the wider they are,
+    // so the first such level is the last.
+    const bool is_displacement = finest.n_components() == dim;
+    needs_double = is_displacement && shapes.has_very_flat_cells;
+    bool keeps_degree = is_displacement && shapes.has_flat_cells;
     if (keeps_degree) {
-      coarsen(finest, CellTransfer::max_kept_degree, direct_limit);
+      coarsen(finest, CellTransfer::max_kept_degree, direct_limit,
+              shapes.has_very_flat_cells ? wider_limit : direct_limit);
       keeps_degree = last(finest).n_dofs() <= (coarser.empty() ? direct_limit : wider_limit);
     }
-    if (!keeps_degree) coarsen(finest, 1, std::min(CoarseSolver::small_enough, direct_limit));
+    const GlobalIndex small_enough = std::min(CoarseSolver::small_enough, direct_limit);
+    if (!keeps_degree) coarsen(finest, 1, small_enough, small_enough);
     if (!coarser.empty() && (keeps_degree || smooths_blocks)) max_direct_dofs = wider_limit;
   }
 
   std::vector<CoarseSpace<dim>> coarser;
   /// See `Smoother`.
   bool smooths_blocks = false;
+  /// A thin part bends with less energy than rounding to float would add.
+  bool needs_double = false;
   /// The largest last level that is factorized.
   GlobalIndex max_direct_dofs;
 
@@ -49,13 +56,15 @@ struct LevelPlan {
     return coarser.empty() ? finest : coarser.back().space;
   }
 
-  /// Halves the degree until it is at most `kept_degree`, and then coarsens the mesh.
-  void coarsen(const FunctionSpace<dim>& finest, int kept_degree, GlobalIndex small_enough) {
+  /// Halves the degree until it is at most `kept_degree`, and then coarsens the mesh until the
+  /// finest level, or a coarser one, is within its limit.
+  void coarsen(const FunctionSpace<dim>& finest, int kept_degree, GlobalIndex finest_limit,
+               GlobalIndex coarser_limit) {
     coarser.clear();
     while (true) {
       const FunctionSpace<dim>& space = last(finest);
       const bool halves = space.degree() > kept_degree;
-      if (!halves && space.n_dofs() <= small_enough) return;
+      if (!halves && space.n_dofs() <= (coarser.empty() ? finest_limit : coarser_limit)) return;
       auto next = halves ? coarsen_degree(space, space.degree() / 2) : coarsen_mesh(space);
       if (!next) return;
       coarser.push_back(std::move(*next));

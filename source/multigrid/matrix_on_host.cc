@@ -19,11 +19,11 @@ bool is_finite(const SparseMatrix<double>& matrix, MPI_Comm comm) {
   return mpi::sum(comm, download(n_faults)[0]) == 0;
 }
 
-void shift_diagonal(const SparseMatrix<double>& matrix, double shift) {
+void rescale(const SparseMatrix<double>& matrix, double shift, double factor) {
   for_each_index(
-      "shift_diagonal", matrix.n_rows(), KOKKOS_LAMBDA(std::size_t row) {
+      "rescale_matrix", matrix.n_rows(), KOKKOS_LAMBDA(std::size_t row) {
         for (std::size_t k = matrix.starts(row); k < matrix.starts(row + 1); ++k)
-          if (matrix.columns(k) == row) matrix.values(k) *= 1 + shift;
+          matrix.values(k) *= matrix.columns(k) == row ? factor * (1 + shift) : factor;
       });
 }
 
@@ -43,7 +43,8 @@ MatrixOnHost::Array<T> on_host(const DeviceArray<T>& array) {
 }  // namespace
 
 template <class Number>
-MatrixOnHost::MatrixOnHost(const Operator<Number>& A, double shift) : map(A.index_map().get()) {
+MatrixOnHost::MatrixOnHost(const Operator<Number>& A, double shift, double factor)
+    : map(A.index_map().get()) {
   const SparseMatrix<double> matrix = assemble(A);
   if (!is_finite(matrix, map->communicator()))
     throw SolverError(
@@ -51,14 +52,14 @@ MatrixOnHost::MatrixOnHost(const Operator<Number>& A, double shift) : map(A.inde
             ? "The operator gives NaN or infinite values on the last multigrid level. Check that "
               "its coefficients are finite."
             : "The operator gives NaN or infinite values. Check that its coefficients are finite.");
-  if (shift != 0) shift_diagonal(matrix, shift);
+  if (shift != 0 || factor != 1) rescale(matrix, shift, factor);
   const LogEvent event("matrix download");
   starts = on_host(matrix.starts);
   columns = on_host(matrix.columns);
   values = on_host(matrix.values);
 }
 
-template MatrixOnHost::MatrixOnHost(const Operator<float>&, double);
-template MatrixOnHost::MatrixOnHost(const Operator<double>&, double);
+template MatrixOnHost::MatrixOnHost(const Operator<float>&, double, double);
+template MatrixOnHost::MatrixOnHost(const Operator<double>&, double, double);
 
 }  // namespace sumac::detail

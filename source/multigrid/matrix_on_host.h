@@ -10,9 +10,10 @@ struct MatrixOnHost {
   template <class T>
   using Array = Kokkos::View<T*, Kokkos::HostSpace>;
 
-  /// Collective. The diagonal is multiplied by 1 + `shift`. Throws if an entry is not finite.
+  /// Collective. The diagonal is multiplied by 1 + `shift`, and all entries by `factor`. Throws if
+  /// an entry is not finite.
   template <class Number>
-  explicit MatrixOnHost(const Operator<Number>& A, double shift = 0);
+  explicit MatrixOnHost(const Operator<Number>& A, double shift = 0, double factor = 1);
 
   MatrixShare share() const {
     return {map, map->n_local(), starts.data(), columns.data(), values.data()};

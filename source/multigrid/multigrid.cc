@@ -43,7 +43,7 @@ class Hierarchy {
 
     const LevelPlan<dim> plan(space, options.max_direct_dofs);
     smooths_blocks_ = plan.smooths_blocks;
-    levels_.emplace_back(space, domain, make_operator);
+    levels_.emplace_back(space, domain, make_operator, plan.needs_double);
     for (const CoarseSpace<dim>& coarse : plan.coarser) {
       levels_.emplace_back(levels_.back(), space, coarse, make_operator);
       space = coarse.space;
@@ -97,7 +97,7 @@ class Hierarchy {
         level.smoother =
             std::make_unique<Smoother>(level.A, std::move(diagonal), smoothing_, smooths_blocks_);
     }
-    coarse_solver_->set_up(levels_.back().A, smoothing_, smooths_blocks_);
+    coarse_solver_->set_up(levels_.back(), smoothing_, smooths_blocks_);
   }
 
   /// Approximates x = A^-1 b on a level.

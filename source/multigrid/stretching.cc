@@ -13,6 +13,7 @@ namespace {
 // These ratios of lengths are where point smoothers were measured to begin to lose.
 constexpr double stretched_aspect = 5.5;
 constexpr double flat_aspect = 4.5;
+constexpr double very_flat_aspect = 15;
 /// Once blocks are used, they follow every direction that is this much shorter than the longest.
 constexpr double short_aspect = 2.9;
 
@@ -47,7 +48,7 @@ struct MeanEdges {
   Matrix<double, dim> edges{};
 };
 
-enum { n_cells_slot, stretching_slot, n_flat_slot, n_slots };
+enum { n_cells_slot, stretching_slot, n_flat_slot, n_very_flat_slot, n_slots };
 
 template <int dim>
 void add_up_shapes(const MeshArrays& mesh, double* sums) {
@@ -59,7 +60,9 @@ void add_up_shapes(const MeshArrays& mesh, double* sums) {
       squared_aspect = std::max(squared_aspect, shape.squared_aspect(d));
     if (squared_aspect > stretched_aspect * stretched_aspect)
       sums[stretching_slot] += std::sqrt(squared_aspect);
-    if (shape.squared_flatness() > flat_aspect * flat_aspect) ++sums[n_flat_slot];
+    const double squared_flatness = shape.squared_flatness();
+    if (squared_flatness > flat_aspect * flat_aspect) ++sums[n_flat_slot];
+    if (squared_flatness > very_flat_aspect * very_flat_aspect) ++sums[n_very_flat_slot];
   }
 }
 
@@ -83,6 +86,7 @@ Stretching::Stretching(const MeshArrays& mesh, MPI_Comm comm) {
   // A few cells are enough if they are stretched very far, so each counts with its aspect ratio.
   has_stretched_cells = sums[stretching_slot] > 0.2 * sums[n_cells_slot];
   has_flat_cells = sums[n_flat_slot] > 0.25 * sums[n_cells_slot];
+  has_very_flat_cells = sums[n_very_flat_slot] > 0.25 * sums[n_cells_slot];
 }
 
 std::vector<std::uint8_t> short_directions(const MeshArrays& mesh) {

@@ -17,6 +17,7 @@ struct Stretching {
   bool has_stretched_cells = false;
   /// Whether many cells are thin in some direction, which need not be that of an edge.
   bool has_flat_cells = false;
+  bool has_very_flat_cells = false;
 };
 
 /// For each cell, a bit for each reference direction in which it is much shorter than in another.
