@@ -43,7 +43,7 @@ sumac_sources(sumac_command problem
 sumac_sources(sumac_command run
               run/equation.cc run/jacobian.cc run/levels.cc run/measures.cc run/nodal_values.cc
               run/pieces.cc run/run.cc run/solve.cc run/solve_eigen.cc run/solve_in_time.cc
-              run/solve_nonlinear.cc)
+              run/solve_nonlinear.cc run/first_guess.cc)
 
 # sumac_instantiate(TARGET DEGREES HEADER TEMPLATE) compiles a class template for each of a list of
 # degrees. Each degree has a file of its own.

@@ -1,22 +1,38 @@
+// Decides how accurate each step must be, and when to stop. newton_iterate.cc takes the steps.
+
 #include "sumac/solvers/newton.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <optional>
 
+#include "correction_gauge.h"
+#include "newton_iterate.h"
 #include "progress.h"
 #include "sumac/base/error.h"
 #include "sumac/base/log.h"
+#include "sumac/base/mpi.h"
 
 namespace sumac {
 namespace {
+
+using detail::CorrectionGauge;
+using detail::NewtonIterate;
+using detail::underflow_level;
 
 constexpr double machine_epsilon = std::numeric_limits<double>::epsilon();
 
 /// The relative tolerance of the first inner solve, and the loosest of all. A step pays for a new
 /// Jacobian and preconditioner, so a looser one would save nothing.
 constexpr double loosest_forcing = 1e-2;
+
+/// That of the inner solves once the residual has proved misleading.
+constexpr double careful_forcing = 1e-6;
+
+/// After a step longer than this share of u, the old Jacobian says little about the next one.
+constexpr double short_step = 1e-3;
 
 /// Eisenstat and Walker's second choice, which keeps the convergence quadratic. It asks for little
 /// more than the outer target needs.
@@ -32,124 +48,220 @@ bool gives_descent(const SolverResult& linear) {
   return linear.converged() || (fell_short && linear.residual < 0.9 * linear.initial_residual);
 }
 
-/// The iterate u with its residual r, and the moves from there along -step.
-class Iterate {
+/// One solve. It goes by the l2 norm of the residual until that meets the rule, or is rounding
+/// error. If the correction is still large then, a few rows have hidden the others. The solve turns
+/// careful: its inner solves and its line search go by the correction, too.
+class NewtonSolve {
  public:
-  Iterate(const detail::NewtonCallbacks& problem, const NullSpace<double>& null_space,
-          Vector<double>& u, detail::WorkVectors<double>& work)
-      : problem_(problem),
-        null_space_(null_space),
+  NewtonSolve(const Newton& options, LinearSolver<double>& solver,
+              const detail::NewtonCallbacks& problem, Vector<double>& u,
+              detail::WorkVectors<double>& work)
+      : options_(options),
+        solver_(solver),
+        problem_(problem),
         u_(u),
-        r_(work[0]),
-        step_(work[1]),
-        trial_(work[2]),
-        trial_r_(work[3]),
-        spare_(work[4]),
+        work_(work),
+        progress_("Newton", options.rule, /*default_limit=*/50, options.monitor),
+        iterate_(problem, solver.null_space, u, work),
         first_size_(u.l2_norm()),
-        first_residual_(evaluate(r_, u)),
-        residual_(first_residual_) {}
-
-  double residual() const { return residual_; }
-
-  SolverResult find_step(const StoppingRule& rule) {
-    step_.fill(0);
-    return problem_.solve_linearized(u_, step_, r_, rule);
+        first_residual_(iterate_.residual()),
+        inner_(solver.rule) {
+    progress_.start(first_residual_, first_residual_,
+                    std::max(4 * machine_epsilon * first_residual_, underflow_level));
+    progress_.aim_at(-1);  // Only `finish` declares a success from now on.
+    if (options.inexact)
+      inner_ = {loosest_forcing, 0, inner_.max_iterations, /*confirm_residual=*/false};
+    inner_.check_correction = false;
   }
 
-  /// Halves the step until the residual falls enough (Armijo's rule), which NaN never does.
-  /// Returns why it did not move, if it did not.
-  std::optional<StopReason> search_line() {
-    constexpr int max_halvings = 30;
-    for (int halvings = 0; halvings <= max_halvings; ++halvings) {
-      const double length = std::ldexp(1.0, -halvings);
-      trial_.copy_from(u_);
-      trial_.add(-length, step_);
-      const double trial_residual = evaluate(trial_r_, trial_);
-      if (trial_residual <= (1 - 1e-4 * length) * residual_) {
-        u_.copy_from(trial_);
-        r_.swap(trial_r_);
-        residual_ = trial_residual;
-        return std::nullopt;
+  NewtonResult run() {
+    while (progress_.running()) {
+      has_jacobian_ = false;
+      bool has_step = false;
+      try {
+        problem_.linearize(u_, [&](OperatorRef<double> J, PreconditionerRef<double> P) {
+          has_jacobian_ = true;
+          const SolverResult linear = find_step(J, P);
+          const CorrectionGauge gauge(J, P, solver_.null_space, work_[NewtonIterate::n_vectors],
+                                      work_[NewtonIterate::n_vectors + 1], iterate_.spare());
+          has_step = true;
+          take_step(linear, gauge);
+        });
+      } catch (const SolverError& no_preconditioner) {
+        if (has_step) throw;
+        note_ = no_preconditioner.what();
+        progress_.stop(StopReason::linear_solve_failed);
       }
-      if (halvings == 0 && is_at_rounding_level()) return StopReason::rounding_level;
     }
-    return StopReason::line_search_failed;
-  }
-
-  /// The second difference of F over a tiny distance is nothing but rounding error.
-  bool is_at_rounding_level() {
-    // If u has blown up, so has the rounding error. That is no success.
-    if (residual_ > std::cbrt(machine_epsilon) * first_residual_ && u_.l2_norm() > 2 * first_size_)
-      return false;
-    constexpr double distance = 1e-10;
-    trial_.scale_and_add(0, 1 + distance, u_);
-    evaluate(trial_r_, trial_);
-    trial_r_.add(-2, r_);
-    trial_.scale_and_add(0, 1 - distance, u_);
-    evaluate(spare_, trial_);
-    trial_r_.add(1, spare_);
-    const double noise = trial_r_.l2_norm();
-    return std::isfinite(noise) && residual_ <= 4 * noise;
+    if (!progress_.converged() && has_neared_zero_root()) finish();
+    complete();
+    NewtonResult result{progress_.result(), linear_iterations_};
+    result.note = note_;
+    return result;
   }
 
  private:
-  double evaluate(Vector<double>& r, const Vector<double>& u) const {
-    problem_.residual(r, u);
-    null_space_.project_out(r);
-    return r.l2_norm();
+  /// `hidden` says that the residual's norm cannot tell, and that the correction is large.
+  enum class Verdict { solved, unsolved, hidden };
+
+  SolverResult find_step(OperatorRef<double> J, PreconditionerRef<double> P) {
+    Vector<double>& step = iterate_.step();
+    step.fill(0);
+    SolverResult linear = solver_.solve(J, step, iterate_.r(), P, inner_);
+    J.copy_constrained(step, iterate_.r());  // The offsets of constraints are no part of a step.
+    linear_iterations_ += linear.iterations;
+    note_ = linear.converged() ? "" : linear.message();
+    step_length_ = gives_descent(linear) ? step.l2_norm() : 0;
+    is_step_exact_ = is_careful_ && linear.converged();
+    return linear;
   }
 
+  void take_step(const SolverResult& linear, const CorrectionGauge& gauge) {
+    if (!gives_descent(linear)) {
+      if (judge(gauge) == Verdict::solved) return finish();
+      return progress_.stop(StopReason::linear_solve_failed);
+    }
+    const double before = iterate_.residual();
+    const bool gains_much = iterate_.try_full_step() <= before / 2;
+    if (!gains_much || is_careful_) {
+      const Verdict verdict = judge(gauge);
+      if (verdict == Verdict::solved) return finish();
+      if (verdict == Verdict::hidden && !is_careful_) return turn_careful();
+    }
+
+    const bool has_moved = iterate_.search_line(
+        [&](const Vector<double>& r, double norm) { return is_careful_ ? gauge(r) : norm; });
+    if (!has_moved) {
+      // A law with a kink, or with cancellation inside, has a noise that no difference shows.
+      if (meets_rule() && is_step_exact_ && step_length_ <= std::cbrt(machine_epsilon) * size())
+        return finish();
+      return progress_.stop(StopReason::line_search_failed);
+    }
+    progress_.advance(iterate_.residual());
+    if (meets_rule()) {
+      if (!options_.rule.check_correction || iterate_.residual() == 0 || is_settled(gauge))
+        return finish();
+      turn_careful();
+    }
+    if (options_.inexact && !is_careful_)
+      inner_.relative_tolerance = forcing_term(iterate_.residual(), before, progress_.target());
+  }
+
+  /// Judges the present iterate, before a step from it.
+  Verdict judge(const CorrectionGauge& gauge) {
+    const bool has_underflown =
+        std::max(size(), step_length_) <= underflow_level && gauge(iterate_.r()) <= underflow_level;
+    if (has_underflown || (meets_rule() && is_settled(gauge))) return Verdict::solved;
+
+    const Vector<double>& error = iterate_.rounding_error();
+    const double noise = error.l2_norm();
+    if (!meets_rule() && !(std::isfinite(noise) && iterate_.residual() <= 4 * noise))
+      return Verdict::unsolved;
+    // If u has blown up, so has the rounding error. Only an exact step can show that it has not.
+    const bool may_have_blown_up =
+        !meets_rule() && iterate_.residual() > std::cbrt(machine_epsilon) * first_residual_ &&
+        u_.l2_norm() > 2 * first_size_;
+    if (!options_.rule.check_correction)
+      return may_have_blown_up ? Verdict::unsolved : Verdict::solved;
+    if (may_have_blown_up && !is_step_exact_) return Verdict::hidden;
+    if (!meets_rule() && is_settled(gauge)) return Verdict::solved;
+
+    const bool is_correction_noise = is_step_exact_ && step_length_ <= short_step * size() &&
+                                     gauge(iterate_.r()) <= 4 * gauge(error);
+    if (!is_correction_noise) return Verdict::hidden;
+    lost_accuracy_ = step_length_ / size();
+    return Verdict::solved;
+  }
+
+  /// Whether the next correction is as small as the rule asks.
+  bool is_settled(const CorrectionGauge& gauge) const {
+    const double wanted = wanted_correction();
+    // A step that saw all rows is longer than the next one, which saves applying the gauge.
+    const bool saw_all_rows = is_step_exact_ || (step_length_ > 0 && gauge.has_preconditioner());
+    if (saw_all_rows && step_length_ <= wanted) return true;
+    return step_length_ <= std::max(short_step * size(), wanted) && gauge(iterate_.r()) <= wanted;
+  }
+
+  /// Toward a multiple root at zero, the correction stays as large as u until the solve fails.
+  bool has_neared_zero_root() {
+    return std::isfinite(first_residual_) && meets_rule() && u_.l2_norm() < 1e-6 * first_size_ &&
+           iterate_.is_zero_a_root();
+  }
+
+  void turn_careful() {
+    is_careful_ = true;
+    const double tolerance = options_.inexact ? careful_forcing : solver_.rule.relative_tolerance;
+    inner_ = {std::min(tolerance, careful_forcing), 0, inner_.max_iterations};
+  }
+
+  void finish() {
+    note_.clear();
+    if (lost_accuracy_ > std::cbrt(machine_epsilon))
+      note_ = fmt::format(
+          "The problem is so ill-conditioned that rounding leaves a relative error of about "
+          "{:.0e}.",
+          lost_accuracy_);
+    if (meets_rule())
+      progress_.correct(iterate_.residual());
+    else
+      progress_.stop(StopReason::rounding_level);
+  }
+
+  bool meets_rule() const { return iterate_.residual() <= progress_.target(); }
+
+  /// What corrections are compared with. The guess lends it a scale where the solution is zero.
+  double size() const { return std::max(u_.l2_norm(), std::sqrt(machine_epsilon) * first_size_); }
+
+  double wanted_correction() const {
+    return std::max(10 * (progress_.target() / first_residual_) * size(), underflow_level);
+  }
+
+  /// Only a Jacobian knows the constraints, so a solve that needed none makes one now.
+  void complete() {
+    if (!detail::has_dependent_nodes(u_)) return;
+    if (!has_jacobian_ && !progress_.converged()) return;
+    try {
+      if (!has_jacobian_) problem_.linearize(u_, {});
+    } catch (const SolverError&) {
+      return;  // The solution is right without a preconditioner, too.
+    }
+    problem_.complete(u_);
+  }
+
+  const Newton& options_;
+  LinearSolver<double>& solver_;
   const detail::NewtonCallbacks& problem_;
-  const NullSpace<double>& null_space_;
   Vector<double>& u_;
-  Vector<double>& r_;
-  Vector<double>& step_;
-  Vector<double>& trial_;
-  Vector<double>& trial_r_;
-  Vector<double>& spare_;
+  detail::WorkVectors<double>& work_;
+  detail::Progress progress_;
+  NewtonIterate iterate_;
   double first_size_;
   double first_residual_;
-  double residual_;
+
+  StoppingRule inner_;
+  int linear_iterations_ = 0;
+  std::string note_;
+  bool has_jacobian_ = false;
+  bool is_careful_ = false;
+  /// The norm of the latest step, or zero if its solve failed.
+  double step_length_ = 0;
+  /// Whether that step comes from a careful solve that converged.
+  bool is_step_exact_ = false;
+  /// The relative error that rounding leaves in a solution, where that exceeds the tolerance.
+  double lost_accuracy_ = 0;
 };
 
 }  // namespace
 
+bool detail::has_dependent_nodes(const Vector<double>& u) {
+  const IndexMap& map = *u.index_map();
+  return mpi::max(map.communicator(), map.n_stored() - map.n_local()) > 0;
+}
+
 NewtonResult Newton::iterate(const detail::NewtonCallbacks& problem, Vector<double>& u) {
   const LogEvent event("Newton");
-  detail::Progress progress("Newton", rule, /*default_limit=*/50, monitor);
   work_.use(u.index_map());
-  Iterate iterate(problem, linear_solver_->null_space, u, work_);
-  progress.start(iterate.residual(), iterate.residual(), 4 * machine_epsilon * iterate.residual());
-
-  StoppingRule inner = linear_solver_->rule;
-  if (inexact) inner = {loosest_forcing, 0, inner.max_iterations, /*confirm_residual=*/false};
-  int linear_iterations = 0;
-  std::string note;
-  while (progress.running()) {
-    SolverResult linear;
-    try {
-      linear = iterate.find_step(inner);
-    } catch (const SolverError& no_preconditioner) {
-      note = no_preconditioner.what();
-      progress.stop(StopReason::linear_solve_failed);
-      break;
-    }
-    linear_iterations += linear.iterations;
-    note = linear.converged() ? "" : linear.message();
-    const double previous_residual = iterate.residual();
-    if (!gives_descent(linear))
-      progress.stop(iterate.is_at_rounding_level() ? StopReason::rounding_level
-                                                   : StopReason::linear_solve_failed);
-    else if (const auto reason = iterate.search_line())
-      progress.stop(*reason);
-    else if (progress.advance(iterate.residual()) && inexact)
-      inner.relative_tolerance =
-          forcing_term(iterate.residual(), previous_residual, progress.target());
-  }
-
-  NewtonResult result{progress.result(), linear_iterations};
-  if (!result.converged()) result.note = note;
-  return result;
+  return NewtonSolve(*this, *linear_solver_, problem, u, work_).run();
 }
 
 }  // namespace sumac

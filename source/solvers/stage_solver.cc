@@ -1,23 +1,52 @@
 #include "stage_solver.h"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
+#include "correction_gauge.h"
 #include "sumac/base/log.h"
 
 namespace sumac::detail {
 namespace {
 
-enum StageWork { work_residual, work_correction, work_stage_mass };
+enum StageWork { work_residual, work_correction, work_stage_mass, work_row_sizes, work_guess };
 
 /// A preconditioner serves shifts that differ from its own by up to this factor.
 constexpr double shift_leeway = 1.25;
 
+/// After so many failures in a row, the equation likely has no solution, and the time is saved.
+constexpr int max_failed_continuations = 3;
+
 }  // namespace
+
+/// The equation of the present stage, as the F of a problem for continuation.
+class StageSolver::StageInPseudoTime final : public TimeProblem {
+ public:
+  explicit StageInPseudoTime(StageSolver& stage) : stage_(stage), real_(stage.problem_) {}
+
+  void residual(Vector<double>& r, double /*time*/, const Vector<double>& u) override {
+    stage_.residual(r, u);
+  }
+  void mass(Vector<double>& m, const Vector<double>& u) override { real_.mass(m, u); }
+  MassMatrix mass_matrix() override { return real_.mass_matrix(); }
+  OperatorRef<double> linearize(double time, const Vector<double>& u, double shift) override {
+    return real_.linearize(time, u, stage_.shift_ + shift);
+  }
+  PreconditionerRef<double> set_up_preconditioner() override {
+    return real_.set_up_preconditioner();
+  }
+
+ private:
+  StageSolver& stage_;
+  TimeProblem& real_;
+};
 
 StageSolver::StageSolver(TimeProblem& problem, LinearSolver<double>& solver,
                          int max_newton_iterations, TimeResult& counts)
     : problem_(problem), solver_(solver), newton_(solver), counts_(counts) {
   newton_.rule.max_iterations = max_newton_iterations;
+  newton_.monitor = [this](int iteration, double residual) { watch_newton(iteration, residual); };
 }
 
 void StageSolver::evaluate(Vector<double>& r, double time, const Vector<double>& u) {
@@ -31,6 +60,7 @@ void StageSolver::invert_mass(Vector<double>& x, const Vector<double>& b) {
   if (mass.is_diagonal) return mass.preconditioner.vmult(x, b);
   x.fill(0);
   count_and_check(solver_.solve(mass.matrix, x, b, mass.preconditioner));
+  mass.matrix.copy_constrained(x, b);  // The offsets of constraints are no part of a change.
 }
 
 void StageSolver::solve(Vector<double>& u, double time, double weight,
@@ -42,6 +72,12 @@ void StageSolver::solve(Vector<double>& u, double time, double weight,
   time_ = time;
   shift_ = 1 / weight;
   if (!problem_.is_linear || !solve_linear(u)) solve_nonlinear(u);
+}
+
+void StageSolver::complete(Vector<double>& u) {
+  // A problem for implicit schemes need not have a mass matrix to offer.
+  if (shift_ == 0) return problem_.mass_matrix().matrix.complete(u);
+  if (jacobian_) jacobian_->complete(u);  // Otherwise continuation has done it.
 }
 
 void StageSolver::forget_linearization() {
@@ -62,6 +98,7 @@ void StageSolver::linearize(const Vector<double>& u) {
     const LogEvent event("stage Jacobian");
     jacobian_.emplace(problem_.linearize(time_, u, shift_));
     shift_of_jacobian_ = shift_;
+    has_row_sizes_ = false;
   }
   if (preconditioner_ && std::max(shift_, shift_of_preconditioner_) <=
                              shift_leeway * std::min(shift_, shift_of_preconditioner_))
@@ -95,25 +132,72 @@ bool StageSolver::solve_linear(Vector<double>& u) {
   correction.fill(0);
   const SolverResult result = solver_.solve(*jacobian_, correction, r, *preconditioner_);
   count_and_check(result);
+  jacobian_->copy_constrained(correction, r);
   u.add(-1, correction);
-
-  // Rounding errors, which grow with the stiffness, must not pass for a nonlinearity.
   residual(r, u);
-  const double unexplained = r.l2_norm() - 10 * result.residual;
-  return unexplained <= 1e-8 * result.initial_residual ||
+  return is_explained(r, u, result);
+}
+
+// The residual `r` after a linear solve must be what that has left, or rounding error, which grows
+// with the stiffness. A few stiff rows can make up its norm, so each is also divided by its size.
+bool StageSolver::is_explained(Vector<double>& r, const Vector<double>& u,
+                               const SolverResult& linear) {
+  Vector<double>& sizes = work_[work_row_sizes];
+  Vector<double>& correction = work_[work_correction];
+  const double unexplained = r.l2_norm() - 10 * linear.residual;
+  const double change = correction.l2_norm();
+  if (!std::exchange(has_row_sizes_, true))
+    measure_rows(sizes, *jacobian_, correction, work_[work_stage_mass]);
+  scale_rows(r, r, sizes);
+  const double next_change = r.l2_norm();
+  if (next_change <= std::max(1e-14 * u.l2_norm(), underflow_level)) return true;
+  if (linear.initial_residual <= underflow_level) return std::isfinite(next_change);
+
+  const double accuracy =
+      std::max({linear.residual / linear.initial_residual, solver_.rule.relative_tolerance, 1e-10});
+  if (solver_.rule.check_correction && next_change > 1e3 * accuracy * change) return false;
+  return unexplained <= 1e-8 * linear.initial_residual ||
          unexplained <= 1e-12 * shift_ * known_->l2_norm();
 }
 
 void StageSolver::solve_nonlinear(Vector<double>& u) {
   newton_.rule.relative_tolerance = solver_.rule.relative_tolerance;
   newton_.rule.absolute_tolerance = solver_.rule.absolute_tolerance;
+  newton_.rule.check_correction = solver_.rule.check_correction;
+  work_[work_guess].copy_from(u);
   const NewtonResult result = newton_.solve(*this, u);
   counts_.newton_iterations += result.iterations;
   counts_.linear_iterations += result.linear_iterations;
+  // A limit below the default is a wish to give up early, and no continuation starts from NaN.
+  const bool may_continue = result.reason == StopReason::iteration_limit
+                                ? newton_.rule.max_iterations >= TimeOptions().max_newton_iterations
+                                : result.reason != StopReason::not_finite;
+  if (!result.converged() && may_continue && solve_by_continuation(u)) return;
   result.require_success();
 
+  if (is_far_from_linear_) return;  // Its count is no measure for other solves.
   if (!iterations_when_fresh_) iterations_when_fresh_ = result.linear_iterations;
   if (result.linear_iterations > 2 * *iterations_when_fresh_ + 5) preconditioner_.reset();
+}
+
+bool StageSolver::solve_by_continuation(Vector<double>& u) {
+  if (failed_continuations_ >= max_failed_continuations) return false;
+  forget_linearization();
+  u.copy_from(work_[work_guess]);
+  StageInPseudoTime stage(*this);
+  const NewtonResult result = newton_.solve_by_continuation(stage, u, time_);
+  counts_.newton_iterations += result.iterations;
+  counts_.linear_iterations += result.linear_iterations;
+  failed_continuations_ = result.converged() ? 0 : failed_continuations_ + 1;
+  return result.converged();
+}
+
+// Where Newton gains little at first, the Jacobian changes too much for an old preconditioner.
+void StageSolver::watch_newton(int iteration, double residual) {
+  is_far_from_linear_ =
+      iteration > 0 && (is_far_from_linear_ || residual > 0.2 * last_newton_residual_);
+  last_newton_residual_ = residual;
+  if (is_far_from_linear_ && iteration > 1) preconditioner_.reset();
 }
 
 }  // namespace sumac::detail

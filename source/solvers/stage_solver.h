@@ -24,6 +24,9 @@ class StageSolver {
   /// Solves M u + weight F(time, u) = known, with the Dirichlet data of `time`. `u` holds a guess.
   void solve(Vector<double>& u, double time, double weight, const Vector<double>& known);
 
+  /// Sets the hanging and periodic entries of `u`, the result of the last stage.
+  void complete(Vector<double>& u);
+
   /// After a failure, whose cause they may hold.
   void forget_linearization();
 
@@ -34,11 +37,17 @@ class StageSolver {
   PreconditionerRef<double> preconditioner() const { return *preconditioner_; }
 
  private:
+  class StageInPseudoTime;
+
   void count_and_check(const SolverResult& result);
   void solve_with_mass(Vector<double>& u);
   /// Returns false if the problem turns out to be nonlinear.
   bool solve_linear(Vector<double>& u);
+  bool is_explained(Vector<double>& r, const Vector<double>& u, const SolverResult& linear);
   void solve_nonlinear(Vector<double>& u);
+  /// From the guess that Newton has failed with. Returns whether it has found a solution.
+  bool solve_by_continuation(Vector<double>& u);
+  void watch_newton(int iteration, double residual);
 
   TimeProblem& problem_;
   LinearSolver<double>& solver_;
@@ -53,10 +62,16 @@ class StageSolver {
 
   std::optional<OperatorRef<double>> jacobian_;
   double shift_of_jacobian_ = 0;
+  bool has_row_sizes_ = false;
   std::optional<PreconditionerRef<double>> preconditioner_;
   double shift_of_preconditioner_ = 0;
   /// Those of the first Newton solve with the present preconditioner.
   std::optional<int> iterations_when_fresh_;
+  double last_newton_residual_ = 0;
+  /// Whether a step of the present Newton solve has gained little.
+  bool is_far_from_linear_ = false;
+  /// In a row.
+  int failed_continuations_ = 0;
 };
 
 }  // namespace sumac::detail

@@ -1,6 +1,10 @@
 #include "step.h"
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
+
+#include "correction_gauge.h"
 
 namespace sumac::detail {
 namespace {
@@ -26,6 +30,21 @@ double scaled_norm(const Vector<double>& error, const Vector<double>& old_state,
   return std::sqrt(squares[0] / std::max<GlobalIndex>(error.size(), 1));
 }
 
+double max_distance(const Vector<double>& first, const Vector<double>& second) {
+  const double* a = first.view().data();
+  const double* b = second.view().data();
+  double distance = 0;
+  if (first.view().size() > 0)
+    Kokkos::parallel_reduce(
+        "step change", range(first.view().size()),
+        KOKKOS_LAMBDA(std::size_t i, double& largest) {
+          const double here = std::fabs(a[i] - b[i]);
+          largest = here > largest ? here : largest;
+        },
+        Kokkos::Max<double>(distance));
+  return mpi::max(first.index_map()->communicator(), distance);
+}
+
 }  // namespace
 
 Step::Step(TimeProblem& problem, const TimeOptions& options, LinearSolver<double>& solver,
@@ -39,6 +58,8 @@ Step::Step(TimeProblem& problem, const TimeOptions& options, LinearSolver<double
 void Step::resume(const Vector<double>& u) {
   work_.use(u.index_map());
   has_first_slope_ = false;  // The user may have changed F.
+  has_dependent_nodes_ = has_dependent_nodes(u);
+  if (options_.scale_absolute_tolerance) largest_size_ = std::max(largest_size_, u.max_norm());
   if (options_.scheme != TimeScheme::bdf2 || !last_length_) return;
   Vector<double>& change = work_[work_state];
   change.add(-1, u);
@@ -53,7 +74,9 @@ void Step::attempt(const Vector<double>& u, const Interval& interval) {
       bdf2(u, interval);
     else
       runge_kutta(u, interval);
-    if (!std::isfinite(work_[work_state].max_norm()))
+    if (has_dependent_nodes_) stages_.complete(work_[work_state]);
+    attempted_size_ = work_[work_state].max_norm();
+    if (!std::isfinite(attempted_size_))
       throw SolverError("The solution has become NaN or infinite.");
   } catch (...) {
     stages_.forget_linearization();
@@ -69,14 +92,20 @@ double Step::error(const Vector<double>& u, const Interval& interval) {
   add_slopes(load, interval.length, tableau_.n_stages(),
              [&](std::size_t j) { return tableau_.a.back()[j] - tableau_.embedded[j]; });
   stages_.invert_mass(difference, load);
-  return scaled_norm(difference, u, work_[work_state], options_.absolute_tolerance,
+  const bool is_scaled = options_.scale_absolute_tolerance && largest_size_ > underflow_level;
+  const double absolute = options_.absolute_tolerance * (is_scaled ? largest_size_ : 1);
+  return scaled_norm(difference, u, work_[work_state],
+                     std::max(absolute, std::numeric_limits<double>::min()),
                      options_.relative_tolerance);
 }
+
+double Step::change(const Vector<double>& u) { return max_distance(work_[work_state], u); }
 
 void Step::accept(Vector<double>& u, const Interval& interval) {
   u.copy_from(work_[work_state]);
   work_[work_old_mass].swap(work_[work_mass]);
   last_length_ = interval.length;
+  largest_size_ = std::max(largest_size_, attempted_size_);
   has_first_slope_ = estimates_error_;
   if (has_first_slope_) slope(0).swap(slope(tableau_.n_stages() - 1));
 }

@@ -30,6 +30,8 @@ class Step {
   void attempt(const Vector<double>& u, const Interval& interval);
   /// The error estimate of the last attempt, relative to the tolerances.
   double error(const Vector<double>& u, const Interval& interval);
+  /// The largest change of an entry in the last attempt.
+  double change(const Vector<double>& u);
   /// Copies the result of the last attempt to `u`.
   void accept(Vector<double>& u, const Interval& interval);
 
@@ -54,6 +56,10 @@ class Step {
   std::optional<double> last_length_;
   /// Whether F of the first stage is at hand, from a rejected step or from the last stage before.
   bool has_first_slope_ = false;
+  bool has_dependent_nodes_ = false;
+  /// The largest magnitude in the last attempt, and in all states before it.
+  double attempted_size_ = 0;
+  double largest_size_ = 0;
 };
 
 }  // namespace sumac::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <numeric>
 
 namespace sumac::detail {
@@ -34,6 +35,17 @@ Tableau dormand_prince() {
           5};
 }
 
+/// The factor by which a step h multiplies the solution of du/dt = -lambda u, for z = h lambda.
+double amplification(const Tableau& tableau, std::complex<double> z) {
+  std::vector<std::complex<double>> stages;
+  for (const std::vector<double>& row : tableau.a) {
+    std::complex<double> known = 1;
+    for (std::size_t j = 0; j < stages.size(); ++j) known -= z * row[j] * stages[j];
+    stages.push_back(known / (1.0 + z * row[stages.size()]));
+  }
+  return std::abs(stages.back());
+}
+
 }  // namespace
 
 double Tableau::c(std::size_t stage) const {
@@ -44,6 +56,20 @@ double Tableau::c(std::size_t stage) const {
 bool Tableau::is_used_later(std::size_t stage) const {
   return std::any_of(a.begin() + stage + 1, a.end(),
                      [&](const std::vector<double>& row) { return row[stage] != 0; });
+}
+
+double Tableau::stable_reach(double angle) const {
+  const auto is_stable = [&](double reach) {
+    return amplification(*this, std::polar(reach, angle)) <= 1;
+  };
+  double stable = 1;
+  double unstable = 1e6;
+  if (is_stable(unstable)) return HUGE_VAL;
+  while (unstable > (1 + 1e-6) * stable) {
+    const double middle = std::sqrt(stable * unstable);
+    (is_stable(middle) ? stable : unstable) = middle;
+  }
+  return unstable;
 }
 
 Tableau tableau_of(TimeScheme scheme, double theta) {

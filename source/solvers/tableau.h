@@ -23,6 +23,9 @@ struct Tableau {
   double c(std::size_t stage) const;
   /// Whether a later stage has a weight for this one's F.
   bool is_used_later(std::size_t stage) const;
+  /// How long a step h may be on du/dt = -lambda u before u grows, as h |lambda|, for a lambda at
+  /// `angle` to the real axis. It may be infinite.
+  double stable_reach(double angle) const;
 };
 
 /// For BDF2, the scheme that starts it.

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <limits>
 
+#include "stability.h"
 #include "step.h"
 #include "sumac/solvers/cg.h"
 
@@ -17,14 +18,23 @@ namespace {
 /// A fixed step that was halved after a failure doubles again after this many good ones.
 constexpr int steps_before_doubling = 4;
 
+/// So many steps in a row may miss a scaled tolerance, where no shorter step is left.
+constexpr int max_forced_steps = 3;
+
+double first_step(const TimeOptions& options) {
+  return std::min(options.step, options.max_step.value_or(HUGE_VAL));
+}
+
 const TimeOptions& checked(const TimeOptions& options) {
   const auto require = [](bool holds, const char* name, double value, const char* demand) {
     if (!holds || !std::isfinite(value))
       throw InputError(fmt::format("TimeStepper: {} is {}, but must be {}.", name, value, demand));
   };
-  const double step = options.step;
+  const double max_step = options.max_step.value_or(options.step);
+  require(options.step > 0, "step", options.step, "positive and finite");
+  if (max_step != HUGE_VAL) require(max_step > 0, "max_step", max_step, "positive");
+  const double step = first_step(options);
   const double min_step = options.min_step.value_or(step);
-  require(step > 0, "step", step, "positive and finite");
   require(min_step > 0 && min_step <= step, "min_step", min_step, "positive and at most the step");
   require(true, "start_time", options.start_time, "finite");
   require(options.theta >= 0 && options.theta <= 1, "theta", options.theta, "from 0 to 1");
@@ -52,13 +62,16 @@ class TimeStepper::Run {
   Run(TimeProblem& problem, const TimeOptions& options, LinearSolver<double>* solver)
       : options_(checked(options)),
         step_(problem, options, solver ? *solver : default_solver_, result_),
-        min_step_(
-            options.min_step.value_or(options.step * (step_.estimates_error() ? 1e-10 : 1e-3))),
-        limit_(options.step) {
+        stability_(problem, step_.tableau()),
+        min_step_(options.min_step.value_or(first_step(options) *
+                                            (step_.estimates_error() ? 1e-10 : 1e-3))),
+        limit_(first_step(options)) {
     result_.time = options.start_time;
   }
 
   double time() const { return result_.time; }
+
+  double stability_limit(const Vector<double>& u) { return stability_.estimate(time(), u, limit_); }
 
   TimeResult advance(Vector<double>& u, double end, const decltype(TimeStepper::monitor)& monitor) {
     if (!std::isfinite(end) || end < time() - time_noise(end))
@@ -68,12 +81,30 @@ class TimeStepper::Run {
     result_.failure.clear();
     step_.resume(u);
     if (end - time() <= time_noise(end)) result_.time = end;
-    while (time() < end && result_.succeeded())
-      if (try_step(u, next_interval(end)) && monitor) monitor(time(), u);
+    while (time() < end && result_.succeeded()) {
+      const detail::Interval interval = next_interval(end);
+      if (is_stable(u, interval) && try_step(u, interval) && monitor) monitor(time(), u);
+    }
     return result_;
   }
 
  private:
+  /// Step control finds the limit of stability by itself.
+  bool watches_stability() const { return !step_.estimates_error() && stability_.has_limit(); }
+
+  bool is_stable(const Vector<double>& u, const detail::Interval& interval) {
+    if (!watches_stability()) return true;
+    const double limit = stability_.limit_before(interval, u);
+    if (interval.length <= limit) return true;
+    result_.failure = fmt::format(
+        "Time stepping stopped at t = {}, where a step of {:.3g} is unstable. The stability limit "
+        "of "
+        "this scheme is about {:.3g} there. Take shorter steps, step control or an implicit "
+        "scheme.",
+        time(), interval.length, limit);
+    return false;
+  }
+
   /// Times that differ by less than this differ by rounding alone.
   double time_noise(double end) const {
     return 32 * std::numeric_limits<double>::epsilon() * std::max(std::abs(time()), std::abs(end));
@@ -100,14 +131,27 @@ class TimeStepper::Run {
     } catch (const SolverError& failure) {
       return reject(interval, 0.5, failure.what());
     }
-    if (!(error <= 1))
-      return reject(interval, std::max(0.2, safety * std::pow(error, -exponent())),
-                    "The error is above the tolerance.");
+    if (!(error <= 1)) {
+      const double factor = std::max(0.2, safety * std::pow(error, -exponent()));
+      if (factor * interval.length >= min_step_ || !may_force(error))
+        return reject(interval, factor, "The error is above the tolerance.");
+    } else if (interval.length > 1e3 * min_step_) {
+      forced_steps_ = 0;
+    }
+    if (watches_stability()) stability_.note_step(step_.change(u));
     step_.accept(u, interval);
     result_.time = interval.end;
     ++result_.steps;
     plan_next(interval.length, error);
     return true;
+  }
+
+  /// Where data jumps while the solution is all but zero, the error of any step across the jump is
+  /// a fixed share of the solution after it. The shortest step does no harm there.
+  bool may_force(double error) {
+    return options_.scale_absolute_tolerance && error * options_.relative_tolerance < 1 &&
+           options_.relative_tolerance > 0 && !options_.min_step &&
+           ++forced_steps_ <= max_forced_steps;
   }
 
   bool reject(const detail::Interval& interval, double factor, const char* reason) {
@@ -130,7 +174,7 @@ class TimeStepper::Run {
     ++steps_since_rejection_;
     if (!step_.estimates_error()) {
       if (steps_since_rejection_ % steps_before_doubling == 0)
-        limit_ = std::min(2 * limit_, options_.step);
+        limit_ = std::min(2 * limit_, first_step(options_));
       return;
     }
     // Gustafsson's PI controller, whose memory damps the swings at the edge of stability.
@@ -140,6 +184,7 @@ class TimeStepper::Run {
     const double factor = std::clamp(wish, 0.2, steps_since_rejection_ > 1 ? 5.0 : 1.0);
     // A step that an output time cut short is no reason to go on slowly.
     limit_ = std::max({factor * length, factor >= 1 ? limit_ : 0, min_step_});
+    limit_ = std::min(limit_, options_.max_step.value_or(HUGE_VAL));
     last_error_ = std::max(error, 1e-4);
   }
 
@@ -151,12 +196,14 @@ class TimeStepper::Run {
   TimeResult result_;
   CG<double> default_solver_;
   detail::Step step_;
+  detail::Stability stability_;
   double min_step_;
   /// The longest that the next step may be.
   double limit_;
   double length_ = 0;
   double last_error_ = 1;
   std::int64_t steps_since_rejection_ = 0;
+  int forced_steps_ = 0;
 };
 
 TimeStepper::TimeStepper(TimeProblem& problem, const TimeOptions& options)
@@ -175,5 +222,7 @@ TimeResult TimeStepper::advance(Vector<double>& u, double end_time) {
 }
 
 double TimeStepper::time() const { return run_->time(); }
+
+double TimeStepper::stability_limit(const Vector<double>& u) { return run_->stability_limit(u); }
 
 }  // namespace sumac

@@ -22,6 +22,8 @@ if(2 IN_LIST SUMAC_DEGREES AND 3 IN_LIST SUMAC_DEGREES)
   sumac_check_command(solutions 1 solutions Solutions)
   sumac_check_command(bad_input 1 bad_input BadInput)
   sumac_check_command(failures 3 bad_input Failures)
+  sumac_check_command(nonlinear 1 nonlinear_and_time Steady)
+  sumac_check_command(in_time 2 nonlinear_and_time InTime)
 endif()
 
 if(SUMAC_BUILD_FUZZERS)

@@ -156,5 +156,101 @@ TEST(Newton, KeepsItsIterationLimitWhenGivenOnlyATolerance) {
   EXPECT_EQ(Newton(cg, {1e-8}).solve(overdamped, u).iterations, 50);
 }
 
+TEST(Newton, ReachesTheRootOfAPowerOrAnExponentialFromAFarGuess) {
+  CG cg;
+  Reaction power(
+      0, [](double u) { return u * u * u * u - 1; }, [](double u) { return 4 * u * u * u; });
+  Reaction exponential(
+      0, [](double u) { return std::exp(u - 1) - 1; }, [](double u) { return std::exp(u - 1); });
+  for (const auto& [problem, guess] : {std::pair{&power, 1e8}, {&exponential, 200.0}}) {
+    auto u = problem->constant(guess);
+    const NewtonResult result = Newton(cg).solve(*problem, u);
+    EXPECT_TRUE(result.converged()) << result.message();
+    EXPECT_LT(relative_error(u, problem->constant(1)), 1e-8);
+  }
+
+  auto u = power.constant(1e8);
+  StoppingRule by_residual;
+  by_residual.check_correction = false;
+  EXPECT_TRUE(Newton(cg, by_residual).solve(power, u).converged());
+  EXPECT_GT(u.max_norm(), 1e4);
+}
+
+TEST(Newton, AcceptsADoubleRootAtZeroButNoRootAtInfinity) {
+  CG cg;
+  Reaction square(
+      0, [](double u) { return u * u; }, [](double u) { return 2 * u; });
+  auto u = square.constant(1);
+  EXPECT_TRUE(Newton(cg).solve(square, u).converged());
+  EXPECT_LT(u.max_norm(), 1e-6);
+
+  Reaction hyperbola(
+      0, [](double u) { return -1 / u; }, [](double u) { return 1 / (u * u); });
+  u.fill(1);
+  EXPECT_FALSE(Newton(cg).solve(hyperbola, u).converged());
+}
+
+TEST(Newton, TakesTheSameStepsWithTinyAndHugeResiduals) {
+  CG cg;
+  Reaction plain = cubic();
+  auto expected = plain.constant(0);
+  const int iterations = Newton(cg).solve(plain, expected).iterations;
+  for (const double scale : {1e-200, 1e200}) {
+    Reaction problem = cubic(scale);
+    auto u = problem.constant(0);
+    const NewtonResult result = Newton(cg).solve(problem, u);
+    EXPECT_TRUE(result.converged()) << result.message();
+    EXPECT_EQ(result.iterations, iterations);
+    EXPECT_LT(relative_error(u, expected), 1e-9);
+  }
+}
+
+/// -u'' + u^3 = 1 / 27 on a line, whose left end a stiff spring holds at its solution, 1 / 3.
+template <class Preconditioner>
+struct StiffEnd {
+  Row row(GlobalIndex i) const {
+    return {{-1, (i == 0 ? stiffness + 1 : i == Reaction::size - 1 ? 1 : 2), -1}};
+  }
+
+  void residual(Vector<double>& r, const Vector<double>& u) const {
+    const std::vector<double> values = u.copy_to_host();
+    const GlobalIndex first = u.index_map()->first_owned();
+    r = Stencil<>(Reaction::size, [&](GlobalIndex i) { return row(i); }) * u;
+    r.add(1, tabulate(u.index_map(), [&](GlobalIndex i) {
+            return std::pow(values[i - first], 3) - 1. / 27 - (i == 0 ? stiffness / 3 : 0);
+          }));
+  }
+
+  void linearize(const Vector<double>& u) {
+    const GlobalIndex first = u.index_map()->first_owned();
+    matrix.emplace(Reaction::size, [this, first, values = u.copy_to_host()](GlobalIndex i) {
+      return row(i) + Row{{0, 3 * std::pow(values[i - first], 2), 0}};
+    });
+  }
+
+  const Stencil<>& jacobian() const { return *matrix; }
+  Preconditioner preconditioner() const {
+    if constexpr (std::is_same_v<Preconditioner, Jacobi<double>>)
+      return Jacobi(matrix->diagonal());
+    else
+      return {};
+  }
+
+  double stiffness;
+  std::optional<Stencil<>> matrix = std::nullopt;
+};
+
+TEST(Newton, SolvesTheRowsThatAStiffOneHides) {
+  CG cg;
+  const auto check = [&](auto problem) {
+    auto u = cubic().constant(1);
+    const NewtonResult result = Newton(cg).solve(problem, u);
+    EXPECT_TRUE(result.converged()) << result.message();
+    EXPECT_LT(relative_error(u, cubic().constant(1. / 3)), 1e-7) << problem.stiffness;
+  };
+  for (const double stiffness : {1e8, 1e14, 1e20}) check(StiffEnd<Jacobi<double>>{stiffness});
+  check(StiffEnd<PreconditionerRef<double>>{1e12});
+}
+
 }  // namespace
 }  // namespace sumac::testing

@@ -6,6 +6,8 @@
 
 namespace sumac {
 
+class TimeProblem;
+
 /// `iterations` counts Newton steps.
 struct NewtonResult : SolverResult {
   /// The sum over all inner solves.
@@ -16,11 +18,16 @@ namespace detail {
 
 struct NewtonCallbacks {
   std::function<void(Vector<double>& r, const Vector<double>& u)> residual;
-  /// Solves J(u) step = r.
-  std::function<SolverResult(const Vector<double>& u, Vector<double>& step, const Vector<double>& r,
-                             const StoppingRule& rule)>
-      solve_linearized;
+  /// A problem may return its Jacobian and preconditioner by value, so they last only for a call.
+  using Use = std::function<void(OperatorRef<double>, PreconditionerRef<double>)>;
+  /// Linearizes at `u`, and calls `use` unless that is empty.
+  std::function<void(const Vector<double>& u, const Use& use)> linearize;
+  /// `OperatorRef::complete` of the last Jacobian.
+  std::function<void(Vector<double>& u)> complete;
 };
+
+/// Collective. Whether any rank has hanging or periodic nodes.
+bool has_dependent_nodes(const Vector<double>& u);
 
 }  // namespace detail
 
@@ -31,8 +38,9 @@ class Newton {
   explicit Newton(LinearSolver<double>& linear_solver, const StoppingRule& stopping_rule = {})
       : rule(stopping_rule), linear_solver_(&linear_solver) {}
 
-  /// Improves the guess in `u`, whose constrained rows stay as they are. After a failure, `u` is
-  /// the last iterate that was accepted. Collective. A problem has these members:
+  /// Improves the guess in `u`, whose Dirichlet values stay as they are. If the Jacobian is an
+  /// `Operator`, hanging and periodic nodes get the function's values. After a failure, `u` is the
+  /// last iterate that was accepted. Collective. A problem has these members:
   ///
   ///     void residual(Vector<double>& r, const Vector<double>& u);  // zero on constrained rows
   ///     void linearize(const Vector<double>& u);
@@ -42,12 +50,19 @@ class Newton {
   [[nodiscard]] NewtonResult solve(Problem& problem, Vector<double>& u) {
     detail::NewtonCallbacks erased;
     erased.residual = [&](auto& r, const auto& at) { problem.residual(r, at); };
-    erased.solve_linearized = [&](const auto& at, auto& step, const auto& r, const auto& inner) {
+    erased.linearize = [&](const auto& at, const auto& use) {
       problem.linearize(at);
-      return linear_solver_->solve(problem.jacobian(), step, r, problem.preconditioner(), inner);
+      if (use) use(problem.jacobian(), problem.preconditioner());
     };
+    erased.complete = [&](auto& x) { OperatorRef<double>(problem.jacobian()).complete(x); };
     return iterate(erased, u);
   }
+
+  /// Solves F(time, u) = 0 from a guess that is too far for `solve`, or whose Jacobian is singular.
+  /// It follows M du/dt + F(time, u) = 0 with ever longer steps, and calls `solve` near the steady
+  /// state. `iterations` includes those steps, of which it tries four for each that `rule` allows.
+  [[nodiscard]] NewtonResult solve_by_continuation(TimeProblem& problem, Vector<double>& u,
+                                                   double time = 0);
 
   StoppingRule rule;
   Monitor monitor;

@@ -41,6 +41,11 @@ struct TimeOptions {
   /// control, `step` / 1e10.
   std::optional<double> min_step = std::nullopt;
   int max_newton_iterations = 20;
+  /// No step is longer, under step control too. A long one can pass over a pulse in the data.
+  std::optional<double> max_step = std::nullopt;
+  /// Multiplies `absolute_tolerance` by the largest magnitude that the solution has had, once that
+  /// is not zero. Step control then does not depend on the unit of `u`.
+  bool scale_absolute_tolerance = false;
 };
 
 /// How far a stepper has come. The counts run from its start, and are the same on every rank.
@@ -74,10 +79,16 @@ class TimeStepper {
 
   /// Takes `u` from `time()` to exactly `end_time`, in equal steps as far as it can. Call it once
   /// for each output time. After a failure or an exception, `u` is the last good state, and
-  /// `time()` its time. Collective.
+  /// `time()` its time. A step leaves the function's values at hanging and periodic nodes.
+  /// Collective.
   [[nodiscard]] TimeResult advance(Vector<double>& u, double end_time);
 
   double time() const;
+
+  /// Estimates the longest step that is stable for the state `u` at `time()`. It is infinite if the
+  /// scheme has no limit, or if no estimate can be trusted. Without step control, `advance` fails
+  /// rather than take a longer step. Collective.
+  double stability_limit(const Vector<double>& u);
 
   /// Called on every rank after each accepted step.
   std::function<void(double time, const Vector<double>& u)> monitor;

@@ -77,4 +77,8 @@ void BoundaryValues::apply(double time, Vector<double>& u) {
       KOKKOS_LAMBDA(std::size_t i) { entries[dofs[i]] = values[i]; });
 }
 
+double BoundaryValues::count(const Vector<double>& u) const {
+  return mpi::sum(u.index_map()->communicator(), static_cast<double>(dofs_.size()));
+}
+
 }  // namespace sumac::cli

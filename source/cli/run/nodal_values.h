@@ -20,6 +20,8 @@ class BoundaryValues {
   BoundaryValues(const Layout& layout, const detail::SpaceArrays& space);
 
   void apply(double time, Vector<double>& u);
+  /// The number of DoFs that it sets in a vector like `u`, on all ranks.
+  double count(const Vector<double>& u) const;
 
  private:
   /// Consecutive entries of `dofs_` that have one formula.

@@ -1,42 +1,26 @@
 #include <fmt/core.h>
 
+#include <cmath>
+
+#include "run/problem_in_time.h"
 #include "run/solve.h"
 #include "sumac/solvers/time_stepper.h"
 
 namespace sumac::cli {
 namespace {
 
-class ProblemInTime final : public TimeProblem {
- public:
-  ProblemInTime(Equation& equation, Jacobian& jacobian, BoundaryValues& boundary_values)
-      : equation_(equation), jacobian_(jacobian), boundary_values_(boundary_values) {
-    is_linear = !equation.is_nonlinear() && !equation.jacobian_uses_time();
-  }
-
-  void residual(Vector<double>& r, double time, const Vector<double>& u) override {
-    equation_.residual(r, time, u);
-  }
-  void mass(Vector<double>& m, const Vector<double>& u) override {
-    equation_.mass().vmult_plain(m, u);
-  }
-  void set_dirichlet_values(double time, Vector<double>& u) override {
-    boundary_values_.apply(time, u);
-  }
-  MassMatrix mass_matrix() override {
-    const auto& jacobi = jacobi_ ? *jacobi_ : jacobi_.emplace(equation_.mass().diagonal());
-    return {equation_.mass(), jacobi, false};
-  }
-  OperatorRef<double> linearize(double time, const Vector<double>& u, double shift) override {
-    return jacobian_.linearize(time, u, shift);
-  }
-  PreconditionerRef<double> set_up_preconditioner() override { return jacobian_.precondition(); }
-
- private:
-  Equation& equation_;
-  Jacobian& jacobian_;
-  BoundaryValues& boundary_values_;
-  std::optional<Jacobi<double>> jacobi_;
-};
+/// Refuses steps that are known to be unstable from the start.
+void require_stable_step(const TimeInput& input, TimeStepper& stepper, const Vector<double>& u) {
+  if (input.tolerance > 0 || input.absolute_tolerance) return;
+  const double duration = input.end - input.start;
+  const double step = duration / std::ceil(duration / input.step * (1 - 1e-12));
+  const double limit = stepper.stability_limit(u);
+  if (step > limit)
+    input.step_setting.refuse(fmt::format(
+        "This scheme is unstable with such a step: its stability limit on this mesh is about "
+        "{:.3g}. Set step = {:.2g}, or take an implicit scheme such as sdirk2.",
+        limit, 0.85 * limit));
+}
 
 }  // namespace
 
@@ -50,12 +34,15 @@ Solution Solver::in_time(const TimeInput& input, const Observer& observe) {
   TimeOptions options;
   options.scheme = TimeScheme(input.scheme);
   options.step = input.step;
+  options.max_step = input.step;
   options.start_time = input.start;
   options.theta = input.theta;
   options.relative_tolerance = input.tolerance;
   options.absolute_tolerance = input.absolute_tolerance.value_or(input.tolerance);
+  options.scale_absolute_tolerance = !input.absolute_tolerance;
   options.max_newton_iterations = problem_.solver.max_newton_iterations;
   TimeStepper stepper(problem, options, *linear_solver);
+  require_stable_step(input, stepper, u);
 
   std::int64_t step = 0;
   double last_time = input.start;

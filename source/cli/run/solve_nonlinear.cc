@@ -1,5 +1,9 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "run/first_guess.h"
+#include "run/problem_in_time.h"
 #include "run/solve.h"
 #include "sumac/solvers/newton.h"
 
@@ -18,6 +22,32 @@ struct SteadyProblem {
   const Operator<double>* matrix = nullptr;
 };
 
+const char* const guess_advice =
+    "If the problem has a solution, set guess in [solver] to a value or a formula near it.";
+
+/// Why `u` is no solution although its residual is small, if so: data that is out of bounds there.
+std::optional<std::string> fault_of(Equation& equation, const Vector<double>& u) {
+  try {
+    equation.move_to(0, u, true);
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return std::nullopt;
+}
+
+/// Whether no term changes with a constant that is added to `u`, as with radiation alone at zero.
+bool is_floating(Equation& equation, const Vector<double>& u) {
+  equation.move_to(0, u);
+  const auto is_flat = [](const ReactionTerm& term) {
+    return least_slope(term) == 0 &&
+           (term.table.constant_slope() || mean(*term.domain, term.table.slope()) == 0);
+  };
+  const auto& patches = equation.layout.patches;
+  return std::none_of(patches.begin(), patches.end(),
+                      [](const Patch& patch) { return patch.input->is_dirichlet; }) &&
+         std::all_of(equation.reaction_terms.begin(), equation.reaction_terms.end(), is_flat);
+}
+
 }  // namespace
 
 Solution Solver::nonlinear() {
@@ -34,19 +64,41 @@ Solution Solver::nonlinear() {
   newton.monitor = [&](int iteration, double residual) {
     console_.print(fmt::format("Newton step {}: residual {:.3e}", iteration, residual));
   };
-  try {
-    const NewtonResult result = newton.solve(problem, u);
-    result.require_success();
-    results_.newton_iterations = result.iterations;
-    results_.linear_iterations = result.linear_iterations;
+  if (!problem_.initial)
+    results_.linear_iterations +=
+        spread_boundary_values(u, boundary_values, jacobian_, *linear_solver);
+  const Vector<double> guess = u.clone();
+  const auto is_solution = [&](const NewtonResult& result) {
+    results_.newton_iterations += result.iterations;
+    results_.linear_iterations += result.linear_iterations;
+    if (!result.converged() || fault_of(equation_, u)) return false;
     console_.print(result.message());
-  } catch (const Error&) {
-    // Data that is out of bounds from the start is the better explanation.
-    equation_.move_to(0, initial_state(0, boundary_values), true);
-    throw;
+    if (!result.note.empty()) results_.warnings.push_back(result.note);
+    return true;
+  };
+
+  // A singular Jacobian would send Newton anywhere, to a false root too.
+  ProblemInTime in_time(equation_, jacobian_, boundary_values);
+  const bool floats = is_floating(equation_, u);
+  const NewtonResult first =
+      floats ? newton.solve_by_continuation(in_time, u) : newton.solve(problem, u);
+  if (is_solution(first)) return {std::move(u), 0, {}, {}};
+  // Data that is out of bounds from the start is the better explanation.
+  const std::optional<std::string> fault = fault_of(equation_, first.converged() ? u : guess);
+
+  // A limit below the default is a wish to stop early.
+  const bool was_cut_short = first.reason == StopReason::iteration_limit &&
+                             input.max_newton_iterations < SolverInput().max_newton_iterations;
+  const bool continues = !floats && !was_cut_short;
+  if (continues) {
+    console_.print(
+        "Note: Newton's method finds no solution from the guess, so continuation takes over.");
+    u.copy_from(guess);
+    if (is_solution(newton.solve_by_continuation(in_time, u))) return {std::move(u), 0, {}, {}};
   }
-  equation_.move_to(0, u, true);
-  return {std::move(u), 0, {}, {}};
+  if (fault) throw InputError(fmt::format("{} {}", *fault, guess_advice));
+  throw SolverError(fmt::format("{}{} {}", first.message(),
+                                continues ? " Continuation failed as well." : "", guess_advice));
 }
 
 }  // namespace sumac::cli

@@ -1,0 +1,90 @@
+#include "newton_iterate.h"
+
+#include <cmath>
+#include <limits>
+#include <utility>
+
+namespace sumac::detail {
+
+NewtonIterate::NewtonIterate(const NewtonCallbacks& problem, const NullSpace<double>& null_space,
+                             Vector<double>& u, WorkVectors<double>& work)
+    : problem_(problem),
+      null_space_(null_space),
+      u_(u),
+      r_(work[0]),
+      step_(work[1]),
+      trial_(work[2]),
+      trial_r_(work[3]),
+      spare_(work[4]),
+      residual_(evaluate(r_, u)) {}
+
+bool NewtonIterate::search_line(const Merit& merit) {
+  constexpr int max_halvings = 30;
+  const double before = merit(r_, residual_);
+  for (int halvings = 0; halvings <= max_halvings; ++halvings) {
+    const double length = std::ldexp(1.0, -halvings);
+    if (trial_length_ != length) try_length(length);
+    if (!std::isfinite(trial_residual_)) continue;
+    const double after = merit(trial_r_, trial_residual_);
+    if (!(after <= (1 - 1e-4 * length) * before)) continue;
+
+    // Far from its root, a step shrinks u^p or exp(u) by a factor between 1/4 and 1/e.
+    const bool is_creeping = halvings == 0 && after > 0.2 * before && after < 0.5 * before;
+    if (std::exchange(was_creeping_, is_creeping) && is_creeping) lengthen_step(merit, after);
+    u_.copy_from(trial_);
+    r_.swap(trial_r_);
+    residual_ = trial_residual_;
+    trial_length_ = 0;
+    return true;
+  }
+  return false;
+}
+
+// The best length may lie beyond the nearest root, and half of it does not.
+void NewtonIterate::lengthen_step(const Merit& merit, double after_full_step) {
+  constexpr int max_doublings = 10;
+  double least = after_full_step;
+  int doublings = 0;
+  for (; doublings < max_doublings; ++doublings) {
+    if (!std::isfinite(try_length(std::ldexp(2.0, doublings)))) break;
+    const double next = merit(trial_r_, trial_residual_);
+    if (!(next < least)) break;
+    least = next;
+  }
+  try_length(doublings > 0 ? std::ldexp(0.5, doublings) : 1);
+}
+
+// The second difference of F over a tiny distance is nothing but rounding error. The two distances
+// differ in the last digit of u, which adds the error of rounding u itself.
+const Vector<double>& NewtonIterate::rounding_error() {
+  constexpr double distance = 1e-10;
+  trial_length_ = 0;
+  trial_.scale_and_add(0, 1 + distance, u_);
+  evaluate(trial_r_, trial_);
+  trial_r_.add(-2, r_);
+  trial_.scale_and_add(0, 1 - distance + 2 * std::numeric_limits<double>::epsilon(), u_);
+  evaluate(spare_, trial_);
+  spare_.add(1, trial_r_);
+  return spare_;
+}
+
+bool NewtonIterate::is_zero_a_root() {
+  trial_length_ = 0;
+  trial_.fill(0);
+  return evaluate(trial_r_, trial_) == 0;
+}
+
+double NewtonIterate::evaluate(Vector<double>& r, const Vector<double>& u) const {
+  problem_.residual(r, u);
+  null_space_.project_out(r);
+  return r.l2_norm();
+}
+
+double NewtonIterate::try_length(double length) {
+  trial_.copy_from(u_);
+  trial_.add(-length, step_);
+  trial_length_ = length;
+  return trial_residual_ = evaluate(trial_r_, trial_);
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+
+#include "sumac/solvers/newton.h"
+
+namespace sumac::detail {
+
+/// Newton's iterate u with its residual r, and the moves from there along -step.
+class NewtonIterate {
+ public:
+  /// The size of a residual vector with the given l2 norm, which a move must lower.
+  using Merit = std::function<double(const Vector<double>& r, double norm)>;
+
+  /// The number of work vectors that it takes, from the first on.
+  static constexpr int n_vectors = 5;
+
+  NewtonIterate(const NewtonCallbacks& problem, const NullSpace<double>& null_space,
+                Vector<double>& u, WorkVectors<double>& work);
+
+  const Vector<double>& r() const { return r_; }
+  double residual() const { return residual_; }
+  Vector<double>& step() { return step_; }
+  /// Any call may overwrite it.
+  Vector<double>& spare() { return spare_; }
+
+  /// Evaluates F after the full step, and returns its norm.
+  double try_full_step() { return try_length(1); }
+
+  /// Comes after `try_full_step`. Halves the step until `merit` falls enough (Armijo's rule), which
+  /// NaN never does. Returns whether it has moved.
+  bool search_line(const Merit& merit);
+
+  /// The rounding error of F near u, in the spare vector. Overwrites the trial of a step.
+  const Vector<double>& rounding_error();
+
+  bool is_zero_a_root();
+
+ private:
+  double evaluate(Vector<double>& r, const Vector<double>& u) const;
+  double try_length(double length);
+  void lengthen_step(const Merit& merit, double after_full_step);
+
+  const NewtonCallbacks& problem_;
+  const NullSpace<double>& null_space_;
+  Vector<double>& u_;
+  Vector<double>& r_;
+  Vector<double>& step_;
+  Vector<double>& trial_;
+  Vector<double>& trial_r_;
+  Vector<double>& spare_;
+  double residual_;
+  /// The trial vectors hold the point at this share of the step, unless it is zero.
+  double trial_length_ = 0;
+  double trial_residual_ = 0;
+  /// Whether the last full step did what it does far from the root of a power.
+  bool was_creeping_ = false;
+};
+
+}  // namespace sumac::detail

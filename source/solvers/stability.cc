@@ -1,0 +1,183 @@
+#include "stability.h"
+
+#include <algorithm>
+
+#include "correction_gauge.h"
+#include "lanczos.h"
+#include "sumac/base/log.h"
+
+namespace sumac::detail {
+namespace {
+
+/// These bring the largest eigenvalue of a mesh's operator to within about 1% and 5%.
+constexpr int n_lanczos_steps = 24;
+constexpr int n_power_steps = 24;
+
+/// For a step within 10% of the limit.
+constexpr int n_fine_lanczos_steps = 120;
+
+constexpr int steps_per_window = 16;
+constexpr double alarming_growth = 4;
+
+/// The first four belong to Lanczos' method, which comes last.
+enum StabilityWork { work_z0, work_z1, work_f1, work_f2, work_base, work_moved, work_free_rows };
+
+/// `step` times dF/du, from differences of F. It takes vectors that are zero on constrained rows.
+struct DifferenceQuotient {
+  void vmult(Vector<double>& dst, const Vector<double>& src) const {
+    const double largest = src.max_norm();
+    if (largest == 0) return dst.fill(0);
+    moved.scale_and_add(0, 1 / largest, src);
+    moved.scale_and_add(distance, 1, u);
+    problem.residual(dst, time, moved);
+    dst.scale_and_add(1 / distance, -1 / distance, base);
+    dst.scale(step * largest);
+  }
+
+  TimeProblem& problem;
+  double time;
+  double step;
+  const Vector<double>& u;
+  /// F(time, u)
+  const Vector<double>& base;
+  Vector<double>& moved;
+  /// The largest change of an entry of u.
+  double distance = 0;
+};
+
+/// Inverts M to four digits, and gives zero on constrained rows.
+struct RoughMassInverse {
+  void vmult(Vector<double>& dst, const Vector<double>& src) const {
+    scale_rows(masked, src, free_rows);
+    if (mass.is_diagonal) return mass.preconditioner.vmult(dst, masked);
+    dst.fill(0);
+    solver.solve(mass.matrix, dst, masked, mass.preconditioner).require_success();
+    mass.matrix.copy_constrained(dst, masked);
+  }
+
+  TimeProblem::MassMatrix mass;
+  LinearSolver<double>& solver;
+  /// One on free rows, and zero on the others.
+  const Vector<double>& free_rows;
+  Vector<double>& masked;
+};
+
+/// Sets `free_rows` to one where M u can be other than zero.
+void find_free_rows(Vector<double>& free_rows, TimeProblem& problem, Vector<double>& spare) {
+  randomize(spare, 1);
+  problem.mass(free_rows, spare);
+  double* x = free_rows.view().data();
+  for_each_entry(
+      "free rows", free_rows.view().size(),
+      KOKKOS_LAMBDA(std::size_t i) { x[i] = x[i] != 0 ? 1 : 0; });
+}
+
+/// Whether the product of `J` with `z` is `product` over a longer distance, too. It is not at a
+/// kink of F, or if rounding has eaten the difference.
+bool is_derivative(DifferenceQuotient J, const Vector<double>& z, const Vector<double>& product,
+                   Vector<double>& spare) {
+  J.distance *= 8;
+  J.vmult(spare, z);
+  spare.add(-1, product);
+  return spare.l2_norm() < 0.02 * product.l2_norm();
+}
+
+/// The factor by which M^-1 J stretches `z` in the end. It is taken over two products, since the
+/// operator of a wave trades one field for another in each.
+double growth_of_powers(const DifferenceQuotient& J, const RoughMassInverse& inverse,
+                        Vector<double>& z, Vector<double>& spare) {
+  double least = HUGE_VAL;
+  for (int power = 0; power < n_power_steps; power += 2) {
+    z.scale(1 / z.l2_norm());
+    for (int i = 0; i < 2; ++i) {
+      J.vmult(spare, z);
+      inverse.vmult(z, spare);
+    }
+    const double growth = std::sqrt(z.l2_norm());
+    if (growth == 0) return 0;
+    if (power >= n_power_steps - 6) least = std::min(least, growth);
+  }
+  return least;
+}
+
+}  // namespace
+
+Stability::Stability(TimeProblem& problem, const Tableau& tableau)
+    : problem_(problem), real_reach_(tableau.stable_reach(0)) {
+  for (int degrees = 0; degrees <= 90 && has_limit(); degrees += 2)
+    widest_reach_ = std::max(widest_reach_, tableau.stable_reach(degrees * M_PI / 180));
+}
+
+double Stability::estimate(double time, const Vector<double>& u, double step) {
+  steps_at_estimate_ = steps_;
+  has_grown_ = false;
+  limit_ = HUGE_VAL;
+  if (!has_limit()) return limit_;
+
+  const LogEvent event("stability limit");
+  work_.use(u.index_map());
+  Vector<double>& z0 = work_[work_z0];
+  Vector<double>& z1 = work_[work_z1];
+  Vector<double>& f1 = work_[work_f1];
+  Vector<double>& f2 = work_[work_f2];
+  find_free_rows(work_[work_free_rows], problem_, z0);
+  problem_.residual(work_[work_base], time, u);
+  DifferenceQuotient J{problem_, time, step, u, work_[work_base], work_[work_moved]};
+  const RoughMassInverse inverse{problem_.mass_matrix(), mass_solver_, work_[work_free_rows],
+                                 work_[work_moved]};
+  try {
+    // The differences must stand out from the rounding of F, which a source may dominate.
+    inverse.vmult(z0, J.base);
+    const double size = std::max(u.max_norm(), 1e-3 * step * z0.max_norm());
+    J.distance = size > 1e20 * underflow_level ? 1e-6 * size : std::sqrt(underflow_level);
+
+    // Starting from M^-1 of noise favours the small cells, where the largest eigenvalues live.
+    randomize(f1, 2);
+    inverse.vmult(z0, f1);
+    z0.scale(1 / z0.max_norm());
+    J.vmult(f1, z0);
+    if (!is_derivative(J, z0, f1, f2)) return limit_;
+    inverse.vmult(z1, f1);
+    J.vmult(f2, z1);
+    const bool is_symmetric = std::abs(z0.dot(f2) / z1.dot(f1) - 1) < 0.02;
+    const auto lanczos = [&](int n_steps) {
+      return estimate_spectrum<double>(J, inverse, n_steps, work_).largest;
+    };
+    double largest = is_symmetric ? lanczos(n_lanczos_steps) : growth_of_powers(J, inverse, z1, f1);
+    if (is_symmetric && largest > 0.9 * real_reach_) largest = lanczos(n_fine_lanczos_steps);
+    // The margin covers the errors of the differences and of the solves.
+    if (largest > 0 && std::isfinite(largest))
+      limit_ = 1.001 * step * (is_symmetric ? real_reach_ : widest_reach_) / largest;
+  } catch (const SolverError&) {
+    limit_ = HUGE_VAL;  // The step itself will meet the same fault, and name it.
+  }
+  return limit_;
+}
+
+// An unstable mode makes the changes grow. One that has only begun to is caught by an estimate
+// whenever the number of steps has doubled, which costs little in all.
+double Stability::limit_before(const Interval& interval, const Vector<double>& u) {
+  const bool is_due =
+      steps_at_estimate_ < 0 || has_grown_ ||
+      (!problem_.is_linear && steps_ >= std::max<std::int64_t>(2 * steps_at_estimate_, 32));
+  // The caller may have changed the problem since a step was refused.
+  const bool would_refuse = interval.length > limit_;
+  return is_due || would_refuse ? estimate(interval.begin, u, interval.length) : limit_;
+}
+
+void Stability::note_step(double change) {
+  ++steps_;
+  has_grown_ = calm_change_ > 0 && change > alarm_ * calm_change_;
+  if (has_grown_ || calm_change_ == 0) {
+    // A solution that truly grows must not cost an estimate in each step.
+    alarm_ = has_grown_ ? alarm_ * alarming_growth : alarming_growth;
+    calm_change_ = change;
+  }
+  largest_in_window_ = std::max(largest_in_window_, change);
+  if (steps_ % steps_per_window != 0) return;
+  if (steps_ >= steps_at_estimate_ + steps_per_window) alarm_ = alarming_growth;
+  calm_change_ = std::min(calm_change_, largest_in_window_);
+  largest_in_window_ = 0;
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "step.h"
+#include "sumac/solvers/cg.h"
+
+namespace sumac::detail {
+
+/// Estimates the longest stable step of a scheme from the largest eigenvalue of M^-1 dF/du, and
+/// decides when a new estimate is due. An estimate errs toward a longer step.
+class Stability {
+ public:
+  Stability(TimeProblem& problem, const Tableau& tableau);
+
+  /// False for a scheme that is stable with any step.
+  bool has_limit() const { return std::isfinite(real_reach_); }
+
+  /// The limit for the state `u`, or infinity if none can be told. `step` gives the time scale.
+  double estimate(double time, const Vector<double>& u, double step);
+
+  /// The limit for a step from `u`: the last estimate, or a new one if the limit may have changed.
+  double limit_before(const Interval& interval, const Vector<double>& u);
+
+  /// Counts a step, with the largest change of an entry in it.
+  void note_step(double change);
+
+ private:
+  TimeProblem& problem_;
+  /// The largest stable h |lambda| for a real lambda, and for any.
+  double real_reach_;
+  double widest_reach_ = 0;
+  WorkVectors<double> work_;
+  CG<double> mass_solver_{{1e-4}};
+
+  double limit_ = HUGE_VAL;
+  std::int64_t steps_ = 0;
+  std::int64_t steps_at_estimate_ = -1;
+  /// An oscillation passes through small changes, so they count by the largest in a window of
+  /// steps.
+  double largest_in_window_ = 0;
+  /// The least of those since the estimate. A change of `alarm_` times that calls for a new one.
+  double calm_change_ = 0;
+  double alarm_ = 0;
+  bool has_grown_ = false;
+};
+
+}  // namespace sumac::detail
