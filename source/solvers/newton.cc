@@ -117,7 +117,9 @@ class NewtonSolve {
   }
 
   void take_step(const SolverResult& linear, const CorrectionGauge& gauge) {
-    if (!gives_descent(linear)) {
+    // Toward a false root the Jacobian degenerates, and each further step would take as long.
+    const bool is_hopeless = is_careful_ && !linear.converged() && linear.iterations >= 5000;
+    if (!gives_descent(linear) || is_hopeless) {
       if (judge(gauge) == Verdict::solved) return finish();
       return progress_.stop(StopReason::linear_solve_failed);
     }

@@ -54,16 +54,20 @@ void NewtonIterate::lengthen_step(const Merit& merit, double after_full_step) {
   try_length(doublings > 0 ? std::ldexp(0.5, doublings) : 1);
 }
 
-// The second difference of F over a tiny distance is nothing but rounding error. The two distances
-// differ in the last digit of u, which adds the error of rounding u itself.
+// The second difference of F over a tiny distance is nothing but rounding error. It leaves out u
+// itself, which may sit on a jump of F. The two distances differ in the last digit of u, which adds
+// the error of rounding u.
 const Vector<double>& NewtonIterate::rounding_error() {
   constexpr double distance = 1e-10;
+  const auto evaluate_at = [&](Vector<double>& r, double factor) {
+    trial_.scale_and_add(0, factor, u_);
+    evaluate(r, trial_);
+  };
   trial_length_ = 0;
-  trial_.scale_and_add(0, 1 + distance, u_);
-  evaluate(trial_r_, trial_);
-  trial_r_.add(-2, r_);
-  trial_.scale_and_add(0, 1 - distance + 2 * std::numeric_limits<double>::epsilon(), u_);
-  evaluate(spare_, trial_);
+  evaluate_at(spare_, 1 + distance);
+  evaluate_at(trial_r_, 1 + 2 * distance);
+  spare_.add(-2, trial_r_);
+  evaluate_at(trial_r_, 1 + 3 * distance + 3 * std::numeric_limits<double>::epsilon());
   spare_.add(1, trial_r_);
   return spare_;
 }

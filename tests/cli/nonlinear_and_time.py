@@ -79,6 +79,11 @@ class Steady(PlateTest):
                 sqrt((500**2 + 400**2) / 2) - 100,
             )
 
+    def test_the_root_beyond_the_pole_of_a_rate_is_not_taken(self) -> None:
+        report = self.report(PLATE, held(1, 1) + "equation.reaction=30*u/(0.05+u)")
+        self.assertGreater(report["probes"]["p"], 0)
+        self.assertLess(report["probes"]["p"], 0.01)
+
     def test_units_do_not_matter(self) -> None:
         for unit in (1e-200, 1e200):
             self.assert_middle(

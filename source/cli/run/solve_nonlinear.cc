@@ -48,6 +48,24 @@ bool is_floating(Equation& equation, const Vector<double>& u) {
          std::all_of(equation.reaction_terms.begin(), equation.reaction_terms.end(), is_flat);
 }
 
+double least_entry(const Vector<double>& u) {
+  const double top = u.max_norm();
+  Vector<double> depth(u.index_map());
+  depth.fill(top);
+  depth.add(-1, u);
+  return top - depth.max_norm();
+}
+
+/// A rate such as u / (1 + u) has false roots beyond its pole, to which Newton may jump from above.
+bool may_be_beyond_pole(const Equation& equation, const Vector<double>& u,
+                        const Vector<double>& boundary_state) {
+  const auto& terms = equation.reaction_terms;
+  return std::any_of(terms.begin(), terms.end(),
+                     [](const ReactionTerm& term) { return term.table.may_have_pole(); }) &&
+         boundary_state.max_norm() > 0 && least_entry(boundary_state) >= 0 &&
+         least_entry(u) < -1e-6 * boundary_state.max_norm();
+}
+
 }  // namespace
 
 Solution Solver::nonlinear() {
@@ -82,7 +100,18 @@ Solution Solver::nonlinear() {
   const bool floats = is_floating(equation_, u);
   const NewtonResult first =
       floats ? newton.solve_by_continuation(in_time, u) : newton.solve(problem, u);
-  if (is_solution(first)) return {std::move(u), 0, {}, {}};
+  if (is_solution(first)) {
+    Vector<double> other = initial_state(0, boundary_values);
+    if (!problem_.initial && may_be_beyond_pole(equation_, u, other)) {
+      console_.print(
+          "Note: This root is negative, unlike the boundary values, so Newton's method also starts "
+          "from zero. The higher root counts.");
+      u.swap(other);
+      if (!is_solution(newton.solve(problem, u)) || least_entry(u) < least_entry(other))
+        u.swap(other);
+    }
+    return {std::move(u), 0, {}, {}};
+  }
   // Data that is out of bounds from the start is the better explanation.
   const std::optional<std::string> fault = fault_of(equation_, first.converged() ? u : guess);
 

@@ -140,6 +140,13 @@ const Table::Stored& Table::stored() const {
   return stored_.emplace(Stored{fixed, {domain_, 1 + n_components_}, {domain_, 1}});
 }
 
+bool Table::may_have_pole() const {
+  for (const Program& program : nonlinear_)
+    for (const Instruction& step : program.piece.formula.expression.code())
+      if (step.op == Op::divide || (step.op == Op::integer_power && step.index < 0)) return true;
+  return false;
+}
+
 bool Table::evaluate(double time, const Column& u, bool is_strict) {
   const bool is_outdated = !time_ || (uses_time_ && *time_ != time);
   if (!is_outdated && !is_nonlinear()) return false;

@@ -66,6 +66,8 @@ class Table {
   bool uses_time() const { return uses_time_; }
   bool slope_uses_time() const { return slope_uses_time_; }
   bool uses_u() const { return uses_u_; }
+  /// Whether a nonlinear piece divides, and so may have a pole in u.
+  bool may_have_pole() const;
 
   /// Returns whether the data has changed. Refuses values that are out of bounds. Of those that
   /// depend on u it does so only if `is_strict`, as a solver may stray on its way.
