@@ -7,7 +7,9 @@
 #include <cstdio>
 #include <cstdlib>
 #include <iostream>
+#include <utility>
 
+#include "paths.h"
 #include "shared_file.h"
 #include "sumac/base/error.h"
 #include "sumac/base/mpi.h"
@@ -30,19 +32,21 @@ bool take_flag(int& argc, char** argv, const std::string& name) {
 }  // namespace
 
 LogRequest::LogRequest(int& argc, char** argv, MPI_Comm comm) : comm_(comm) {
-  if (const char* path = std::getenv("SUMAC_PROFILE")) profile_path_ = path;
+  const char* variable = std::getenv("SUMAC_PROFILE");
+  const std::string path = variable ? variable : "";
   std::array<int, 3> wishes{take_flag(argc, argv, "log_view"),
-                            take_flag(argc, argv, "log_view_gpu_time"), !profile_path_.empty()};
+                            take_flag(argc, argv, "log_view_gpu_time"), !path.empty()};
   MPI_Bcast(wishes.data(), wishes.size(), MPI_INT, 0, comm);
   const auto [view, gpu_time, profile] = wishes;
   wants_table_ = view || gpu_time;
   wants_profile_ = profile;
   try {
     // Refuses a bad path now, and not after the work.
-    if (wants_profile_) const SharedFile trial(profile_path_, comm);
+    if (wants_profile_) const SharedFile trial(path, comm);
   } catch (const InputError& error) {
     throw InputError(fmt::format("SUMAC_PROFILE: {}", error.what()));
   }
+  if (mpi::rank(comm) == 0) pending_profile().path = path;
   if (wants_table_ || wants_profile_) log_.emplace(LogOptions{gpu_time != 0, wants_profile_});
 }
 
@@ -50,13 +54,16 @@ void LogRequest::report() const {
   const std::string table = wants_table_ ? log_->table(comm_) : "";
   std::cout << table << std::flush;
   if (!wants_profile_) return;
+  const std::string profile = log_->json(comm_);
+  const std::string path = std::exchange(pending_profile().path, {});
+  if (path.empty()) return;
   try {
-    const std::string profile = log_->json(comm_);
-    SharedFile file(profile_path_, comm_);
+    SharedFile file(path, MPI_COMM_SELF);
     file.append_once(profile);
     file.commit();
   } catch (const InputError& error) {
-    if (mpi::rank(comm_) == 0) fmt::print(stderr, "Error: SUMAC_PROFILE: {}\n", error.what());
+    pending_profile().has_failed = true;
+    fmt::print(stderr, "Error: SUMAC_PROFILE: {}\n", error.what());
   }
 }
 

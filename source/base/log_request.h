@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
 #include "sumac/base/log.h"
 
@@ -20,7 +19,6 @@ class LogRequest {
   MPI_Comm comm_;
   bool wants_table_ = false;
   bool wants_profile_ = false;
-  std::string profile_path_;
   std::optional<Log> log_;
 };
 

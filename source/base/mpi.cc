@@ -1,6 +1,7 @@
 #include "sumac/base/mpi.h"
 
 #include <array>
+#include <new>
 #include <string>
 
 #include "start_up.h"
@@ -69,6 +70,8 @@ void fail_together(MPI_Comm comm, const std::function<void()>& work) {
   } catch (const std::exception& error) {
     failure = kind_of(error);
     message = error.what();
+    if (dynamic_cast<const std::bad_alloc*>(&error))
+      message = "Rank " + std::to_string(rank(comm)) + " failed to allocate memory.";
   }
   const int first = reduce(comm, failure == none ? size(comm) : rank(comm), MPI_INT, MPI_MIN);
   if (first == size(comm)) return;

@@ -12,7 +12,9 @@
 #include <optional>
 #include <string>
 #include <thread>
+#include <vector>
 
+#include "failure.h"
 #include "log_request.h"
 #include "start_up.h"
 #include "sumac/base/detail/kokkos.h"
@@ -42,6 +44,8 @@ struct Session {
   MPI_Request roll_call = MPI_REQUEST_NULL;
   /// The rest of the Runtime's destructor, if that was put off until the program exits.
   std::function<void()> end;
+  /// Memory that is given back so that a lack of it can still be reported.
+  std::vector<char> spare;
 } session;
 
 /// The lowest rank with a message to print, or nothing if the others have not come by `deadline`.
@@ -73,47 +77,61 @@ void flush_output() {
   std::fflush(nullptr);
 }
 
-[[noreturn]] void abort_all_ranks() {
+[[noreturn]] void abort_all_ranks(int status) {
   flush_output();
-  MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
-  std::_Exit(EXIT_FAILURE);
+  MPI_Abort(MPI_COMM_WORLD, status);
+  std::_Exit(status);
 }
 
-[[noreturn]] void fail_with_all_ranks() {
-  if (mpi::size(session.comm) < mpi::size(MPI_COMM_WORLD)) {
-    MPI_Barrier(session.comm);  // Lets the message out.
-    abort_all_ranks();
-  }
+[[noreturn]] void fail_with_all_ranks(int status) {
+  // This lets the message out, and whatever a rank has to add to it.
+  MPI_Barrier(session.comm);
+  if (mpi::size(session.comm) < mpi::size(MPI_COMM_WORLD)) abort_all_ranks(status);
   flush_output();
   MPI_Finalize();
-  std::_Exit(EXIT_FAILURE);
+  std::_Exit(status);
 }
 
-std::string current_message() {
-  if (!std::current_exception()) return "std::terminate was called.";
+struct Uncaught {
+  std::string message;
+  bool is_out_of_memory = false;
+};
+
+Uncaught current_failure() {
+  if (!std::current_exception()) return {"std::terminate was called."};
   try {
     throw;
   } catch (const std::exception& error) {
-    return error.what();
+    if (detail::is_out_of_memory(error))
+      return {fmt::format("Out of memory: {}", error.what()), true};
+    return {error.what()};
   } catch (...) {
-    return "An exception that is no std::exception was not caught.";
+    return {"An exception that is no std::exception was not caught."};
   }
 }
 
 [[noreturn]] void report_uncaught_exception() {
+  session.spare = std::vector<char>();
   flush_output();
+  const detail::UncaughtReport& report = detail::uncaught_report;
+  const Uncaught failure = current_failure();
   const int rank = mpi::rank(session.comm);
   const std::optional<int> first = roll_call(true);
-  if (!first) {
-    fmt::print(stderr, "Error on rank {}: {}\n", rank, current_message());
-    abort_all_ranks();
+  if (!first || first == rank) {
+    if (failure.is_out_of_memory && report.out_of_memory_line)
+      fmt::print(stderr, "{}\n", report.out_of_memory_line);
+    else
+      fmt::print(stderr, "Error{}: {}\n", first ? "" : fmt::format(" on rank {}", rank),
+                 failure.message);
   }
-  if (first == rank) fmt::print(stderr, "Error: {}\n", current_message());
-  fail_with_all_ranks();
+  if (report.before_exit) report.before_exit();
+  const int status = failure.is_out_of_memory ? report.out_of_memory_status : EXIT_FAILURE;
+  if (!first) abort_all_ranks(status);
+  fail_with_all_ranks(status);
 }
 
 void end_at_exit(int status, void* /*unused*/) {
-  if (status != EXIT_SUCCESS) abort_all_ranks();
+  if (status != EXIT_SUCCESS) abort_all_ranks(EXIT_FAILURE);
   session.end();
 }
 
@@ -137,6 +155,7 @@ Runtime::Runtime(int& argc, char**& argv, MPI_Comm comm) {
 
   MPI_Comm_dup(comm, &session.comm);
   session.exceptions_at_start = std::uncaught_exceptions();
+  session.spare.reserve(std::size_t{1} << 22);
   session.previous_handler = std::set_terminate(report_uncaught_exception);
 
   // Kokkos deals a node's GPUs to its ranks in turn, unless the user's options say otherwise.
@@ -153,13 +172,13 @@ Runtime::~Runtime() {
     log_.reset();
     if (owns_kokkos_) Kokkos::finalize();
     // Only the caller's handler can print the message, so the abort has to come after it.
-    if (owns_mpi_) std::atexit(abort_all_ranks);
+    if (owns_mpi_) std::atexit([] { abort_all_ranks(EXIT_FAILURE); });
     return;
   }
 
   session.end = [unwinding, owns_kokkos = owns_kokkos_, owns_mpi = owns_mpi_,
                  log = std::shared_ptr(std::move(log_))]() mutable {
-    if (await_roll_call(Clock::time_point::max()) != nobody) fail_with_all_ranks();
+    if (await_roll_call(Clock::time_point::max()) != nobody) fail_with_all_ranks(EXIT_FAILURE);
     if (all_are_well(!unwinding)) log->report();
     log.reset();
     if (owns_kokkos) Kokkos::finalize();

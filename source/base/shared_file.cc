@@ -5,17 +5,20 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <cstring>
-#include <filesystem>
 #include <memory>
 #include <utility>
 
 #include "exchange.h"
+#include "paths.h"
 #include "sumac/base/error.h"
 
 namespace sumac::detail {
 namespace {
+
+std::atomic<const char*> unfinished_file = nullptr;
 
 /// An empty message marks the end. Synchronous sends keep the messages from piling up on rank 0.
 void send_to_root(std::size_t n_chunks, const SharedFile::Chunk& chunk, MPI_Comm comm) {
@@ -32,6 +35,7 @@ void send_to_root(std::size_t n_chunks, const SharedFile::Chunk& chunk, MPI_Comm
 }  // namespace
 
 std::string read_file(const std::string& path) {
+  pending_profile().keep_off(path);
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
                                                              &std::fclose);
   std::string contents;
@@ -52,30 +56,28 @@ std::string read_on_root(const std::string& path, MPI_Comm comm) {
   return contents;
 }
 
+void remove_unfinished_file() {
+  if (const char* draft = unfinished_file) unlink(draft);
+}
+
 SharedFile::SharedFile(std::string path, MPI_Comm comm) : path_(std::move(path)), comm_(comm) {
   mpi::fail_together(comm, [&] {
     if (mpi::rank(comm) != 0) return;
-    if (path_.empty()) throw InputError("Cannot write a file without a name.");
-    std::error_code error;
-    target_ = std::filesystem::weakly_canonical(path_, error);
-    if (error) fail(error.message());
-    const auto status = std::filesystem::status(target_, error);
-    if (exists(status) && !is_regular_file(status)) fail("It is not a regular file");
-    // Renaming would get past the permissions of the file itself.
-    if (exists(status) && access(target_.c_str(), W_OK) != 0) fail(std::strerror(errno));
-    draft_ = fmt::format("{}.{}.part", target_, getpid());
+    target_ = writable_target(path_);
+    pending_profile().keep_off(target_);
+    draft_ = draft_name(target_);
+    unfinished_file = draft_.c_str();
     file_ = std::fopen(draft_.c_str(), "wb");
-    if (!file_) fail(std::strerror(errno));
+    if (file_) return;
+    unfinished_file = nullptr;
+    refuse_to_write(path_, std::strerror(errno));
   });
 }
 
 SharedFile::~SharedFile() {
   if (file_) std::fclose(file_);
   if (!draft_.empty()) std::remove(draft_.c_str());
-}
-
-void SharedFile::fail(const std::string& reason) const {
-  throw InputError(fmt::format("Cannot write {}: {}.", path_, reason));
+  unfinished_file = nullptr;
 }
 
 void SharedFile::append_once(std::string_view bytes) {
@@ -104,10 +106,11 @@ void SharedFile::append_from_all(std::size_t n_chunks, const Chunk& chunk) {
 void SharedFile::commit() {
   mpi::fail_together(comm_, [&] {
     if (!file_) return;
-    if (first_error_ != 0) fail(std::strerror(first_error_));
+    if (first_error_ != 0) refuse_to_write(path_, std::strerror(first_error_));
     if (std::fclose(std::exchange(file_, nullptr)) != 0 ||
         std::rename(draft_.c_str(), target_.c_str()) != 0)
-      fail(std::strerror(errno));
+      refuse_to_write(path_, std::strerror(errno));
+    unfinished_file = nullptr;
     draft_.clear();
   });
 }

@@ -38,12 +38,13 @@ target_compile_definitions(sumac_command PRIVATE SUMAC_VERSION="${PROJECT_VERSIO
 sumac_optimize_lightly(sumac_input sumac_command)
 sumac_sources(sumac_command main main.cc)
 sumac_sources(sumac_command problem
-              describe_mesh.cc problem/anchors.cc problem/geometry.cc problem/layout.cc
-              run/console.cc run/files.cc run/memory.cc run/probes.cc run/report.cc)
+              describe_mesh.cc early_end.cc problem/anchors.cc problem/geometry.cc problem/layout.cc
+              run/console.cc run/files.cc run/memory.cc run/memory_model.cc run/output_paths.cc
+              run/probes.cc run/report.cc)
 sumac_sources(sumac_command run
               run/equation.cc run/jacobian.cc run/levels.cc run/measures.cc run/nodal_values.cc
               run/pieces.cc run/run.cc run/solve.cc run/solve_eigen.cc run/solve_in_time.cc
-              run/solve_nonlinear.cc)
+              run/solve_nonlinear.cc run/refinement.cc)
 
 # sumac_instantiate(TARGET DEGREES HEADER TEMPLATE) compiles a class template for each of a list of
 # degrees. Each degree has a file of its own.

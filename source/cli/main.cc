@@ -1,14 +1,22 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 #include <iostream>
+#include <system_error>
 
+#include "base/failure.h"
+#include "base/paths.h"
 #include "bench/bench.h"
 #include "commands.h"
+#include "early_end.h"
+#include "run/console.h"
 #include "sumac/base/error.h"
 #include "sumac/base/runtime.h"
 
 namespace {
 
-enum ExitCode { success = 0, bad_input = 2, failed_solve = 3 };
+enum ExitCode { success = 0, bad_input = 2, failed_write = 2, failed_solve = 3, out_of_memory = 4 };
 
 struct Request {
   std::string path;
@@ -31,10 +39,21 @@ void add_commands(CLI::App& app, Request& request) {
   mesh.callback([&] { sumac::cli::describe_mesh(request.path, request.as_json); });
 }
 
-}  // namespace
+/// Keeps the files that MPI opens from taking the place of a closed standard stream. Writing to
+/// such a stream still fails.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+}
 
-int main(int argc, char** argv) {
+int run_command(int argc, char** argv) {
   const sumac::Runtime runtime(argc, argv);
+  sumac::cli::handle_signals(runtime.is_root());
+  // Memory may run out on one rank alone, which only the Runtime can handle.
+  sumac::detail::uncaught_report = {
+      "sumac: Out of memory. Lower the refinements or the degree, or use more machines.",
+      out_of_memory, sumac::cli::end_early};
+
   CLI::App app("Matrix-free finite elements for CPUs and GPUs.", "sumac");
   app.set_version_flag("--version", "sumac " SUMAC_VERSION);
   app.require_subcommand(1);
@@ -45,8 +64,11 @@ int main(int argc, char** argv) {
   // These errors reach all ranks alike, so one rank reports them.
   const auto report = [&](const sumac::Error& error, ExitCode code) {
     if (runtime.is_root()) std::cerr << "sumac: " << error.what() << '\n';
+    sumac::cli::end_early();
     return code;
   };
+  // A run that is refused may not have got far enough to know that the profile's path is an input.
+  const auto cancel_profile = [] { sumac::detail::pending_profile().path.clear(); };
   try {
     std::vector<std::string> arguments(argv + 1, argv + argc);
     if (!arguments.empty() && arguments[0] == "run")
@@ -54,11 +76,28 @@ int main(int argc, char** argv) {
     app.parse(std::vector(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::ParseError& error) {
     if (runtime.is_root()) app.exit(error);
+    cancel_profile();
     return error.get_exit_code() == 0 ? success : bad_input;
   } catch (const sumac::InputError& error) {
+    cancel_profile();
     return report(error, bad_input);
   } catch (const sumac::SolverError& error) {
     return report(error, failed_solve);
+  } catch (const std::system_error&) {
+    // This is how fmt::print fails, and main reports that.
+    if (!sumac::cli::standard_output_failure()) throw;
+    return failed_write;
   }
   return success;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  occupy_closed_streams();
+  const int code = run_command(argc, argv);
+  const auto failure = sumac::cli::standard_output_failure();
+  if (failure) std::cerr << "sumac: Cannot write to standard output: " << *failure << ".\n";
+  const bool has_lost_output = failure || sumac::detail::pending_profile().has_failed;
+  return code == success && has_lost_output ? failed_write : code;
 }

@@ -152,6 +152,42 @@ std::vector<Mark> mark_cells(MPI_Comm comm, const std::vector<double>& indicator
   return marks;
 }
 
+Marking mark_cells(const MeshState& mesh, const std::vector<double>& indicators,
+                   double refine_fraction, double coarsen_fraction) {
+  const Forest& forest = mesh.forest();
+  const std::size_t n_cells = forest.keys.size();
+  mpi::fail_together(forest.comm, [&] {
+    if (indicators.size() != n_cells)
+      throw UsageError(
+          fmt::format("Got {} indicators for this rank's {} cells.", indicators.size(), n_cells));
+  });
+  Marking result{mark_cells(forest.comm, indicators, refine_fraction, coarsen_fraction)};
+  std::vector<Mark>& marks = result.marks;
+
+  const std::vector<bool> is_finest = mesh.finest_cells();
+  bool has_met_limit = false;
+  for (std::size_t cell = 0; cell < n_cells; ++cell)
+    has_met_limit = has_met_limit || (is_finest[cell] && marks[cell] == Mark::refine);
+  result.has_met_limit = mpi::max(forest.comm, has_met_limit ? 1 : 0) > 0;
+  if (result.has_met_limit) {
+    std::vector<double> of_others = indicators;
+    for (std::size_t cell = 0; cell < n_cells; ++cell)
+      if (is_finest[cell]) of_others[cell] = 0;
+    marks = mark_cells(forest.comm, of_others, refine_fraction, coarsen_fraction);
+    for (std::size_t cell = 0; cell < n_cells; ++cell)
+      if (is_finest[cell]) marks[cell] = Mark::keep;
+  }
+
+  std::vector<int> n_outer_faces(n_cells);
+  for (const BoundaryFace& face : forest.boundary_faces) ++n_outer_faces[face.cell];
+  for (std::size_t cell = 0; cell < n_cells; ++cell) {
+    const bool is_alone = forest.n_global_cells == 1 || n_outer_faces[cell] == 2 * forest.dimension;
+    if (is_alone && indicators[cell] == 0 && refine_fraction > 0 && !is_finest[cell])
+      marks[cell] = Mark::refine;
+  }
+  return result;
+}
+
 template <int dim>
 std::vector<double> transfer(const FunctionSpace<dim>& from, const FunctionSpace<dim>& to,
                              const std::vector<double>& local_values) {

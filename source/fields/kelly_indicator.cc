@@ -81,10 +81,35 @@ class FaceInterpolation {
   std::unordered_map<std::uint32_t, std::vector<double>> matrices_;
 };
 
+/// Collective. The size of the components that vary by more than a solver's noise, or else zero.
+double varying_size(const SpaceArrays& space, const std::vector<double>& local_values) {
+  constexpr double noise = 1e-9;
+  const IndexMap& map = *space.index_map;
+  require_values(map, local_values.size(), map.n_local());
+  double size = 0;
+  for (int c = 0; c < space.n_components; ++c) {
+    double least = HUGE_VAL;
+    double most = -HUGE_VAL;
+    for (std::size_t dof = c; dof < map.n_owned(); dof += space.n_components) {
+      least = std::min(least, local_values[dof]);
+      most = std::isnan(local_values[dof]) ? HUGE_VAL : std::max(most, local_values[dof]);
+    }
+    least = mpi::min(map.communicator(), least);
+    most = mpi::max(map.communicator(), most);
+    const double largest = std::max(std::abs(least), std::abs(most));
+    if (std::isinf(largest) || most - least > noise * largest) size = std::max(size, largest);
+  }
+  return size;
+}
+
 // Of two cells that meet, the finer one does the integral and passes the result to the other. Of
 // two equal ones on one rank, the first does.
 std::vector<double> estimate(const Forest& forest, const SpaceArrays& space,
                              const std::vector<double>& local_values) {
+  const double size = varying_size(space, local_values);
+  if (size == 0) return std::vector<double>(forest.keys.size());
+  // Jumps are squared in this unit, so that they neither overflow nor underflow.
+  const double unit = std::isinf(size) ? 1 : std::ldexp(1.0, std::ilogb(size));
   const int dim = forest.dimension;
   const std::size_t n = space.n_components;
   const Rule rule = gauss_rule(space.degree + 1);
@@ -139,7 +164,7 @@ std::vector<double> estimate(const Forest& forest, const SpaceArrays& space,
         Point<3> jump = ours[q * n + c];
         for (std::size_t j = 0; j < weights.size(); ++j)
           jump -= matrix[q * weights.size() + j] * behind[j * n + c];
-        integral += weights[q] * std::pow(dot(jump, normal), 2) / norm(normal);
+        integral += weights[q] * std::pow(dot(jump, normal) / unit, 2) / norm(normal);
       }
     }
     const double square = (dim == 2 ? area : std::sqrt(area)) / (2 * space.degree) * integral;
@@ -152,7 +177,7 @@ std::vector<double> estimate(const Forest& forest, const SpaceArrays& space,
   }
   for (const auto& from_one_rank : deliver(forest.comm, std::move(shares)))
     for (const auto& [cell, square] : from_one_rank) indicators[locator.local_cell(cell)] += square;
-  for (double& indicator : indicators) indicator = std::sqrt(indicator);
+  for (double& indicator : indicators) indicator = unit * std::sqrt(indicator);
   return indicators;
 }
 

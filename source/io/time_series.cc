@@ -6,7 +6,9 @@
 #include <filesystem>
 
 #include "../base/shared_file.h"
+#include "series_files.h"
 #include "sumac/base/log.h"
+#include "sumac/base/mpi.h"
 #include "xml.h"
 
 namespace sumac {
@@ -25,22 +27,17 @@ void TimeSeries::write(double time, const Mesh<dim>& mesh, const std::vector<Out
     throw UsageError(
         fmt::format("{}: the time {} is not finite, or not after the one before.", path_, time));
   const LogEvent event("time series");
-  std::filesystem::path file = path_;
-  file.replace_extension() += fmt::format("_{:04}.vtu", n_files_);
-  detail::write_vtu(file, mesh, {fields.begin(), fields.end()}, time);
-
-  const std::string entry = fmt::format("<DataSet timestep=\"{}\" file=\"{}\"/>\n", time,
-                                        detail::escaped(file.filename()));
-  detail::SharedFile list(path_, mesh.communicator());
-  list.append_once(fmt::format(R"(<?xml version="1.0"?>
-<VTKFile type="Collection" version="1.0">
-<Collection>
-{}{}</Collection>
-</VTKFile>
-)",
-                               entries_, entry));
-  list.commit();
-  entries_ += entry;
+  detail::write_vtu(detail::frame_path(path_, n_files_), mesh, {fields.begin(), fields.end()},
+                    time);
+  mpi::fail_together(mesh.communicator(), [&] {
+    if (mpi::rank(mesh.communicator()) != 0) return;
+    const std::string entry = detail::list_entry(path_, n_files_, time);
+    if (n_files_ == 0)
+      detail::replace_list(path_, entry, 1);
+    else
+      detail::extend_list(path_, entries_, entry);
+    entries_ += entry;
+  });
   last_time_ = time;
   ++n_files_;
 }

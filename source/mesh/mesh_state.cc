@@ -8,6 +8,7 @@
 #include "../base/exchange.h"
 #include "../base/shared_file.h"
 #include "cell_geometry.h"
+#include "sumac/base/detail/polynomials.h"
 #include "sumac/base/error.h"
 #include "sumac/base/log.h"
 
@@ -29,6 +30,22 @@ void check_level(int dim, double level) {
   if (level > deepest_level(dim))
     throw InputError(fmt::format("A coarse cell can be refined at most {} times in {}D.",
                                  deepest_level(dim), dim));
+}
+
+/// Whether an edge from the first corner of a cell spans only some thousand floating-point numbers.
+bool is_near_rounding(int dim, int degree, const double* nodes) {
+  constexpr double resolution = 1e-12;
+  for (int d = 0; d < dim; ++d) {
+    const double* end = nodes + degree * power(degree + 1, d) * dim;
+    double length = 0;
+    double size = 0;
+    for (int e = 0; e < dim; ++e) {
+      length = std::max(length, std::abs(end[e] - nodes[e]));
+      size = std::max(size, std::abs(nodes[e]));
+    }
+    if (length < resolution * size) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -125,6 +142,17 @@ const std::shared_ptr<const MeshState>& MeshState::coarser() const {
     return coarser_;  // Cells this large cannot follow the maps.
   }
   return coarser_ = merged;
+}
+
+std::vector<bool> MeshState::finest_cells() const {
+  const MeshArrays& mesh = *arrays();
+  const std::size_t cell_size = power(mesh.mapping_degree + 1, mesh.dim) * mesh.dim;
+  std::vector<bool> is_finest(mesh.n_cells);
+  for (std::size_t cell = 0; cell < mesh.n_cells; ++cell)
+    is_finest[cell] =
+        forest_->keys[cell].level >= deepest_level(mesh.dim) ||
+        is_near_rounding(mesh.dim, mesh.mapping_degree, &mesh.geometry_nodes[cell * cell_size]);
+  return is_finest;
 }
 
 Point<3> MeshState::point(const CellKey& cell, const Point<3>& xi) const {

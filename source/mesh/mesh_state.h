@@ -19,6 +19,7 @@ class MeshState {
   MeshState(std::shared_ptr<const Forest> forest, int degree, std::vector<double> geometry_nodes);
 
   const Forest& forest() const { return *forest_; }
+  int mapping_degree() const { return shape_.degree; }
 
   // These make another state. They are collective, and refuse a user's triangulation.
   std::shared_ptr<const MeshState> refined(int times) const;
@@ -28,6 +29,10 @@ class MeshState {
 
   /// Collective the first time. The mesh with all cells merged that can be, or null if none can.
   const std::shared_ptr<const MeshState>& coarser() const;
+
+  /// Collective. Whether each of our cells is too fine to be split: it is on the deepest level, or
+  /// its edges are about to be lost in the rounding of its coordinates.
+  std::vector<bool> finest_cells() const;
 
   /// Throws for a user's triangulation.
   const RootedForest& own_forest() const;

@@ -232,5 +232,49 @@ class InParallel(CommandTest):
         self.assert_close(groups["steel"] + groups["copper"], mesh["volume"])
 
 
+class Adaptivity(CommandTest):
+    def test_cells_without_jumps_are_all_refined(self) -> None:
+        for options, cells in (
+            ("", [1, 4]),
+            ("element.degree=1 mesh.cells=3,1", [3, 12]),
+            ("mesh.cells=3,3 equation.source=0 boundary.value=7", [9, 36]),
+        ):
+            report = self.report(SQUARE, f"mesh.refinements=0 adaptivity.cycles=1 {options}")
+            self.assertEqual([cycle["n_cells"] for cycle in report["cycles"]], cells)
+
+    def test_a_constant_on_a_fine_mesh_ends_it(self) -> None:
+        options = "mesh.refinements=5 equation.source=0 boundary.value=7 adaptivity.cycles=50"
+        self.assertEqual(self.report(SQUARE, options)["n_cells"], 4096)
+
+    def test_it_follows_the_first_mode_that_is_no_constant(self) -> None:
+        problem = f"[mesh]\nfile = {EXAMPLES / 'meshes/lshape.msh'}\n[equation]\ntype = diffusion\n"
+        options = "eigen.count=2 adaptivity.cycles=5 equation.reaction="
+        free, shifted = (self.report(problem, options + term) for term in ("0", "3*u"))
+        self.assertEqual(free["n_cells"], shifted["n_cells"])
+        # From Dauge's benchmark of the Maxwell eigenvalues on the L-shaped domain.
+        first, last = (free["cycles"][i]["eigenvalues"][1] - 1.47562182408 for i in (0, -1))
+        self.assertLess(last, first / 50)
+
+    def test_it_passes_over_rigid_motions(self) -> None:
+        problem = FREE + "type = elasticity\nyoungs_modulus = 4\ndensity = 2\n"
+        report = self.report(problem, "mesh.refinements=1 eigen.count=3 adaptivity.cycles=2")
+        self.assertEqual(report["n_cells"], 64)
+
+    def test_it_stops_at_the_limit_of_refinement(self) -> None:
+        corner = "equation.source=0 element.degree=1 adaptivity.cycles=60 output.filename=u "
+        for options, picture, most_cycles in (
+            ("boundary.value=x+y>0", "u.vtu", 30),
+            ("boundary.value=x+y>0 time.step=1 time.end=1", "u.pvd", 30),
+            ("boundary.value=x+y>1e9 mesh.lower=1e9,0 mesh.upper=1e9+1,1", "u.vtu", 12),
+        ):
+            with self.subTest(options):
+                result = self.run_problem(SQUARE, corner + options)
+                self.assertEqual(result.returncode, 0, result.stderr)
+                self.assertRegex(result.stdout, rf"(?s)limit of refinement.*Integral.*{picture}")
+                report = json.loads((self.folder / "report.json").read_text())
+                self.assertLessEqual(len(report["cycles"]), most_cycles)
+                self.assertTrue((self.folder / picture).exists())
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -54,6 +54,46 @@ TEST(TimeSeries, IsCompleteAfterEachWriteAndAfterOneThatFails) {
   remove_all(folder);
 }
 
+TEST(TimeSeries, ReplacesALongerOneAndGrowsItsListInPlace) {
+  const bool is_root = mpi::rank(MPI_COMM_WORLD) == 0;
+  const std::filesystem::path folder =
+      ::testing::TempDir() + "rerun" + std::to_string(mpi::max(MPI_COMM_WORLD, getpid()));
+  if (is_root) create_directories(folder);
+  const auto mesh = Mesh<2>::cube();
+  TimeSeries longer(folder / "u.pvd", mesh);
+  for (const double time : {0, 1, 2, 3}) longer.write(time, mesh, {});
+
+  TimeSeries series(folder / "u.pvd", mesh);
+  series.write(0, mesh, {});
+  // A second name keeps the old contents if the list is replaced by a new file.
+  if (is_root) create_hard_link(folder / "u.pvd", folder / "twin");
+  series.write(1, mesh, {});
+  if (is_root) {
+    EXPECT_THAT(contents_of(folder / "twin"), HasSubstr("u_0001.vtu"));
+    EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder), {}), 4);
+    remove(folder / "u.pvd");
+  }
+  series.write(2, mesh, {});
+  if (!is_root) return;
+  EXPECT_THAT(contents_of(folder / "u.pvd"), HasSubstr("u_0000.vtu"));
+  remove_all(folder);
+}
+
+TEST(Output, WritesThroughALinkToAFileThatIsNotThereYet) {
+  const bool is_root = mpi::rank(MPI_COMM_WORLD) == 0;
+  const std::filesystem::path folder =
+      ::testing::TempDir() + "link" + std::to_string(mpi::max(MPI_COMM_WORLD, getpid()));
+  if (is_root) {
+    create_directories(folder / "store");
+    create_symlink("store/mesh.vtu", folder / "link.vtu");
+  }
+  write_vtu(folder / "link.vtu", Mesh<2>::cube());
+  if (!is_root) return;
+  EXPECT_TRUE(is_symlink(folder / "link.vtu"));
+  EXPECT_THAT(contents_of(folder / "store/mesh.vtu"), EndsWith("</VTKFile>\n"));
+  remove_all(folder);
+}
+
 TEST(Output, AFullDiskIsReportedOnEveryRankAndLeavesTheEarlierFile) {
   const std::string path =
       ::testing::TempDir() + "full" + std::to_string(mpi::max(MPI_COMM_WORLD, getpid())) + ".vtu";

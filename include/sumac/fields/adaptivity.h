@@ -18,18 +18,21 @@ Vector<Number> from_local_values(const SpaceArrays& space, const std::vector<dou
 }  // namespace detail
 
 /// Kelly's error indicator for each of this rank's cells. Its square sums h / (2 degree) times the
-/// integral of the squared jump of du/dn over the cell's inner and periodic faces.
+/// integral of the squared jump of du/dn over the cell's inner and periodic faces. All are zero if
+/// `u` is constant to nine digits, as the jumps are then a solver's noise.
 template <int dim, class Number>
 std::vector<double> kelly_indicator(const FunctionSpace<dim>& space, const Vector<Number>& u) {
   return detail::kelly_indicator(space, detail::local_values(*space.arrays(), u));
 }
 
 /// Marks for refinement the fewest cells whose squared `indicators` add up to `refine_fraction` of
-/// the total, and for coarsening the most that stay within `coarsen_fraction` of it.
+/// the total, and for coarsening the most that stay within `coarsen_fraction` of it. It also
+/// refines a cell without neighbors whose indicator is zero, and passes over cells at the limit of
+/// refinement.
 template <int dim>
 std::vector<Mark> mark_cells(const Mesh<dim>& mesh, const std::vector<double>& indicators,
                              double refine_fraction, double coarsen_fraction = 0) {
-  return detail::mark_cells(mesh.communicator(), indicators, refine_fraction, coarsen_fraction);
+  return detail::mark_cells(mesh.state(), indicators, refine_fraction, coarsen_fraction).marks;
 }
 
 /// The same space on the mesh that `Mesh::adapt` makes of the marks. Each of `vectors` is replaced

@@ -9,7 +9,8 @@ namespace sumac {
 class TimeSeries {
  public:
   /// "out/heat.pvd" lists "out/heat_0000.vtu", "out/heat_0001.vtu" and so on. Refuses a path that
-  /// cannot be written, and leaves older files alone until the first `write`. Collective.
+  /// cannot be written. The first `write` replaces an older series of that name, and removes its
+  /// other files. Collective.
   template <int dim>
   TimeSeries(std::string path, const Mesh<dim>& mesh) : path_(std::move(path)) {
     check_path(mesh.communicator());
@@ -25,7 +26,7 @@ class TimeSeries {
   std::string path_;
   std::size_t n_files_ = 0;
   double last_time_ = 0;
-  /// The XML of the files so far.
+  /// The XML of the files so far, on rank 0.
   std::string entries_;
 };
 

@@ -4,21 +4,50 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cmath>
+#include <cstdio>
+#include <cstring>
 #include <utility>
 
 #include "sumac/base/mpi.h"
 
 namespace sumac::cli {
+namespace {
+
+/// Unlike `fmt::print`, it does not throw on one rank alone.
+void put(std::FILE* stream, const std::string& text) {
+  std::fwrite(text.data(), 1, text.size(), stream);
+}
+
+}  // namespace
+
+std::optional<std::string> standard_output_failure() {
+  static std::optional<std::string> failure;
+  const bool is_flushed = std::fflush(stdout) == 0;
+  if (!failure && std::ferror(stdout) != 0)
+    failure = is_flushed ? "Some of it is lost" : std::strerror(errno);
+  return failure;
+}
 
 Console::Console()
     : is_root_(mpi::rank(MPI_COMM_WORLD) == 0), is_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 void Console::print(const std::string& line) {
   if (!is_root_) return;
+  if (captured_) {
+    *captured_ += line + '\n';
+    return;
+  }
   clear_bar();
-  fmt::print("{}\n", line);
-  std::fflush(stdout);
+  put(stdout, line + '\n');
+  standard_output_failure();
+}
+
+std::string Console::capture(const std::function<void()>& work) {
+  captured_.emplace();
+  work();
+  return std::exchange(captured_, std::nullopt).value_or("");
 }
 
 void Console::show_progress(const std::string& status, double fraction) {
@@ -28,9 +57,10 @@ void Console::show_progress(const std::string& status, double fraction) {
   const int percent = fraction > 0 ? static_cast<int>(100 * std::min(fraction, 1.0)) : 0;
   has_bar_ = is_terminal_;
   if (is_terminal_)
-    fmt::print(stderr, "\r[{:<20}] {:3}% {}\x1b[K", std::string(percent / 5, '#'), percent, status);
+    put(stderr,
+        fmt::format("\r[{:<20}] {:3}% {}\x1b[K", std::string(percent / 5, '#'), percent, status));
   else
-    fmt::print(stderr, "{:3}% {}\n", percent, status);
+    put(stderr, fmt::format("{:3}% {}\n", percent, status));
 }
 
 void Console::show_step(const std::string& step, double fraction) {
@@ -48,7 +78,7 @@ Monitor Console::monitor(const std::string& solver, double tolerance) {
 }
 
 void Console::clear_bar() {
-  if (std::exchange(has_bar_, false)) fmt::print(stderr, "\r\x1b[K");
+  if (std::exchange(has_bar_, false)) put(stderr, "\r\x1b[K");
 }
 
 }  // namespace sumac::cli

@@ -1,11 +1,16 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
+#include <optional>
 #include <string>
 
 #include "sumac/solvers/result.h"
 
 namespace sumac::cli {
+
+/// Flushes standard output. Returns why a write to it has failed, if any has so far.
+std::optional<std::string> standard_output_failure();
 
 /// What the user sees of a run. Only the first rank prints.
 class Console {
@@ -13,7 +18,11 @@ class Console {
   Console();
   ~Console() { clear_bar(); }
 
+  /// A write that fails does not stop the run. See `standard_output_failure`.
   void print(const std::string& line);
+
+  /// Returns what `work` prints, in place of showing it.
+  std::string capture(const std::function<void()>& work);
 
   /// Draws a bar on a terminal, and elsewhere prints a line every few seconds.
   void show_progress(const std::string& status, double fraction);
@@ -32,6 +41,7 @@ class Console {
   bool is_root_;
   bool is_terminal_;
   bool has_bar_ = false;
+  std::optional<std::string> captured_;
   Clock::time_point last_shown_ = Clock::now();
 };
 

@@ -1,89 +1,121 @@
 #include "run/files.h"
 
-#include <fmt/core.h>
-#include <unistd.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include <set>
+#include <algorithm>
 
+#include "base/exchange.h"
+#include "base/paths.h"
 #include "base/shared_file.h"
-#include "sumac/base/error.h"
+#include "early_end.h"
+#include "io/series_files.h"
 
 namespace sumac::cli {
 
 namespace fs = std::filesystem;
 
-Files::Files(const Problem& problem, MPI_Comm comm) : comm_(comm) {
-  std::vector<fs::path> taken{problem.path, problem.mesh.source.path()};
-  const auto claim = [&](const Setting& setting, const fs::path& path) {
-    try {
-      const detail::SharedFile trial(path, comm);
-    } catch (const InputError& error) {
-      setting.refuse(error.what());
-    }
-    on_root([&] {
-      for (const fs::path& other : taken)
-        if (fs::weakly_canonical(fs::absolute(path)) == fs::weakly_canonical(fs::absolute(other)))
-          setting.refuse("The run needs this file for something else. Choose another name.");
-    });
-    taken.push_back(path);
-  };
+namespace {
 
-  if (const auto& filename = problem.output.filename) {
-    picture_ = filename->path();
-    if (!picture_.has_filename()) filename->refuse("This is a folder. Add a file name.");
-    if (picture_.extension() == ".pvd" && !problem.time)
-      filename->refuse("A PVD file needs a [time] section. Write a .vtu file.");
-    if (picture_.extension() != ".pvd" && picture_.extension() != ".vtu")
-      picture_ += problem.time ? ".pvd" : ".vtu";
-    claim(*filename, picture_);
-    drafts_ = picture_.parent_path() / fmt::format(".sumac-{}.part", getpid());
+/// Makes a folder beside the main output, under the first name that is free. So it takes nothing
+/// from an earlier run, or from one that runs at the same time.
+fs::path make_partial_folder(const OutputPaths& paths) {
+  const fs::path& output = paths.picture.empty() ? paths.report : paths.picture;
+  const fs::path beside = paths.has_series() ? output : detail::follow_links(output);
+  const std::string stem = output.stem();
+  const std::size_t first_visible = std::min(stem.find_first_not_of('.'), stem.size());
+  const std::string name = first_visible < stem.size() ? stem.substr(first_visible) : "results";
+  for (int attempt = 1;; ++attempt) {
+    fs::path folder = beside.parent_path() / (name + ".partial");
+    if (attempt > 1) folder += fmt::format("-{}", attempt);
+    if (detail::resolved(folder) == detail::resolved(paths.report)) continue;
+    std::error_code error;
+    if (fs::create_directory(folder, error)) return folder;
+    if (error && error != std::errc::file_exists) detail::refuse_to_write(output, error.message());
   }
-  if (const auto& report = problem.output.report) claim(*report, report_ = report->path());
 }
 
-Files::~Files() {
-  std::error_code ignored;
-  if (wants_picture() && mpi::rank(comm_) == 0) fs::remove_all(drafts_, ignored);
+}  // namespace
+
+std::string Files::start_picture() {
+  make_folder();
+  return kept_picture();
 }
 
-std::string Files::start_draft() {
-  on_root([&] {
-    fs::remove_all(drafts_);
-    fs::create_directory(drafts_);
-  });
-  return drafts_ / picture_.filename();
+void Files::add_picture() { mention(kept_picture()); }
+
+std::string Files::start_series() {
+  make_folder();
+  return kept_series();
 }
 
-std::vector<std::string> Files::publish(const std::string& report) {
+void Files::add_frame(double time) {
+  frame_times_.push_back(time);
+  if (frame_times_.size() == 1) mention(kept_series());
+}
+
+void Files::add_report(const std::string& report) {
+  if (paths_.report.empty()) return;
+  make_folder();
+  detail::SharedFile file(kept_report(), comm_);
+  file.append_once(report);
+  file.commit();
+  mention(kept_report());
+}
+
+std::vector<std::string> Files::publish() {
   std::vector<std::string> written;
-  std::optional<detail::SharedFile> report_file;
-  if (!report_.empty()) report_file.emplace(report_, comm_).append_once(report);
-  if (wants_picture()) {
-    on_root([&] {
-      // A PVD file comes after those that it lists.
-      const fs::path last = drafts_ / picture_.filename();
-      for (const fs::path& draft : std::set<fs::path>(fs::directory_iterator(drafts_), {}))
-        if (draft != last) fs::rename(draft, picture_.parent_path() / draft.filename());
-      fs::rename(last, picture_);
-    });
-    written.push_back(picture_);
-  }
-  if (report_file) {
-    report_file->commit();
-    written.push_back(report_);
-  }
+  if (wants_picture()) written.push_back(paths_.picture);
+  if (!paths_.report.empty()) written.push_back(paths_.report);
+  mpi::fail_together(comm_, [&] {
+    if (mpi::rank(comm_) != 0 || written.empty()) return;
+    // A path may have gone bad during the run. That must show before any earlier result is gone.
+    for (const std::string& path : written) const detail::SharedFile trial(path, MPI_COMM_SELF);
+    for (std::size_t i = 0; i < frame_times_.size(); ++i)
+      detail::writable_target(detail::frame_path(paths_.picture, i));
+
+    const SignalsHeld held;
+    set_kept_folder(folder_, folder_);
+    if (wants_series())
+      publish_series();
+    else if (wants_picture())
+      detail::move_file(kept_picture(), paths_.picture);
+    if (!paths_.report.empty()) detail::move_file(kept_report(), paths_.report);
+    std::error_code ignored;
+    for (const std::string& file : mentioned_) fs::remove(file, ignored);
+    fs::remove(folder_, ignored);
+  });
   return written;
 }
 
-void Files::on_root(const std::function<void()>& work) const {
+void Files::make_folder() {
+  if (!folder_.empty()) return;
+  std::string folder;
   mpi::fail_together(comm_, [&] {
-    try {
-      if (mpi::rank(comm_) == 0) work();
-    } catch (const fs::filesystem_error& error) {
-      throw InputError(
-          fmt::format("Cannot write {}: {}.", error.path1().string(), error.code().message()));
-    }
+    if (mpi::rank(comm_) != 0) return;
+    const SignalsHeld held;
+    folder = make_partial_folder(paths_);
+    set_kept_folder(folder, folder);
   });
+  detail::broadcast(comm_, folder);
+  folder_ = folder;
 }
+
+void Files::mention(const fs::path& file) {
+  if (std::find(mentioned_.begin(), mentioned_.end(), file.string()) != mentioned_.end()) return;
+  mentioned_.push_back(file);
+  set_kept_folder(folder_, fmt::format("{}", fmt::join(mentioned_, " and ")));
+}
+
+void Files::publish_series() const {
+  std::string entries;
+  for (std::size_t i = 0; i < frame_times_.size(); ++i) {
+    detail::move_file(detail::frame_path(kept_series(), i), detail::frame_path(paths_.picture, i));
+    entries += detail::list_entry(paths_.picture, i, frame_times_[i]);
+  }
+  detail::replace_list(paths_.picture, entries, frame_times_.size());
+}
+
+fs::path Files::kept_picture() const { return kept_series().replace_extension(".vtu"); }
 
 }  // namespace sumac::cli

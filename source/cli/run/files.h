@@ -1,37 +1,48 @@
 #pragma once
 
-#include <filesystem>
-
-#include "problem/problem.h"
-#include "sumac/base/mpi.h"
+#include "run/output_paths.h"
 
 namespace sumac::cli {
 
-/// The files that a run writes. Pictures go into a hidden folder, and take their places only when
-/// the run has succeeded. All calls are collective.
+/// The files that a run writes. They go into a folder such as "heat.partial", and take their places
+/// only when the run has succeeded. Otherwise the folder stays. Calls that make or move files are
+/// collective.
 class Files {
  public:
-  /// Refuses a path that cannot be written, or that is one of the run's inputs.
-  Files(const Problem& problem, MPI_Comm comm);
-  ~Files();
-  Files(const Files&) = delete;
-  Files& operator=(const Files&) = delete;
+  Files(const Problem& problem, MPI_Comm comm) : comm_(comm), paths_(problem, comm) {}
 
-  bool wants_picture() const { return !picture_.empty(); }
-  bool wants_series() const { return picture_.extension() == ".pvd"; }
-  /// Where to write the VTU or PVD file. It drops the drafts so far.
-  std::string start_draft();
+  bool wants_picture() const { return !paths_.picture.empty(); }
+  bool wants_series() const { return paths_.has_series(); }
+
+  /// Where to write the VTU file of a cycle. Call `add_picture` once it is there.
+  std::string start_picture();
+  void add_picture();
+
+  /// Where to write the PVD file. Call `add_frame` for each frame that is there.
+  std::string start_series();
+  void add_frame(double time);
+
+  /// Writes it, if one is wanted.
+  void add_report(const std::string& report);
 
   /// Returns the paths for the user to open.
-  std::vector<std::string> publish(const std::string& report);
+  std::vector<std::string> publish();
 
  private:
-  void on_root(const std::function<void()>& work) const;
+  void make_folder();
+  /// Has an early end name a file in the folder.
+  void mention(const std::filesystem::path& file);
+  void publish_series() const;
+
+  std::filesystem::path kept_picture() const;
+  std::filesystem::path kept_series() const { return folder_ / paths_.picture.filename(); }
+  std::filesystem::path kept_report() const { return folder_ / "report.json"; }
 
   MPI_Comm comm_;
-  std::filesystem::path picture_;
-  std::filesystem::path report_;
-  std::filesystem::path drafts_;
+  OutputPaths paths_;
+  std::filesystem::path folder_;
+  std::vector<std::string> mentioned_;
+  std::vector<double> frame_times_;
 };
 
 }  // namespace sumac::cli

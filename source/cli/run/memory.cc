@@ -14,7 +14,7 @@ namespace sumac::cli {
 namespace {
 
 /// This rank's share of the machine's memory, or of its control group's.
-double host_bytes() {
+double own_host_bytes() {
   double bytes = 1.0 * sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE);
   for (const char* path :
        {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"})
@@ -39,30 +39,26 @@ double gpu_bytes() {
 
 }  // namespace
 
-void require_memory(const Problem& problem, int dim, double n_cells) {
-  const int n_copies = problem.eigen ? problem.eigen->n_columns : 1;
-  const double cells_here = n_cells * n_copies / mpi::size(MPI_COMM_WORLD);
-  const double points = cells_here * std::pow(problem.degree + 1, dim);
-  const double dofs =
-      cells_here * std::pow(problem.degree, dim) * (problem.is_elasticity ? dim : 1);
-  // Constant coefficients store nothing at the points, which leaves an index for each. CG has six
-  // vectors with those of the problem, and multigrid's finest level at least four in float.
-  const double n_vectors = 6 + (problem.solver.preconditioner == SolverInput::multigrid ? 2 : 0) +
-                           (problem.eigen ? 9.0 * problem.eigen->count / n_copies : 0);
-  const double on_device = sizeof(std::int32_t) * points + sizeof(double) * n_vectors * dofs;
-  const double vertices = sizeof(double) * dim * std::ldexp(cells_here, dim);
-  const double on_host = vertices + dofs + (on_gpu ? 0 : on_device);
+double host_bytes() { return mpi::min(MPI_COMM_WORLD, own_host_bytes()); }
 
-  const auto require = [&](double needed, double present, const char* kind) {
-    present = mpi::min(MPI_COMM_WORLD, present);
+void require_memory(const Problem& problem, const MeshSize& mesh) {
+  const int n_ranks = mpi::size(MPI_COMM_WORLD);
+  const MemoryNeeds needs = memory_needs(problem, mesh);
+  const auto require = [&](double needed, double present, const char* kind, double of_gmres) {
     if (needed > present)
       throw InputError(fmt::format(
-          "{}: {:.3g} cells of degree {} need at least {:.3g} GB of {} on each rank, which has "
-          "{:.3g} GB. Lower the refinements or the degree, or use more machines.",
-          problem.path, n_cells, problem.degree, 1e-9 * needed, kind, 1e-9 * present));
+          "{}: {:.3g} cells of degree {} need about {:.3g} GB of {} on each rank, which has "
+          "{:.3g} GB. Lower {}the refinements or the degree, or use more machines.",
+          problem.path, mesh.n_cells, problem.degree, 1e-9 * needed, kind, 1e-9 * present,
+          of_gmres / n_ranks > needed / 3 ? "GMRES's restart, " : ""));
   };
-  require(on_host, host_bytes(), "memory");
-  if (on_gpu) require(on_device, gpu_bytes(), "GPU memory");
+  // Most of the program is libraries, which the ranks of a machine share.
+  const double program = 50e6 + 130e6 / n_ranks;
+  require(program + (needs.on_host + (on_gpu ? 0 : needs.on_device)) / n_ranks, host_bytes(),
+          "memory", on_gpu ? 0 : needs.of_gmres);
+  if (on_gpu)
+    require(needs.on_device / n_ranks, mpi::min(MPI_COMM_WORLD, gpu_bytes()), "GPU memory",
+            needs.of_gmres);
 }
 
 }  // namespace sumac::cli

@@ -1,11 +1,14 @@
 #pragma once
 
-#include "problem/problem.h"
+#include "run/memory_model.h"
 
 namespace sumac::cli {
 
-/// Collective on all ranks. Refuses a mesh on which even a low estimate of the problem's memory
-/// exceeds what a machine, or its GPU, has.
-void require_memory(const Problem& problem, int dim, double n_cells);
+/// Collective on all ranks. The least share that any of them has of its machine's memory.
+double host_bytes();
+
+/// Collective on all ranks. Refuses a mesh on which the estimate of the problem's memory exceeds
+/// what a machine, or its GPU, has.
+void require_memory(const Problem& problem, const MeshSize& mesh);
 
 }  // namespace sumac::cli

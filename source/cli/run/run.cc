@@ -4,13 +4,14 @@
 
 #include "base/shared_file.h"
 #include "commands.h"
+#include "early_end.h"
 #include "run/files.h"
 #include "run/flux_field.h"
 #include "run/measures.h"
 #include "run/memory.h"
 #include "run/probes.h"
+#include "run/refinement.h"
 #include "sumac/base/log.h"
-#include "sumac/fields/adaptivity.h"
 #include "sumac/io/time_series.h"
 #include "sumac/linalg/process_grid.h"
 
@@ -47,36 +48,38 @@ class Cycle {
                 "part of it. Add a dirichlet or robin boundary, or a reaction.");
   }
 
-  /// Only the last cycle draws pictures.
-  Results run(bool is_last) {
+  /// Writes no file but the frames of a series, and those only if `writes_series`.
+  Results run(bool writes_series) {
     Results results;
     results.n_cells = mesh_.n_cells();
     results.n_dofs = space_.n_dofs();
     session_.console.print(fmt::format("{} cells in {}D, degree {}, {} DoFs.", results.n_cells, dim,
                                        problem_.degree, results.n_dofs));
-    if (is_last)
-      for (const std::string& note : probes_.notes()) session_.console.print("Note: " + note);
-    const Files& files = session_.files;
-    const bool draws = is_last && files.wants_picture();
-    const std::string draft = draws ? session_.files.start_draft() : "";
-    const bool draws_here = draws && session_.grid.column() == 0;
-    Solution solution = solve(results, draws_here && files.wants_series() ? draft : "");
+    Solution solution = solve(results, writes_series ? session_.files.start_series() : "");
 
     detail::complete(*space_.arrays(), solution.u);
     measure_norms(problem_, *space_.arrays(), solution.u, solution.time, results);
     results.probes = probes_.read(*space_.arrays(), solution.u);
-    // The other columns of the grid must hear of a failure, too.
-    mpi::fail_together(session_.grid.communicator(), [&] {
-      if (!draws_here || files.wants_series()) return;
-      session_.console.show_step("Writing the picture", 1);
-      write_vtu(draft, mesh_, problem_.eigen ? modes(solution) : fields(solution.time, solution.u));
-    });
-    u_ = std::move(solution.u);
+    solution_ = std::move(solution);
     return results;
   }
 
-  std::vector<Mark> marks() const {
-    return mark_cells(mesh_, kelly_indicator(space_, u_), problem_.adaptivity.fraction);
+  const std::vector<std::string>& notes() const { return probes_.notes(); }
+
+  Refinement refinement(const Results& results) const {
+    return plan_refinement(problem_, space_, solution_, results);
+  }
+
+  void write_picture() {
+    const std::string path = session_.files.start_picture();
+    // The other columns of the grid must hear of a failure, too.
+    mpi::fail_together(session_.grid.communicator(), [&] {
+      if (session_.grid.column() != 0) return;
+      session_.console.show_step("Writing the picture", 1);
+      write_vtu(path, mesh_,
+                problem_.eigen ? modes(solution_) : fields(solution_.time, solution_.u));
+    });
+    session_.files.add_picture();
   }
 
  private:
@@ -98,8 +101,10 @@ class Cycle {
     const double end = problem_.time->end;
     return solver.in_time(*problem_.time,
                           [&](std::int64_t step, double time, const Vector<double>& u) {
-                            if (series && (step % problem_.output.every == 0 || time == end))
-                              series->write(time, mesh_, fields(time, u));
+                            if (!series || (step % problem_.output.every != 0 && time != end))
+                              return;
+                            series->write(time, mesh_, fields(time, u));
+                            session_.files.add_frame(time);
                           });
   }
 
@@ -128,8 +133,40 @@ class Cycle {
   bool is_singular_;
   FunctionSpace<dim> space_;
   std::optional<FunctionSpace<dim>> flux_space_;
-  Vector<double> u_;
+  Solution solution_;
 };
+
+void print_numbers(Console& console, const std::vector<Results>& cycles, int dim) {
+  print_results(console, cycles.back());
+  if (cycles.size() > 1) print_cycles(console, cycles, dim);
+}
+
+/// Solves on a mesh, and saves what came of it. Returns how to go on.
+template <int dim>
+Refinement run_cycle(const Session& session, const Mesh<dim>& mesh, std::vector<Results>& cycles) {
+  Console& console = session.console;
+  Files& files = session.files;
+  const bool is_planned_last = static_cast<int>(cycles.size()) == session.problem.adaptivity.cycles;
+  console.show_step("Numbering the DoFs", 0.2);
+  Cycle<dim> cycle(session, mesh);
+  cycles.push_back(cycle.run(is_planned_last && files.wants_series()));
+  set_unprinted_results(console.capture([&] { print_numbers(console, cycles, dim); }));
+
+  Refinement next =
+      is_planned_last ? Refinement{Refinement::stop} : cycle.refinement(cycles.back());
+  if (!next.note.empty()) console.print("Note: " + next.note);
+  const bool is_last = next.kind == Refinement::stop;
+  // Only the last mesh gets a series, so one that proves to be the last is solved again.
+  if (is_last && !is_planned_last && files.wants_series()) cycles.back() = cycle.run(true);
+  if (is_last) {
+    for (const std::string& note : cycle.notes()) console.print("Note: " + note);
+    print_numbers(console, cycles, dim);
+    set_unprinted_results("");
+  }
+  files.add_report(json_report(cycles, dim));
+  if (files.wants_picture() && !(is_last && files.wants_series())) cycle.write_picture();
+  return next;
+}
 
 template <int dim>
 void run_on(const Session& session, Mesh<dim> mesh) {
@@ -138,25 +175,24 @@ void run_on(const Session& session, Mesh<dim> mesh) {
   check_dimension(problem, dim);
   for (const std::string& note : mesh.notes()) session.console.print("Note: " + note);
   const int n_splits = problem.mesh.refinements + (adaptivity.is_uniform ? adaptivity.cycles : 0);
-  require_memory(problem, dim, std::ldexp(mesh.n_cells(), dim * n_splits));
+  const detail::RootSummary& roots = *mesh.state().forest().roots;
+  MeshSize size{dim, std::ldexp(mesh.n_cells(), dim * n_splits), 1.0 * roots.n_roots,
+                mesh.state().mapping_degree()};
+  require_memory(problem, size);
   mesh.refine(problem.mesh.refinements);
 
   std::vector<Results> cycles;
-  for (int i = 0;; ++i) {
-    session.console.show_step("Numbering the DoFs", 0.2);
-    Cycle<dim> cycle(session, mesh);
-    cycles.push_back(cycle.run(i == adaptivity.cycles));
-    if (i == adaptivity.cycles) break;
-    if (adaptivity.is_uniform)
+  while (true) {
+    const Refinement next = run_cycle(session, mesh, cycles);
+    if (next.kind == Refinement::stop) break;
+    if (next.kind == Refinement::everywhere)
       mesh.refine();
     else
-      mesh.adapt(cycle.marks());
-    require_memory(problem, dim, mesh.n_cells());
+      mesh.adapt(next.marks);
+    size.n_cells = mesh.n_cells();
+    require_memory(problem, size);
   }
-  print_results(session.console, cycles.back());
-  if (cycles.size() > 1) print_cycles(session.console, cycles, dim);
-  for (const std::string& path : session.files.publish(json_report(cycles, dim)))
-    session.console.print("Wrote " + path);
+  for (const std::string& path : session.files.publish()) session.console.print("Wrote " + path);
 }
 
 }  // namespace
@@ -169,8 +205,8 @@ void run_problem(const std::string& path, const std::vector<Override>& overrides
   Files files(problem, world);
   if (const auto& cells = problem.mesh.cells)
     require_memory(
-        problem, problem.mesh.dim,
-        std::accumulate(cells->values.begin(), cells->values.end(), 1.0, std::multiplies<>()));
+        problem, {problem.mesh.dim, std::accumulate(cells->values.begin(), cells->values.end(), 1.0,
+                                                    std::multiplies<>())});
 
   const int n_columns = problem.eigen ? problem.eigen->n_columns : 1;
   const ProcessGrid grid(mpi::size(world) / n_columns, n_columns, world);

@@ -11,7 +11,7 @@ namespace sumac::detail {
 
 /// Kelly's indicator for each of our cells: the root of the sum, over the cell's inner and periodic
 /// faces F, of h_F / (2 degree) times the integral of the squared jump of du/dn. h_F is the length
-/// of F, or the root of its area.
+/// of F, or the root of its area. All are zero for a function that is constant up to noise.
 template <int dim>
 std::vector<double> kelly_indicator(const FunctionSpace<dim>& space,
                                     const std::vector<double>& local_values);
@@ -21,6 +21,17 @@ std::vector<double> kelly_indicator(const FunctionSpace<dim>& space,
 /// indicators differ by rounding only are treated alike.
 std::vector<Mark> mark_cells(MPI_Comm comm, const std::vector<double>& indicators,
                              double refine_fraction, double coarsen_fraction = 0);
+
+struct Marking {
+  std::vector<Mark> marks;
+  /// Whether some rank has a cell that the indicators ask for, but that is too fine to be split.
+  bool has_met_limit = false;
+};
+
+/// The same for the cells of a mesh. Those that are too fine to be split leave their turn to
+/// others. A cell without neighbors, which has no jumps to measure, is refined.
+Marking mark_cells(const MeshState& mesh, const std::vector<double>& indicators,
+                   double refine_fraction, double coarsen_fraction = 0);
 
 /// The local values on `to` of the interpolant of a function on `from`. The spaces have the same
 /// element, and their meshes are one `Mesh::adapt` apart at most.

@@ -1,0 +1,106 @@
+#include "series_files.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+
+#include "../base/paths.h"
+#include "../base/shared_file.h"
+#include "xml.h"
+
+namespace sumac::detail {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr std::string_view list_head = R"(<?xml version="1.0"?>
+<VTKFile type="Collection" version="1.0">
+<Collection>
+)";
+constexpr std::string_view list_tail = "</Collection>\n</VTKFile>\n";
+
+void write_list(const fs::path& list, const std::string& entries) {
+  SharedFile file(list, MPI_COMM_SELF);
+  file.append_once(list_head);
+  file.append_once(entries);
+  file.append_once(list_tail);
+  file.commit();
+}
+
+std::size_t count_entries(const fs::path& list) {
+  std::ifstream file(list);
+  std::size_t count = 0;
+  for (std::string line; std::getline(file, line);) count += line.rfind("<DataSet ", 0) == 0;
+  return count;
+}
+
+/// Tells a frame from a user's file of such a name by the time near its start.
+bool is_frame(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored)) return false;
+  std::string start(256, '\0');
+  std::ifstream(path).read(start.data(), start.size());
+  return start.find(R"(Name="TimeValue")") != std::string::npos;
+}
+
+/// Overwrites the tail of a list in one call, so that no signal can leave it half done. If that
+/// fails, the list is as it was.
+bool replace_tail(int file, off_t position, std::string_view text) {
+  const auto write = [&](std::string_view bytes) {
+    return pwrite(file, bytes.data(), bytes.size(), position) == static_cast<ssize_t>(bytes.size());
+  };
+  const auto size = static_cast<off_t>(position + list_tail.size());
+  if (lseek(file, 0, SEEK_END) != size) return false;
+  if (write(text)) return true;
+  if (ftruncate(file, size) == 0) write(list_tail);
+  return false;
+}
+
+}  // namespace
+
+fs::path frame_path(const fs::path& list, std::size_t index) {
+  return fs::path(list).replace_extension() += fmt::format("_{:04}.vtu", index);
+}
+
+bool is_frame_name(const fs::path& list, const std::string& name) {
+  const std::size_t number = list.stem().string().size() + 1;
+  return number < name.size() &&
+         frame_path(list, std::strtoull(&name[number], nullptr, 10)).filename() == name;
+}
+
+std::string list_entry(const fs::path& list, std::size_t index, double time) {
+  // A list that links to another folder may be opened from either, so it needs whole paths.
+  const fs::path frame = frame_path(list, index);
+  const bool is_elsewhere = follow_links(list).parent_path() != list.parent_path();
+  return fmt::format("<DataSet timestep=\"{}\" file=\"{}\"/>\n", time,
+                     escaped(is_elsewhere ? resolved(frame) : frame.filename()));
+}
+
+void replace_list(const fs::path& list, const std::string& entries, std::size_t n_frames) {
+  const std::size_t n_listed = count_entries(list);
+  write_list(list, entries);
+  // The earlier list may be gone, or some of its frames.
+  for (std::size_t index = n_frames;; ++index) {
+    const fs::path frame = frame_path(list, index);
+    std::error_code ignored;
+    if (is_frame(frame))
+      fs::remove(frame, ignored);
+    else if (index >= n_listed)
+      break;
+  }
+}
+
+void extend_list(const fs::path& list, const std::string& entries, const std::string& entry) {
+  const int file = open(list.c_str(), O_WRONLY | O_CLOEXEC);
+  bool is_done = file >= 0 && replace_tail(file, list_head.size() + entries.size(),
+                                           entry + std::string(list_tail));
+  if (file >= 0 && close(file) != 0) is_done = false;
+  // Someone has changed the file, or the disk is full. This mends the one and reports the other.
+  if (!is_done) write_list(list, entries + entry);
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+// The files of a time series: the PVD list, and a VTU frame for each time. Nothing here is
+// collective, and a write that fails throws an InputError.
+
+#include <filesystem>
+#include <string>
+
+namespace sumac::detail {
+
+/// "out/heat_0012.vtu" for the list "out/heat.pvd".
+std::filesystem::path frame_path(const std::filesystem::path& list, std::size_t index);
+
+/// Whether a file in the folder of `list` has the name of one of its frames.
+bool is_frame_name(const std::filesystem::path& list, const std::string& name);
+
+/// The line of XML that lists a frame.
+std::string list_entry(const std::filesystem::path& list, std::size_t index, double time);
+
+/// Replaces the list, and removes the frames of an earlier series from `n_frames` on.
+void replace_list(const std::filesystem::path& list, const std::string& entries,
+                  std::size_t n_frames);
+
+/// Adds to a list that has the `entries`, at a cost that does not grow with them.
+void extend_list(const std::filesystem::path& list, const std::string& entries,
+                 const std::string& entry);
+
+}  // namespace sumac::detail
