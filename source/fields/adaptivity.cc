@@ -156,13 +156,11 @@ Marking mark_cells(const MeshState& mesh, const std::vector<double>& indicators,
                    double refine_fraction, double coarsen_fraction) {
   const Forest& forest = mesh.forest();
   const std::size_t n_cells = forest.keys.size();
-  mpi::fail_together(forest.comm, [&] {
-    if (indicators.size() != n_cells)
-      throw UsageError(
-          fmt::format("Got {} indicators for this rank's {} cells.", indicators.size(), n_cells));
-  });
   Marking result{mark_cells(forest.comm, indicators, refine_fraction, coarsen_fraction)};
   std::vector<Mark>& marks = result.marks;
+  // Indicators that are not one for each cell say nothing of this mesh. `adapt` refuses their
+  // marks.
+  if (mpi::max(forest.comm, indicators.size() != n_cells ? 1 : 0) > 0) return result;
 
   const std::vector<bool> is_finest = mesh.finest_cells();
   bool has_met_limit = false;

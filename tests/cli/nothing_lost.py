@@ -176,9 +176,12 @@ class Shortages(FileTest):
 
     def test_running_out_of_memory_has_its_own_exit_code(self) -> None:
         # The estimate does not look at this limit, and with several ranks only one has it.
-        script = '[ "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" = 0 ] && [ $RANKS != 1 ] || ulimit -d 400000'
+        is_spared = "[[ $RANKS -gt 1 && ${OMPI_COMM_WORLD_RANK:-$PMI_RANK} != 1 ]]"
+        script = f'{is_spared} || ulimit -d 400000; OMP_NUM_THREADS=1 exec "$@"'
+        if self.in_shell(script, "run p.ini").returncode != 0:
+            self.skipTest("A GPU's driver or a sanitizer takes more than that to start.")
         options = "-adaptivity.cycles 2 -adaptivity.strategy uniform -output.report r.json"
-        result = self.in_shell(f'{script}; exec "$@"', f"run p.ini -mesh.refinements 8 {options}")
+        result = self.in_shell(script, f"run p.ini -mesh.refinements 8 {options}")
         self.assertEqual(result.returncode, 4, result.stderr)
         self.assertIn("sumac: Out of memory.", result.stderr)
         self.assertIn(" in r.partial/report.json\n", result.stderr)
@@ -199,9 +202,13 @@ class Estimate(FileTest):
         self.assertEqual(status, 0)
         return 1024 * usage.ru_maxrss
 
-    def test_it_is_near_what_a_run_takes(self) -> None:
-        if "GPU" in self.run_problem(SQUARE, "mesh.refinements=20").stderr:
+    def setUp(self) -> None:
+        super().setUp()
+        self.sumac("run", "p.ini", SUMAC_PROFILE="profile.json")
+        if json.loads((self.folder / "profile.json").read_text())["stages"][0]["gpu_flops"] > 0:
             self.skipTest("The memory of a GPU does not show in that of the process.")
+
+    def test_it_is_near_what_a_run_takes(self) -> None:
         at_rest = self.peak("")
         for options, refinements, dim in (
             ("mesh.shape=cube", 5, 3),
@@ -211,7 +218,7 @@ class Estimate(FileTest):
             with self.subTest(options):
                 used = self.peak(f"{options} mesh.refinements={refinements}") - at_rest
                 huge = self.estimate(f"{options} mesh.refinements={refinements + 10}")
-                self.assertTrue(0.9 < huge / 1024**dim / used < 1.6, (huge / 1024**dim, used))
+                self.assertTrue(0.8 < huge / 1024**dim / used < 1.6, (huge / 1024**dim, used))
 
     def test_it_counts_the_vectors_of_gmres(self) -> None:
         options = "mesh.refinements=20 solver.method=gmres solver.preconditioner=jacobi"

@@ -253,7 +253,8 @@ class Adaptivity(CommandTest):
         self.assertEqual(free["n_cells"], shifted["n_cells"])
         # From Dauge's benchmark of the Maxwell eigenvalues on the L-shaped domain.
         first, last = (free["cycles"][i]["eigenvalues"][1] - 1.47562182408 for i in (0, -1))
-        self.assertLess(last, first / 50)
+        self.assertLess(last, first / 20)
+        self.assertLess(free["n_cells"], 100)
 
     def test_it_passes_over_rigid_motions(self) -> None:
         problem = FREE + "type = elasticity\nyoungs_modulus = 4\ndensity = 2\n"

@@ -64,7 +64,7 @@ TEST(Adaptivity, GoesOnElsewhereAtTheLimitOfRefinement) {
     EXPECT_EQ(mesh.n_cells() == before + 3, round < 29);
     EXPECT_GT(mesh.n_cells(), before);
   }
-  EXPECT_THROW(mark_cells(mesh, {}, 0.5), UsageError);
+  EXPECT_THROW(mesh.adapt(mark_cells(mesh, {}, 0.5)), UsageError);
 }
 
 TEST(Adaptivity, RefusesAVectorOfAnotherSpace) {

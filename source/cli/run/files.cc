@@ -84,6 +84,7 @@ std::vector<std::string> Files::publish() {
     std::error_code ignored;
     for (const std::string& file : mentioned_) fs::remove(file, ignored);
     fs::remove(folder_, ignored);
+    set_kept_folder("", "");
   });
   return written;
 }
