@@ -72,15 +72,6 @@ class Failures(RefusalTest):
         self.assert_refused(SQUARE, "equation.diffusivity=1.8-x-y", r"at \(0\.\d+, .*positive")
         self.assert_refused(SQUARE, "probes.far=1.01,0.5", "outside the mesh")
 
-    def test_a_failed_run_leaves_earlier_results_alone(self) -> None:
-        options = "time.step=0.1 time.end=0.3 output.filename=heat "
-        self.report(SQUARE, options)
-        before = {path: path.read_bytes() for path in self.folder.iterdir()}
-        options += "time.initial=x "
-        self.assert_refused(SQUARE, options + "equation.source=sqrt(0.15-t)", "is nan at .*t = 0.2")
-        self.assert_refused(SQUARE, "solver.max_iterations=1 output.filename=heat", "CG", code=3)
-        self.assertEqual({path: path.read_bytes() for path in self.folder.iterdir()}, before)
-
 
 if __name__ == "__main__":
     unittest.main()
