@@ -5,17 +5,17 @@
 #include <string>
 #include <string_view>
 
+#include "../base/utf8.h"
+
 namespace sumac::detail {
 
-/// Whether XML can hold it: UTF-8 without control characters.
+/// Whether XML can hold it: valid UTF-8 without control characters, U+FFFE and U+FFFF.
 inline bool is_printable(const std::string& text) {
-  int n_pending = 0;
-  for (const unsigned char byte : text) {
-    const bool continues = (byte & 0xc0) == 0x80;
-    if (continues != (n_pending > 0) || byte < 0x20 || byte > 0xf4) return false;
-    n_pending = continues ? n_pending - 1 : (byte >= 0xc0) + (byte >= 0xe0) + (byte >= 0xf0);
-  }
-  return n_pending == 0;
+  for (std::string_view rest = text; !rest.empty();)
+    if (const char32_t code = take_character(rest).value_or(0);
+        code < 0x20 || code == 0xfffe || code == 0xffff)
+      return false;
+  return true;
 }
 
 inline std::string escaped(const std::string& text) {

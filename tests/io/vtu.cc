@@ -32,8 +32,11 @@ TEST_F(Vtu, RefusesAPathThatCannotBeWritten) {
 }
 
 TEST_F(Vtu, RefusesFieldsThatDoNotFit) {
-  for (const char* name : {"", "two\nlines", "caf\xe9"})
+  // Latin-1, a cut character, overlong ones, a surrogate, U+FFFF, and a code beyond Unicode.
+  for (const char* name : {"", "two\nlines", "caf\xe9", "\xe2\x82", "\xc0\xaf", "\xe0\x80\xaf",
+                           "\xed\xa0\x80", "\xef\xbf\xbf", "\xf4\x90\x80\x80"})
     expect_input_error("printable", [&] { write("u.vtu", {field(name)}); });
+  EXPECT_NO_THROW(write("u.vtu", {field("\u03c3 \u20ac \U0001d70e")}));
   expect_input_error("Two fields", [&] { write("u.vtu", {field("u"), field("u")}); });
   const FunctionSpace<2> other(ladder_mesh<2>("sheared"), 2);
   EXPECT_THAT(message_of<UsageError>([&] {
