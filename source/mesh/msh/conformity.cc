@@ -46,13 +46,14 @@ class ConformityCheck {
     if (n_pieces > 1)
       notes.push_back(
           fmt::format("The mesh consists of {} pieces that share no face. If they "
-                      "should be one body, join them with BooleanFragments.",
+                      "should be one body, join them with BooleanFragments, which needs "
+                      "SetFactory(\"OpenCASCADE\").",
                       n_pieces));
     if (crack_ != none)
       notes.push_back(
           fmt::format("Two nodes coincide at {}, so the mesh has a crack there. If it "
-                      "should not, merge them with Coherence Mesh.",
-                      place(crack_)));
+                      "should not, end the .geo file with \"Mesh {}; Coherence Mesh;\".",
+                      place(crack_), topology_.dim));
     return notes;
   }
 
@@ -119,7 +120,8 @@ class ConformityCheck {
     if (piece(cell) != piece(first.cell))
       file_.fail(element(cell),
                  fmt::format("touches element {} at {}, but they share no node there. Join the "
-                             "parts with BooleanFragments or Coherence, and mesh again.",
+                             "parts with Coherence, or with BooleanFragments under "
+                             "SetFactory(\"OpenCASCADE\"), and mesh again.",
                              element(first.cell).tag, place(node)));
     crack_ = node;
   }

@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <climits>
+#include <set>
 #include <unordered_map>
+
+#include "mesh/msh/other_formats.h"
 
 namespace sumac::detail::msh {
 
@@ -30,10 +33,8 @@ class Reader {
       // Like Gmsh, we pass over text between the sections.
       if (word[0] == '$') read_section(word.substr(1));
     }
-    if (version_ == Version::unknown)
-      in_.fail(
-          "This is not a Gmsh mesh in MSH 2.2 or 4.1, which starts with $MeshFormat. Make one with "
-          "\"gmsh -3 FILE.geo\", or convert a mesh with \"gmsh FILE -save -o NEW.msh\".");
+    if (version_ == Version::unknown) in_.fail(advise_on_other_format(file_.source));
+    refuse_split_mesh();
   }
 
  private:
@@ -56,8 +57,41 @@ class Reader {
     else if (name == "Elements")
       read_blocks("elements", &Reader::read_element_block);
     else
-      return in_.skip_section(name);
+      return skip_section(name);
     in_.end_section(name);
+  }
+
+  void skip_section(std::string_view name) {
+    // A count of zero, as text or binary.
+    constexpr std::string_view nothing("0 \t\r\n\0", 6);
+    const bool is_empty = in_.skip_section(name).find_first_not_of(nothing) == std::string::npos;
+    if (name == "Periodic" && !is_empty) file_.has_periodic_links = true;
+  }
+
+  /// Gmsh can save each partition to a file of its own, which looks like a whole mesh.
+  void refuse_split_mesh() const {
+    const bool lacks_a_neighbor = !std::includes(partitions_.begin(), partitions_.end(),
+                                                 cut_partitions_.begin(), cut_partitions_.end());
+    if (!lacks_a_neighbor && !is_one_of_several_partitions()) return;
+    file_.source.fail(fmt::format(
+        "This file holds only {} of a mesh that Gmsh split over several files. Save the whole mesh "
+        "to one file: leave out -part_split, or set Mesh.PartitionSplitMeshFiles = 0.",
+        partitions_.size() == 1 ? fmt::format("partition {}", *partitions_.begin())
+                                : "some partitions"));
+  }
+
+  bool is_one_of_several_partitions() const {
+    if (partitions_.size() != 1 || n_partitions_ == 1) return false;
+    // MSH 2 does not count the partitions, but nodes keep the tags that they have in the whole.
+    if (highest_node_ > file_.points.size()) return true;
+    // Gmsh puts the partition into the name.
+    const std::string ending = fmt::format("_{}.msh", *partitions_.begin());
+    if (file_.source.name.find(ending) != std::string::npos) return true;
+    // A whole mesh of one cell lies in any one of its partitions.
+    std::array<std::size_t, 4> n_elements{};
+    for (const Element& element : file_.elements) ++n_elements[element.shape().dim];
+    const std::size_t n_cells = n_elements[n_elements[3] > 0 ? 3 : 2];
+    return n_cells > 1 && (n_partitions_ > 1 || *partitions_.begin() > 1);
   }
 
   void read_format() {
@@ -100,7 +134,7 @@ class Reader {
       // The parts replace the entities that they were cut from.
       for (auto it = file_.entities.begin(); it != file_.entities.end();)
         it = it->second.has_elements ? std::next(it) : file_.entities.erase(it);
-      in_.size("the number of partitions");
+      n_partitions_ = in_.size("the number of partitions");
       skip_list("a ghost entity", 2);
     }
     std::uint64_t counts[4];
@@ -115,7 +149,9 @@ class Reader {
     if (partitioned) {
       parent_dim = in_.integer("the dimension of an entity's parent");
       in_.integer("the tag of an entity's parent");
-      skip_list("a partition", 1);
+      const auto n_sharing = in_.size("the number of an entity's partitions");
+      for (auto n = n_sharing; n > 0; --n)
+        (n_sharing == 1 ? partitions_ : cut_partitions_).insert(in_.integer("a partition"));
     }
     skip_reals(dim == 0 && version_ == Version::v41 ? 3 : 6, "a bound of an entity");
     for (auto n = in_.size("the number of an entity's groups"); n > 0; --n) {
@@ -164,7 +200,12 @@ class Reader {
         n_tags = in_.integer("the number of an element's tags");
       }
       const int group = n_tags > 0 ? group_tag() : 0;
-      for (int t = 1; t < n_tags; ++t) in_.integer("a tag of an element");
+      // Then come the entity, the number of partitions, and the partition that owns the element.
+      for (int t = 1, n_sharing = 0; t < n_tags; ++t) {
+        const int value = in_.integer("a tag of an element");
+        if (t == 2) n_sharing = value;
+        if (t == 3 && n_sharing == n_tags - 3 && value > 0) partitions_.insert(value);
+      }
       Entity& entity = file_.entities[{type->shape.dim, group}];
       if (group != 0) entity.groups = {group};
       read_element(*type, entity, element_tag, start);
@@ -235,6 +276,7 @@ class Reader {
     }
     if (file_.points.size() == max_points)
       in_.fail(fmt::format("A file may have at most {} nodes.", max_points));
+    highest_node_ = std::max(highest_node_, node);
     const auto [known, is_new] = positions_.try_emplace(node, file_.points.size());
     if (is_new)
       file_.points.push_back(point);
@@ -310,6 +352,10 @@ class Reader {
   Scanner in_;
   Version version_ = Version::unknown;
   std::unordered_map<std::uint64_t, Index> positions_;  ///< In `points`, by node tag.
+  std::uint64_t highest_node_ = 0;
+  std::uint64_t n_partitions_ = 0;  ///< Zero if the file does not tell.
+  std::set<int> partitions_;        ///< Those that are in this file.
+  std::set<int> cut_partitions_;    ///< Those on either side of a cut that is in this file.
 };
 
 }  // namespace

@@ -42,6 +42,7 @@ struct MshFile {
   std::vector<Point<3>> points;
   std::vector<Element> elements;
   std::vector<Index> connectivity;  ///< Positions in `points`.
+  bool has_periodic_links = false;
 
   MshFile(const std::string& contents, const std::string& name);
   MshFile(const MshFile&) = delete;

@@ -215,6 +215,11 @@ class Builder {
         note("Group {} has no cells or faces in this file, and is ignored.{}", describe(group),
              group.first < dim - 1 ? "" : " In MSH 2.2, Mesh.SaveAll = 1 empties all groups.");
 
+    if (file_.has_periodic_links)
+      note(
+          "The file's $Periodic section is skipped. Two groups are periodic only where "
+          "\"type = periodic\" in a problem file, or make_periodic, joins them.");
+
     const auto unsaved = std::find_if(
         file_.entities.rbegin(), file_.entities.rend(),
         [&](const auto& entry) { return entry.first.first >= dim && !entry.second.has_elements; });

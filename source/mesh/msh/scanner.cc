@@ -24,6 +24,21 @@ std::string excerpt(std::string_view text) {
   return shown;
 }
 
+template <class Number>
+bool convert(std::string_view digits, Number& value) {
+  const char* end = digits.data() + digits.size();
+  const auto result = std::from_chars(digits.data() + (digits[0] == '+'), end, value);
+  return result.ec == std::errc() && result.ptr == end;
+}
+
+/// Fortran writes the exponent with a d.
+std::string with_c_exponent(std::string_view digits) {
+  std::string result(digits);
+  if (const std::size_t letter = result.find_first_of("dD"); letter != std::string::npos)
+    result[letter] = 'e';
+  return result;
+}
+
 }  // namespace
 
 void Source::fail(const std::string& message) const {
@@ -80,9 +95,8 @@ Number Scanner::number(const char* what) {
   }
   const std::string_view digits = word();
   if (digits.empty()) fail_to_find(what, {});
-  const char* end = digits.data() + digits.size();
-  const auto result = std::from_chars(digits.data() + (digits[0] == '+'), end, value);
-  if (result.ec != std::errc() || result.ptr != end) fail_to_find(what, digits);
+  if (!convert(digits, value) && !convert(with_c_exponent(digits), value))
+    fail_to_find(what, digits);
   return value;
 }
 
@@ -109,16 +123,25 @@ void Scanner::end_section(std::string_view name) {
   if (const std::string_view found = word(); found != end) fail_to_find(end, found);
 }
 
-void Scanner::skip_section(std::string_view name) {
+std::string_view Scanner::skip_section(std::string_view name) {
+  const std::size_t start = position_;
   const std::string end = fmt::format("$End{}", name);
   for (std::string_view found = word(); found != end; found = word())
     if (found.empty()) fail_to_find(excerpt(end), found);
+  return text_.substr(start, last_ - start);
 }
 
 void Scanner::fail_to_find(std::string_view what, std::string_view found) const {
   if (found.empty() || position_ == text_.size())
     fail(fmt::format("The file is truncated: it ends where {} should be. Save or copy it again.",
                      what));
+  for (const auto& [bytes, name] : {std::pair{"\xE2\x88\x92", "Unicode minus"},
+                                    {"\xE2\x80\x93", "Unicode dash"},
+                                    {"\xC2\xA0", "no-break space"}})
+    if (!source_.binary && found.find(bytes) != std::string_view::npos)
+      fail(fmt::format(
+          "Expected {}, but found \"{}\", which has a {}. Replace it by the one of ASCII.", what,
+          excerpt(found), name));
   fail(fmt::format("Expected {}, but found \"{}\". The file is damaged; save the mesh again.", what,
                    excerpt(found)));
 }

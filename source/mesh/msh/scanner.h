@@ -39,7 +39,8 @@ class Scanner {
   /// Checks that the text read since `start` is one whole line.
   void end_line(std::size_t start, const char* what);
   void end_section(std::string_view name);
-  void skip_section(std::string_view name);
+  /// Returns what it skipped.
+  std::string_view skip_section(std::string_view name);
 
   /// Fails at the item that was read last.
   [[noreturn]] void fail(const std::string& message) const { source_.fail_at(last_, message); }

@@ -60,7 +60,8 @@ bool is_inverted(const MshFile& file, const Element& element) {
 
 [[noreturn]] void fail_as_overlapping(const MshFile& file, const Element& a, const Element& b) {
   file.fail(a, fmt::format("overlaps element {}: the mesh is folded, or a region is meshed twice. "
-                           "Join the parts with BooleanFragments, and mesh again.",
+                           "Join the parts with BooleanFragments under "
+                           "SetFactory(\"OpenCASCADE\"), and mesh again.",
                            b.tag));
 }
 

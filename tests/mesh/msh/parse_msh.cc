@@ -15,12 +15,17 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
+using testing::Not;
 
 CoarseMesh parse(const std::string& text) { return sumac::detail::parse_msh(text, "a.msh"); }
 std::string sample(const std::string& name) { return contents_of(data_file("gmsh/" + name)); }
 
 std::string refusal(const std::string& text) {
   return message_of<InputError>([&] { parse(text); });
+}
+
+std::string refusal(const std::string& text, const std::string& name) {
+  return message_of<InputError>([&] { sumac::detail::parse_msh(text, name); });
 }
 
 std::string replaced(std::string text, const std::string& old_part, const std::string& new_part) {
@@ -193,6 +198,58 @@ TEST(Msh, OtherFormatsAreRefusedWithTheFix) {
   EXPECT_THAT(refusal("Point(1) = {0, 0, 0};\n"),
               AllOf(HasSubstr("a.msh:1:"), HasSubstr("gmsh -3")));
   EXPECT_THAT(refusal(replaced(two_squares.text(), "2.2", "3.0")), HasSubstr("-format msh41"));
+}
+
+TEST(Msh, GmshIsOfferedOnlyForFormatsThatItReads) {
+  EXPECT_THAT(refusal(" MeshVersionFormatted 2\n", "a.mesh"), HasSubstr("-save"));
+  EXPECT_THAT(refusal("    -1\n  2411\n", "a.unv"), HasSubstr("-save"));
+  for (const auto& [text, name] : {std::pair{"*Heading\n", "a.inp"},
+                                   {"<?xml version=\"1.0\"?>\n", "a.vtu"},
+                                   {"MFEM mesh v1.0\n", "a.mesh"},
+                                   {"# vtk DataFile Version 5.1\nUNSTRUCTURED_GRID\n", "a.vtk"}})
+    EXPECT_THAT(refusal(text, name), AllOf(HasSubstr("Export"), Not(HasSubstr("-save"))));
+}
+
+TEST(Msh, CompressionAndWideCharactersAreNamed) {
+  using namespace std::string_literals;
+  EXPECT_THAT(refusal("\x1f\x8b\x08\0"s), HasSubstr("gzip -d"));
+  EXPECT_THAT(refusal("\xff\xfe$\0M\0"s), HasSubstr("-f UTF-16 "));
+  EXPECT_THAT(refusal("$\0M\0e\0"s), HasSubstr("-f UTF-16LE "));
+  EXPECT_THAT(refusal("\0$\0M\0e"s), HasSubstr("-f UTF-16BE "));
+}
+
+TEST(Msh, RetypedNumbersAreReadOrTheirFaultIsNamed) {
+  const auto with_node = [](const char* line) {
+    return replaced(two_squares.text(), "3 2 0 0", line);
+  };
+  EXPECT_DOUBLE_EQ(check_and_measure(parse(with_node("3\t0.3D+01\t0d0 0"))).volume, 2.5);
+  EXPECT_THAT(refusal(with_node("3 2 \u22121 0")), HasSubstr("Unicode minus"));
+  EXPECT_THAT(refusal(with_node("3 2\u00a00 0")), HasSubstr("no-break space"));
+}
+
+/// tests/data/split/make.sh says how Gmsh wrote these.
+TEST(Msh, OneFileOfASplitMeshIsRefusedButTheWholeIsRead) {
+  for (const std::string format : {"v22", "v41", "v41_no_topology"}) {
+    SCOPED_TRACE(format);
+    const std::string stem = data_file("split/" + format);
+    EXPECT_NEAR(check_and_measure(parse(contents_of(stem + ".msh"))).volume, 2, 1e-12);
+    EXPECT_THAT(refusal(contents_of(stem + "_1.msh")), HasSubstr("only partition 1 of"));
+    EXPECT_THAT(refusal(contents_of(stem + "_2.msh")), HasSubstr("only partition 2 of"));
+  }
+}
+
+TEST(Msh, OnlyItsNameGivesAwayAFirstPartitionWithTheFirstNodes) {
+  const std::string text =
+      "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n3\n1 0 0 0\n2 1 0 0\n3 0 1 0\n$EndNodes\n"
+      "$Elements\n1\n1 2 4 1 1 1 1 1 2 3\n$EndElements\n";
+  EXPECT_DOUBLE_EQ(check_and_measure(parse(text)).volume, 0.5);
+  EXPECT_THAT(refusal(text, "a_1.msh"), HasSubstr("-part_split"));
+}
+
+TEST(Msh, SkippedPeriodicLinksGetANote) {
+  for (const char* name : {"2d_v22_periodic.msh", "2d_v41_periodic.msh"})
+    EXPECT_THAT(parse(sample(name)).notes, ElementsAre(HasSubstr("$Periodic")));
+  EXPECT_THAT(parse(two_squares.text() + "$Periodic\n0\n$EndPeriodic\n").notes, IsEmpty());
 }
 
 TEST(MshProperty, RandomMeshesKeepTheirMeasuresAndConform) {
