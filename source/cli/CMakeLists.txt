@@ -1,6 +1,5 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_library(INIH_LIBRARY inih REQUIRED)
 
 # Multigrid halves the degree, so `sumac run` also needs the degrees that this leads to.
 set(level_degrees ${SUMAC_DEGREES})
@@ -16,10 +15,10 @@ list(JOIN level_degrees "," level_degrees_in_text)
 
 # Problem files and expressions, which need neither Kokkos nor MPI.
 add_library(sumac_input STATIC
-            expression/expression.cc expression/parser.cc problem/ini.cc problem/problem.cc
-            problem/values.cc text.cc)
+            expression/expression.cc expression/parser.cc problem/block_equations.cc
+            problem/ini.cc problem/problem.cc problem/values.cc text.cc)
 target_include_directories(sumac_input PUBLIC . ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(sumac_input PUBLIC fmt::fmt PRIVATE ${INIH_LIBRARY})
+target_link_libraries(sumac_input PUBLIC fmt::fmt)
 
 # The kernels in which solvers and benchmarks spend their time.
 add_library(sumac_command_kernels OBJECT)

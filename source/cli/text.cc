@@ -6,6 +6,8 @@
 #include <numeric>
 #include <utility>
 
+#include "../base/utf8.h"
+
 namespace sumac::cli {
 namespace {
 
@@ -22,6 +24,36 @@ std::size_t distance(const std::string& a, const std::string& b) {
   return row.back();
 }
 
+bool is_blank(char32_t code) {
+  return code == ' ' || (code >= '\t' && code <= '\r') || code == 0xa0 ||
+         (code >= 0x2000 && code <= 0x200a) || code == 0x202f || code == 0x205f || code == 0x3000;
+}
+
+bool is_dash(char32_t code) { return code == 0x2212 || (code >= 0x2010 && code <= 0x2014); }
+
+/// 1 for a single quotation mark, 2 for a double one, and else 0.
+int strokes_of_quote(char32_t code) {
+  if (code == '\'' || (code >= 0x2018 && code <= 0x201a)) return 1;
+  return code == '"' || (code >= 0x201c && code <= 0x201e) ? 2 : 0;
+}
+
+/// A character with the bytes that it was read from.
+struct Character {
+  std::string_view bytes;
+  /// Zero for a byte that is not UTF-8.
+  char32_t code;
+};
+
+std::vector<Character> characters_of(std::string_view text) {
+  std::vector<Character> characters;
+  while (!text.empty()) {
+    const std::string_view before = text;
+    const char32_t code = detail::take_character(text).value_or(0);
+    characters.push_back({before.substr(0, before.size() - text.size()), code});
+  }
+  return characters;
+}
+
 }  // namespace
 
 std::string lower_case(std::string_view text) {
@@ -32,22 +64,71 @@ std::string lower_case(std::string_view text) {
 }
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r\n\v\f";
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
+  const auto characters = characters_of(text);
+  for (auto c = characters.begin(); c != characters.end() && is_blank(c->code); ++c)
+    text.remove_prefix(c->bytes.size());
+  for (auto c = characters.rbegin(); !text.empty() && is_blank(c->code); ++c)
+    text.remove_suffix(c->bytes.size());
+  return text;
+}
+
+std::string plain(std::string_view text) {
+  std::string result;
+  for (const auto& [bytes, code] : characters_of(text))
+    result += is_blank(code) ? std::string_view(" ") : is_dash(code) ? "-" : bytes;
+  return result;
+}
+
+std::size_t quotation_size(std::string_view text) {
+  if (text.empty()) return 0;
+  std::string_view rest = text;
+  const int strokes = strokes_of_quote(detail::take_character(rest).value_or(0));
+  while (strokes > 0 && !rest.empty())
+    if (strokes_of_quote(detail::take_character(rest).value_or(0)) == strokes)
+      return text.size() - rest.size();
+  return 0;
+}
+
+std::string_view unquote(std::string_view text) {
+  text = trim(text);
+  if (text.empty() || quotation_size(text) != text.size()) return text;
+  const auto characters = characters_of(text);
+  text.remove_prefix(characters.front().bytes.size());
+  text.remove_suffix(characters.back().bytes.size());
+  return text;
+}
+
+std::string name_foreign_character(std::string_view text) {
+  for (const auto& [bytes, code] : characters_of(text)) {
+    const unsigned first_byte = static_cast<unsigned char>(bytes[0]);
+    if (first_byte < 0x80) continue;
+    if (code == 0)
+      return fmt::format("The byte 0x{:X} is not UTF-8. Save the text in that encoding. ",
+                         first_byte);
+    return fmt::format("The {} \"{}\" (U+{:04X}) is not ASCII. ",
+                       is_blank(code)  ? "no-break or other Unicode space"
+                       : is_dash(code) ? "Unicode minus or dash"
+                                       : "character",
+                       bytes, static_cast<unsigned>(code));
+  }
+  return "";
 }
 
 std::string suggest(const std::string& word, const std::vector<std::string>& known) {
   if (known.empty()) return "There is none to choose from.";
   const std::string* nearest = nullptr;
   std::size_t least = std::min(word.size(), 2 + word.size() / 3);
+  const std::string typed = lower_case(plain(word));
   for (const std::string& candidate : known)
-    if (const std::size_t d = distance(lower_case(word), lower_case(candidate)); d < least) {
+    if (const std::size_t d = distance(typed, lower_case(candidate)); d < least) {
       least = d;
       nearest = &candidate;
     }
-  return nearest ? fmt::format("Did you mean \"{}\"?", *nearest)
-                 : fmt::format("Choose from: {}.", fmt::join(known, ", "));
+  if (!nearest) return fmt::format("Choose from: {}.", fmt::join(known, ", "));
+  // The two may look the same.
+  const bool is_ascii = name_foreign_character(*nearest).empty();
+  return fmt::format("{}Did you mean \"{}\"?", is_ascii ? name_foreign_character(word) : "",
+                     *nearest);
 }
 
 }  // namespace sumac::cli

@@ -93,7 +93,8 @@ class Registry {
 Contacts::Contacts(const RootedForest& forest, const CellEntities& entities) {
   const int dim = forest.dimension;
   const bool may_hang = forest.min_level < forest.max_level;
-  if (!may_hang && forest.roots->periods.empty() && mpi::size(forest.comm) == 1) return;
+  const bool is_periodic = !forest.roots->periodic_entities.entries.empty();
+  if (!may_hang && !is_periodic && mpi::size(forest.comm) == 1) return;
 
   const std::vector<Claim> claims = outer_entities(forest, entities);
   const Registry registry(forest.comm, claims);

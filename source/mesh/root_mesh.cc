@@ -8,6 +8,7 @@
 
 #include "cell_polynomial.h"
 #include "entity_table.h"
+#include "signed_classes.h"
 #include "tensor_grid.h"
 
 namespace sumac::detail {
@@ -57,9 +58,11 @@ std::vector<int> assign_labels(const std::vector<CoarseMesh::Group>& given, std:
 }
 
 /// Spreads the labels of `mesh.faces` to [cell][face], and marks the faces that two cells share.
+/// Those cells are joined in `parts`.
 std::vector<int> labels_by_cell(const CoarseMesh& mesh, const std::vector<int>& labels,
                                 const std::vector<Root>& cells,
-                                const std::vector<std::uint32_t>& vertex_numbers) {
+                                const std::vector<std::uint32_t>& vertex_numbers,
+                                SignedClasses& parts) {
   const int dim = mesh.dim;
   EntityTable faces(cells.size(), dim);
   std::vector<int> label_of_face;
@@ -78,13 +81,17 @@ std::vector<int> labels_by_cell(const CoarseMesh& mesh, const std::vector<int>& 
       numbers.push_back(faces.insert(
           sorted(corners_of(cell.vertices.data(), entity_shapes[face_entity(dim, face)]))));
   label_of_face.resize(faces.size());
-  std::vector<bool> has_cell(faces.size());
-  for (const std::uint32_t number : numbers) {
-    if (has_cell[number]) label_of_face[number] = inner_label;
-    has_cell[number] = true;
-  }
-  std::vector<int> result(numbers.size());
+  std::vector<std::uint32_t> last_cell(faces.size(), EntityTable::none);
   auto number = numbers.begin();
+  for (std::uint32_t cell = 0; cell < cells.size(); ++cell)
+    for (int face = 0; face < 2 * dim; ++face, ++number) {
+      const std::uint32_t neighbor = std::exchange(last_cell[*number], cell);
+      if (neighbor == EntityTable::none) continue;
+      label_of_face[*number] = inner_label;
+      parts.join(cell, neighbor, false);
+    }
+  std::vector<int> result(numbers.size());
+  number = numbers.begin();
   for (const Root& cell : cells)
     for (int face = 0; face < 2 * dim; ++face)
       result[std::size_t{cell.source} * 2 * dim + face] = label_of_face[*number++];
@@ -99,9 +106,15 @@ RootMesh::RootMesh(CoarseMesh mesh, std::vector<PeriodicPair> pairs)
   std::vector<std::uint32_t> vertex_numbers;
   roots = roots_along_curve(source, vertex_numbers);
   cell_labels = assign_labels(source.materials, roots.size(), materials);
+  SignedClasses parts(roots.size());
   face_labels = labels_by_cell(
       source, assign_labels(source.boundaries, source.faces.size() >> (dim - 1), boundaries), roots,
-      vertex_numbers);
+      vertex_numbers, parts);
+  cell_parts.resize(roots.size());
+  for (std::size_t root = 0; root < roots.size(); ++root) {
+    const std::size_t first = parts.find(root).first;
+    cell_parts[roots[root].source] = first == root ? n_parts++ : part(first);
+  }
   if (!orient_and_link()) {
     roots = split_cells(dim, roots);
     orient_and_link();

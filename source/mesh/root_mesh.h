@@ -25,6 +25,7 @@ struct RootMesh {
   Point<3> point(std::size_t root, const Point<3>& xi) const;
 
   int material(std::size_t root) const { return cell_labels[roots[root].source]; }
+  std::uint32_t part(std::size_t root) const { return cell_parts[roots[root].source]; }
   /// The label of a root's face: zero on a boundary without a group, and `inner_label` inside the
   /// mesh. A periodic face keeps its label.
   int boundary_label(std::size_t root, int face) const;
@@ -39,6 +40,9 @@ struct RootMesh {
   std::vector<Group> materials;
   std::vector<int> cell_labels;  ///< For each cell of `source`.
   std::vector<int> face_labels;  ///< For each face of each cell of `source`.
+  /// A part is all the cells that can be reached from one across faces, but for periodic ones.
+  std::uint32_t n_parts = 0;
+  std::vector<std::uint32_t> cell_parts;  ///< For each cell of `source`.
   /// For each periodic face, its partner.
   std::map<RootFace, Link> links;
   /// Those of `source`, and our own.

@@ -1,7 +1,6 @@
 #include "root_summary.h"
 
 #include "../base/exchange.h"
-#include "signed_classes.h"
 #include "sumac/base/log.h"
 
 namespace sumac::detail {
@@ -34,7 +33,6 @@ RootSummary::RootSummary(CoarseMesh mesh, std::vector<PeriodicPair> pairs, MPI_C
   n_roots = from_root(comm, n_roots);
   n_parts = from_root(comm, n_parts);
   broadcast(comm, material_labels);
-  broadcast(comm, periods);
   broadcast(comm, periodic_entities.entries);
 }
 
@@ -45,32 +43,10 @@ void RootSummary::summarize() {
   dim = whole->source.dim;
   geometry_degree = whole->geometry_degree();
   n_roots = whole->roots.size();
+  n_parts = whole->n_parts;
   const std::set<int> labels(whole->cell_labels.begin(), whole->cell_labels.end());
   material_labels.assign(labels.begin(), labels.end());
   periodic_entities = find_periodic_entities(*whole);
-  find_parts();
-}
-
-void RootSummary::find_parts() {
-  const auto& roots = whole->roots;
-  SignedClasses vertices(count_vertices(roots));
-  for (const Root& root : roots)
-    for (int v = 1; v < 1 << dim; ++v) vertices.join(root.vertices[0], root.vertices[v], false);
-  for (const auto& [face, link] : whole->links)
-    vertices.join(roots[face.first].vertices[0], roots[link.root].vertices[0], false);
-
-  std::map<std::size_t, std::uint32_t> numbers;
-  part_of_root.reserve(n_roots);
-  for (const Root& root : roots)
-    part_of_root.push_back(
-        numbers.try_emplace(vertices.find(root.vertices[0]).first, numbers.size()).first->second);
-  n_parts = numbers.size();
-
-  std::set<std::pair<std::uint32_t, std::size_t>> parts_and_pairs;
-  for (const auto& [face, link] : whole->links)
-    parts_and_pairs.emplace(part_of_root[link.root], link.pair);
-  for (const auto& [part, pair] : parts_and_pairs)
-    periods.push_back({part, whole->periodic_pairs[pair].shift});
 }
 
 }  // namespace sumac::detail

@@ -12,12 +12,6 @@ namespace sumac::detail {
 /// What every rank knows of a mesh's roots. Nothing in it grows with the volume of the mesh, but on
 /// rank 0. Meshes that share it come from the same cells.
 struct RootSummary {
-  /// A translation that carries a connected part of the mesh onto itself.
-  struct Period {
-    std::uint32_t part;
-    Point<3> shift;
-  };
-
   RootSummary() = default;
   /// Collective. Only rank 0's arguments count.
   RootSummary(CoarseMesh mesh, std::vector<PeriodicPair> pairs, MPI_Comm comm);
@@ -32,18 +26,15 @@ struct RootSummary {
   std::uint32_t n_roots = 0;
   /// The material tags that cells have, in ascending order.
   std::vector<int> material_labels;
-  /// The number of parts that share no vertex and no periodic side.
+  /// See `RootMesh::n_parts`.
   std::uint32_t n_parts = 0;
-  std::vector<Period> periods;
   PeriodicEntities periodic_entities;
 
-  // Only rank 0 has these.
+  /// Only rank 0 has it.
   std::unique_ptr<const RootMesh> whole;
-  std::vector<std::uint32_t> part_of_root;
 
  private:
   void summarize();
-  void find_parts();
 };
 
 }  // namespace sumac::detail

@@ -9,7 +9,7 @@ namespace {
 Tree describe_tree(const RootSummary& roots, std::uint32_t root) {
   const RootMesh& whole = *roots.whole;
   Tree tree{whole.roots[root].number,
-            roots.part_of_root[root],
+            whole.part(root),
             whole.material(root),
             {},
             whole.roots[root].vertices};

@@ -9,7 +9,7 @@ namespace sumac::detail {
 struct Tree {
   /// See `Root::number`.
   std::uint32_t root;
-  /// See `RootSummary::n_parts`.
+  /// See `RootMesh::n_parts`.
   std::uint32_t part;
   int material;
   /// A periodic face has `inner_label` too.

@@ -70,7 +70,7 @@ class BadInput(RefusalTest):
 class Failures(RefusalTest):
     def test_a_fault_on_one_rank_ends_all(self) -> None:
         self.assert_refused(SQUARE, "equation.diffusivity=1.8-x-y", r"at \(0\.\d+, .*positive")
-        self.assert_refused(SQUARE, "probes.far=1.01,0.5", "outside the mesh")
+        self.assert_refused(SQUARE, "probes.far=1.1,0.5", "outside the mesh")
 
     def test_a_failed_run_leaves_earlier_results_alone(self) -> None:
         options = "time.step=0.1 time.end=0.3 output.filename=heat "

@@ -37,12 +37,21 @@ TEST(Expression, FollowsTheUsualPrecedence) {
     EXPECT_DOUBLE_EQ(parse_expression(text)(at), value) << text;
 }
 
+TEST(Expression, ReadsNumbersFromFortranAndFromDocuments) {
+  for (const char* text : {"1d-3", "1.D-03", ".1d-2", "1e\u22123", "2e-3\u00a0\u2013\u202f1d-3"})
+    EXPECT_DOUBLE_EQ(parse_expression(text)(at), 1e-3) << text;
+  EXPECT_DOUBLE_EQ(parse_expression("1d1*d", {{"d", 3.0}})(at), 30);
+}
+
 TEST(Expression, RefusesWithTheFix) {
   for (const auto& [text, fix] :
        std::vector<std::pair<std::string, const char*>>{{"1,5", "1.5"},
                                                         {"x=1", "=="},
                                                         {"4<x<5", "&&"},
                                                         {"2x", "*"},
+                                                        {"2d", "*"},
+                                                        {"x\u00b2", "U+00B2"},
+                                                        {"1\xa0", "0xA0"},
                                                         {"x**2", "^"},
                                                         {"sqr(x)", "\"sqrt\""},
                                                         {"sin(1,5)", "1 argument"},

@@ -78,7 +78,7 @@ bool is_in_name(char c) { return is_letter(c) || is_digit(c); }
 class Parser {
  public:
   Parser(const std::string& text, const Constants& constants)
-      : text_(lower_case(text)), constants_(constants) {}
+      : text_(lower_case(plain(text))), constants_(constants) {}
 
   Expression whole() {
     Expression result = conditional();
@@ -165,6 +165,7 @@ class Parser {
     for (; is_in_name(next()); ++position_) name += next();
     for (const Constants* known : {&constants_, &built_in})
       if (const auto found = known->find(name); found != known->end()) return found->second;
+    refuse_foreign_character();
     if (accept("(")) return call(name);
     if (functions.count(name) > 0) fail(fmt::format("Write {}(...), with parentheses.", name));
     fail(fmt::format("The name \"{}\" is unknown. {}", name,
@@ -172,6 +173,9 @@ class Parser {
   }
 
   Expression number() {
+    // Fortran writes the exponent with a d.
+    const std::size_t letter = text_.find_first_not_of("0123456789.", position_);
+    if (letter != std::string::npos && text_[letter] == 'd') text_[letter] = 'e';
     double value = 0;
     const auto [end, error] =
         std::from_chars(text_.data() + position_, text_.data() + text_.size(), value);
@@ -215,12 +219,20 @@ class Parser {
   }
 
   [[noreturn]] void refuse_next(const std::string& expected) const {
+    refuse_foreign_character();
     const char* hint = "";
+    if (next() == '"' || next() == '\'') hint = " Quotes go round the whole value, or nowhere.";
     if (next() == ',') hint = " Decimals are written with a point, as in 1.5.";
     if (next() == '=') hint = " A comparison is written with ==.";
     if (next() == ';' || next() == '#') hint = " Put a space before a comment.";
     if (is_letter(next()) || next() == '(') hint = " A product is written with *.";
     fail(fmt::format("Expected {}.{}", expected, hint));
+  }
+
+  void refuse_foreign_character() const {
+    if (static_cast<unsigned char>(next()) > 0x7f)
+      fail(name_foreign_character(text_.substr(position_)) +
+           "Write a formula as in 2.5e-3*pi*x^2.");
   }
 
   [[noreturn]] void fail(const std::string& message) const {

@@ -1,8 +1,15 @@
-// A steady problem has a unique solution if its conditions see every mode of zero energy. They do
-// if the Gram matrix of those modes, taken over the points that are held, is regular.
+// A steady problem has a unique solution if its conditions rule out every mode of zero energy. Such
+// a mode is a constant, or a rigid motion, on each part of the mesh. It vanishes at the points that
+// are held, and agrees where parts are joined. These are linear equations in its amplitudes.
+
+#include <fmt/core.h>
 
 #include <numeric>
 
+#include "base/exchange.h"
+#include "mesh/joints.h"
+#include "mesh/signed_classes.h"
+#include "problem/block_equations.h"
 #include "problem/layout.h"
 #include "sumac/base/log.h"
 #include "sumac/base/mpi.h"
@@ -10,36 +17,37 @@
 namespace sumac::cli {
 namespace {
 
-/// Three translations, and the rotations about three axes.
-constexpr int n_modes = 6;
-using Gram = Matrix<double, n_modes>;
-
-/// The modes' values in one component at `x`. With a `weight` of zero, their change along `x`.
-void hold(Gram& gram, const Point<3>& x, int component, double weight = 1) {
-  Tensor<double, n_modes> modes{};
-  modes[component] = weight;
-  modes[3 + (component + 1) % 3] = x[(component + 2) % 3];
-  modes[3 + (component + 2) % 3] = -x[(component + 1) % 3];
-  for (int i = 0; i < n_modes; ++i) gram[i] += modes[i] * modes;
-}
-
-bool is_regular(Gram gram, const std::vector<int>& modes, double tolerance) {
-  const double noise = tolerance * trace(gram);
-  for (const int i : modes) {
-    if (gram[i][i] <= noise) return false;
-    for (const int j : modes)
-      if (j > i) gram[j] -= gram[j][i] / gram[i][i] * gram[i];
+/// The modes of one part: a translation for each component, and in elasticity the rotations.
+class RigidModes {
+ public:
+  /// Collective.
+  RigidModes(const Layout& layout, const detail::MeshArrays& mesh, MPI_Comm comm)
+      : n_components(layout.n_components) {
+    if (!layout.problem.is_elasticity) return;
+    bounds_.emplace(mesh, comm);
+    n_rotations_ = layout.dim == 2 ? 1 : 3;
   }
-  return true;
-}
 
-std::vector<int> free_modes(const Layout& layout) {
-  std::vector<int> modes(layout.n_components);
-  std::iota(modes.begin(), modes.end(), 0);
-  for (int axis = layout.dim == 2 ? 2 : 0; axis < 3 && layout.problem.is_elasticity; ++axis)
-    modes.push_back(3 + axis);
-  return modes;
-}
+  std::size_t size() const { return n_components + n_rotations_; }
+
+  /// The value of each mode in one component. They are at most one on the mesh.
+  BlockEquations::Row values(const Point<3>& point, int component) const {
+    BlockEquations::Row row(size());
+    row[component] = 1;
+    if (!bounds_) return row;
+    Point<3> direction{};
+    direction[component] = 1;
+    const Point<3> moment = cross((point - bounds_->lower) / bounds_->diameter(), direction);
+    std::copy_n(moment.entries + 3 - n_rotations_, n_rotations_, row.begin() + n_components);
+    return row;
+  }
+
+  const int n_components;
+
+ private:
+  std::optional<Bounds> bounds_;
+  int n_rotations_ = 0;
+};
 
 /// Whether the terms without a gradient change when a constant is added to u.
 bool ties_down(const Formulas& data, Variables at) {
@@ -64,64 +72,162 @@ bool may_tie_down(const Formulas& data) {
   });
 }
 
+/// What holds the parts of a mesh, and what joins them. Its calls are collective.
+class Supports {
+ public:
+  Supports(const Layout& layout, const detail::MeshState& state)
+      : layout_(layout),
+        forest_(state.own_forest()),
+        mesh_(*state.arrays()),
+        modes_(layout, mesh_, forest_.comm),
+        quadrature_(mesh_, layout.problem.degree + 1) {
+    if (forest_.roots->whole) joints_ = detail::find_joints(*forest_.roots->whole);
+  }
+
+  void add_boundaries() {
+    for (const Patch& patch : layout_.patches) {
+      const BoundaryInput& input = *patch.input;
+      if (!input.is_dirichlet && !may_tie_down(input.data)) continue;
+      for (const LocalIndex face : patch.faces) {
+        ReducedEquations& held = held_around(mesh_.boundary_faces[face].cell);
+        if (is_clearly_held(held)) continue;
+        quadrature_.on_face(face, [&](const double* point, double /*JxW*/) {
+          const Variables at = variables_at(mesh_.dim, point);
+          if (!input.is_dirichlet && !ties_down(input.data, at)) return;
+          for (int c = 0; c < modes_.n_components; ++c)
+            if (!input.is_free[c]) held.add(modes_.values({at[0], at[1], at[2]}, c));
+        });
+      }
+    }
+    send_to_root();
+  }
+
+  void add_reactions() {
+    for (std::size_t cell = 0; cell < mesh_.n_cells; ++cell) {
+      const Formulas& data = layout_.materials.at(mesh_.materials[cell]);
+      ReducedEquations& held = held_around(cell);
+      if (is_clearly_held(held) || !may_tie_down(data)) continue;
+      quadrature_.on_cell(cell, [&](const double* point, double /*JxW*/) {
+        if (ties_down(data, variables_at(mesh_.dim, point))) held.add(modes_.values({}, 0));
+      });
+    }
+    send_to_root();
+  }
+
+  /// Whether nothing could move if all joints were rigid.
+  bool hold_each_assembly() const {
+    bool all_are_held = false;
+    if (forest_.roots->whole) {
+      detail::SignedClasses assemblies(forest_.roots->n_parts);
+      for (const detail::Joint& joint : joints_)
+        assemblies.join(joint.parts[0], joint.parts[1], false);
+      std::vector<std::uint32_t> numbers(forest_.roots->n_parts);
+      std::uint32_t n_assemblies = 0;
+      for (std::size_t part = 0; part < numbers.size(); ++part) {
+        const std::size_t first = assemblies.find(part).first;
+        numbers[part] = first == part ? n_assemblies++ : numbers[first];
+      }
+      all_are_held = !find_free_body(n_assemblies, numbers);
+    }
+    return detail::from_root(forest_.comm, all_are_held);
+  }
+
+  /// A joint of a part that can move, if there is one. Each assembly must be held.
+  std::optional<detail::Joint> find_hinge() const {
+    std::vector<detail::Joint> found;
+    if (!joints_.empty()) {
+      std::vector<std::uint32_t> parts(forest_.roots->n_parts);
+      std::iota(parts.begin(), parts.end(), 0);
+      const auto free_part = find_free_body(parts.size(), parts);
+      // Shared vertices come before periodic images.
+      for (const detail::Joint& joint : joints_)
+        if (found.empty() && (joint.parts[0] == free_part || joint.parts[1] == free_part))
+          found.push_back(joint);
+    }
+    detail::broadcast(forest_.comm, found);
+    if (found.empty()) return {};
+    return found[0];
+  }
+
+ private:
+  /// An equation that the amplitudes of a part's modes satisfy.
+  struct Constraint {
+    std::uint32_t part;
+    std::array<double, 6> row;
+  };
+
+  ReducedEquations& held_around(std::size_t cell) {
+    const std::uint32_t part = forest_.trees()[forest_.keys[cell].tree].part;
+    return held_here_.try_emplace(part, modes_.size()).first->second;
+  }
+
+  /// Such a part needs no more points, so the search mostly ends at its first face.
+  bool is_clearly_held(const ReducedEquations& held) const {
+    return held.determine(modes_.size(), 1e-4 * held.norm());
+  }
+
+  void send_to_root() {
+    detail::Mail<Constraint> mail(mpi::size(forest_.comm));
+    for (const auto& [part, held] : held_here_)
+      for (const auto& row : held.rows())
+        if (!row.empty())
+          std::copy(row.begin(), row.end(), mail[0].emplace_back(Constraint{part, {}}).row.begin());
+    constraints_ = detail::deliver(forest_.comm, std::move(mail));
+  }
+
+  /// On rank 0. The parts of one body move as one.
+  std::optional<std::uint32_t> find_free_body(
+      std::size_t n_bodies, const std::vector<std::uint32_t>& body_of_part) const {
+    BlockEquations equations(n_bodies, modes_.size());
+    for (const auto& from_one_rank : constraints_)
+      for (const auto& [part, row] : from_one_rank)
+        equations.add(body_of_part[part], {row.begin(), row.begin() + modes_.size()});
+    for (const detail::Joint& joint : joints_)
+      for (int c = 0; c < modes_.n_components; ++c)
+        equations.add(body_of_part[joint.parts[0]], modes_.values(joint.points[0], c),
+                      body_of_part[joint.parts[1]], modes_.values(joint.points[1], c));
+    return std::move(equations).find_free_block();
+  }
+
+  const Layout& layout_;
+  const detail::RootedForest& forest_;
+  const detail::MeshArrays& mesh_;
+  RigidModes modes_;
+  HostQuadrature quadrature_;
+  /// By part, from this rank's cells.
+  std::map<std::uint32_t, ReducedEquations> held_here_;
+  // Only rank 0 has these.
+  std::vector<detail::Joint> joints_;
+  detail::Mail<Constraint> constraints_;
+};
+
 }  // namespace
 
 bool is_anchored(const Layout& layout, const detail::MeshState& state) {
   const LogEvent event("anchors");
-  const detail::RootedForest& forest = state.own_forest();
-  const detail::MeshArrays& mesh = *state.arrays();
-  const auto modes = free_modes(layout);
-  const int n_parts = static_cast<int>(forest.roots->n_parts);
-  const auto part_of = [&](std::size_t cell) {
-    return forest.trees()[forest.keys[cell].tree].part;
-  };
-  std::vector<Gram> grams(n_parts);
-  // A part that is clearly held needs no more points, so the search mostly ends at its first face.
-  std::vector<double> is_held(n_parts);
-  // Only rotations depend on the position.
-  std::optional<Bounds> bounds;
-  if (layout.problem.is_elasticity) bounds.emplace(mesh, forest.comm);
-  HostQuadrature quadrature(mesh, layout.problem.degree + 1);
-
-  for (const Patch& patch : layout.patches) {
-    const BoundaryInput& input = *patch.input;
-    if (!input.is_dirichlet && !may_tie_down(input.data)) continue;
-    for (const LocalIndex face : patch.faces) {
-      const auto part = part_of(mesh.boundary_faces[face].cell);
-      if (is_held[part] > 0) continue;
-      quadrature.on_face(face, [&](const double* point, double /*JxW*/) {
-        const Variables at = variables_at(mesh.dim, point);
-        if (!input.is_dirichlet && !ties_down(input.data, at)) return;
-        Point<3> x{};
-        if (bounds) x = (Point<3>{at[0], at[1], at[2]} - bounds->lower) / bounds->diameter();
-        for (int c = 0; c < layout.n_components; ++c)
-          if (!input.is_free[c]) hold(grams[part], x, c);
-      });
-      is_held[part] = is_regular(grams[part], modes, 1e-8);
-    }
+  const Problem& problem = layout.problem;
+  Supports supports(layout, state);
+  supports.add_boundaries();
+  if (!supports.hold_each_assembly()) {
+    if (std::none_of(layout.materials.begin(), layout.materials.end(),
+                     [](const auto& entry) { return may_tie_down(entry.second); }))
+      return false;
+    supports.add_reactions();
+    if (!supports.hold_each_assembly()) return false;
   }
-  for (const auto& [part, shift] : forest.roots->periods)
-    for (int c = 0; c < layout.n_components && bounds; ++c)
-      hold(grams[part], shift / bounds->diameter(), c, 0);
-  mpi::sum(forest.comm, grams[0][0].entries, n_parts * n_modes * n_modes);
-  mpi::sum(forest.comm, is_held.data(), n_parts);
+  // A single joint passes a constant on.
+  if (!problem.is_elasticity) return true;
 
-  const bool has_reaction =
-      std::any_of(layout.materials.begin(), layout.materials.end(),
-                  [](const auto& entry) { return may_tie_down(entry.second); });
-  for (std::size_t cell = 0; cell < mesh.n_cells && has_reaction; ++cell) {
-    const Formulas& data = layout.materials.at(mesh.materials[cell]);
-    double& held = is_held[part_of(cell)];
-    if (held == 0 && may_tie_down(data))
-      quadrature.on_cell(cell, [&](const double* point, double /*JxW*/) {
-        held += ties_down(data, variables_at(mesh.dim, point));
-      });
-  }
-  mpi::sum(forest.comm, is_held.data(), n_parts);
-
-  for (int part = 0; part < n_parts; ++part)
-    if (is_held[part] == 0 && !is_regular(grams[part], modes, 1e-13)) return false;
-  return true;
+  const auto hinge = supports.find_hinge();
+  if (hinge && !hinge->is_periodic && !problem.eigen)
+    problem.mesh.source.refuse(fmt::format(
+        "The mesh is a mechanism, so there is no unique solution: parts that share only a {} can "
+        "turn against each other. One that can move has such a joint at {}. Join the parts along "
+        "{}, or hold each with a dirichlet boundary.",
+        layout.dim == 2 ? "vertex" : "vertex or an edge",
+        detail::describe_point(layout.dim, hinge->points[0].entries),
+        layout.dim == 2 ? "an edge" : "a face"));
+  return !hinge;
 }
 
 }  // namespace sumac::cli

@@ -67,7 +67,7 @@ std::string resolve_group(const Section& section, const std::string& name,
   const auto names = detail::names_of(groups);
   std::vector<std::string> alike;
   for (const std::string& other : names)
-    if (lower_case(other) == lower_case(name)) alike.push_back(other);
+    if (lower_case(plain(other)) == lower_case(plain(name))) alike.push_back(other);
   if (alike.size() != 1)
     section.refuse(fmt::format("The mesh has no {} group \"{}\". {}", section.kind, name,
                                suggest(name, names)));

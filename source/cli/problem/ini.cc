@@ -1,13 +1,13 @@
 #include "problem/ini.h"
 
 #include <fmt/core.h>
-#include <ini.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <set>
 #include <sstream>
 
+#include "../../base/utf8.h"
 #include "sumac/base/error.h"
 #include "text.h"
 
@@ -21,7 +21,7 @@ Section named(std::string_view title, const std::string& origin) {
   const std::size_t dot = title.find('.');
   Section section{lower_case(trim(title.substr(0, dot))), "", origin, {}};
   if (dot == std::string_view::npos) return section;
-  section.name = trim(title.substr(dot + 1));
+  section.name = unquote(title.substr(dot + 1));
   if (section.name.empty()) section.refuse("A name must follow the dot.");
   return section;
 }
@@ -34,26 +34,42 @@ Section& find_or_add(std::vector<Section>& sections, const Section& wanted, bool
   return sections.emplace_back(wanted);
 }
 
-/// inih sees one line at a time and no titles, since it tells no line numbers, cuts long titles
-/// and drops empty sections.
-std::vector<Setting> parse_line(const std::string& line, const std::string& origin) {
-  static char comment_signs[] = ";#";
-  ini_inline_comment_prefixes = comment_signs;
-  ini_max_line = max_line_size + 3;
-  const auto keep = [](void* found, const char* /*section*/, const char* key, const char* value) {
-    static_cast<std::vector<Setting>*>(found)->push_back({lower_case(key), value, "", ""});
-    return *key ? 1 : 0;
-  };
-  std::vector<Setting> found;
-  if (ini_parse_string(line.c_str(), keep, &found) != 0)
-    throw InputError(origin + ": Expected \"key = value\", \"[section]\" or a comment after #.");
-  return found;
+bool is_blank_or_comment(std::string_view text) {
+  text = trim(text);
+  return text.empty() || text[0] == '#' || text[0] == ';';
+}
+
+/// The text before the first # or ; that follows a blank.
+std::string_view before_comment(std::string_view text) {
+  for (std::size_t start = 0, sign = 0;
+       (sign = text.find_first_of("#;", start)) != std::string::npos; start = sign + 1)
+    if (sign > start && plain(text.substr(start, sign - start)).back() == ' ')
+      return text.substr(0, sign);
+  return text;
+}
+
+/// Reads "key = value" or "key: value". Quotes round the value protect a # or ; in it.
+Setting parse_setting(std::string_view line, const std::string& origin) {
+  const std::size_t equals = before_comment(line).find_first_of("=:");
+  if (equals == 0 || equals == std::string::npos)
+    throw InputError(
+        fmt::format(R"({}: {}Expected "key = value", "[section]" or a comment after #.)", origin,
+                    name_foreign_character(before_comment(line))));
+  const std::string_view rest = line.substr(equals + 1);
+  const std::string_view value = trim(rest);
+  const std::size_t quoted = quotation_size(value);
+  const bool is_quoted = quoted > 0 && is_blank_or_comment(value.substr(quoted));
+  return {lower_case(trim(line.substr(0, equals))),
+          std::string(unquote(is_quoted ? value.substr(0, quoted) : before_comment(rest))), origin,
+          ""};
 }
 
 }  // namespace
 
 void Setting::refuse(const std::string& reason) const {
-  constexpr std::size_t shown = 80;
+  std::size_t shown = 80;
+  // The cut must not fall inside a character of UTF-8.
+  while (shown < value.size() && (value[shown] & 0xc0) == 0x80) ++shown;
   throw InputError(fmt::format("{}: {} = {}{}: {}", origin, key, value.substr(0, shown),
                                value.size() > shown ? "..." : "", reason));
 }
@@ -89,6 +105,8 @@ void Section::allow(const std::vector<std::string>& keys) const {
 std::vector<Section> parse_ini(const std::string& contents, const std::string& path) {
   if (contents.size() > max_file_size)
     throw InputError(path + ": A problem file may have at most 1 MiB.");
+  if (contents.rfind("\xFF\xFE", 0) == 0 || contents.rfind("\xFE\xFF", 0) == 0)
+    throw InputError(path + ": This is UTF-16 text. Save it as UTF-8.");
   if (contents.find('\0') != std::string::npos)
     throw InputError(path + ": This is not UTF-8 text. Save it in that encoding.");
   const std::string_view mark = "\xEF\xBB\xBF";
@@ -105,19 +123,18 @@ std::vector<Section> parse_ini(const std::string& contents, const std::string& p
       throw InputError(origin + ": Lines must end with LF or CRLF, and not with CR alone.");
     if (line[0] == '[') {
       const std::size_t end = line.find(']');
-      if (end == std::string::npos || !parse_line(line.substr(end + 1), origin).empty())
+      if (end == std::string::npos || !is_blank_or_comment(line.substr(end + 1)))
         throw InputError(origin + ": Write the title as [section], on a line of its own.");
       section = &find_or_add(sections, named(line.substr(1, end - 1), origin), false);
       continue;
     }
-    for (Setting& setting : parse_line(line, origin)) {
-      setting.origin = origin;
-      setting.folder = std::filesystem::path(path).parent_path();
-      if (!section) setting.refuse("Put it under a title, such as [mesh].");
-      if (const Setting* first = section->find(setting.key))
-        setting.refuse(fmt::format("It is given twice, first at {}. Remove one.", first->origin));
-      section->options.push_back(setting);
-    }
+    if (is_blank_or_comment(line)) continue;
+    Setting setting = parse_setting(line, origin);
+    setting.folder = std::filesystem::path(path).parent_path();
+    if (!section) setting.refuse("Put it under a title, such as [mesh].");
+    if (const Setting* first = section->find(setting.key))
+      setting.refuse(fmt::format("It is given twice, first at {}. Remove one.", first->origin));
+    section->options.push_back(setting);
   }
   return sections;
 }
@@ -127,11 +144,18 @@ std::vector<Override> take_overrides(std::vector<std::string>& arguments) {
   std::vector<std::string> rest;
   for (auto argument = arguments.begin(); argument != arguments.end(); ++argument) {
     const std::size_t equals = argument->find('=');
-    if ((*argument)[0] != '-' || argument->find('.') >= equals) {
+    const std::string option = argument->substr(0, equals);
+    // An option that is copied from a document may start with Unicode dashes.
+    const std::string retyped = plain(option);
+    if (retyped[0] != '-' || option.find('.') == std::string::npos) {
       rest.push_back(*argument);
       continue;
     }
-    const std::string name = argument->substr(0, equals).substr(argument->find_first_not_of('-'));
+    std::string_view undashed = option;
+    for (std::size_t i = 0; retyped[i] == '-'; ++i) detail::take_character(undashed);
+    const std::string name(undashed);
+    if (equals == std::string::npos && name.find("\xC2\xA0") != std::string::npos)
+      throw InputError(fmt::format("The option -{} has a no-break space. Type a plain one.", name));
     if (equals == std::string::npos && ++argument == arguments.end())
       throw InputError(fmt::format("The option -{} needs a value.", name));
     overrides.push_back(
@@ -145,7 +169,7 @@ void apply_overrides(const std::vector<Override>& overrides, std::vector<Section
   std::set<std::string> seen;
   for (const auto& [name, value] : overrides) {
     const std::size_t dot = name.rfind('.');
-    const Setting given{lower_case(name.substr(dot + 1)), std::string(trim(value)),
+    const Setting given{lower_case(name.substr(dot + 1)), std::string(unquote(value)),
                         "option -" + name, ""};
     Section& section = find_or_add(sections, named(name.substr(0, dot), given.origin), true);
     if (!seen.insert(section.title() + given.key).second)

@@ -34,8 +34,8 @@ struct Layout {
   Dirichlet dirichlet;
 };
 
-/// Collective. Whether the conditions rule out constants, or rigid motions, on each connected part
-/// of the mesh.
+/// Collective. Whether the conditions rule out constants, or rigid motions, on each part of the
+/// mesh. Refuses a mechanism, but in an eigenproblem, where it only adds zero eigenvalues.
 bool is_anchored(const Layout& layout, const detail::MeshState& mesh);
 
 }  // namespace sumac::cli

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <sstream>
 
 #include "sumac/base/error.h"
 #include "text.h"
@@ -11,15 +10,32 @@
 namespace sumac::cli {
 namespace {
 
-/// The entries of a list, which commas or else spaces separate.
-std::vector<Setting> split(const Setting& setting) {
-  const char separator = setting.value.find(',') == std::string::npos ? ' ' : ',';
-  std::istringstream stream(setting.value);
-  std::vector<Setting> entries;
-  for (Setting entry = setting; std::getline(stream, entry.value, separator);) {
-    entry.value = std::string(trim(entry.value));
-    if (separator == ',' || !entry.value.empty()) entries.push_back(entry);
+/// Cuts the text at each separator that is outside parentheses and quotes.
+std::vector<std::string> cut(std::string_view text, char separator) {
+  std::vector<std::string> pieces(1);
+  for (int depth = 0; !text.empty();) {
+    const std::size_t size = std::max<std::size_t>(1, quotation_size(text));
+    depth += (text[0] == '(') - (text[0] == ')');
+    if (text[0] == separator && depth == 0)
+      pieces.emplace_back();
+    else
+      pieces.back() += text.substr(0, size);
+    text.remove_prefix(size);
   }
+  return pieces;
+}
+
+/// The entries of a list, which commas or else blanks separate. It may stand in parentheses.
+std::vector<std::string> split(const std::string& list, bool may_be_enclosed = true) {
+  std::vector<std::string> entries = cut(list, ',');
+  if (entries.size() == 1) {
+    entries = cut(list, ' ');
+    entries.erase(std::remove(entries.begin(), entries.end(), ""), entries.end());
+  } else if (trim(entries.back()).empty()) {
+    entries.pop_back();
+  }
+  if (may_be_enclosed && entries.size() == 1 && list.front() == '(' && list.back() == ')')
+    if (auto inner = split(list.substr(1, list.size() - 2), false); inner.size() > 1) return inner;
   return entries;
 }
 
@@ -72,7 +88,9 @@ double Values::number(const Setting& setting) const { return formula(setting, ""
 
 Numbers Values::numbers(const Setting& setting) const {
   Numbers list{{}, setting};
-  for (const Setting& entry : split(setting)) list.values.push_back(number(entry));
+  for (const std::string& entry : split(plain(setting.value)))
+    list.values.push_back(
+        number({setting.key, std::string(unquote(entry)), setting.origin, setting.folder}));
   return list;
 }
 
@@ -96,7 +114,8 @@ void Values::read(const Section& section, const std::string& key, double& value,
 }
 
 int choose(const Setting& setting, const std::vector<std::string>& choices) {
-  const auto found = std::find(choices.begin(), choices.end(), lower_case(setting.value));
+  const auto found =
+      std::find(choices.begin(), choices.end(), lower_case(plain(trim(setting.value))));
   if (found == choices.end())
     setting.refuse("There is no such choice. " + suggest(setting.value, choices));
   return static_cast<int>(found - choices.begin());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mesh/point_search.h"
 #include "problem/geometry.h"
 #include "run/report.h"
 #include "sumac/linalg/vector.h"
@@ -10,8 +11,12 @@ namespace sumac::cli {
 /// Points at which a field is read. All calls are collective.
 class Probes {
  public:
-  /// Refuses a point outside the mesh.
+  /// A point outside the mesh is moved to the nearest one inside.
   Probes(const std::vector<Numbers>& points, const detail::MeshArrays& mesh, MPI_Comm comm);
+
+  /// Refuses a point that is farther out than a tenth of the nearest cell. Only a run's first mesh
+  /// is asked, since refinement shrinks the cells, but not their gap to a curved wall.
+  void refuse_distant() const;
 
   /// `u` is complete.
   NamedComponents read(const detail::SpaceArrays& space, const Vector<double>& u) const;
@@ -21,10 +26,8 @@ class Probes {
 
  private:
   struct Probe {
-    std::string name;
-    /// Set on one rank only.
-    std::optional<std::size_t> cell;
-    Point<3> xi;
+    Setting setting;
+    detail::NearestPoint place;
   };
 
   std::vector<Probe> probes_;
