@@ -81,6 +81,18 @@ class Mechanisms(RefusalTest):
         self.assert_refused(ELASTIC, "", "mechanism")
         self.assert_carries_its_weight(cells[:4], cells[4:])
 
+    def test_cubes_that_share_edges_make_a_stiff_lattice(self) -> None:
+        cells: list[Cell] = [c for c in itertools.product(range(3), repeat=3) if sum(c) % 2 == 1]
+        self.assert_carries_its_weight(cells[:1], cells[1:])
+        self.write_mesh([(-1, -1, 1)], cells)
+        self.assert_refused(ELASTIC, "", "mechanism")
+
+    def test_a_period_does_not_keep_a_body_from_sliding(self) -> None:
+        strip = ELASTIC.replace("file = cells.msh", "shape = square").replace(".1]", ".ymin]")
+        strip += "[boundary.xmin]\ntype = periodic\npartner = xmax\n"
+        self.assert_close(self.report(strip)["forces"]["ymin"][1], 1, 1e-6)
+        self.assert_refused(strip, "boundary.ymin.value_x=free", "move rigidly")
+
     def test_a_part_that_touches_nothing_is_no_mechanism(self) -> None:
         self.write_mesh([(0, 0)], [(2, 2)])
         self.assert_refused(ELASTIC, "", "move rigidly")

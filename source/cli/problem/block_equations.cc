@@ -10,6 +10,8 @@ namespace {
 
 /// Stiffness goes with the square of a pivot, so that of a smaller one is lost to rounding.
 constexpr double least_pivot = 3e-7;
+/// A shortcut trusts only pivots that are far above that.
+constexpr double clear_pivot = 1e-4;
 
 /// The rows that are not empty, scaled down so that many equations weigh no more than one.
 std::vector<BlockEquations::Row> normalized_rows(const ReducedEquations& equations) {
@@ -87,7 +89,10 @@ std::optional<BlockEquations::Block> BlockEquations::find_free_block() && {
     costs[block] = cost(block);
     queue.emplace(costs[block], block);
   };
-  for (Block block = 0; block < blocks_.size(); ++block) enqueue(block);
+  for (Block block = 0; block < blocks_.size(); ++block) {
+    try_with_each_neighbor(block);
+    enqueue(block);
+  }
 
   while (!queue.empty()) {
     const Block block = queue.extract(queue.begin()).value().second;
@@ -96,10 +101,12 @@ std::optional<BlockEquations::Block> BlockEquations::find_free_block() && {
     for (const Coupling& coupling : couplings)
       neighbors.insert(coupling.blocks.begin(), coupling.blocks.end());
     neighbors.erase(block);
-    if (costs[block] == 0)
+    if (costs[block] == 0) {
       substitute_zero(block, std::move(couplings));
-    else if (!eliminate(block, {neighbors.begin(), neighbors.end()}, couplings))
+      for (const Block neighbor : neighbors) try_with_each_neighbor(neighbor);
+    } else if (!eliminate(block, {neighbors.begin(), neighbors.end()}, std::move(couplings))) {
       return block;
+    }
     for (const Block neighbor : neighbors) enqueue(neighbor);
   }
   return {};
@@ -144,29 +151,55 @@ void BlockEquations::substitute_zero(Block block, std::vector<Coupling> coupling
   }
 }
 
-bool BlockEquations::eliminate(Block block, const std::vector<Block>& neighbors,
-                               const std::vector<Coupling>& couplings) {
-  // The block's columns come first, so that the later rows of the triangle are free of it.
+ReducedEquations BlockEquations::gather(Block block, const std::vector<Block>& neighbors,
+                                        const std::vector<Coupling>& couplings) const {
   const auto first_column = [&](Block member) {
     const auto place = std::lower_bound(neighbors.begin(), neighbors.end(), member);
     return member == block ? 0 : (1 + (place - neighbors.begin())) * block_size_;
   };
   const std::size_t n_columns = (1 + neighbors.size()) * block_size_;
   ReducedEquations front(n_columns);
+  // Taken from the bottom up, the rows of a triangle find their places after a few rotations.
   const auto add_to_front = [&](const std::vector<Block>& members, const std::vector<Row>& rows) {
-    for (const Row& row : rows) {
+    for (auto row = rows.rbegin(); row != rows.rend(); ++row) {
       Row spread(n_columns);
-      for (std::size_t m = 0; m < members.size() && !row.empty(); ++m)
-        std::copy_n(&row[m * block_size_], block_size_, &spread[first_column(members[m])]);
+      for (std::size_t m = 0; m < members.size() && !row->empty(); ++m)
+        std::copy_n(&(*row)[m * block_size_], block_size_, &spread[first_column(members[m])]);
       front.add(std::move(spread));
     }
   };
-  add_to_front({block}, blocks_[block].own.rows());
   for (const Coupling& coupling : couplings) add_to_front(coupling.blocks, coupling.rows);
+  add_to_front({block}, blocks_[block].own.rows());
+  return front;
+}
+
+void BlockEquations::try_with_each_neighbor(Block block) {
+  Unknowns& unknowns = blocks_[block];
+  for (const std::size_t position : unknowns.couplings) {
+    if (cost(block) == 0) return;
+    const Coupling& coupling = couplings_[position];
+    if (coupling.blocks.size() != 2) continue;
+    const Block other = coupling.blocks[coupling.blocks[0] == block ? 1 : 0];
+    // The rows below those of the other block are equations on this one alone.
+    const ReducedEquations pair =
+        gather(other, {block}, {coupling, {{block}, unknowns.own.rows()}});
+    if (!pair.determine(2 * block_size_, clear_pivot)) continue;
+    for (std::size_t i = block_size_; i < 2 * block_size_; ++i)
+      unknowns.own.add({pair.rows()[i].begin() + block_size_, pair.rows()[i].end()});
+  }
+}
+
+bool BlockEquations::eliminate(Block block, const std::vector<Block>& neighbors,
+                               std::vector<Coupling> couplings) {
+  // The largest triangle is cheapest to add while the front is empty.
+  std::stable_sort(couplings.begin(), couplings.end(), [](const Coupling& a, const Coupling& b) {
+    return a.rows.size() > b.rows.size();
+  });
+  const ReducedEquations front = gather(block, neighbors, couplings);
   if (!front.determine(block_size_, least_pivot)) return false;
 
   Coupling rest{neighbors, {}};
-  for (std::size_t i = block_size_; i < n_columns; ++i)
+  for (std::size_t i = block_size_; i < front.rows().size(); ++i)
     if (const Row& row = front.rows()[i]; !row.empty())
       rest.rows.emplace_back(row.begin() + block_size_, row.end());
   attach(std::move(rest));

@@ -65,9 +65,15 @@ class BlockEquations {
   /// Zero for a block that its own equations determine.
   std::size_t cost(Block block) const;
   void substitute_zero(Block block, std::vector<Coupling> couplings);
+  /// Reduces a block's own equations with `couplings`. The block's columns come first, so the later
+  /// rows are free of it. Those of the `neighbors`, which ascend, follow.
+  ReducedEquations gather(Block block, const std::vector<Block>& neighbors,
+                          const std::vector<Coupling>& couplings) const;
+  /// Two blocks may determine each other, as the halves of a three-hinged arch do. Finding that
+  /// spares a large lattice the fill of an elimination.
+  void try_with_each_neighbor(Block block);
   /// Whether the block follows from its `neighbors`, which ascend. If so, it leaves the equations.
-  bool eliminate(Block block, const std::vector<Block>& neighbors,
-                 const std::vector<Coupling>& couplings);
+  bool eliminate(Block block, const std::vector<Block>& neighbors, std::vector<Coupling> couplings);
 
   std::size_t block_size_;
   std::vector<Unknowns> blocks_;
