@@ -67,7 +67,8 @@ class Mechanisms(RefusalTest):
         self.assert_refused(ELASTIC, "", "mechanism")
 
     def test_a_cube_turns_about_an_edge_or_the_line_through_two_vertices(self) -> None:
-        for held in ([(0, 0, 0)], [(0, 0, 1)], [(0, 0, 0), (2, 2, 2)]):
+        supports: list[list[Cell]] = [[(0, 0, 0)], [(0, 0, 1)], [(0, 0, 0), (2, 2, 2)]]
+        for held in supports:
             self.write_mesh(held, [(1, 1, 1)])
             self.assert_refused(ELASTIC, "", "mechanism")
 
