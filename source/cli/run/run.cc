@@ -47,6 +47,8 @@ class Cycle {
                 "part of it. Add a dirichlet or robin boundary, or a reaction.");
   }
 
+  const Probes& probes() const { return probes_; }
+
   /// Only the last cycle draws pictures.
   Results run(bool is_last) {
     Results results;
@@ -145,6 +147,7 @@ void run_on(const Session& session, Mesh<dim> mesh) {
   for (int i = 0;; ++i) {
     session.console.show_step("Numbering the DoFs", 0.2);
     Cycle<dim> cycle(session, mesh);
+    if (i == 0) cycle.probes().refuse_distant();
     cycles.push_back(cycle.run(i == adaptivity.cycles));
     if (i == adaptivity.cycles) break;
     if (adaptivity.is_uniform)
