@@ -64,7 +64,7 @@ class Cycle {
     return results;
   }
 
-  const std::vector<std::string>& notes() const { return probes_.notes(); }
+  const Probes& probes() const { return probes_; }
 
   Refinement refinement(const Results& results) const {
     return plan_refinement(problem_, space_, solution_, results);
@@ -149,6 +149,7 @@ Refinement run_cycle(const Session& session, const Mesh<dim>& mesh, std::vector<
   const bool is_planned_last = static_cast<int>(cycles.size()) == session.problem.adaptivity.cycles;
   console.show_step("Numbering the DoFs", 0.2);
   Cycle<dim> cycle(session, mesh);
+  if (cycles.empty()) cycle.probes().refuse_distant();
   cycles.push_back(cycle.run(is_planned_last && files.wants_series()));
   set_unprinted_results(console.capture([&] { print_numbers(console, cycles, dim); }));
 
@@ -159,7 +160,7 @@ Refinement run_cycle(const Session& session, const Mesh<dim>& mesh, std::vector<
   // Only the last mesh gets a series, so one that proves to be the last is solved again.
   if (is_last && !is_planned_last && files.wants_series()) cycles.back() = cycle.run(true);
   if (is_last) {
-    for (const std::string& note : cycle.notes()) console.print("Note: " + note);
+    for (const std::string& note : cycle.probes().notes()) console.print("Note: " + note);
     print_numbers(console, cycles, dim);
     set_unprinted_results("");
   }
