@@ -1,5 +1,6 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_library(INIH_LIBRARY inih REQUIRED)
 
 # Multigrid halves the degree, so `sumac run` also needs the degrees that this leads to.
 set(level_degrees ${SUMAC_DEGREES})
@@ -18,7 +19,7 @@ add_library(sumac_input STATIC
             expression/expression.cc expression/parser.cc problem/block_equations.cc
             problem/ini.cc problem/problem.cc problem/values.cc text.cc)
 target_include_directories(sumac_input PUBLIC . ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(sumac_input PUBLIC fmt::fmt)
+target_link_libraries(sumac_input PUBLIC fmt::fmt PRIVATE ${INIH_LIBRARY})
 
 # The kernels in which solvers and benchmarks spend their time.
 add_library(sumac_command_kernels OBJECT)

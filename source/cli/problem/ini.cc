@@ -1,6 +1,7 @@
 #include "problem/ini.h"
 
 #include <fmt/core.h>
+#include <ini.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -39,7 +40,27 @@ bool is_blank_or_comment(std::string_view text) {
   return text.empty() || text[0] == '#' || text[0] == ';';
 }
 
-/// The text before the first # or ; that follows a blank.
+/// inih sees one line at a time and no titles, since it tells no line numbers, cuts long titles
+/// and drops empty sections. It knows no quotes, so `keeps_comment` leaves all of the value.
+Setting split_line(const std::string& line, const std::string& origin, bool keeps_comment) {
+  static char comment_signs[] = ";#";
+  ini_inline_comment_prefixes = comment_signs;
+  ini_allow_inline_comments = !keeps_comment;
+  ini_max_line = max_line_size + 3;
+  const auto keep = [](void* found, const char* /*section*/, const char* key, const char* value) {
+    *static_cast<Setting*>(found) = {lower_case(trim(key)), std::string(trim(value)), "", ""};
+    return *key ? 1 : 0;
+  };
+  Setting found;
+  if (ini_parse_string(line.c_str(), keep, &found) != 0)
+    throw InputError(
+        fmt::format(R"({}: {}Expected "key = value", "[section]" or a comment after #.)", origin,
+                    name_foreign_character(line)));
+  found.origin = origin;
+  return found;
+}
+
+/// The text before the first # or ; that follows a Unicode space, which inih takes for a letter.
 std::string_view before_comment(std::string_view text) {
   for (std::size_t start = 0, sign = 0;
        (sign = text.find_first_of("#;", start)) != std::string::npos; start = sign + 1)
@@ -48,20 +69,16 @@ std::string_view before_comment(std::string_view text) {
   return text;
 }
 
-/// Reads "key = value" or "key: value". Quotes round the value protect a # or ; in it.
-Setting parse_setting(std::string_view line, const std::string& origin) {
-  const std::size_t equals = before_comment(line).find_first_of("=:");
-  if (equals == 0 || equals == std::string::npos)
-    throw InputError(
-        fmt::format(R"({}: {}Expected "key = value", "[section]" or a comment after #.)", origin,
-                    name_foreign_character(before_comment(line))));
-  const std::string_view rest = line.substr(equals + 1);
-  const std::string_view value = trim(rest);
-  const std::size_t quoted = quotation_size(value);
-  const bool is_quoted = quoted > 0 && is_blank_or_comment(value.substr(quoted));
-  return {lower_case(trim(line.substr(0, equals))),
-          std::string(unquote(is_quoted ? value.substr(0, quoted) : before_comment(rest))), origin,
-          ""};
+/// Reads "key = value". Quotes round the value protect a # or ; in it.
+Setting parse_setting(const std::string& line, const std::string& origin) {
+  Setting setting = split_line(line, origin, /*keeps_comment=*/false);
+  const std::string whole = split_line(line, origin, /*keeps_comment=*/true).value;
+  const std::size_t quoted = quotation_size(whole);
+  const bool is_quoted = quoted > 0 && is_blank_or_comment(whole.substr(quoted));
+  const std::string value(is_quoted ? std::string_view(whole).substr(0, quoted)
+                                    : before_comment(setting.value));
+  setting.value = unquote(value);
+  return setting;
 }
 
 }  // namespace
