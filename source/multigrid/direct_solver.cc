@@ -1,12 +1,9 @@
 #include "sumac/multigrid/direct_solver.h"
 
-#include <cstdint>
-
-#include "../base/scramble.h"
+#include "../solvers/row_sizes.h"
 #include "host_solver.h"
 #include "matrix_on_host.h"
 #include "sumac/base/log.h"
-#include "sumac/linalg/detail/entrywise.h"
 #include "sumac/solvers/gmres.h"
 
 namespace sumac {
@@ -16,11 +13,7 @@ namespace {
 /// vector, which the factors cannot recover from its product with A.
 bool loses_lowest_mode(const Operator<double>& A, const DirectSolver& factors) {
   Vector<double> load(A.index_map());
-  double* entries = load.view().data();
-  const std::uint64_t first = A.index_map()->first_owned();
-  detail::for_each_entry(
-      "direct probe", load.view().size(),
-      KOKKOS_LAMBDA(std::size_t i) { entries[i] = detail::noise_at(first + i); });
+  detail::randomize(load, /*seed=*/0);
   A.constraints().fill_constrained(load, 0);
   Vector<double> mode(A.index_map());
   Vector<double> error(A.index_map());

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <limits>
 
 #include "sumac/solvers/null_space.h"
@@ -12,16 +11,6 @@ namespace sumac::detail {
 /// lost digits to underflow, and counts as zero.
 inline constexpr double underflow_level =
     std::numeric_limits<double>::min() / std::numeric_limits<double>::epsilon();
-
-/// Numbers between -1 and 1 that depend on the global index and the seed alone.
-void randomize(Vector<double>& vector, std::uint64_t seed);
-
-/// Estimates the size of each row of `A` from its products with a few random vectors.
-void measure_rows(Vector<double>& sizes, OperatorRef<double> A, Vector<double>& spare,
-                  Vector<double>& other_spare);
-
-/// dst = src / sizes, and zero on rows that are empty.
-void scale_rows(Vector<double>& dst, const Vector<double>& src, const Vector<double>& sizes);
 
 /// Measures a residual by the correction that it calls for, which no scaling of rows can hide. That
 /// is the preconditioned residual or, without a preconditioner, each row over its size.

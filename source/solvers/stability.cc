@@ -4,6 +4,7 @@
 
 #include "correction_gauge.h"
 #include "lanczos.h"
+#include "row_sizes.h"
 #include "sumac/base/log.h"
 
 namespace sumac::detail {

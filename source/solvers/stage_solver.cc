@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "correction_gauge.h"
+#include "row_sizes.h"
 #include "sumac/base/log.h"
 
 namespace sumac::detail {

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 
-#include "../base/scramble.h"
-#include "sumac/linalg/detail/entrywise.h"
+#include "row_sizes.h"
 
 namespace sumac::detail {
 namespace {
@@ -19,38 +17,6 @@ constexpr double worst_accuracy = std::is_same_v<Number, float> ? 5e-3 : 1e-3;
 
 /// The work vector that holds the sizes of the operator's rows.
 constexpr int row_sizes_slot = 2;
-
-/// Numbers in (-1, 1) that depend on the global index and the seed alone.
-template <class Number>
-void fill_with_probe(Vector<Number>& vector, std::uint64_t seed) {
-  Number* x = vector.view().data();
-  const std::uint64_t first = vector.index_map()->first_owned() + (seed << 48);
-  for_each_entry(
-      "row probe", vector.view().size(),
-      KOKKOS_LAMBDA(std::size_t i) { x[i] = noise_at(first + i); });
-}
-
-/// sizes = max(keep sizes, |values|)
-template <class Number>
-void raise_to(Vector<Number>& sizes, const Vector<Number>& values, bool keep) {
-  Number* size = sizes.view().data();
-  const Number* value = values.view().data();
-  for_each_entry(
-      "row sizes", sizes.view().size(), KOKKOS_LAMBDA(std::size_t i) {
-        size[i] = std::fmax(keep ? size[i] : Number{0}, std::fabs(value[i]));
-      });
-}
-
-/// dst = src / sizes, and zero on rows that are empty.
-template <class Number>
-void divide_rows(Vector<Number>& dst, const Vector<Number>& src, const Vector<Number>& sizes) {
-  Number* to = dst.view().data();
-  const Number* from = src.view().data();
-  const Number* size = sizes.view().data();
-  for_each_entry(
-      "divide rows", dst.view().size(),
-      KOKKOS_LAMBDA(std::size_t i) { to[i] = size[i] > 0 ? from[i] / size[i] : 0; });
-}
 
 }  // namespace
 
@@ -132,7 +98,8 @@ void Watchdog<Number>::inspect_correction(bool reached_aim) {
   const bool met_tolerance = progress_.result().reason == StopReason::tolerance_met;
   if (met_tolerance && solve_.relative_last_step <= 10 * wanted) return;
 
-  if (solve_.preconditioner.is_identity()) probe_row_sizes();
+  if (solve_.preconditioner.is_identity())
+    measure_rows(solve_.work[row_sizes_slot], solve_.A, solve_.work[0], solve_.work[1]);
   const double correction = correction_for(solve_.r);
   double size = solve_.x.l2_norm();
   if (correction <= wanted * size) return;
@@ -159,22 +126,12 @@ void Watchdog<Number>::inspect_correction(bool reached_aim) {
   progress_.resume();
 }
 
-/// Without a preconditioner, the products with a few random vectors tell how large each row is.
-template <class Number>
-void Watchdog<Number>::probe_row_sizes() {
-  for (std::uint64_t probe = 1; probe <= 3; ++probe) {
-    fill_with_probe(solve_.work[0], probe);
-    solve_.A.vmult(solve_.work[1], solve_.work[0]);
-    raise_to(solve_.work[row_sizes_slot], solve_.work[1], probe > 1);
-  }
-}
-
 /// The norm of the preconditioned residual.
 template <class Number>
 double Watchdog<Number>::correction_for(const Vector<Number>& residual) {
   Vector<Number>& correction = solve_.work[0];
   if (solve_.preconditioner.is_identity())
-    divide_rows(correction, residual, solve_.work[row_sizes_slot]);
+    scale_rows(correction, residual, solve_.work[row_sizes_slot]);
   else
     solve_.precondition(correction, residual);
   return correction.l2_norm();

@@ -30,7 +30,6 @@ class Watchdog {
   Vector<Number>& rounding_noise();
   bool fails_again(double residual);
   bool is_flat(double residual);
-  void probe_row_sizes();
   double correction_for(const Vector<Number>& residual);
 
   LinearSolve<Number>& solve_;
