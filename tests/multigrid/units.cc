@@ -106,9 +106,9 @@ TEST(Units, DoNotMatterToAStockFormOnAnyKindOfCell) {
 }
 
 /// Notes whether a level binds `form` in double.
-template <class Form>
+template <class Inner>
 struct PrecisionProbe : detail::Form {
-  Form form;
+  Inner form;
   bool* uses_double;
 
   template <class Element, class Inputs>
