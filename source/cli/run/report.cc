@@ -46,12 +46,11 @@ Json to_json(const std::vector<Results>& cycles, std::size_t i, int dim) {
   for (const auto& [name, values] : results.groups)
     json[values.size() == 1 ? "fluxes" : "forces"][name] = to_json(values);
   if (!results.net_source.empty()) json["net_source"] = to_json(results.net_source);
+  json["warnings"] = results.warnings;
   return json;
 }
 
-}  // namespace
-
-void print_results(Console& console, const Results& results) {
+void print_numbers(Console& console, const Results& results) {
   const auto print = [&](const std::string& label, const Components& values) {
     console.print(fmt::format("  {:<28} {:.12g}", label + ":", fmt::join(values, ", ")));
   };
@@ -68,6 +67,13 @@ void print_results(Console& console, const Results& results) {
   for (const auto& [name, values] : results.groups)
     print((values.size() == 1 ? "Flux out of " : "Force on ") + name, values);
   print("Net source", results.net_source);
+}
+
+}  // namespace
+
+void print_results(Console& console, const Results& results) {
+  print_numbers(console, results);
+  for (const std::string& warning : results.warnings) console.print("Warning: " + warning);
 }
 
 void print_cycles(Console& console, const std::vector<Results>& cycles, int dim) {
