@@ -27,6 +27,9 @@ target_include_directories(sumac_command_kernels PUBLIC . ..)
 target_link_libraries(sumac_command_kernels
                       PUBLIC sumac::sumac sumac_input CLI11::CLI11 nlohmann_json::nlohmann_json)
 sumac_sources(sumac_command_kernels tables run/device_formula.cc run/flux_field.cc run/table.cc)
+sumac_sources(sumac_command_kernels checks
+              run/balance.cc run/checks.cc run/point_coefficients.cc run/strain_energy.cc
+              run/walls.cc)
 
 # All the rest runs once, or once per residual.
 add_executable(sumac_command)

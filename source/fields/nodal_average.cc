@@ -6,6 +6,19 @@
 
 namespace sumac::detail {
 
+void for_each_material_chunk(const MeshArrays& mesh, int n_points_1d,
+                             const std::function<void(int material, const CellChunk&)>& visit) {
+  std::map<int, std::vector<LocalIndex>> by_material;
+  for (LocalIndex cell = 0; cell < mesh.n_cells; ++cell)
+    by_material[mesh.materials[cell]].push_back(cell);
+  for (const auto& [material, cells] : by_material) {
+    const auto list = borrow("material_cells", cells);
+    for (const CellChunk& chunk : cell_chunks(mesh, n_points_1d, cells.size(), list.data()))
+      visit(material, chunk);
+    ExecutionSpace().fence();
+  }
+}
+
 Vector<double> nodal_average(const SpaceArrays& space, const Vector<double>& u,
                              const SpaceArrays& target, const AddChunk& add_chunk) {
   const LogEvent event("nodal average");
@@ -24,17 +37,10 @@ Vector<double> nodal_average(const SpaceArrays& space, const Vector<double>& u,
     const DeviceCellNodes nodes(target.cell_nodes);
     const bool has_threads = ExecutionSpace().concurrency() > 1;
 
-    std::map<int, std::vector<LocalIndex>> by_material;
-    for (LocalIndex cell = 0; cell < mesh.n_cells; ++cell)
-      by_material[mesh.materials[cell]].push_back(cell);
-    for (const auto& [material, cells] : by_material) {
-      const auto list = borrow("material_cells", cells);
-      for (const CellChunk& chunk : cell_chunks(mesh, space.degree + 1, cells.size(), list.data()))
-        add_chunk(material,
-                  {chunk, mapping(chunk), field(chunk), nodes.table(), target.n_components,
-                   has_threads, sums.storage().data(), counts.storage().data()});
-      ExecutionSpace().fence();
-    }
+    for_each_material_chunk(mesh, space.degree + 1, [&](int material, const CellChunk& chunk) {
+      add_chunk(material, {chunk, mapping(chunk), field(chunk), nodes.table(), target.n_components,
+                           has_threads, sums.storage().data(), counts.storage().data()});
+    });
   });
 
   sums.compress();

@@ -1,20 +1,10 @@
 #include "run/measures.h"
 
-#include "run/nodal_values.h"
-#include "sumac/base/log.h"
+#include "run/balance.h"
+#include "run/checks.h"
 #include "sumac/fields/detail/field.h"
-#include "sumac/fields/detail/reactions.h"
 
 namespace sumac::cli {
-namespace {
-
-Components scaled(double factor, Components values) {
-  // Adding zero keeps "-0" out of the report.
-  for (double& value : values) value = factor * value + 0.0;
-  return values;
-}
-
-}  // namespace
 
 void measure_norms(const Problem& problem, const detail::SpaceArrays& space,
                    const Vector<double>& u, double time, Results& results) {
@@ -43,47 +33,11 @@ void measure_norms(const Problem& problem, const detail::SpaceArrays& space,
 }
 
 void measure_balance(Equation& equation, const Solution& solution, Results& results) {
-  const LogEvent event("fluxes");
-  const Layout& layout = equation.layout;
-  const detail::SpaceArrays& space = *equation.cells->space;
-  const Vector<double>& u = solution.u;
-  // A flux is reported as it leaves, and a force as it acts on the body.
-  const double sign = layout.problem.is_elasticity ? -1 : 1;
-
-  Vector<double> residual(u.index_map());
-  Vector<double> share(u.index_map());
-  detail::apply_to_all_rows(*equation.at(solution.time, u).terms()[0], residual, u);
-  const auto add_share = [&](const detail::Term<double>& term, const Vector<double>& source) {
-    detail::apply_to_all_rows(term, share, source);
-    residual.add(1, share);
-    return detail::component_sums(space, share);
-  };
-
-  std::map<const Patch*, Components> through;
-  double work = 0;
-  for (const ReactionTerm& reaction : equation.reaction_terms) {
-    const Components total =
-        reaction.term ? add_share(*reaction.term, u) : Components(layout.n_components);
-    if (reaction.term && layout.problem.is_elasticity) work -= share.dot(u);
-    if (reaction.patch)
-      through[reaction.patch] = scaled(sign, total);
-    else
-      results.net_source = scaled(-1, total);
-  }
-  if (layout.problem.is_elasticity) results.compliance = work;
-  if (solution.rate) {
-    const Components stored = add_share(*equation.mass().terms()[0], *solution.rate);
-    for (int c = 0; c < layout.n_components; ++c) results.net_source[c] -= stored[c];
-  }
-
-  std::vector<std::vector<LocalIndex>> dofs;
-  for (const Patch& patch : layout.patches)
-    if (patch.input->is_dirichlet) dofs.push_back(prescribed_dofs(space, patch));
-  const auto reactions = detail::component_sums(space, residual, dofs);
-  auto next = reactions.begin();
-  for (const Patch& patch : layout.patches)
-    results.groups.emplace_back(
-        patch.name, patch.input->is_dirichlet ? scaled(-sign, *next++) : through[&patch]);
+  const Balance balance = balance_of(equation, solution);
+  results.groups = balance.groups;
+  results.net_source = balance.net_source;
+  results.compliance = balance.compliance;
+  if (!equation.layout.problem.time) check_steady(equation, solution.u, balance, results.warnings);
 }
 
 }  // namespace sumac::cli

@@ -8,8 +8,8 @@ namespace sumac::cli {
 void measure_norms(const Problem& problem, const detail::SpaceArrays& space,
                    const Vector<double>& u, double time, Results& results);
 
-/// Collective. Adds the fluxes or forces, the net source and the compliance to `results`. All are
-/// sums over the residual with its Dirichlet rows, so they balance.
+/// Collective. Adds the fluxes or forces, the net source and the compliance to `results`, and for a
+/// steady problem the warnings that those and the solution call for.
 void measure_balance(Equation& equation, const Solution& solution, Results& results);
 
 }  // namespace sumac::cli

@@ -63,6 +63,10 @@ struct AddToNodes : NodalSums {
   }
 };
 
+/// Visits all cells in chunks of one material each, for a grid with `n_points_1d` to a side.
+void for_each_material_chunk(const MeshArrays& mesh, int n_points_1d,
+                             const std::function<void(int material, const CellChunk&)>& visit);
+
 /// Launches `add_to_nodes` for some cells of one material.
 using AddChunk = std::function<void(int material, const NodalSums& sums)>;
 

@@ -1,0 +1,118 @@
+#include "run/balance.h"
+
+#include <limits>
+
+#include "run/walls.h"
+#include "sumac/fields/detail/reactions.h"
+#include "sumac/linalg/detail/entrywise.h"
+
+namespace sumac::cli {
+namespace {
+
+Components scaled(double factor, Components values) {
+  // Adding zero keeps "-0" out of the report.
+  for (double& value : values) value = factor * value + 0.0;
+  return values;
+}
+
+/// Sets `portion` to the part of `whole` that falls to `grips`, out of `all_grips`.
+void apportion(Vector<double>& portion, const Vector<double>& whole, const Vector<double>& grips,
+               const Vector<double>& all_grips) {
+  double* to = portion.view().data();
+  const double* from = whole.view().data();
+  const double* own = grips.view().data();
+  const double* all = all_grips.view().data();
+  detail::for_each_entry(
+      "apportion", portion.view().size(),
+      KOKKOS_LAMBDA(std::size_t i) { to[i] = own[i] > 0 ? from[i] * (own[i] / all[i]) : 0; });
+}
+
+void zero_where_firm(Vector<double>& vector, const Vector<double>& grips) {
+  double* entries = vector.view().data();
+  const double* own = grips.view().data();
+  detail::for_each_entry(
+      "zero_where_firm", vector.view().size(),
+      KOKKOS_LAMBDA(std::size_t i) { entries[i] = own[i] == Grips::firm ? 0 : entries[i]; });
+}
+
+/// Fills in `gross`, `leftover` and `rounding`, and overwrites `residual`.
+void weigh_residual(const detail::Term<double>& stiffness, const Vector<double>& u,
+                    const Vector<double>& all_grips, Vector<double>& residual, Balance& balance) {
+  Vector<double> on_walls(u.index_map());
+  apportion(on_walls, residual, all_grips, all_grips);
+  balance.gross += detail::sum_of_magnitudes(on_walls);
+  residual.add(-1, on_walls);
+  balance.leftover = detail::sum_of_magnitudes(residual);
+
+  // A flux stems from the difference between u on a wall and next to it.
+  apportion(on_walls, u, all_grips, all_grips);
+  if (on_walls.max_norm() == 0) return;
+  detail::apply_to_all_rows(stiffness, residual, on_walls);
+  apportion(on_walls, residual, all_grips, all_grips);
+  balance.rounding = std::numeric_limits<double>::epsilon() * detail::sum_of_magnitudes(on_walls);
+}
+
+}  // namespace
+
+Balance balance_of(Equation& equation, const Solution& solution) {
+  const LogEvent event("fluxes");
+  const Layout& layout = equation.layout;
+  const detail::SpaceArrays& space = *equation.cells->space;
+  const Vector<double>& u = solution.u;
+  const detail::Term<double>& stiffness = *equation.at(solution.time, u).terms()[0];
+  Balance balance;
+  Grips grips(equation);
+  Vector<double> all_grips = grips.dirichlet.clone();
+  Vector<double> residual(u.index_map());
+  Vector<double> share(u.index_map());
+  detail::apply_to_all_rows(stiffness, residual, u);
+
+  // What leaves through each patch, and in the cells under a null pointer.
+  std::map<const Patch*, Components> leaving;
+  std::vector<const ReactionTerm*> stiff_walls;
+  double work = 0;
+  for (const ReactionTerm& reaction : equation.reaction_terms) {
+    leaving[reaction.patch] = Components(layout.n_components);
+    double& size = balance.term_sizes.emplace_back();
+    if (!reaction.term) continue;
+    detail::apply_to_all_rows(*reaction.term, share, u);
+    if (const auto own = grips.of(reaction)) {
+      zero_where_firm(share, *own);
+      all_grips.add(1, *own);
+      stiff_walls.push_back(&reaction);
+    }
+    residual.add(1, share);
+    leaving[reaction.patch] = detail::component_sums(space, share);
+    size = detail::sum_of_magnitudes(share);
+    balance.gross += size;
+    if (layout.problem.is_elasticity) work -= share.dot(u);
+  }
+  if (layout.problem.is_elasticity) balance.compliance = work;
+  if (solution.rate) {
+    detail::apply_to_all_rows(*equation.mass().terms()[0], share, *solution.rate);
+    residual.add(1, share);
+    leaving[nullptr][0] += detail::component_sums(space, share)[0];
+  }
+  balance.net_source = scaled(-1, leaving[nullptr]);
+
+  // The grips are computed anew, since a vector for each of many walls would take much memory.
+  for (const ReactionTerm* wall : stiff_walls) {
+    if (const auto own = grips.of(*wall)) apportion(share, residual, *own, all_grips);
+    leaving[wall->patch][0] -= detail::component_sums(space, share)[0];
+  }
+  apportion(share, residual, grips.dirichlet, all_grips);
+  const auto reactions = detail::component_sums(space, share, grips.dirichlet_dofs);
+  // A flux is reported as it leaves, and a force as it acts on the body.
+  const double sign = layout.problem.is_elasticity ? -1 : 1;
+  auto next = reactions.begin();
+  for (const Patch& patch : layout.patches)
+    balance.groups.emplace_back(patch.name, patch.input->is_dirichlet
+                                                ? scaled(-sign, *next++)
+                                                : scaled(sign, leaving[&patch]));
+
+  weigh_residual(stiffness, u, all_grips, residual, balance);
+  balance.dirichlet_spread = detail::spread(u, &grips.dirichlet);
+  return balance;
+}
+
+}  // namespace sumac::cli

@@ -1,0 +1,218 @@
+#include "run/checks.h"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "run/strain_energy.h"
+#include "run/walls.h"
+#include "sumac/fields/detail/field.h"
+#include "sumac/fields/detail/reactions.h"
+
+namespace sumac::cli {
+namespace {
+
+constexpr double last_digit = std::numeric_limits<double>::epsilon();
+
+/// A result must have four digits.
+constexpr double worst_error = 1e-4;
+
+/// Cells lock if this part of their energy is false. They are too stiff by at least as much.
+constexpr double worst_false_energy = 0.05;
+
+/// The relative error that is to be expected from the solver's tolerance.
+double allowed_error(const Problem& problem) {
+  return std::clamp(100 * problem.solver.tolerance, worst_error, 1e-2);
+}
+
+/// A relative variation of u below this may be the solver's error alone.
+double least_variation(const Problem& problem) {
+  return std::clamp(1e3 * problem.solver.tolerance, 1e-10, 1e-3);
+}
+
+void warn_of_locking(const StrainEnergy& energy, std::vector<std::string>& warnings) {
+  const double part = energy.false_shear + energy.false_pressure;
+  if (!(part > worst_false_energy)) return;
+  warnings.push_back(
+      fmt::format("The linear cells lock, so the body is too stiff: {} of its strain energy is {}. "
+                  "Set degree = "
+                  "2 or more in [element].",
+                  part < 0.9 ? fmt::format("about {:.0f}%", 100 * part) : "most",
+                  energy.false_shear > energy.false_pressure
+                      ? "shear that arises because they cannot bend"
+                      : "pressure that arises because they cannot bend and keep their volume"));
+}
+
+bool may_lock(const Problem& problem) { return problem.is_elasticity && problem.degree == 1; }
+
+class SteadyCheck {
+ public:
+  SteadyCheck(Equation& equation, const Vector<double>& u, const Balance& balance)
+      : equation_(equation),
+        problem_(equation.layout.problem),
+        space_(*equation.cells->space),
+        balance_(balance),
+        u_(detail::completed(space_, u)),
+        magnitude_(u_.max_norm()) {
+    // Newton's error is relative to its guess, which matters where the solution is zero.
+    if (problem_.initial && equation.is_nonlinear()) {
+      Vector<double> guess(u.index_map());
+      interpolate(space_, *problem_.initial, 0, guess);
+      guess_magnitude_ = guess.max_norm();
+    }
+    for (int c = 0; c < equation.layout.n_components; ++c) {
+      double sum = problem_.is_elasticity ? balance.net_source[c] : -balance.net_source[c];
+      net_flow_ += std::abs(sum) / 2;
+      for (const auto& group : balance.groups) {
+        sum += group.second[c];
+        net_flow_ += std::abs(group.second[c]) / 2;
+      }
+      imbalance_ = std::hypot(imbalance_, sum);
+    }
+  }
+
+  /// Each of these finds other effects of the same causes, so one warning is enough.
+  std::optional<std::string> doubt() const {
+    if (auto warning = doubt_level()) return warning;
+    if (auto warning = doubt_fluxes()) return warning;
+    return doubt_gradient();
+  }
+
+  void check_locking(std::vector<std::string>& warnings) const {
+    if (!may_lock(problem_)) return;
+    const StrainEnergy energy = strain_energy(equation_.layout, space_, u_);
+    if (energy.relative_strain > least_variation(problem_)) warn_of_locking(energy, warnings);
+  }
+
+ private:
+  /// Without a Dirichlet wall, u must rise until the terms that depend on it carry off the rest.
+  std::optional<std::string> doubt_level() const {
+    if (!equation_.layout.dirichlet.parts.empty() || problem_.is_elasticity) return {};
+    double conductance = 0;
+    for (const ReactionTerm& reaction : equation_.reaction_terms)
+      conductance += conductance_of(reaction);
+    const double error = (imbalance_ + last_digit * balance_.gross) / conductance;
+    if (!(error > allowed_error(problem_) * std::max(magnitude_, guess_magnitude_))) return {};
+    return fmt::format(
+        "The problem is nearly singular, so rounding and the solver's tolerance leave u uncertain "
+        "by "
+        "a constant of about {:.1e}. Only a weak reaction or Robin wall sets that constant: add a "
+        "dirichlet boundary, or strengthen those.",
+        error);
+  }
+
+  std::optional<std::string> doubt_fluxes() const {
+    if (balance_.groups.empty()) return {};
+    // Flows may cancel within a group. They count too, as far as the residual cannot explain them.
+    const double flow = std::max(net_flow_, 0.03 * (balance_.gross - 2 * balance_.leftover));
+    const double allowed = allowed_error(problem_) * flow;
+    if (std::max(imbalance_, balance_.rounding) <= allowed || is_at_rest()) return {};
+    const char* fluxes = problem_.is_elasticity ? "forces" : "fluxes";
+    if (imbalance_ <= std::max(allowed, 10 * balance_.rounding) && balance_.rounding > allowed)
+      return fmt::format(
+          "Rounding leaves the {} uncertain by about {:.1e}, beside a total of {:.1e}, since u "
+          "hardly varies next to a wall. Lessen the contrast of the coefficients, or count u from "
+          "its value on that wall.",
+          fluxes, std::max(balance_.rounding, imbalance_), net_flow_);
+    return fmt::format(
+        "The {} do not balance: {:.1e} is missing from a total of {:.1e}, so they and u may be "
+        "wrong. Lower the tolerance in [solver]. If that does not help, rounding is the cause: "
+        "lessen the contrast of the coefficients.",
+        fluxes, imbalance_, net_flow_);
+  }
+
+  std::optional<std::string> doubt_gradient() const {
+    if (problem_.is_elasticity) return {};
+    const double n_nodes_across = std::pow(u_.size(), 1.0 / equation_.layout.dim);
+    const double spread = detail::spread(u_);
+    if (spread > 30 * n_nodes_across * last_digit * magnitude_ || !is_driven()) return {};
+    return fmt::format(
+        "Rounding has spoiled the gradient of u, and so the H1 seminorm and the flux in a picture: "
+        "u "
+        "is {:.1e}, but varies by only {:.1e}. Count u from a value near its mean.",
+        magnitude_, spread);
+  }
+
+  /// Whether nothing flows, or the body moves rigidly. Fluxes are then noise, and rightly so.
+  bool is_at_rest() const {
+    if (is_driven()) return false;
+    const double least = least_variation(problem_);
+    if (problem_.is_elasticity)
+      return strain_energy(equation_.layout, space_, u_).relative_strain <= least;
+    if (detail::spread(u_) <= least * std::max(magnitude_, guess_magnitude_)) return true;
+    // Separate parts of a mesh may rest at different values.
+    const detail::Integrals integrals = detail::integrate(space_, u_);
+    const double diameter = Bounds(*space_.mesh, equation_.cells->communicator()).diameter();
+    return integrals.h1_seminorm * diameter <= least * integrals.l2_norm;
+  }
+
+  /// Whether the data calls for a flow, even if u is too large to show it.
+  bool is_driven() const {
+    const double spread = balance_.dirichlet_spread;
+    if (!problem_.is_elasticity && spread > 8 * last_digit * magnitude_ &&
+        spread < least_variation(problem_) * magnitude_)
+      return true;
+    const double error = least_variation(problem_) * std::max(magnitude_, guess_magnitude_);
+    auto size = balance_.term_sizes.begin();
+    for (const ReactionTerm& reaction : equation_.reaction_terms)
+      if (*size++ > error * conductance_of(reaction)) return true;
+    return false;
+  }
+
+  double conductance_of(const ReactionTerm& reaction) const {
+    if (!reaction.table.uses_u()) return 0;
+    return detail::sum_of_magnitudes(conductances(equation_, reaction));
+  }
+
+  const Equation& equation_;
+  const Problem& problem_;
+  const detail::SpaceArrays& space_;
+  const Balance& balance_;
+  Vector<double> u_;
+  double magnitude_;
+  double guess_magnitude_ = 0;
+  /// The mean of what enters and what leaves, and their difference.
+  double net_flow_ = 0;
+  double imbalance_ = 0;
+};
+
+}  // namespace
+
+void check_steady(Equation& equation, const Vector<double>& u, const Balance& balance,
+                  std::vector<std::string>& warnings) {
+  const LogEvent event("checks");
+  const SteadyCheck check(equation, u, balance);
+  if (const auto warning = check.doubt()) warnings.push_back(*warning);
+  check.check_locking(warnings);
+}
+
+void check_modes(const Equation& equation, const std::vector<Vector<double>>& modes,
+                 std::vector<std::string>& warnings) {
+  const Layout& layout = equation.layout;
+  if (!may_lock(layout.problem)) return;
+  const LogEvent event("checks");
+  const detail::SpaceArrays& space = *equation.cells->space;
+  for (const Vector<double>& mode : modes) {
+    const StrainEnergy energy = strain_energy(layout, space, detail::completed(space, mode));
+    if (energy.relative_strain > least_variation(layout.problem))
+      return warn_of_locking(energy, warnings);
+  }
+}
+
+void check_eigenvalues(const std::vector<double>& eigenvalues,
+                       const std::vector<double>& rounding_errors, bool may_be_zero,
+                       std::vector<std::string>& warnings) {
+  const double largest = std::max(std::abs(eigenvalues.front()), std::abs(eigenvalues.back()));
+  for (std::size_t i = 0; i < eigenvalues.size(); ++i) {
+    const double error = rounding_errors[i];
+    if (may_be_zero && largest <= 1e3 * error) continue;
+    if (error <= worst_error * (may_be_zero ? largest : std::abs(eigenvalues[i]))) continue;
+    warnings.push_back(fmt::format(
+        "Rounding leaves eigenvalue {} uncertain by about {:.1e}. Lessen the contrast of the "
+        "coefficients, or use fewer cells across a slender body.",
+        i + 1, error));
+    return;
+  }
+}
+
+}  // namespace sumac::cli
