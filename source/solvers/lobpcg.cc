@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
+#include <utility>
 
+#include "eigen_verdict.h"
 #include "progress.h"
 #include "search_space.h"
 #include "sumac/base/error.h"
@@ -14,42 +17,58 @@
 namespace sumac {
 namespace {
 
-using detail::SearchSpace;
+using detail::SearchSpace, detail::Verdict;
 
-/// A residual is rounding error if it is this small beside the terms of K x.
-constexpr double rounding_level = 32 * std::numeric_limits<double>::epsilon();
 constexpr int iterations_between_refreshes = 10;
 
 /// The last wanted pair converges by its distance from the first one outside the block. So a few
 /// more vectors save many iterations, above all if `count` cuts through a cluster.
 int block_width(int count) { return count + std::max(3, count / 5); }
 
-/// How the Ritz pairs stand against the stopping rule.
-struct Verdict {
-  /// The pairs that have not converged. The others are locked: they stay in the basis, but cost no
-  /// operator or preconditioner.
-  std::vector<int> active;
-  /// Relative, for the wanted pairs.
-  std::vector<double> residuals;
-  bool meets_tolerance = true;
+/// Adapts a search to a potential: the shift of the preconditioner, and the width of the block.
+class Tuner {
+ public:
+  explicit Tuner(const std::function<void(double)>& shift_preconditioner)
+      : shift_preconditioner_(shift_preconditioner), may_widen_(shift_preconditioner) {}
 
-  Verdict(const std::vector<SearchSpace::Norms>& norms, int count, const StoppingRule& rule) {
-    for (int j = 0; j < static_cast<int>(norms.size()); ++j) {
-      const auto [residual, reference, terms] = norms[j];
-      const double tolerance =
-          std::max(rule.relative_tolerance * reference, rule.absolute_tolerance);
-      const double floor = rounding_level * terms;
-      if (residual > std::max(tolerance, floor)) active.push_back(j);
-      if (j >= count) continue;
-      residuals.push_back(residual == 0 ? 0 : residual / (reference > floor ? reference : terms));
-      meets_tolerance = meets_tolerance && residual <= tolerance;
+  /// The lowest pair that is left converges best if the shift cancels its value. The shift may lag
+  /// by the spread of the block, since a new one costs a set-up.
+  void review_shift(int iteration, const std::vector<double>& values, int first_active) {
+    if (!shift_preconditioner_ || iteration < 2) return;
+    const double value = values[first_active];
+    if (std::abs(value + shift_) <= values.back() - value) return;
+    shift_ = -value;
+    shift_preconditioner_(shift_);
+  }
+
+  /// Equal wells give clusters of eigenvalues, and a block that ends within one converges slowly.
+  bool wants_wider_block(int iteration, double residual) {
+    if (!may_widen_ || iteration % 10 != 0) return false;
+    may_widen_ = residual <= 1e-2 * std::exchange(last_residual_, residual);
+    return !may_widen_;
+  }
+
+ private:
+  const std::function<void(double)>& shift_preconditioner_;
+  bool may_widen_;
+  double shift_ = HUGE_VAL;
+  double last_residual_ = HUGE_VAL;
+};
+
+/// Tells when a residual has ceased to fall. The slower it fell so far, the longer that takes.
+class StallWatch {
+ public:
+  bool has_stalled(int iteration, double residual) {
+    if (residual < record_ / 2) {
+      record_ = residual;
+      record_iteration_ = iteration;
     }
+    return iteration - record_iteration_ >= std::max(10, record_iteration_ / 2);
   }
 
-  bool converged() const {
-    return active.empty() || active.front() >= static_cast<int>(residuals.size());
-  }
-  double worst() const { return *std::max_element(residuals.begin(), residuals.end()); }
+ private:
+  double record_ = HUGE_VAL;
+  int record_iteration_ = 0;
 };
 
 void require_valid_count(int count, GlobalIndex n_rows, const char* kind_of_rows) {
@@ -78,26 +97,60 @@ void require_on_columns(const ProcessGrid& grid, const std::shared_ptr<const Ind
 
 /// Returns the last verdict, and leaves the reason for stopping in `progress`.
 Verdict iterate(SearchSpace& space, int count, OperatorRef<double> preconditioner,
-                const StoppingRule& rule, detail::Progress& progress) {
-  space.start();
-  Verdict verdict(space.measure(), count, rule);
+                const LOBPCG& method, detail::Progress& progress) {
+  const StoppingRule& rule = method.rule;
+  std::vector<double> gains;
+  const auto judge_new_block = [&] {
+    gains.assign(space.ritz_values().size(), HUGE_VAL);
+    return Verdict(space, gains, count, rule);
+  };
+  Tuner tuner(method.shift_preconditioner);
+  StallWatch watch;
+  space.start(preconditioner);
+  Verdict verdict = judge_new_block();
   progress.start(verdict.worst(), 1, 0);
   while (!verdict.converged()) {
-    const bool may_go_on = !progress.is_at_limit();
-    if (!may_go_on || !space.improve(verdict.active, preconditioner)) {
-      progress.stop(may_go_on ? StopReason::stagnation : StopReason::iteration_limit);
+    if (progress.is_at_limit()) {
+      progress.stop(StopReason::iteration_limit);
       return verdict;
     }
-    verdict = Verdict(space.measure(), count, rule);
+    const int iteration = progress.iterations();
+    if (tuner.wants_wider_block(iteration, verdict.worst())) {
+      space.widen();
+      verdict = judge_new_block();
+      continue;
+    }
+    const std::vector<double> last_values = space.ritz_values();
+    tuner.review_shift(iteration, last_values, verdict.active.front());
+    const bool has_moved = space.improve(verdict.active, preconditioner);
+    gains.assign(last_values.size(), 0);
+    for (const int j : verdict.active) gains[j] = last_values[j] - space.ritz_values()[j];
+
+    const bool has_stalled = watch.has_stalled(iteration, verdict.worst()) || !has_moved;
+    verdict = Verdict(space, gains, count, rule, has_stalled);
     if ((verdict.converged() && rule.confirm_residual) ||
-        (progress.iterations() + 1) % iterations_between_refreshes == 0) {
+        (iteration + 1) % iterations_between_refreshes == 0) {
       space.refresh();
-      verdict = Verdict(space.measure(), count, rule);
+      verdict = Verdict(space, gains, count, rule, has_stalled);
+    }
+    if (!has_moved && !verdict.converged()) {
+      progress.stop(StopReason::stagnation);
+      return verdict;
     }
     progress.advance(verdict.worst());
   }
   progress.stop(verdict.meets_tolerance ? StopReason::tolerance_met : StopReason::rounding_level);
   return verdict;
+}
+
+/// Sets hanging and periodic entries from their masters, without the offsets of any constraints.
+void complete_modes(OperatorRef<double> K, std::vector<Vector<double>>& modes) {
+  Vector<double> offsets(modes[0].index_map());
+  K.complete(offsets);
+  for (Vector<double>& mode : modes) {
+    K.complete(mode);
+    mode.add(-1, offsets);
+  }
 }
 
 }  // namespace
@@ -116,15 +169,18 @@ EigenResult LOBPCG::solve(const ProcessGrid& grid, OperatorRef<double> K, Operat
   require_on_columns(grid, index_map);
   mpi::fail_together(grid.communicator(),
                      [&] { require_valid_count(count, index_map->n_global(), "DoFs"); });
-  detail::BlockOperators operators(grid, index_map, block_width(count));
+  detail::BlockOperators operators(grid, index_map,
+                                   (shift_preconditioner ? 2 : 1) * block_width(count));
   SearchSpace space(operators, K, M, block_width(count), skip_identity_rows);
   require_valid_count(count, space.n_free_rows(), "free DoFs");
 
   EigenResult result;
   try {
-    result.residuals = iterate(space, count, preconditioner, rule, progress).residuals;
+    result.residuals = iterate(space, count, preconditioner, *this, progress).residuals;
     result.eigenvalues.assign(space.ritz_values().begin(), space.ritz_values().begin() + count);
     result.modes = operators.to_vectors(space.ritz_vectors().columns(0, count));
+    complete_modes(K, result.modes);
+    result.rounding_errors = space.rounding_errors(count);
   } catch (const detail::NotFinite&) {
     progress.correct(std::numeric_limits<double>::quiet_NaN());
   }

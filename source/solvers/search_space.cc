@@ -46,14 +46,18 @@ void inspect_rows(const Block& noise, const Block& K_noise, const Block& M_noise
   for_each_entry(
       "inspect rows", n_rows, KOKKOS_LAMBDA(std::size_t i) {
         bool is_skipped = skip_identity_rows;
-        double sum = 0;
+        double K_sum = 0;
+        double M_sum = 0;
         for (int j = 0; j < n_columns; ++j) {
           const std::size_t k = i + n_rows * j;
           is_skipped = is_skipped && Kz[k] == z[k] && Mz[k] == z[k];
-          sum += Kz[k] < 0 ? -Kz[k] : Kz[k];
+          K_sum += std::fabs(Kz[k]);
+          M_sum += std::fabs(Mz[k]);
         }
         is_free[i] = is_skipped ? 0 : 1;
-        row_norms[i] = 2 * sum / n_columns;  // The noise has a mean magnitude of 1/2.
+        // The noise has a mean magnitude of 1/2.
+        row_norms[i] = 2 * K_sum / n_columns;
+        row_norms[n_rows + i] = 2 * M_sum / n_columns;
       });
 }
 
@@ -67,6 +71,17 @@ void weigh_rows(const Block& dst, const Block& weights, const Block& src) {
         {"weigh rows", 1}, src.n_local_rows(),
         KOKKOS_LAMBDA(std::size_t i) { to[i] = w[i] * from[i]; });
   }
+}
+
+/// Divides each entry by the size of its row in K - lambda M.
+void divide_by_rows(double* to, const double* from, const Block& row_norms, double lambda) {
+  const double* K_norms = column(row_norms, 0);
+  const double* M_norms = column(row_norms, 1);
+  for_each_entry(
+      {"divide by rows", 3}, row_norms.n_local_rows(), KOKKOS_LAMBDA(std::size_t i) {
+        const double size = K_norms[i] + std::fabs(lambda) * M_norms[i];
+        to[i] = from[i] / (size > 0 ? size : 1);
+      });
 }
 
 void subtract_multiple(double* r, const double* Kx, double lambda, const double* Mx,
@@ -137,7 +152,7 @@ SearchSpace::SearchSpace(BlockOperators& operators, OperatorRef<double> K, Opera
       M_basis_(operators.create_block(3 * width)),
       spare_(operators.create_block(3 * width)),
       is_free_(operators.create_block(1)),
-      row_norms_(operators.create_block(1)) {
+      row_norms_(operators.create_block(2)) {
   fill_with_noise(ritz_vectors(), operators.first_row());
   apply_operators(0, width);
   inspect_rows(ritz_vectors(), K_basis_, M_basis_, skip_identity_rows, column(is_free_, 0),
@@ -146,8 +161,29 @@ SearchSpace::SearchSpace(BlockOperators& operators, OperatorRef<double> K, Opera
   width_ = static_cast<int>(std::min<GlobalIndex>(width, n_free_rows_));
 }
 
-void SearchSpace::start() {
-  apply_operators(0, orthonormalize(0, width_));
+// Plain noise has a huge energy where K is stiff, and the rounding errors of that would swamp the
+// lowest Ritz values.
+void SearchSpace::start(OperatorRef<double> preconditioner) {
+  Block loads = M_basis_.columns(0, width_);
+  weigh_rows(loads, is_free_, loads);
+  normalize(loads);
+  operators_.apply(loads, {{preconditioner, ritz_vectors()}});
+  if (orthonormalize(0, width_) < width_) {
+    fill_with_noise(ritz_vectors(), operators_.first_row());
+    orthonormalize(0, width_);
+  }
+  apply_operators(0, width_);
+  rayleigh_ritz(width_, {});
+}
+
+void SearchSpace::widen() {
+  width_ += n_steps_;
+  for (Block* block : {&basis_, &K_basis_, &M_basis_}) {
+    Block wider = operators_.create_block(3 * width_);
+    wider.columns(0, width_).copy_from(block->columns(0, width_));
+    *block = std::move(wider);
+  }
+  spare_ = operators_.create_block(3 * width_);
   rayleigh_ritz(width_, {});
 }
 
@@ -160,9 +196,38 @@ std::vector<SearchSpace::Norms> SearchSpace::measure() {
   const std::vector<double> masses = finite_norms(M_basis_.columns(0, width_));
   std::vector<Norms> norms(width_);
   for (int j = 0; j < width_; ++j)
-    norms[j] = {residuals_and_terms[j], std::abs(ritz_values_[j]) * masses[j],
-                residuals_and_terms[width_ + j]};
+    norms[j] = {residuals_and_terms[j], masses[j], residuals_and_terms[width_ + j]};
   return norms;
+}
+
+std::vector<SearchSpace::Norms> SearchSpace::measure_scaled() {
+  for (int j = 0; j < width_; ++j) {
+    divide_by_rows(column(spare_, width_ + j), column(spare_, j), row_norms_, ritz_values_[j]);
+    divide_by_rows(column(spare_, 2 * width_ + j), column(M_basis_, j), row_norms_,
+                   ritz_values_[j]);
+  }
+  const std::vector<double> residuals_and_masses = finite_norms(spare_.columns(width_, 2 * width_));
+  const std::vector<double> terms = finite_norms(ritz_vectors());
+  std::vector<Norms> norms(width_);
+  for (int j = 0; j < width_; ++j)
+    norms[j] = {residuals_and_masses[j], residuals_and_masses[width_ + j], terms[j]};
+  return norms;
+}
+
+// K (c x) / c and K x differ by rounding alone, and so do x . K x and the Ritz value.
+std::vector<double> SearchSpace::rounding_errors(int count) {
+  const double c = 0.7;
+  const Block x = basis_.columns(0, count);
+  Block scaled = spare_.columns(0, count);
+  scaled.copy_from(x);
+  scaled.scale(std::vector<double>(count, c));
+  operators_.apply(scaled, {{K_, spare_.columns(count, count)}});
+  const Matrix first = x.gram(K_basis_.columns(0, count));
+  const Matrix second = x.gram(spare_.columns(count, count));
+  std::vector<double> errors(count);
+  for (int j = 0; j < count; ++j)
+    errors[j] = std::hypot(first(j, j) - ritz_values_[j], second(j, j) / c - ritz_values_[j]);
+  return errors;
 }
 
 bool SearchSpace::improve(const std::vector<int>& active, OperatorRef<double> preconditioner) {

@@ -22,8 +22,8 @@ class SearchSpace {
   /// What decides whether a Ritz pair has converged.
   struct Norms {
     double residual;
-    /// |lambda M x|
-    double reference;
+    /// |M x|
+    double mass;
     /// The size of the terms in K x, to which its rounding error is proportional.
     double terms;
   };
@@ -36,10 +36,16 @@ class SearchSpace {
   const std::vector<double>& ritz_values() const { return ritz_values_; }
   Block ritz_vectors() const { return basis_.columns(0, width_); }
 
-  /// Takes the first Ritz vectors from a random space.
-  void start();
+  /// Takes the first Ritz vectors from preconditioned noise.
+  void start(OperatorRef<double> preconditioner);
+  /// Makes Ritz vectors of the last steps too, which about doubles the block and its memory.
+  void widen();
   /// Computes the residuals of all Ritz pairs.
   std::vector<Norms> measure();
+  /// Follows `measure`. It divides each row by its size, so that no row can hide the others.
+  std::vector<Norms> measure_scaled();
+  /// Samples what rounding does to the first Ritz values. It overwrites what `measure` left.
+  std::vector<double> rounding_errors(int count);
   /// Improves the Ritz pairs by the residuals of those that are `active`, as `measure` left them.
   /// Returns false if they hold no new direction.
   bool improve(const std::vector<int>& active, OperatorRef<double> preconditioner);
@@ -61,8 +67,9 @@ class SearchSpace {
   Block K_basis_;
   Block M_basis_;
   Block spare_;
-  /// One column each: 1 on free rows and 0 on the others, and an estimate of K's row norms.
+  /// One column, with 1 on free rows and 0 on the others.
   Block is_free_;
+  /// Two columns, with estimates for K and for M.
   Block row_norms_;
   GlobalIndex n_free_rows_ = 0;
   std::vector<double> ritz_values_;

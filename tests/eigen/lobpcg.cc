@@ -2,10 +2,12 @@
 
 #include "eigen/grids.h"
 #include "solvers/stencil.h"
+#include "sumac/fields/detail/field.h"
 #include "sumac/multigrid/multigrid.h"
 #include "sumac/operators/helmholtz.h"
 #include "sumac/operators/operator.h"
 #include "sumac/physics/elasticity.h"
+#include "sumac/solvers/cg.h"
 #include "support/testing.h"
 
 namespace sumac::testing {
@@ -20,8 +22,11 @@ void expect_eigenpairs(const EigenResult& result, OperatorRef<double> K, Operato
   for (std::size_t j = 0; j < result.modes.size(); ++j) {
     Vector<double> residual(result.modes[j].index_map());
     Vector<double> Mx(result.modes[j].index_map());
-    K.vmult(residual, result.modes[j]);
-    M.vmult(Mx, result.modes[j]);
+    // An operator is the identity on hanging rows, which are no part of the problem.
+    Vector<double> x = result.modes[j].clone();
+    K.copy_constrained(x, Mx);
+    K.vmult(residual, x);
+    M.vmult(Mx, x);
     residual.add(-result.eigenvalues[j], Mx);
     const double scale = std::max(std::abs(result.eigenvalues[j]), least_scale);
     EXPECT_LE(residual.l2_norm(), 1.01 * tolerance * scale * Mx.l2_norm()) << "mode " << j;
@@ -72,6 +77,8 @@ TEST(LOBPCG, FindsTheSixRigidModesOfAFreeBodyWithHangingNodes) {
     EXPECT_LE(result.iterations, 40);
     EXPECT_GT(elastic, 10);  // A constrained row would give 1.
     for (int j = 0; j < 6; ++j) EXPECT_NEAR(result.eigenvalues[j], 0, 1e-11 * elastic);
+    for (const Vector<double>& mode : result.modes)
+      EXPECT_LT(relative_error(mode, detail::completed(*space.arrays(), mode)), 1e-14);
     first_elastic.push_back(elastic);
     EXPECT_NEAR(elastic, first_elastic[0], 1e-11 * elastic);
   }
@@ -111,6 +118,75 @@ TEST(LOBPCG, StopsAtRoundingLevelAndLocksOnTheWay) {
   expect_eigenpairs(result, K, M, 1e-11);
   ASSERT_EQ(totals.size(), result.iterations + 1U);
   EXPECT_LT(totals.back() - totals[totals.size() - 2], totals[1]);
+}
+
+TEST(LOBPCG, SolvesTheLightRowsOfAHeavyProblem) {
+  // A light string hangs from the end of one that is far heavier and stiffer.
+  const auto weight = [](GlobalIndex i) { return i < 30 ? 1e8 : 1.0; };
+  const Stencil<> K(40, [&](GlobalIndex i) {
+    return Row{-weight(i), weight(i) + weight(i + 1), -weight(i + 1)};
+  });
+  const Stencil<> M(40, [&](GlobalIndex i) { return Row{0, weight(i), 0}; });
+  const Jacobi<double> jacobi(K.diagonal());
+  const auto scaled_residual = [&](bool check_correction) {
+    LOBPCG lobpcg({1e-6, 0});
+    lobpcg.rule.check_correction = check_correction;
+    const auto result = lobpcg.solve(K, M, K.map, 1, jacobi);
+    EXPECT_TRUE(result.converged()) << result.message();
+    Vector<double> residual = K * result.modes.at(0);
+    residual.add(-result.eigenvalues[0], M * result.modes[0]);
+    Vector<double> correction(K.map);
+    jacobi.vmult(correction, residual);
+    return correction.l2_norm() / (result.eigenvalues[0] * result.modes[0].l2_norm());
+  };
+  EXPECT_LT(scaled_residual(true), 2e-5);
+  EXPECT_GT(scaled_residual(false), 1e-3);
+}
+
+TEST(LOBPCG, TakesAsManyIterationsInAnyUnits) {
+  std::vector<int> iterations;
+  for (const double stiffness : {1.0, 1e-60, 1e60})
+    for (const double density : {1.0, 1e-80, 1e80}) {
+      const auto K = diffusion(30, 0, stiffness);
+      const auto M = tridiagonal(30, density, 4 * density);
+      const auto result = LOBPCG({1e-8, 0}).solve(K, M, K.map, 2, Jacobi<double>(K.diagonal()));
+      expect_eigenpairs(result, K, M, 1e-8);
+      EXPECT_LT(result.rounding_errors.at(0), 1e-11 * result.eigenvalues[0]);
+      iterations.push_back(result.iterations);
+      EXPECT_NEAR(result.iterations, iterations[0], 2);
+    }
+}
+
+TEST(LOBPCG, ShiftsThePreconditionerToTheEigenvalues) {
+  // A harmonic oscillator with the eigenvalues 1e4 + 1, 3, 5, ..., on a grid of spacing h.
+  const double h = 0.1;
+  const auto oscillator = [&](double sigma) {
+    return Stencil<>(199, [=](GlobalIndex i) {
+      const double potential = 1e4 + std::pow(h * (i - 99), 2);
+      return Row{-1 / (h * h), 2 / (h * h) + std::max(potential + sigma, 0.0), -1 / (h * h)};
+    });
+  };
+  struct Inverse {
+    Stencil<> A;
+    void vmult(Vector<double>& dst, const Vector<double>& src) const {
+      dst.fill(0);
+      CG<double>({1e-6, 0}).solve(A, dst, src).require_success();
+    }
+  };
+  const auto K = oscillator(0);
+  const auto M = tridiagonal(199, 0, 1);
+  Inverse inverse{oscillator(0)};
+  LOBPCG lobpcg;
+  int n_shifts = 0;
+  lobpcg.shift_preconditioner = [&](double sigma) {
+    inverse.A = oscillator(sigma);
+    ++n_shifts;
+  };
+  const auto result = lobpcg.solve(K, M, K.map, 2, inverse);
+  expect_eigenpairs(result, K, M, 1e-10);
+  EXPECT_NEAR(result.eigenvalues.at(1), 1e4 + 3, 0.01);
+  EXPECT_LE(result.iterations, 20);
+  EXPECT_LE(n_shifts, 4);
 }
 
 TEST(LOBPCG, SkipsIdentityRowsUnlessToldNotTo) {

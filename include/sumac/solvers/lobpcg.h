@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -14,11 +15,14 @@ namespace sumac {
 struct EigenResult : SolverResult {
   /// In ascending order, each as often as it is repeated.
   std::vector<double> eigenvalues;
-  /// M-orthonormal, and zero on constrained rows. Every grid column gets all of them.
+  /// M-orthonormal, and zero on Dirichlet rows. Those of an `Operator` hold the function's values
+  /// at hanging and periodic nodes. Every grid column gets all of them.
   std::vector<Vector<double>> modes;
   /// |K x - lambda M x| / |lambda M x| for each pair. For an eigenvalue that is zero up to
   /// rounding, the divisor is the size of the terms that cancel in K x.
   std::vector<double> residuals;
+  /// How much each eigenvalue changes when K x is rounded differently.
+  std::vector<double> rounding_errors;
 };
 
 /// The locally optimal block preconditioned conjugate gradient method for K x = lambda M x, with a
@@ -45,6 +49,11 @@ class LOBPCG {
   StoppingRule rule;
   /// Sees the largest relative residual of the wanted pairs.
   Monitor monitor;
+  /// If set, it is called a few times between iterations, on every rank, with a sigma that suits
+  /// the pairs that are left. It should renew the preconditioner for K + sigma M. That need not be
+  /// positive definite, so replace a potential V by max(V + sigma, 0). A search that is slow then
+  /// also doubles its block, once.
+  std::function<void(double sigma)> shift_preconditioner;
   /// Takes a row in which both K and M are the identity to be constrained, as it is in every
   /// `Operator`. Turn this off for matrices in which such a row has a true eigenvalue 1.
   bool skip_identity_rows = true;

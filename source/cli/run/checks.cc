@@ -176,6 +176,39 @@ class SteadyCheck {
   double imbalance_ = 0;
 };
 
+/// The kernels for a constant diffusivity hold rounded matrices, which shift all eigenvalues alike.
+double eigenvalue_bias(const Equation& equation) {
+  const auto& constants = equation.constants();
+  if (!constants || equation.layout.problem.is_elasticity) return 0;
+  const detail::SpaceArrays& space = *equation.cells->space;
+  const double spacing = Bounds(*space.mesh, equation.cells->communicator()).diameter() /
+                         std::pow(space.index_map->n_global(), 1.0 / space.mesh->dim);
+  return 4 * last_digit * constants->a / spacing / spacing;
+}
+
+std::optional<std::string> doubt_eigenvalues(const Equation& equation, const EigenResult& result,
+                                             bool may_be_zero) {
+  const std::vector<double>& values = result.eigenvalues;
+  const double largest = std::max(std::abs(values.front()), std::abs(values.back()));
+  // If all may be rigid motions or constants, there is nothing to measure them by.
+  const std::size_t n_rigid =
+      equation.layout.problem.is_elasticity ? 3 * (equation.layout.dim - 1) : 1;
+  if (may_be_zero && values.size() <= n_rigid) return {};
+  const double bias = eigenvalue_bias(equation);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const double error = result.rounding_errors[i] + bias;
+    if (error <= worst_error * (may_be_zero ? largest : std::abs(values[i]))) continue;
+    // A mesh of several parts has more of those.
+    if (may_be_zero && largest <= 100 * error) return {};
+    return fmt::format(
+        "Rounding leaves eigenvalue {} uncertain by about {:.1e}, as it is tiny beside the "
+        "stiffness "
+        "of a cell. Lessen the contrast of the coefficients, or use larger cells.",
+        i + 1, error);
+  }
+  return {};
+}
+
 }  // namespace
 
 void check_steady(Equation& equation, const Vector<double>& u, const Balance& balance,
@@ -186,32 +219,19 @@ void check_steady(Equation& equation, const Vector<double>& u, const Balance& ba
   check.check_locking(warnings);
 }
 
-void check_modes(const Equation& equation, const std::vector<Vector<double>>& modes,
-                 std::vector<std::string>& warnings) {
+void check_eigenpairs(const Equation& equation, const EigenResult& result, bool may_be_zero,
+                      std::vector<std::string>& warnings) {
+  const LogEvent event("checks");
+  if (const auto warning = doubt_eigenvalues(equation, result, may_be_zero))
+    warnings.push_back(*warning);
   const Layout& layout = equation.layout;
   if (!may_lock(layout.problem)) return;
-  const LogEvent event("checks");
   const detail::SpaceArrays& space = *equation.cells->space;
-  for (const Vector<double>& mode : modes) {
+  for (const Vector<double>& mode : result.modes) {
     const StrainEnergy energy = strain_energy(layout, space, detail::completed(space, mode));
+    // The first mode that is no rigid motion decides. Higher ones are less accurate on any mesh.
     if (energy.relative_strain > least_variation(layout.problem))
       return warn_of_locking(energy, warnings);
-  }
-}
-
-void check_eigenvalues(const std::vector<double>& eigenvalues,
-                       const std::vector<double>& rounding_errors, bool may_be_zero,
-                       std::vector<std::string>& warnings) {
-  const double largest = std::max(std::abs(eigenvalues.front()), std::abs(eigenvalues.back()));
-  for (std::size_t i = 0; i < eigenvalues.size(); ++i) {
-    const double error = rounding_errors[i];
-    if (may_be_zero && largest <= 1e3 * error) continue;
-    if (error <= worst_error * (may_be_zero ? largest : std::abs(eigenvalues[i]))) continue;
-    warnings.push_back(fmt::format(
-        "Rounding leaves eigenvalue {} uncertain by about {:.1e}. Lessen the contrast of the "
-        "coefficients, or use fewer cells across a slender body.",
-        i + 1, error));
-    return;
   }
 }
 
