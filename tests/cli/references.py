@@ -13,6 +13,7 @@ PROBLEMS = EXAMPLES / "problems"
 class References(CommandTest):
     def check(self, name: str, expected: dict[str, Any]) -> None:
         report = self.report(PROBLEMS / f"{name}.ini")
+        self.assertEqual(report["warnings"], [])
         for key, value in expected.items():
             with self.subTest(key):
                 self.assert_close(report[key], value)
