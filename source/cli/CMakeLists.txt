@@ -27,6 +27,9 @@ target_include_directories(sumac_command_kernels PUBLIC . ..)
 target_link_libraries(sumac_command_kernels
                       PUBLIC sumac::sumac sumac_input CLI11::CLI11 nlohmann_json::nlohmann_json)
 sumac_sources(sumac_command_kernels tables run/device_formula.cc run/flux_field.cc run/table.cc)
+sumac_sources(sumac_command_kernels checks
+              run/balance.cc run/checks.cc run/point_coefficients.cc run/strain_energy.cc
+              run/walls.cc)
 
 # All the rest runs once, or once per residual.
 add_executable(sumac_command)
@@ -38,13 +41,13 @@ target_compile_definitions(sumac_command PRIVATE SUMAC_VERSION="${PROJECT_VERSIO
 sumac_optimize_lightly(sumac_input sumac_command)
 sumac_sources(sumac_command main main.cc)
 sumac_sources(sumac_command problem
-              describe_mesh.cc early_end.cc problem/anchors.cc problem/geometry.cc problem/layout.cc
-              run/console.cc run/files.cc run/memory.cc run/memory_model.cc run/output_paths.cc
-              run/probes.cc run/report.cc)
+              describe_mesh.cc early_end.cc problem/anchors.cc problem/geometry.cc
+              problem/layout.cc run/console.cc run/files.cc run/memory.cc run/memory_model.cc
+              run/output_paths.cc run/probes.cc run/report.cc)
 sumac_sources(sumac_command run
-              run/equation.cc run/fallback.cc run/jacobian.cc run/levels.cc run/measures.cc run/nodal_values.cc
-              run/pieces.cc run/run.cc run/solve.cc run/solve_eigen.cc run/solve_in_time.cc
-              run/solve_nonlinear.cc run/refinement.cc run/first_guess.cc)
+              run/equation.cc run/fallback.cc run/first_guess.cc run/jacobian.cc run/levels.cc
+              run/measures.cc run/nodal_values.cc run/pieces.cc run/refinement.cc run/run.cc
+              run/solve.cc run/solve_eigen.cc run/solve_in_time.cc run/solve_nonlinear.cc)
 
 # sumac_instantiate(TARGET DEGREES HEADER TEMPLATE) compiles a class template for each of a list of
 # degrees. Each degree has a file of its own.

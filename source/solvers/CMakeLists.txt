@@ -1,5 +1,7 @@
 sumac_sources(sumac solvers
-              continuation.cc correction_gauge.cc newton_iterate.cc row_sizes.cc stability.cc
-              block_operators.cc cg.cc chebyshev.cc gmres.cc jacobi.cc lanczos.cc linear_solver.cc
-              lobpcg.cc newton.cc null_space.cc progress.cc richardson.cc search_space.cc
-              stage_solver.cc step.cc tableau.cc time_stepper.cc watchdog.cc)
+              cg.cc chebyshev.cc gmres.cc jacobi.cc lanczos.cc linear_solver.cc null_space.cc
+              progress.cc richardson.cc row_sizes.cc watchdog.cc)
+sumac_sources(sumac eigen block_operators.cc eigen_verdict.cc lobpcg.cc search_space.cc)
+sumac_sources(sumac newton_and_time
+              continuation.cc correction_gauge.cc newton.cc newton_iterate.cc stability.cc
+              stage_solver.cc step.cc tableau.cc time_stepper.cc)
