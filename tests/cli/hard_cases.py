@@ -36,7 +36,7 @@ class HardCases(CommandTest):
         result = self.sumac("run", problem, "-output.report", "report.json", *options)
         # A file's name must not pass for the cause.
         message = result.stderr.replace(str(problem), "")
-        cause = re.compile(case.get("cause", ""), re.IGNORECASE)
+        cause = re.compile(str(case.get("cause", "")), re.IGNORECASE)
         may_say = case["expect"] == "solve or say"
 
         if case["expect"] == "refuse":

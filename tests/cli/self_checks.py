@@ -92,7 +92,9 @@ class Warnings(CommandTest):
         self.assert_warns(BEAM, CANTILEVER, r"lock.* 3\d% .*shear")
         box = "mesh.shape=cube mesh.upper=10,1,1 mesh.cells=10,2,2 "
         self.assert_warns(BEAM, CANTILEVER + box + "equation.poisson_ratio=0.499", "lock.*volume")
-        rubber = "equation.poisson_ratio=0.499999 solver.preconditioner=jacobi solver.tolerance=1e-6"
+        rubber = (
+            "equation.poisson_ratio=0.499999 solver.preconditioner=jacobi solver.tolerance=1e-6"
+        )
         self.assert_warns(BEAM, CANTILEVER + rubber, "lock.*volume")
         self.assert_warns(BEAM, "equation.density=1 eigen.count=4", "lock")
 

@@ -91,10 +91,10 @@ Grips::Grips(Equation& equation)
 std::optional<Vector<double>> Grips::of(const ReactionTerm& wall) {
   if (!wall.patch || !wall.table.uses_u()) return {};
   const auto& cells = equation_.cells;
-  if (!volumes_) {
+  if (!volumes_.index_map()) {
     volumes_ = basis_integrals(equation_, cells, 1.0);
     if (const auto& constants = equation_.constants()) {
-      diffusivities_ = volumes_->clone();
+      diffusivities_ = volumes_.clone();
       diffusivities_.scale(constants->a);
     } else {
       diffusivities_ = basis_integrals(equation_, cells, Column(equation_.stored().a));
@@ -104,7 +104,7 @@ std::optional<Vector<double>> Grips::of(const ReactionTerm& wall) {
   const Vector<double> areas = basis_integrals(equation_, wall.domain, 1.0);
   Vector<double> grips = conductances(equation_, wall);
   detail::for_each_entry("to_grip", grips.view().size(),
-                         ToGrip{grips.view().data(), areas.view().data(), volumes_->view().data(),
+                         ToGrip{grips.view().data(), areas.view().data(), volumes_.view().data(),
                                 diffusivities_.view().data(), is_partial ? loose : firm});
   if (grips.max_norm() == 0) return {};
   return grips;

@@ -33,7 +33,7 @@ class Grips {
  private:
   Equation& equation_;
   /// The integral of each basis function, and that times the diffusivity, once a wall needs them.
-  std::optional<Vector<double>> volumes_;
+  Vector<double> volumes_;
   Vector<double> diffusivities_;
 };
 
