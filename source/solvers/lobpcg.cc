@@ -143,16 +143,6 @@ Verdict iterate(SearchSpace& space, int count, OperatorRef<double> preconditione
   return verdict;
 }
 
-/// Sets hanging and periodic entries from their masters, without the offsets of any constraints.
-void complete_modes(OperatorRef<double> K, std::vector<Vector<double>>& modes) {
-  Vector<double> offsets(modes[0].index_map());
-  K.complete(offsets);
-  for (Vector<double>& mode : modes) {
-    K.complete(mode);
-    mode.add(-1, offsets);
-  }
-}
-
 }  // namespace
 
 EigenResult LOBPCG::solve(OperatorRef<double> K, OperatorRef<double> M,
@@ -179,7 +169,6 @@ EigenResult LOBPCG::solve(const ProcessGrid& grid, OperatorRef<double> K, Operat
     result.residuals = iterate(space, count, preconditioner, *this, progress).residuals;
     result.eigenvalues.assign(space.ritz_values().begin(), space.ritz_values().begin() + count);
     result.modes = operators.to_vectors(space.ritz_vectors().columns(0, count));
-    complete_modes(K, result.modes);
     result.rounding_errors = space.rounding_errors(count);
   } catch (const detail::NotFinite&) {
     progress.correct(std::numeric_limits<double>::quiet_NaN());

@@ -30,8 +30,9 @@ const char* explanation(StopReason reason) {
       return " The preconditioner is not positive definite: check the operator's signs, or use "
              "GMRES.";
     case StopReason::stagnation:
-      return " The residual stagnates: declare the null space if the operator is singular, check "
-             "that it is linear, or use a better preconditioner.";
+      return " The solve stagnates, as it does where rounding swamps a nearly singular operator: "
+             "declare its null space if it has one, check that it is linear, or use a better "
+             "preconditioner.";
     case StopReason::divergence:
       return " The residual diverges: declare the null space if the operator is singular, lower "
              "the damping, or use GMRES.";

@@ -41,10 +41,10 @@ class HardCases(CommandTest):
 
         if case["expect"] == "refuse":
             self.assertEqual(result.returncode, 2, result.stdout + result.stderr)
-            self.assertRegex(message, cause)
+            self.assertIsNotNone(cause.search(message), message)
             return
         if may_say and result.returncode > 0:
-            self.assertRegex(message, cause)
+            self.assertIsNotNone(cause.search(message), message)
             return
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
         report = json.loads((self.folder / "report.json").read_text())

@@ -2,7 +2,6 @@
 
 #include "eigen/grids.h"
 #include "solvers/stencil.h"
-#include "sumac/fields/detail/field.h"
 #include "sumac/multigrid/multigrid.h"
 #include "sumac/operators/helmholtz.h"
 #include "sumac/operators/operator.h"
@@ -22,11 +21,8 @@ void expect_eigenpairs(const EigenResult& result, OperatorRef<double> K, Operato
   for (std::size_t j = 0; j < result.modes.size(); ++j) {
     Vector<double> residual(result.modes[j].index_map());
     Vector<double> Mx(result.modes[j].index_map());
-    // An operator is the identity on hanging rows, which are no part of the problem.
-    Vector<double> x = result.modes[j].clone();
-    K.copy_constrained(x, Mx);
-    K.vmult(residual, x);
-    M.vmult(Mx, x);
+    K.vmult(residual, result.modes[j]);
+    M.vmult(Mx, result.modes[j]);
     residual.add(-result.eigenvalues[j], Mx);
     const double scale = std::max(std::abs(result.eigenvalues[j]), least_scale);
     EXPECT_LE(residual.l2_norm(), 1.01 * tolerance * scale * Mx.l2_norm()) << "mode " << j;
@@ -77,8 +73,6 @@ TEST(LOBPCG, FindsTheSixRigidModesOfAFreeBodyWithHangingNodes) {
     EXPECT_LE(result.iterations, 40);
     EXPECT_GT(elastic, 10);  // A constrained row would give 1.
     for (int j = 0; j < 6; ++j) EXPECT_NEAR(result.eigenvalues[j], 0, 1e-11 * elastic);
-    for (const Vector<double>& mode : result.modes)
-      EXPECT_LT(relative_error(mode, detail::completed(*space.arrays(), mode)), 1e-14);
     first_elastic.push_back(elastic);
     EXPECT_NEAR(elastic, first_elastic[0], 1e-11 * elastic);
   }

@@ -15,8 +15,7 @@ namespace sumac {
 struct EigenResult : SolverResult {
   /// In ascending order, each as often as it is repeated.
   std::vector<double> eigenvalues;
-  /// M-orthonormal, and zero on Dirichlet rows. Those of an `Operator` hold the function's values
-  /// at hanging and periodic nodes. Every grid column gets all of them.
+  /// M-orthonormal, and zero on constrained rows. Every grid column gets all of them.
   std::vector<Vector<double>> modes;
   /// |K x - lambda M x| / |lambda M x| for each pair. For an eigenvalue that is zero up to
   /// rounding, the divisor is the size of the terms that cancel in K x.

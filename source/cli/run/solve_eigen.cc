@@ -2,6 +2,7 @@
 
 #include "run/checks.h"
 #include "run/solve.h"
+#include "sumac/fields/detail/field.h"
 #include "sumac/solvers/lobpcg.h"
 
 namespace sumac::cli {
@@ -55,6 +56,7 @@ Solution Solver::eigenpairs(const EigenInput& input, const ProcessGrid& grid, bo
   console_.print(result.message());
   results_.eigenvalues = result.eigenvalues;
   results_.linear_iterations = result.iterations;
+  for (Vector<double>& mode : result.modes) detail::complete(*equation_.cells->space, mode);
   check_eigenpairs(equation_, result, is_singular || has_wells, results_.warnings);
   Vector<double> first = result.modes[0].clone();
   return {std::move(first), 0, {}, std::move(result.modes)};
