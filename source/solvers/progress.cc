@@ -30,7 +30,8 @@ const char* explanation(StopReason reason) {
       return " The preconditioner is not positive definite: check the operator's signs, or use "
              "GMRES.";
     case StopReason::stagnation:
-      return " The solve stagnates, as it does where rounding swamps a nearly singular operator: "
+      return " The residual stagnates, as it does where rounding swamps a nearly singular "
+             "operator: "
              "declare its null space if it has one, check that it is linear, or use a better "
              "preconditioner.";
     case StopReason::divergence:
