@@ -167,8 +167,9 @@ TEST(Multigrid, RefusesBadOptionsAndVectors) {
   const Multigrid mg(matrix_free, laplace());
   EXPECT_THAT(message_of<UsageError>([&] { mg.vmult(dst, noise<double>(other)); }),
               HasSubstr("input of Multigrid"));
-  EXPECT_THAT(message_of<SolverError>([&] { const Multigrid vast(matrix_free, laplace(1e60)); }),
-              HasSubstr("single precision"));
+  EXPECT_THAT(
+      message_of<SolverError>([&] { const Multigrid vast(matrix_free, laplace(HUGE_VAL)); }),
+      HasSubstr("infinite"));
 }
 
 }  // namespace
