@@ -133,7 +133,9 @@ class Units(CommandTest):
                 answer, report = solve(*units)
                 self.assert_close(answer, expected, 1e-6)
                 for count in "linear_iterations", "newton_iterations", "n_steps":
-                    self.assertAlmostEqual(report.get(count, 0), plain.get(count, 0), delta=2)
+                    # Under step control, the count is a total over a hundred solves.
+                    slack = max(2, plain.get(count, 0) // 100)
+                    self.assertAlmostEqual(report.get(count, 0), plain.get(count, 0), delta=slack)
                 self.assertEqual(report["n_dofs"], plain["n_dofs"])
                 self.assertEqual(report.get("warnings"), plain.get("warnings"))
 
