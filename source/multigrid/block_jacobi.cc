@@ -96,6 +96,18 @@ void invert_unmarked(Vector<float>& marks, const Vector<float>& diagonal) {
       KOKKOS_LAMBDA(std::size_t i) { entries[i] = entries[i] != 0 ? 0 : 1 / d[i]; });
 }
 
+/// Adds the blocks' results to `dst`, and zeroes them.
+void collect_into(Vector<float>& dst, Vector<float>& results) {
+  results.compress();
+  float* to = dst.view().data();
+  float* from = results.view().data();
+  for_each_entry(
+      "collect_blocks", dst.view().size(), KOKKOS_LAMBDA(std::size_t i) {
+        to[i] += from[i];
+        from[i] = 0;
+      });
+}
+
 }  // namespace
 
 BlockJacobi::BlockJacobi(const Operator<float>& A, const Vector<float>& diagonal)
@@ -113,7 +125,7 @@ BlockJacobi::BlockJacobi(const Operator<float>& A, const Vector<float>& diagonal
   input_ = Vector<float>(map);
   output_ = Vector<float>(map);
   mark_blocks(blocks_, output_);
-  collect_into(inverse_diagonal_);
+  collect_into(inverse_diagonal_, output_);
   invert_unmarked(inverse_diagonal_, diagonal);
 }
 
@@ -130,7 +142,7 @@ void BlockJacobi::vmult(Vector<float>& dst, const Vector<float>& src) const {
   input_.update_ghost_values();
   for_each_index("solve_blocks", blocks_.block_starts.size() - 1,
                  SolveBlock{blocks_, input_.storage().data(), output_.storage().data()});
-  collect_into(dst);
+  collect_into(dst, output_);
 }
 
 void BlockJacobi::fill_noise(Vector<float>& dst) const {
@@ -142,18 +154,7 @@ void BlockJacobi::fill_noise(Vector<float>& dst) const {
         to[i] = d[i] != 0 ? noise_at(first + i) / std::sqrt(std::fabs(d[i])) : 0;
       });
   write_block_noise(blocks_, output_);
-  collect_into(dst);
-}
-
-void BlockJacobi::collect_into(Vector<float>& dst) const {
-  output_.compress();
-  float* to = dst.view().data();
-  float* from = output_.view().data();
-  for_each_entry(
-      "collect_blocks", dst.view().size(), KOKKOS_LAMBDA(std::size_t i) {
-        to[i] += from[i];
-        from[i] = 0;
-      });
+  collect_into(dst, output_);
 }
 
 }  // namespace sumac::detail

@@ -27,9 +27,6 @@ class BlockJacobi {
   void fill_noise(Vector<float>& dst) const;
 
  private:
-  /// Adds the blocks' results to `dst`, and zeroes them.
-  void collect_into(Vector<float>& dst) const;
-
   DeviceBlocks blocks_;
   /// Zero within the blocks.
   Vector<float> inverse_diagonal_;
