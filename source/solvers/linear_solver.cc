@@ -8,6 +8,7 @@
 #include <string>
 
 #include "linear_solve.h"
+#include "solve_nesting.h"
 #include "sumac/base/error.h"
 #include "sumac/linalg/detail/entrywise.h"
 #include "watchdog.h"
@@ -122,18 +123,19 @@ SolverResult LinearSolver<Number>::solve(OperatorRef<Number> A, Vector<Number>& 
   if (residual_.index_map() != x.index_map()) residual_ = Vector<Number>(x.index_map());
   work_.use(x.index_map());
 
+  const detail::SolveNesting nesting;
   const Sums<2> sums = copy_right_hand_side(residual_, b, x);
   double whole_norm = norm_from(sums[0], b);
   const double magnification = magnification_for<Number>(whole_norm);
-  Vector<Number> magnified_b;
   if (magnification != 1) {
     residual_.scale(magnification);
-    magnified_b = residual_.clone();
-    whole_norm = magnified_b.l2_norm();
+    if (magnified_.index_map() != x.index_map()) magnified_ = Vector<Number>(x.index_map());
+    magnified_.copy_from(residual_);
+    whole_norm = magnified_.l2_norm();
     x.scale(magnification);
     progress.magnify(magnification);
   }
-  const Vector<Number>& rhs = magnification != 1 ? magnified_b : b;
+  const Vector<Number>& rhs = magnification != 1 ? magnified_ : b;
   LinearSolve<Number> solve{A, preconditioner, null_space, x, rhs, residual_, work_, progress};
 
   const double rhs_norm = project_residual(solve, whole_norm);
@@ -157,7 +159,9 @@ SolverResult LinearSolver<Number>::solve(OperatorRef<Number> A, Vector<Number>& 
   }
   null_space.project_out(x);
   if (magnification != 1) x.scale(1 / magnification);
-  A.complete(x);
+  // A solve within another is part of its operator or preconditioner, and like those the identity
+  // on constrained rows.
+  if (!nesting.is_inner) A.complete(x);
 
   SolverResult result = progress.result();
   result.note = note_on<Number>(rhs_norm / whole_norm, watchdog.lost_accuracy());

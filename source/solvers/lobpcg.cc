@@ -10,6 +10,7 @@
 #include "eigen_verdict.h"
 #include "progress.h"
 #include "search_space.h"
+#include "solve_nesting.h"
 #include "sumac/base/error.h"
 #include "sumac/base/log.h"
 #include "sumac/base/mpi.h"
@@ -155,6 +156,7 @@ EigenResult LOBPCG::solve(const ProcessGrid& grid, OperatorRef<double> K, Operat
                           const std::shared_ptr<const IndexMap>& index_map, int count,
                           PreconditionerRef<double> preconditioner) const {
   const LogEvent event("LOBPCG");
+  const detail::SolveNesting nesting;
   detail::Progress progress("LOBPCG", rule, /*default_limit=*/500, monitor);
   require_on_columns(grid, index_map);
   mpi::fail_together(grid.communicator(),

@@ -103,6 +103,24 @@ void expect_values_at_all_nodes(const Solve& solve) {
   }
 }
 
+/// A rough solve, as a preconditioner.
+struct InnerSolve {
+  const Operator<double>& A;
+
+  void vmult(Vector<double>& dst, const Vector<double>& src) const {
+    dst.fill(0);
+    CG<double>({1e-2}).solve(A, dst, src).require_success();
+  }
+};
+
+TEST(SolvesWithAnOperator, MayPreconditionEachOther) {
+  expect_values_at_all_nodes([](auto& A, auto& x, auto& b) {
+    GMRES<double> gmres;
+    gmres.flexible = true;
+    return gmres.solve(A, x, b, InnerSolve{A});
+  });
+}
+
 TEST(SolvesWithAnOperator, LeaveValuesAtHangingAndPeriodicNodes) {
   expect_values_at_all_nodes([](auto& A, auto& x, auto& b) { return DirectSolver(A).solve(x, b); });
   expect_values_at_all_nodes(

@@ -47,6 +47,8 @@ class LinearSolver {
 
   const char* name_;
   Vector<Number> residual_;
+  /// A right-hand side that was too large or too small, after scaling.
+  Vector<Number> magnified_;
   detail::WorkVectors<Number> work_;
 };
 
