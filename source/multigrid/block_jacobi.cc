@@ -30,6 +30,21 @@ std::shared_ptr<const IndexMap> localize(std::vector<MatrixEntry>& entries, cons
   return map;
 }
 
+/// Several partial sums let a CPU use its vector units, and a GPU overlap its loads.
+SUMAC_FUNCTION float dot_product(const float* a, const float* b, int length) {
+  constexpr int n_sums = 8;
+  float sum = 0;
+  int k = 0;
+  if (length >= 2 * n_sums) {
+    float sums[n_sums] = {};
+    for (; k + n_sums <= length; k += n_sums)
+      for (int j = 0; j < n_sums; ++j) sums[j] += a[k + j] * b[k + j];
+    for (const float part : sums) sum += part;
+  }
+  for (; k < length; ++k) sum += a[k] * b[k];
+  return sum;
+}
+
 /// One thread solves a block, by substituting forwards and then backwards.
 struct SolveBlock {
   DeviceBlocks blocks;
@@ -44,11 +59,7 @@ struct SolveBlock {
     const LocalIndex end = blocks.block_starts(block + 1);
     for (LocalIndex i = begin; i < end; ++i) {
       const int width = starts[i + 1] - starts[i] - 1;
-      const float* row = values + starts[i];
-      const float* before = x + (i - width);
-      float sum = input[blocks.dofs(i)];
-      for (int k = 0; k < width; ++k) sum -= row[k] * before[k];
-      x[i] = sum;
+      x[i] = input[blocks.dofs(i)] - dot_product(values + starts[i], x + (i - width), width);
     }
     for (LocalIndex i = begin; i < end; ++i) x[i] *= values[starts[i + 1] - 1];
     for (LocalIndex i = end; i-- > begin;) {

@@ -61,11 +61,14 @@ void CoarseSolver::set_up(const Level& level, const ChebyshevOptions& smoothing,
                                     ? MatrixOnHost(in_double.unrounded(), shift, in_double.factor)
                                     : MatrixOnHost(A, shift);
     // Aggregating a few nodes would leave nothing but their rigid-body modes.
-    const GlobalIndex last_size = std::clamp<GlobalIndex>(max_direct_dofs_, 50, small_enough);
-    if (matrix.map->n_global() > std::max(max_direct_dofs_, last_size))
+    const GlobalIndex last_size = std::clamp<GlobalIndex>(limits_.dofs, 50, small_enough);
+    const GlobalIndex n_dofs = matrix.map->n_global();
+    const bool is_large = n_dofs > std::max(limits_.dofs, last_size);
+    if (is_large && n_dofs <= limits_.cheap_dofs) factorize_if_cheap(matrix.share());
+    if (is_large && !direct_)
       levels = aggregate(matrix.share(), domain.space->n_components, rigid_body_modes(domain),
                          last_size);
-    if (levels.empty()) direct_.emplace(matrix.share());
+    if (levels.empty() && !direct_) direct_.emplace(matrix.share());
   }
   const int nullity =
       direct_ ? direct_->nullity()
@@ -78,6 +81,18 @@ void CoarseSolver::set_up(const Level& level, const ChebyshevOptions& smoothing,
                "Warning: The operator is singular on the last multigrid level, to within 1e-12. "
                "Hold each part of the domain by a boundary condition, or declare the null space in "
                "MultigridOptions.\n");
+}
+
+void CoarseSolver::factorize_if_cheap(const MatrixShare& matrix) {
+  FactorizationOptions options;
+  options.review = [&](double flops, double /*bytes*/) {
+    if (flops > limits_.cheap_flops) throw SolverError("The factorization would take too long.");
+  };
+  try {
+    direct_.emplace(matrix, options);
+  } catch (const SolverError&) {
+    limits_.cheap_dofs = 0;  // An update keeps the pattern, and so the cost.
+  }
 }
 
 void CoarseSolver::solve(Vector<float>& x, Vector<float>& b) {

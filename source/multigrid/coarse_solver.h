@@ -7,6 +7,14 @@
 
 namespace sumac::detail {
 
+/// Which last levels are factorized: any up to `dofs`, and up to `cheap_dofs` those that take at
+/// most `cheap_flops`.
+struct DirectLimits {
+  GlobalIndex dofs = 0;
+  GlobalIndex cheap_dofs = 0;
+  double cheap_flops = 0;
+};
+
 /// Solves the last matrix-free level, by way of its assembled matrix: directly if that is small,
 /// and by algebraic multigrid if not. All calls are collective.
 class CoarseSolver {
@@ -14,9 +22,9 @@ class CoarseSolver {
   /// A factorization of this size is applied faster than a GPU launches one more level.
   static constexpr GlobalIndex small_enough = 1500;
 
-  CoarseSolver(GlobalIndex max_direct_dofs, const NullSpace<float>& null_space,
+  CoarseSolver(const DirectLimits& limits, const NullSpace<float>& null_space,
                IfSingular if_singular)
-      : max_direct_dofs_(max_direct_dofs), null_space_(null_space), if_singular_(if_singular) {}
+      : limits_(limits), null_space_(null_space), if_singular_(if_singular) {}
 
   /// Comes before `solve`, and again whenever the operator has changed. `level` must outlive this.
   void set_up(const Level& level, const ChebyshevOptions& smoothing, bool smooths_blocks);
@@ -25,7 +33,9 @@ class CoarseSolver {
   void solve(Vector<float>& x, Vector<float>& b);
 
  private:
-  GlobalIndex max_direct_dofs_;
+  void factorize_if_cheap(const MatrixShare& matrix);
+
+  DirectLimits limits_;
   NullSpace<float> null_space_;
   IfSingular if_singular_;
   /// One of these two is set.

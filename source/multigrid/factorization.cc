@@ -203,7 +203,9 @@ Factorization::Factorization(const MatrixShare& matrix, const FactorizationOptio
       if (!is_symmetric) triplets = all_entries(matrix);
     });
     mumps_ = std::make_unique<Mumps>(comm_, is_symmetric);
-    mumps_->factorize(n, std::move(triplets).value_or(Triplets()), options);
+    // MUMPS fails on all ranks alike. This turns a lack of memory into an Error.
+    mpi::fail_together(
+        comm_, [&] { mumps_->factorize(n, std::move(triplets).value_or(Triplets()), options); });
     return;
   }
 

@@ -5,7 +5,7 @@
 
 #include "cell_transfer.h"
 #include "coarse_solver.h"
-#include "stretching.h"
+#include "smoother.h"
 #include "sumac/base/log.h"
 #include "sumac/space/detail/coarsening.h"
 
@@ -17,14 +17,16 @@ struct LevelPlan {
   /// Algebraic levels do badly on stretched or flat cells. These are mostly in thin domains, which
   /// are cheap to factorize. So a last level of such cells may be this many times as large.
   static constexpr GlobalIndex direct_allowance = 20;
+  /// Its factorization may take this many flops for each DoF of the finest level, as some fifty
+  /// iterations do, and a second's worth more.
+  static constexpr double flops_per_dof = 5e4;
 
   /// Collective.
-  LevelPlan(const FunctionSpace<dim>& finest, GlobalIndex direct_limit)
-      : max_direct_dofs(direct_limit) {
+  LevelPlan(const FunctionSpace<dim>& finest, GlobalIndex direct_limit) : direct{direct_limit} {
     const LogEvent event("coarser space");
     const SpaceArrays& arrays = *finest.arrays();
     const Stretching shapes(*arrays.mesh, arrays.index_map->communicator());
-    smooths_blocks = shapes.has_stretched_cells;
+    smooths_blocks = blocks_pay_off(arrays, shapes);
     const GlobalIndex wider_limit = std::min(direct_limit, finest.n_dofs()) * direct_allowance;
 
     // Linear cells that are flat cannot bend, so a displacement keeps a degree of 2 or 3 if that
@@ -40,7 +42,8 @@ struct LevelPlan {
     }
     const GlobalIndex small_enough = std::min(CoarseSolver::small_enough, direct_limit);
     if (!keeps_degree) coarsen(finest, 1, small_enough, small_enough);
-    if (!coarser.empty() && (keeps_degree || smooths_blocks)) max_direct_dofs = wider_limit;
+    if (!coarser.empty() && (keeps_degree || smooths_blocks))
+      direct = {direct_limit, wider_limit, flops_per_dof * finest.n_dofs() + 1e10};
   }
 
   std::vector<CoarseSpace<dim>> coarser;
@@ -48,8 +51,7 @@ struct LevelPlan {
   bool smooths_blocks = false;
   /// A thin part bends with less energy than rounding to float would add.
   bool needs_double = false;
-  /// The largest last level that is factorized.
-  GlobalIndex max_direct_dofs;
+  DirectLimits direct;
 
  private:
   const FunctionSpace<dim>& last(const FunctionSpace<dim>& finest) const {

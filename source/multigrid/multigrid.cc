@@ -48,8 +48,8 @@ class Hierarchy {
       levels_.emplace_back(levels_.back(), space, coarse, make_operator);
       space = coarse.space;
     }
-    coarse_solver_ = std::make_unique<CoarseSolver>(plan.max_direct_dofs,
-                                                    on_last_level(options.null_space), if_singular);
+    coarse_solver_ =
+        std::make_unique<CoarseSolver>(plan.direct, on_last_level(options.null_space), if_singular);
     set_up();
     for (Level& level : levels_) {
       level.x = Vector<float>(level.A.index_map());

@@ -1,10 +1,30 @@
 #include "smoother.h"
 
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "../solvers/lanczos.h"
 
 namespace sumac::detail {
+
+// Times are modelled for one nominal core, so that every run takes the same way.
+bool blocks_pay_off(const SpaceArrays& space, const Stretching& shapes) {
+  if (!shapes.has_stretched_cells) return false;
+  const double n_dofs = space.index_map->n_global();
+  double n_entries = 0;
+  for (int n_short = 1; n_short < 3; ++n_short)
+    n_entries += shapes.n_cells[n_short] * space.element().dofs_per_cell() * space.n_components *
+                 std::pow(space.degree + 1, n_short);
+  // The set-up holds some 50 bytes for each entry.
+  if (n_entries > std::max(1e8 * mpi::size(space.index_map->communicator()), 50 * n_dofs))
+    return false;
+  const double block_seconds = 5e-7 * n_entries;
+  const double point_iterations = 4.5 * shapes.aspect * space.n_components;
+  const double point_seconds = (on_gpu ? 1.5e-9 : 7e-8) * n_dofs * point_iterations;
+  // Where little time is at stake, the blocks are the safer choice.
+  return block_seconds < point_seconds + std::min(shapes.aspect / 6, 8.0);
+}
 
 Smoother::Smoother(const Operator<float>& A, Vector<float> diagonal, ChebyshevOptions options,
                    bool uses_blocks) {

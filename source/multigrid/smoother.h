@@ -3,9 +3,13 @@
 #include <optional>
 
 #include "block_jacobi.h"
+#include "stretching.h"
 #include "sumac/solvers/chebyshev.h"
 
 namespace sumac::detail {
+
+/// Whether smoothing by blocks is likely to save time, and to fit into memory.
+bool blocks_pay_off(const SpaceArrays& space, const Stretching& shapes);
 
 /// A Chebyshev polynomial in point Jacobi or, for stretched cells, in `BlockJacobi`. It refers to
 /// itself, so it never moves. All calls are collective.

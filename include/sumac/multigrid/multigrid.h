@@ -12,7 +12,8 @@ struct MultigridOptions {
   int smoother_degree = 4;
   /// It damps the eigenvalues from the largest one down to that divided by this.
   double smoothing_range = 20;
-  /// The last level is factorized up to this many DoFs, and coarsened algebraically beyond.
+  /// The last level is factorized up to this many DoFs, and coarsened algebraically beyond. On
+  /// stretched or flat cells, a coarser level of 20 times the size is factorized if that is cheap.
   GlobalIndex max_direct_dofs = 5000;
   /// If the operator is singular, set this as you do for the solver.
   NullSpace<double> null_space{};
