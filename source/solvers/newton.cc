@@ -181,7 +181,10 @@ class NewtonSolve {
     // A step that saw all rows is longer than the next one, which saves applying the gauge.
     const bool saw_all_rows = is_step_exact_ || (step_length_ > 0 && gauge.has_preconditioner());
     if (saw_all_rows && step_length_ <= wanted) return true;
-    return step_length_ <= std::max(short_step * size(), wanted) && gauge(iterate_.r()) <= wanted;
+    // At the limit of iterations no new Jacobian will come, so the old one must do.
+    const bool trusts_jacobian =
+        step_length_ <= std::max(short_step * size(), wanted) || !progress_.running();
+    return trusts_jacobian && gauge(iterate_.r()) <= wanted;
   }
 
   /// Toward a multiple root at zero, the correction stays as large as u until the solve fails.

@@ -63,6 +63,17 @@ double residual_norm(const Reaction& problem, const Vector<double>& u) {
   return r.l2_norm();
 }
 
+TEST(Newton, AcceptsARootThatItsLastAllowedStepReaches) {
+  Reaction linear(
+      10, [](double u) { return u - 3; }, [](double) { return 1; });
+  CG cg({1e-13});
+  Newton newton(cg, {1e-10, 0, 1});
+  newton.inexact = false;
+  auto u = linear.constant(0);
+  const NewtonResult result = newton.solve(linear, u);
+  EXPECT_TRUE(result.converged()) << result.message();
+}
+
 TEST(Newton, ConvergesQuadraticallyWithAnyInnerSolverAtAnyScale) {
   CG cg;
   GMRES gmres;
