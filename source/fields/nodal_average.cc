@@ -1,5 +1,6 @@
 #include "sumac/fields/detail/nodal_average.h"
 
+#include <algorithm>
 #include <map>
 
 #include "sumac/linalg/detail/entrywise.h"
@@ -8,6 +9,12 @@ namespace sumac::detail {
 
 void for_each_material_chunk(const MeshArrays& mesh, int n_points_1d,
                              const std::function<void(int material, const CellChunk&)>& visit) {
+  const auto& materials = mesh.materials;
+  if (mesh.n_cells > 0 && std::equal(materials.begin() + 1, materials.end(), materials.begin())) {
+    for (const CellChunk& chunk : cell_chunks(mesh, n_points_1d, mesh.n_cells))
+      visit(materials[0], chunk);
+    return ExecutionSpace().fence();
+  }
   std::map<int, std::vector<LocalIndex>> by_material;
   for (LocalIndex cell = 0; cell < mesh.n_cells; ++cell)
     by_material[mesh.materials[cell]].push_back(cell);

@@ -113,7 +113,12 @@ void StageSolver::linearize(const Vector<double>& u) {
 
 void StageSolver::count_and_check(const SolverResult& result) {
   counts_.linear_iterations += result.iterations;
+  accept(result);
+}
+
+void StageSolver::accept(const SolverResult& result) {
   result.require_success();
+  if (counts_.note.empty()) counts_.note = result.note;
 }
 
 void StageSolver::solve_with_mass(Vector<double>& u) {
@@ -174,7 +179,7 @@ void StageSolver::solve_nonlinear(Vector<double>& u) {
                                 ? newton_.rule.max_iterations >= TimeOptions().max_newton_iterations
                                 : result.reason != StopReason::not_finite;
   if (!result.converged() && may_continue && solve_by_continuation(u)) return;
-  result.require_success();
+  accept(result);
 
   if (is_far_from_linear_) return;  // Its count is no measure for other solves.
   if (!iterations_when_fresh_) iterations_when_fresh_ = result.linear_iterations;

@@ -40,6 +40,7 @@ class StageSolver {
   class StageInPseudoTime;
 
   void count_and_check(const SolverResult& result);
+  void accept(const SolverResult& result);
   void solve_with_mass(Vector<double>& u);
   /// Returns false if the problem turns out to be nonlinear.
   bool solve_linear(Vector<double>& u);

@@ -98,8 +98,7 @@ class TimeStepper::Run {
     if (interval.length <= limit) return true;
     result_.failure = fmt::format(
         "Time stepping stopped at t = {}, where a step of {:.3g} is unstable. The stability limit "
-        "of "
-        "this scheme is about {:.3g} there. Take shorter steps, step control or an implicit "
+        "of this scheme is about {:.3g} there. Take shorter steps, step control or an implicit "
         "scheme.",
         time(), interval.length, limit);
     return false;

@@ -59,6 +59,8 @@ struct TimeResult {
   std::int64_t linear_iterations = 0;
   /// Why the stepper stopped short. Empty if it did not.
   std::string failure;
+  /// The first `note` that a solve has had, such as one on accuracy that rounding has cost.
+  std::string note;
 
   bool succeeded() const { return failure.empty(); }
   /// Throws a SolverError with `failure`, if there is one.

@@ -79,15 +79,16 @@ Variables variables_at(int dim, const double* point, double time, double u) {
 }
 
 Bounds::Bounds(const detail::MeshArrays& mesh, MPI_Comm comm) {
-  for (int d = 0; d < mesh.dim; ++d) {
-    double least = HUGE_VAL;
-    double most = -HUGE_VAL;
-    for (std::size_t i = d; i < mesh.geometry_nodes.size(); i += mesh.dim) {
-      least = std::min(least, mesh.geometry_nodes[i]);
-      most = std::max(most, mesh.geometry_nodes[i]);
+  std::array<double, 3> least{HUGE_VAL, HUGE_VAL, HUGE_VAL};
+  std::array<double, 3> most{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
+  for (std::size_t i = 0; i < mesh.geometry_nodes.size(); i += mesh.dim)
+    for (int d = 0; d < 3 && d < mesh.dim; ++d) {
+      least[d] = std::min(least[d], mesh.geometry_nodes[i + d]);
+      most[d] = std::max(most[d], mesh.geometry_nodes[i + d]);
     }
-    lower[d] = mpi::min(comm, least);
-    upper[d] = mpi::max(comm, most);
+  for (int d = 0; d < mesh.dim; ++d) {
+    lower[d] = mpi::min(comm, least[d]);
+    upper[d] = mpi::max(comm, most[d]);
   }
 }
 

@@ -95,9 +95,8 @@ class SteadyCheck {
     if (!(error > allowed_error(problem_) * std::max(magnitude_, guess_magnitude_))) return {};
     return fmt::format(
         "The problem is nearly singular, so rounding and the solver's tolerance leave u uncertain "
-        "by "
-        "a constant of about {:.1e}. Only a weak reaction or Robin wall sets that constant: add a "
-        "dirichlet boundary, or strengthen those.",
+        "by a constant of about {:.1e}. Only a weak reaction or Robin wall sets that constant: add "
+        "a dirichlet boundary, or strengthen those.",
         error);
   }
 
@@ -128,8 +127,7 @@ class SteadyCheck {
     if (spread > 30 * n_nodes_across * last_digit * magnitude_ || !is_driven()) return {};
     return fmt::format(
         "Rounding has spoiled the gradient of u, and so the H1 seminorm and the flux in a picture: "
-        "u "
-        "is {:.1e}, but varies by only {:.1e}. Count u from a value near its mean.",
+        "u is {:.1e}, but varies by only {:.1e}. Count u from a value near its mean.",
         magnitude_, spread);
   }
 
@@ -202,8 +200,7 @@ std::optional<std::string> doubt_eigenvalues(const Equation& equation, const Eig
     if (may_be_zero && largest <= 100 * error) return {};
     return fmt::format(
         "Rounding leaves eigenvalue {} uncertain by about {:.1e}, as it is tiny beside the "
-        "stiffness "
-        "of a cell. Lessen the contrast of the coefficients, or use larger cells.",
+        "stiffness of a cell. Lessen the contrast of the coefficients, or use larger cells.",
         i + 1, error);
   }
   return {};

@@ -77,7 +77,9 @@ double other_vectors(const Problem& problem, const DataKinds& data, int n_column
   if (problem.time) count += problem.output.filename ? 12 + for_picture : 12;
   if (problem.eigen) {
     const int wanted = problem.eigen->count;
-    count += 12.0 * (wanted + std::max(3, wanted / 5)) / n_columns + wanted;
+    // The search may double its block if there is a potential.
+    const bool may_widen = data.coefficient_varies && problem.equation.count("reaction") > 0;
+    count += (may_widen ? 24.0 : 12.0) * (wanted + std::max(3, wanted / 5)) / n_columns + wanted;
   }
   return problem.output.filename ? std::max(count, for_picture) : count;
 }

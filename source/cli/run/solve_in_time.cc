@@ -63,6 +63,7 @@ Solution Solver::in_time(const TimeInput& input, const Observer& observe) {
   result.require_success();
   console_.print(fmt::format("Reached t = {:g} in {} steps, with {} linear iterations.",
                              result.time, result.steps, result.linear_iterations));
+  if (!result.note.empty()) results_.warnings.push_back(result.note);
   results_.n_steps = result.steps;
   results_.newton_iterations = result.newton_iterations;
   results_.linear_iterations = result.linear_iterations;
