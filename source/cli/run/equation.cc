@@ -1,7 +1,11 @@
 #include "run/equation.h"
 
+#include <limits>
+
+#include "multigrid/float_range.h"
 #include "run/factories.h"
 #include "sumac/base/log.h"
+#include "sumac/base/mpi.h"
 
 namespace sumac::cli {
 namespace {
@@ -21,6 +25,33 @@ struct ToLame {
             mu(i));
   }
 };
+
+/// On Cartesian cells the stock kernel holds rounded matrices, which act on a constant like a
+/// reaction of epsilon times the largest eigenvalue. Tells whether that would show beside the
+/// slowest rate that matters. Kernels that differentiate at the points have no such leak.
+bool stock_kernel_leaks(const Equation& equation, double diffusivity) {
+  const detail::Domain<double>& cells = *equation.cells;
+  const Problem& problem = equation.layout.problem;
+  const bool is_cartesian =
+      std::any_of(cells.colors.begin(), cells.colors.end(),
+                  [](const auto& color) { return color.cell_class == CellClass::cartesian; });
+  if (mpi::max(cells.communicator(), is_cartesian ? 1 : 0) == 0) return false;
+  const detail::Magnitudes edges = detail::range_of_edge_lengths(cells);
+  const double n_cells = mpi::sum(cells.communicator(), 1.0 * cells.space->mesh->n_cells);
+  const double width = edges.largest * std::pow(n_cells, 1.0 / equation.layout.dim);
+
+  double rate = diffusivity / width / width;
+  const bool is_held = !equation.layout.dirichlet.parts.empty();
+  const double slope = equation.reaction_terms[0].table.constant_slope().value_or(0);
+  if (problem.time) {
+    const double duration = problem.time->end - problem.time->start;
+    rate = std::max(is_held ? rate : slope, 1 / duration);
+  } else if (!is_held && slope > 0) {
+    rate = slope;
+  }
+  const double spacing = edges.least / problem.degree;
+  return std::numeric_limits<double>::epsilon() * diffusivity / spacing / spacing > 1e-7 * rate;
+}
 
 /// Like `Operator::vmult_plain`, for one term.
 void run_plain(const detail::Term<double>* term, Vector<double>& dst, const Vector<double>& src) {
@@ -55,6 +86,8 @@ Equation::Equation(const Layout& layout, const std::shared_ptr<const detail::Spa
     if (layout.problem.is_elasticity)
       to_lame((*given)[1 + youngs_modulus], (*given)[1 + poisson_ratio],
               layout.problem.is_plane_stress, a, b);
+    if (layout.problem.is_elasticity || !stock_kernel_leaks(*this, a))
+      stock_constants_ = constants_;
   }
   for (ReactionTerm& reaction : reaction_terms)
     if (reaction.table.is_nonlinear() || (!reaction.patch && coefficients.is_nonlinear())) {
@@ -112,8 +145,8 @@ const Operator<double>& Equation::at(double time, const Vector<double>& u) {
   }
   std::vector<TermPointer<double>> terms;
   terms.push_back(
-      constants_ ? factory.stiffness(cells, *constants_)
-                 : factory.stiffness(cells, StiffnessData<double>{stored().a, stored().b, {}}));
+      constants() ? factory.stiffness(cells, *constants())
+                  : factory.stiffness(cells, StiffnessData<double>{stored().a, stored().b, {}}));
   for (ReactionTerm& reaction : reaction_terms) {
     const auto& given = reaction.table.constants();
     if (given == ReactionConstants{}) continue;

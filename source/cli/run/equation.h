@@ -48,8 +48,9 @@ class Equation {
   /// With the density, for elasticity.
   const Operator<double>& mass();
 
-  /// The same as `stored`, if each is one number everywhere and always.
-  const std::optional<StiffnessConstants>& constants() const { return constants_; }
+  /// The same as `stored`, if each is one number everywhere and always, and the stock kernels for
+  /// constants are accurate enough.
+  const std::optional<StiffnessConstants>& constants() const { return stock_constants_; }
   /// Constants take memory only once this is called.
   const Stored& stored();
 
@@ -63,6 +64,7 @@ class Equation {
 
  private:
   std::optional<StiffnessConstants> constants_;
+  std::optional<StiffnessConstants> stock_constants_;
   std::optional<Stored> stored_;
   std::vector<TermPointer<double>> samplers_;
   Vector<double> unused_;
