@@ -137,7 +137,14 @@ double Stability::estimate(double time, const Vector<double>& u, double step) {
     inverse.vmult(z0, f1);
     z0.scale(1 / z0.max_norm());
     J.vmult(f1, z0);
-    if (!is_derivative(J, z0, f1, f2)) return limit_;
+    if (!is_derivative(J, z0, f1, f2)) {
+      // In a state that has blown up, F is so large that the distance exceeds u itself.
+      const double shorter = 1e-6 * u.max_norm();
+      if (!(shorter > underflow_level && shorter < J.distance)) return limit_;
+      J.distance = shorter;
+      J.vmult(f1, z0);
+      if (!is_derivative(J, z0, f1, f2)) return limit_;
+    }
     inverse.vmult(z1, f1);
     J.vmult(f2, z1);
     const bool is_symmetric = std::abs(z0.dot(f2) / z1.dot(f1) - 1) < 0.02;

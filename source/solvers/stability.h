@@ -23,6 +23,11 @@ class Stability {
   /// The limit for a step from `u`: the last estimate, or a new one if the limit may have changed.
   double limit_before(const Interval& interval, const Vector<double>& u);
 
+  /// Whether the state at the end of a run deserves an estimate of its own.
+  bool may_have_changed() const {
+    return has_grown_ || (!problem_.is_linear && steps_ > 0 && steps_ >= 2 * steps_at_estimate_);
+  }
+
   /// Counts a step, with the largest change of an entry in it.
   void note_step(double change);
 

@@ -85,6 +85,7 @@ class TimeStepper::Run {
       const detail::Interval interval = next_interval(end);
       if (is_stable(u, interval) && try_step(u, interval) && monitor) monitor(time(), u);
     }
+    if (result_.succeeded()) review_last_step(u);
     return result_;
   }
 
@@ -102,6 +103,18 @@ class TimeStepper::Run {
         "scheme.",
         time(), interval.length, limit);
     return false;
+  }
+
+  /// No later step would find out that the limit has fallen during the last one.
+  void review_last_step(const Vector<double>& u) {
+    if (!watches_stability() || !stability_.may_have_changed()) return;
+    const double limit = stability_.estimate(time(), u, length_);
+    if (length_ > 1.5 * limit)
+      result_.failure = fmt::format(
+          "Time stepping became unstable before t = {}, with a step of {:.3g}. The stability limit "
+          "of this scheme is about {:.3g} there. Take shorter steps, step control or an implicit "
+          "scheme.",
+          time(), length_, limit);
   }
 
   /// Times that differ by less than this differ by rounding alone.
