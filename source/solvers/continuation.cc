@@ -93,6 +93,8 @@ class Relaxation {
     const bool is_slow_by_nature = P.is_identity() || P.inverse_diagonal() != nullptr;
     if (!is_slow_by_nature) patience_ = std::max(40, 3 * linear.iterations);
     J.copy_constrained(work_[step], work_[r]);
+    // A step that is longer than the time in which a mode grows would go against the flow.
+    if (work_[step].dot(work_[r]) < 0) return {};
     const detail::CorrectionGauge gauge(J, P, solver_.null_space, work_[row_sizes],
                                         work_[correction], work_[defect]);
     const double rounding = 1e-10 * u_.l2_norm();

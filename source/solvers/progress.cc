@@ -28,7 +28,7 @@ const char* explanation(StopReason reason) {
              "its null space if it is singular, or use GMRES.";
     case StopReason::indefinite_preconditioner:
       return " The preconditioner is not positive definite: check the operator's signs, or use "
-             "GMRES.";
+             "GMRES. If coefficients jump by more than 1e7, use the direct method.";
     case StopReason::stagnation:
       return " The residual stagnates, as it does where rounding swamps a nearly singular "
              "operator: "

@@ -84,6 +84,18 @@ class Steady(PlateTest):
         self.assertGreater(report["probes"]["p"], 0)
         self.assertLess(report["probes"]["p"], 0.01)
 
+    def test_a_convective_wall_gives_the_guess(self) -> None:
+        wall = "boundary.xmin.type=robin boundary.xmin.coefficient=10 boundary.xmin.value=3000 "
+        # The wall is at 310, and 400 log(u) is a parabola.
+        data = "equation.diffusivity=400/u equation.source=100"
+        self.assert_middle(wall + data, 310 * exp(37.5 / 400))
+
+    def test_a_population_stays_positive(self) -> None:
+        fisher = (
+            "boundary.xmin.type=dirichlet boundary.xmin.value=0.1 equation.reaction=-20*u*(1-u)"
+        )
+        self.assert_middle(fisher, self.report(PLATE, fisher + " solver.guess=1")["probes"]["p"])
+
     def test_units_do_not_matter(self) -> None:
         for unit in (1e-200, 1e200):
             self.assert_middle(
@@ -136,6 +148,21 @@ class InTime(PlateTest):
             message = self.assert_fails(options + "time.step=0.001", 2, "stability limit")
             step = re.findall(r"Set step = ([^,]+),", message)[0]
             self.assert_middle(options + f"time.step={step}", exp(-0.04 * pi**2), 3e-3)
+
+    def test_an_insulated_chip_keeps_its_heat(self) -> None:
+        chip = "mesh.upper=1e-6,1e-6 probes.p=0,0 equation.diffusivity=1e-4 time.initial=300+x*1e6 "
+        self.assert_middle(chip + "time.end=3600 time.step=300", 300.5, 1e-6)
+
+    def test_a_false_root_of_a_long_step_is_refused(self) -> None:
+        logistic = "equation.reaction=-10*u*(1-u) time.initial=0.01 time.end=3 "
+        logistic += "time.scheme=backward-euler "
+        self.assert_fails(logistic + "time.step=0.25", 3, "false root.*step = 0.05")
+        self.assert_middle(logistic + "time.step=0.05", 1)
+
+    def test_an_unstable_last_step_fails(self) -> None:
+        jump = "equation.diffusivity=t<0.0092?1:300 time.initial=1 boundary.type=dirichlet "
+        steps = "mesh.refinements=2 time.end=0.01 time.step=0.001 time.scheme=rk4"
+        self.assert_fails(jump + steps, 3, "stability limit")
 
     def test_a_run_that_becomes_unstable_stops(self) -> None:
         options = DECAY + "time.scheme=rk4 time.step=2e-4 equation.diffusivity=1+300*t"

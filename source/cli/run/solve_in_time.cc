@@ -22,6 +22,22 @@ void require_stable_step(const TimeInput& input, TimeStepper& stepper, const Vec
         limit, 0.85 * limit));
 }
 
+/// An implicit step that is longer than the time in which a reaction grows has several roots. One
+/// that has moved far against the flow is false. `change` is `state` less `last`.
+void require_true_root(Equation& equation, double time, double step, const Vector<double>& last,
+                       const Vector<double>& change) {
+  const double growth = -least_slope(equation.reaction_terms[0]);
+  if (!(growth * step > 1) || change.max_norm() < 0.1 * last.max_norm()) return;
+  Vector<double> residual(last.index_map());
+  equation.residual(residual, time, last);
+  if (residual.dot(change) > 0.1 * residual.l2_norm() * change.l2_norm())
+    throw SolverError(
+        fmt::format("The step to t = {:g} has found a false root: u has moved against its "
+                    "reaction, which grows "
+                    "at a rate of {:.3g}. Set step = {:.2g} or less in [time].",
+                    time, growth, 0.5 / growth));
+}
+
 }  // namespace
 
 Solution Solver::in_time(const TimeInput& input, const Observer& observe) {
@@ -49,9 +65,13 @@ Solution Solver::in_time(const TimeInput& input, const Observer& observe) {
   Vector<double> last = u.clone();
   Vector<double> rate(u.index_map());
   stepper.monitor = [&](double time, const Vector<double>& state) {
-    if (equation_.is_nonlinear()) equation_.move_to(time, state, true);
-    rate.swap(last);
-    rate.scale_and_add(-1 / (time - last_time), 1 / (time - last_time), state);
+    rate.copy_from(state);
+    rate.add(-1, last);
+    if (equation_.is_nonlinear()) {
+      equation_.move_to(time, state, true);
+      require_true_root(equation_, time, time - last_time, last, rate);
+    }
+    rate.scale(1 / (time - last_time));
     last.copy_from(state);
     last_time = time;
     observe(++step, time, state);

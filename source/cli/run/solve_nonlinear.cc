@@ -5,6 +5,7 @@
 #include "run/first_guess.h"
 #include "run/problem_in_time.h"
 #include "run/solve.h"
+#include "run/walls.h"
 #include "sumac/solvers/newton.h"
 
 namespace sumac::cli {
@@ -56,14 +57,15 @@ double least_entry(const Vector<double>& u) {
   return top - depth.max_norm();
 }
 
-/// A rate such as u / (1 + u) has false roots beyond its pole, to which Newton may jump from above.
-bool may_be_beyond_pole(const Equation& equation, const Vector<double>& u,
-                        const Vector<double>& boundary_state) {
-  const auto& terms = equation.reaction_terms;
-  return std::any_of(terms.begin(), terms.end(),
-                     [](const ReactionTerm& term) { return term.table.may_have_pole(); }) &&
-         boundary_state.max_norm() > 0 && least_entry(boundary_state) >= 0 &&
+bool is_negative_unlike(const Vector<double>& u, const Vector<double>& boundary_state) {
+  return boundary_state.max_norm() > 0 && least_entry(boundary_state) >= 0 &&
          least_entry(u) < -1e-6 * boundary_state.max_norm();
+}
+
+/// A rate such as u / (1 + u) has false roots beyond its pole, to which Newton may jump from above.
+bool may_have_pole(const Equation& equation) {
+  return std::any_of(equation.reaction_terms.begin(), equation.reaction_terms.end(),
+                     [](const ReactionTerm& term) { return term.table.may_have_pole(); });
 }
 
 }  // namespace
@@ -81,7 +83,9 @@ Solution Solver::nonlinear() {
   newton.monitor = [&](int iteration, double residual) {
     console_.print(fmt::format("Newton step {}: residual {:.3e}", iteration, residual));
   };
-  if (!problem_.initial)
+  if (!problem_.initial && equation_.layout.dirichlet.parts.empty())
+    u.fill(ambient_value(equation_));
+  else if (!problem_.initial)
     results_.linear_iterations +=
         spread_boundary_values(u, boundary_values, jacobian_, *linear_solver);
   const Vector<double> guess = u.clone();
@@ -100,14 +104,20 @@ Solution Solver::nonlinear() {
   const NewtonResult first =
       floats ? newton.solve_by_continuation(in_time, u) : newton.solve(problem, u);
   if (is_solution(first)) {
+    // Where a reaction grows, as a population does, Newton may also find a state that is unstable.
+    const bool grows = jacobian_.least_slope() < 0;
     Vector<double> other = initial_state(0, boundary_values);
-    if (!problem_.initial && may_be_beyond_pole(equation_, u, other)) {
+    if (equation_.layout.dirichlet.parts.empty()) other.copy_from(guess);
+    if (!problem_.initial && (grows || may_have_pole(equation_)) && is_negative_unlike(u, other)) {
       console_.print(
-          "Note: This root is negative, unlike the boundary values, so Newton's method also starts "
-          "from zero. The higher root counts.");
+          "Note: This root is negative, unlike the boundary values, so another is sought. The "
+          "higher root counts.");
       u.swap(other);
-      if (!is_solution(newton.solve(problem, u)) || least_entry(u) < least_entry(other))
-        u.swap(other);
+      if (grows) u.copy_from(guess);
+      if (!grows && equation_.layout.dirichlet.parts.empty()) u.fill(0);
+      const NewtonResult second =
+          grows ? newton.solve_by_continuation(in_time, u) : newton.solve(problem, u);
+      if (!is_solution(second) || least_entry(u) < least_entry(other)) u.swap(other);
     }
     return {std::move(u), 0, {}, {}};
   }

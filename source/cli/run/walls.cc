@@ -80,6 +80,19 @@ Vector<double> conductances(const Equation& equation, const ReactionTerm& reacti
                : basis_integrals(equation, reaction.domain, reaction.table.slope());
 }
 
+double ambient_value(const Equation& equation) {
+  Vector<double> ones(equation.cells->space->index_map);
+  ones.fill(1);
+  double inflow = 0;
+  double conductance = 0;
+  for (const ReactionTerm& wall : equation.reaction_terms) {
+    if (!wall.patch || !wall.table.uses_u() || wall.table.is_nonlinear()) continue;
+    conductance += conductances(equation, wall).dot(ones);
+    inflow -= basis_integrals(equation, wall.domain, wall.table.value()).dot(ones);
+  }
+  return conductance > 0 ? inflow / conductance : 0;
+}
+
 Grips::Grips(Equation& equation)
     : dirichlet(equation.cells->space->index_map), equation_(equation) {
   for (const Patch& patch : equation.layout.patches)

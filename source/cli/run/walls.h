@@ -11,6 +11,9 @@ namespace sumac::cli {
 /// The integral of each basis function times a term's derivative in u.
 Vector<double> conductances(const Equation& equation, const ReactionTerm& reaction);
 
+/// The constant u at which the linear Robin walls together pass no flux, or zero if there are none.
+double ambient_value(const Equation& equation);
+
 /// How firmly walls hold u at each DoF. The walls that hold a DoF share its residual in proportion.
 class Grips {
  public:
