@@ -124,7 +124,9 @@ class NewtonSolve {
       return progress_.stop(StopReason::linear_solve_failed);
     }
     const double before = iterate_.residual();
-    const bool gains_much = iterate_.try_full_step() <= before / 2;
+    const double after = iterate_.try_full_step();
+    const bool gains_much = after <= before / 2;
+    if (after < before / 10 && is_misled(gauge)) return turn_careful();
     if (!gains_much || is_careful_) {
       const Verdict verdict = judge(gauge);
       if (verdict == Verdict::solved) return finish();
@@ -147,6 +149,13 @@ class NewtonSolve {
     }
     if (options_.inexact && !is_careful_)
       inner_.relative_tolerance = forcing_term(iterate_.residual(), before, progress_.target());
+  }
+
+  /// Whether a long step that lowers the residual calls for a correction as long as itself. It has
+  /// then served a few stiff rows, and may throw the others toward a false root.
+  bool is_misled(const CorrectionGauge& gauge) const {
+    return options_.rule.check_correction && !is_careful_ && step_length_ > 0.1 * u_.l2_norm() &&
+           gauge(iterate_.trial_r()) > step_length_ / 2;
   }
 
   /// Judges the present iterate, before a step from it.

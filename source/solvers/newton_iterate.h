@@ -26,6 +26,7 @@ class NewtonIterate {
 
   /// Evaluates F after the full step, and returns its norm.
   double try_full_step() { return try_length(1); }
+  const Vector<double>& trial_r() const { return trial_r_; }
 
   /// Comes after `try_full_step`. Halves the step until `merit` falls enough (Armijo's rule), which
   /// NaN never does. Returns whether it has moved.
