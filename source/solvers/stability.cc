@@ -175,6 +175,8 @@ double Stability::limit_before(const Interval& interval, const Vector<double>& u
 
 void Stability::note_step(double change) {
   ++steps_;
+  is_speeding_up_ = change > last_change_;
+  last_change_ = change;
   has_grown_ = calm_change_ > 0 && change > alarm_ * calm_change_;
   if (has_grown_ || calm_change_ == 0) {
     // A solution that truly grows must not cost an estimate in each step.

@@ -25,7 +25,8 @@ class Stability {
 
   /// Whether the state at the end of a run deserves an estimate of its own.
   bool may_have_changed() const {
-    return has_grown_ || (!problem_.is_linear && steps_ > 0 && steps_ >= 2 * steps_at_estimate_);
+    return has_grown_ ||
+           (!problem_.is_linear && is_speeding_up_ && steps_ >= 2 * steps_at_estimate_);
   }
 
   /// Counts a step, with the largest change of an entry in it.
@@ -49,6 +50,8 @@ class Stability {
   double calm_change_ = 0;
   double alarm_ = 0;
   bool has_grown_ = false;
+  double last_change_ = 0;
+  bool is_speeding_up_ = false;
 };
 
 }  // namespace sumac::detail

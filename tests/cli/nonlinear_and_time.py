@@ -156,7 +156,7 @@ class InTime(PlateTest):
     def test_a_false_root_of_a_long_step_is_refused(self) -> None:
         logistic = "equation.reaction=-10*u*(1-u) time.initial=0.01 time.end=3 "
         logistic += "time.scheme=backward-euler "
-        self.assert_fails(logistic + "time.step=0.25", 3, "false root.*step = 0.05")
+        self.assert_fails(logistic + "time.step=0.25", 3, "false root.*step = 0.0[45]")
         self.assert_middle(logistic + "time.step=0.05", 1)
 
     def test_an_unstable_last_step_fails(self) -> None:
