@@ -1,5 +1,7 @@
 #include "sumac/multigrid/direct_solver.h"
 
+#include <limits>
+
 #include "../solvers/row_sizes.h"
 #include "host_solver.h"
 #include "matrix_on_host.h"
@@ -9,19 +11,28 @@
 namespace sumac {
 namespace {
 
-/// Rounding can turn a zero pivot into a small one. The solution for noise is then nearly a null
-/// vector, which the factors cannot recover from its product with A.
-bool loses_lowest_mode(const Operator<double>& A, const DirectSolver& factors) {
-  Vector<double> load(A.index_map());
-  detail::randomize(load, /*seed=*/0);
-  A.constraints().fill_constrained(load, 0);
+/// Rounding can turn a zero pivot into a small one. Two steps of inverse iteration then find a null
+/// vector. Its product with A is rounding error in every row, or the factors cannot undo it.
+bool has_null_vector(const Operator<double>& A, const DirectSolver& factors) {
+  Vector<double> sizes(A.index_map());
   Vector<double> mode(A.index_map());
+  Vector<double> load(A.index_map());
   Vector<double> error(A.index_map());
-  factors.vmult(mode, load);
+  detail::measure_rows<double>(sizes, A, mode, load);
+  detail::randomize(mode, /*seed=*/0);
+  A.constraints().fill_constrained(mode, 0);
+  for (int step = 0; step < 2; ++step) {
+    if (mode.max_norm() == 0) return false;
+    load.scale_and_add(0, 1 / mode.max_norm(), mode);
+    factors.vmult(mode, load);
+  }
+  const double size = mode.max_norm();
   A.vmult(load, mode);
+  detail::scale_rows(error, load, sizes);
+  if (error.max_norm() < 64 * std::numeric_limits<double>::epsilon() * size) return true;
   factors.vmult(error, load);
   error.add(-1, mode);
-  return !(error.max_norm() <= mode.max_norm() / 2);
+  return !(error.max_norm() <= size / 2);
 }
 
 }  // namespace
@@ -37,7 +48,7 @@ DirectSolver::DirectSolver(const Operator<double>& A, const NullSpace<double>& n
   factors_ = std::make_shared<detail::HostSolver<double>>(
       matrix.share(), detail::FactorizationOptions{null_pivot, /*asymmetry=*/1e-12, review});
   if (factors_->nullity() > static_cast<int>(null_space.basis().size()) ||
-      loses_lowest_mode(A, *this))
+      has_null_vector(A, *this))
     throw SolverError(
         "The matrix is singular, or so ill-conditioned that rounding makes it so. Hold each part "
         "of the domain by a boundary condition, lower the contrast of the coefficients, or declare "

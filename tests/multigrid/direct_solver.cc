@@ -66,6 +66,11 @@ TEST(DirectSolver, RefusesASingularOperatorUnlessItsNullSpaceIsDeclared) {
   const Operator A(matrix_free, laplace());
   EXPECT_THAT(message_of<SolverError>([&] { const DirectSolver direct(A); }),
               HasSubstr("declare the null space"));
+  for (const char* name : {"stretched", "sheared", "hanging_curved"}) {
+    const Quadratic other({refined(ladder_mesh<2>(name), 2), 2});
+    const Operator singular(other, laplace());
+    EXPECT_THROW(DirectSolver{singular}, SolverError) << name;
+  }
 
   auto constants = matrix_free.create_vector();
   constants.fill(1);
