@@ -1,10 +1,10 @@
 #include "block_matrix.h"
 
 #include <limits>
-#include <numeric>
 
 #include "../base/exchange.h"
 #include "../base/scramble.h"
+#include "../mesh/signed_classes.h"
 #include "cell_blocks.h"
 #include "stretching.h"
 
@@ -104,12 +104,7 @@ struct BlockName {
 
 /// For each local DoF, the first DoF of its piece of a block on this rank.
 std::vector<LocalIndex> find_pieces(const CellBlocks& cells, const SpaceArrays& space) {
-  std::vector<LocalIndex> first(space.index_map->n_local());
-  std::iota(first.begin(), first.end(), 0);
-  const auto find = [&](LocalIndex dof) {
-    while (first[dof] != dof) dof = first[dof] = first[first[dof]];
-    return dof;
-  };
+  SignedClasses pieces(space.index_map->n_local());
   for_each_group(cells, space, [&](const Group& group) {
     // The masters of a hanging node lie on several lines, which it must not join.
     const auto hangs = [](const Share& share) { return std::abs(share.weight) != 1; };
@@ -117,15 +112,12 @@ std::vector<LocalIndex> find_pieces(const CellBlocks& cells, const SpaceArrays& 
     const Share* previous = nullptr;
     for (const Share& share : group.shares) {
       if (hangs(share)) continue;
-      if (previous) {
-        const LocalIndex a = find(previous->dof);
-        const LocalIndex b = find(share.dof);
-        first[std::max(a, b)] = std::min(a, b);
-      }
+      if (previous) pieces.join(previous->dof, share.dof, /*opposite=*/false);
       previous = &share;
     }
   });
-  for (LocalIndex& dof : first) dof = first[dof];
+  std::vector<LocalIndex> first(space.index_map->n_local());
+  for (std::size_t dof = 0; dof < first.size(); ++dof) first[dof] = pieces.find(dof).first;
   return first;
 }
 

@@ -225,7 +225,7 @@ void check_eigenpairs(const Equation& equation, const EigenResult& result, bool 
   if (!may_lock(layout.problem)) return;
   const detail::SpaceArrays& space = *equation.cells->space;
   for (const Vector<double>& mode : result.modes) {
-    const StrainEnergy energy = strain_energy(layout, space, detail::completed(space, mode));
+    const StrainEnergy energy = strain_energy(layout, space, mode);
     // The first mode that is no rigid motion decides. Higher ones are less accurate on any mesh.
     if (energy.relative_strain > least_variation(layout.problem))
       return warn_of_locking(energy, warnings);

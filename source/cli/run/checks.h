@@ -12,7 +12,7 @@ void check_steady(Equation& equation, const Vector<double>& u, const Balance& ba
                   std::vector<std::string>& warnings);
 
 /// Looks for eigenvalues that rounding has spoiled, and for locking. Eigenvalues that `may_be_zero`
-/// are measured by the largest.
+/// are measured by the largest. The modes must be complete.
 void check_eigenpairs(const Equation& equation, const EigenResult& result, bool may_be_zero,
                       std::vector<std::string>& warnings);
 

@@ -83,7 +83,8 @@ Solution Solver::nonlinear() {
   newton.monitor = [&](int iteration, double residual) {
     console_.print(fmt::format("Newton step {}: residual {:.3e}", iteration, residual));
   };
-  if (!problem_.initial && equation_.layout.dirichlet.parts.empty())
+  const bool is_held = !equation_.layout.dirichlet.parts.empty();
+  if (!problem_.initial && !is_held)
     u.fill(ambient_value(equation_));
   else if (!problem_.initial)
     results_.linear_iterations +=
@@ -104,17 +105,16 @@ Solution Solver::nonlinear() {
   const NewtonResult first =
       floats ? newton.solve_by_continuation(in_time, u) : newton.solve(problem, u);
   if (is_solution(first)) {
+    if (problem_.initial) return {std::move(u), 0, {}, {}};
     // Where a reaction grows, as a population does, Newton may also find a state that is unstable.
     const bool grows = jacobian_.least_slope() < 0;
     Vector<double> other = initial_state(0, boundary_values);
-    if (equation_.layout.dirichlet.parts.empty()) other.copy_from(guess);
-    if (!problem_.initial && (grows || may_have_pole(equation_)) && is_negative_unlike(u, other)) {
+    if ((grows || may_have_pole(equation_)) && is_negative_unlike(u, is_held ? other : guess)) {
       console_.print(
           "Note: This root is negative, unlike the boundary values, so another is sought. The "
           "higher root counts.");
       u.swap(other);
       if (grows) u.copy_from(guess);
-      if (!grows && equation_.layout.dirichlet.parts.empty()) u.fill(0);
       const NewtonResult second =
           grows ? newton.solve_by_continuation(in_time, u) : newton.solve(problem, u);
       if (!is_solution(second) || least_entry(u) < least_entry(other)) u.swap(other);
