@@ -30,6 +30,19 @@ TEST(Tensor, TheSymmetricPartIsOrthogonalToTheRest) {
   EXPECT_EQ(trace(symmetric), 6);
 }
 
+TEST(Tensor, OuterProductHasTheFirstFactorInItsColumns) {
+  const Matrix<double, 2, 3> expected{{{{3, -3, 6}}, {{1, -1, 2}}}};
+  EXPECT_EQ(norm(outer(Point<2>{{3, 1}}, Point<3>{{1, -1, 2}}) - expected), 0);
+}
+
+TEST(Tensor, EntrywiseProductScalesEntriesOrRows) {
+  const Point<2> factors{{2, -1}};
+  EXPECT_EQ(norm(entrywise_product(factors, Point<2>{{3, 4}}) - Point<2>{{6, -4}}), 0);
+  const Matrix<double, 2> matrix{{{{1, 2}}, {{3, 4}}}};
+  const Matrix<double, 2> expected{{{{2, 4}}, {{-3, -4}}}};
+  EXPECT_EQ(norm(entrywise_product(factors, matrix) - expected), 0);
+}
+
 TEST(Tensor, CrossProductIsRightHanded) {
   EXPECT_EQ(norm(cross(Point<3>{{1, 0, 0}}, Point<3>{{0, 2, 0}}) / 2 - Point<3>{{0, 0, 1}}), 0);
 }

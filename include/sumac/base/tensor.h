@@ -108,6 +108,22 @@ SUMAC_FUNCTION Tensor<T, 3> cross(const Tensor<T, 3>& a, const Tensor<T, 3>& b) 
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 
+/// The matrix a b^T of two vectors.
+template <class A, class B, int rows, int columns, detail::IfScalar<A> = 0, detail::IfScalar<B> = 0>
+SUMAC_FUNCTION auto outer(const Tensor<A, rows>& a, const Tensor<B, columns>& b) {
+  Tensor<decltype(a[0] * b), rows> product;
+  for (int i = 0; i < rows; ++i) product[i] = a[i] * b;
+  return product;
+}
+
+/// Entry i is a[i] b[i]. If `b` is a matrix, such as a gradient, that scales its rows.
+template <class A, class B, int n, detail::IfScalar<A> = 0>
+SUMAC_FUNCTION auto entrywise_product(const Tensor<A, n>& a, const Tensor<B, n>& b) {
+  Tensor<decltype(a[0] * b[0]), n> product;
+  for (int i = 0; i < n; ++i) product[i] = a[i] * b[i];
+  return product;
+}
+
 /// The matrix-vector product.
 template <class A, class B, int rows, int columns, detail::IfScalar<B> = 0>
 SUMAC_FUNCTION auto operator*(const Matrix<A, rows, columns>& a, const Tensor<B, columns>& x) {
