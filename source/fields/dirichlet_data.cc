@@ -4,7 +4,7 @@
 
 namespace sumac::detail {
 
-DirichletDofs::DirichletDofs(const SpaceArrays& space, const std::vector<std::string>& groups)
+DirichletDofs::DirichletDofs(const SpaceArrays& space, const BoundaryGroups& groups)
     : index_map(space.index_map) {
   const std::vector<LocalIndex> found = owned_dirichlet_dofs(space, groups);
   require_dirichlet_dofs(space, groups, found.size());

@@ -38,9 +38,13 @@ std::vector<LocalIndex> flagged_dofs(const SpaceArrays& space,
 }
 
 std::vector<LocalIndex> owned_dirichlet_dofs(const SpaceArrays& space,
-                                             const std::vector<std::string>& groups) {
-  if (groups.empty()) return flagged_dofs(space, space.is_dirichlet);
-  const auto faces = selected_faces(*space.mesh, space.n_components, dirichlet(groups));
+                                             const BoundaryGroups& groups) {
+  if (groups.names().empty() && groups.excluded().empty())
+    return flagged_dofs(space, space.is_dirichlet);
+  const std::size_t n = space.n_components;
+  FaceFlags faces(space.mesh->boundary_faces.size() * n);
+  for (const LocalIndex face : space.mesh->faces_in(groups.names(), groups.excluded()))
+    std::fill_n(faces.begin() + face * n, n, 1);
   auto dofs = flagged_dofs(space, dofs_on_faces(space, faces));
   const auto is_free = [&](LocalIndex dof) { return space.is_dirichlet[dof] == 0; };
   dofs.erase(std::remove_if(dofs.begin(), dofs.end(), is_free), dofs.end());

@@ -36,13 +36,13 @@ struct FindNotFinite {
 
 }  // namespace
 
-void require_dirichlet_dofs(const SpaceArrays& space, const std::vector<std::string>& groups,
+void require_dirichlet_dofs(const SpaceArrays& space, const BoundaryGroups& groups,
                             std::size_t n_found) {
-  if (!groups.empty() && mpi::max(space.index_map->communicator(), n_found) == 0)
+  if (!groups.names().empty() && mpi::max(space.index_map->communicator(), n_found) == 0)
     throw UsageError(
         fmt::format("The space has no Dirichlet condition on \"{}\". Name it in "
                     "sumac::dirichlet when you make the FunctionSpace.",
-                    fmt::join(groups, "\", \"")));
+                    fmt::join(groups.names(), "\", \"")));
 }
 
 template <class Number>

@@ -67,8 +67,8 @@ void add_face_colors(Domain<Number>& domain, const std::vector<LocalIndex>& posi
 
 template <class Number>
 DomainPointer<Number> make_boundary_domain(const Domain<Number>& cells,
-                                           const std::vector<std::string>& groups) {
-  return make_face_domain(cells, cells.space->mesh->faces_in(groups));
+                                           const BoundaryGroups& groups) {
+  return make_face_domain(cells, cells.space->mesh->faces_in(groups.names(), groups.excluded()));
 }
 
 template <class Number>
@@ -90,9 +90,7 @@ template DomainPointer<double> make_face_domain(const Domain<double>&,
                                                 const std::vector<LocalIndex>&);
 template DomainPointer<float> make_face_domain(const Domain<float>&,
                                                const std::vector<LocalIndex>&);
-template DomainPointer<double> make_boundary_domain(const Domain<double>&,
-                                                    const std::vector<std::string>&);
-template DomainPointer<float> make_boundary_domain(const Domain<float>&,
-                                                   const std::vector<std::string>&);
+template DomainPointer<double> make_boundary_domain(const Domain<double>&, const BoundaryGroups&);
+template DomainPointer<float> make_boundary_domain(const Domain<float>&, const BoundaryGroups&);
 
 }  // namespace sumac::detail

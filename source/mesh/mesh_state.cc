@@ -199,14 +199,20 @@ void MeshState::set_arrays(std::vector<double> geometry_nodes) const {
   arrays_ = std::move(mesh);
 }
 
-std::vector<LocalIndex> MeshArrays::faces_in(const std::vector<std::string>& groups) const {
+std::vector<LocalIndex> MeshArrays::faces_in(const std::vector<std::string>& groups,
+                                             const std::vector<std::string>& excluded) const {
   std::vector<LocalIndex> faces(groups.empty() ? boundary_faces.size() : 0);
   std::iota(faces.begin(), faces.end(), 0);
   for (const std::string& name : groups)
     for (const BoundaryGroup* group : find_groups(boundary_groups, name, "boundary group"))
       faces.insert(faces.end(), group->faces.begin(), group->faces.end());
   sort_unique(faces);
-  return faces;
+  if (excluded.empty()) return faces;
+  const std::vector<LocalIndex> taken = faces_in(excluded);
+  std::vector<LocalIndex> rest;
+  std::set_difference(faces.begin(), faces.end(), taken.begin(), taken.end(),
+                      std::back_inserter(rest));
+  return rest;
 }
 
 }  // namespace sumac::detail

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <functional>
 
-/// \cond INTERNAL
+/// What every parallel program needs of MPI. All but the first two are collective.
 namespace sumac::mpi {
 
 int rank(MPI_Comm comm);
@@ -24,4 +24,3 @@ void sum(MPI_Comm comm, double* values, int count);
 void fail_together(MPI_Comm comm, const std::function<void()>& work);
 
 }  // namespace sumac::mpi
-/// \endcond

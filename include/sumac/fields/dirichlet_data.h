@@ -12,7 +12,7 @@ namespace detail {
 /// Owned Dirichlet DoFs on the device, with their coordinates as [DoF][dim].
 struct DirichletDofs {
   /// Collective. Those on `groups`, or all if none is named.
-  DirichletDofs(const SpaceArrays& space, const std::vector<std::string>& groups);
+  DirichletDofs(const SpaceArrays& space, const BoundaryGroups& groups);
 
   std::shared_ptr<const IndexMap> index_map;
   DeviceArray<LocalIndex> dofs;
@@ -59,7 +59,7 @@ class DirichletData {
                   "SUMAC_FUNCTION call operator, and cannot hold a host container.");
     using Value = std::invoke_result_t<const Function&, Point<dim>, double>;
     detail::require_components(*space.arrays(), detail::n_numbers<Value>, 1);
-    const detail::DirichletDofs part(*space.arrays(), groups.names());
+    const detail::DirichletDofs part(*space.arrays(), groups);
     parts_.emplace_back([part, function](double time, Vector<double>& u) {
       u.require_layout(*part.index_map, "The vector for the Dirichlet data");
       detail::for_each_entry(

@@ -20,8 +20,8 @@ void interpolate(const FunctionSpace<dim>& space, const Function& function, Vect
 template <int dim, class Function, class Number>
 void set_dirichlet_values(const FunctionSpace<dim>& space, const BoundaryGroups& groups,
                           const Function& function, Vector<Number>& u) {
-  const auto dofs = detail::owned_dirichlet_dofs(*space.arrays(), groups.names());
-  detail::require_dirichlet_dofs(*space.arrays(), groups.names(), dofs.size());
+  const auto dofs = detail::owned_dirichlet_dofs(*space.arrays(), groups);
+  detail::require_dirichlet_dofs(*space.arrays(), groups, dofs.size());
   detail::interpolate(*space.arrays(), detail::point_function<dim>(*space.arrays(), function),
                       &dofs, u);
 }

@@ -76,8 +76,7 @@ class Boundary : public DomainBase<Face<Element>> {
 
   /// The faces in any of `groups`, or the whole boundary if none is named.
   explicit Boundary(const MatrixFree<Element>& matrix_free, const BoundaryGroups& groups = {})
-      : DomainBase<Face<Element>>(
-            detail::make_boundary_domain(*matrix_free.domain(), groups.names())) {}
+      : DomainBase<Face<Element>>(detail::make_boundary_domain(*matrix_free.domain(), groups)) {}
 
   /// Like `MatrixFree::cell_loop`, but it adds to `dst`, and leaves constrained entries alone.
   template <class Kernel, class... Arguments>

@@ -22,11 +22,20 @@ class BoundaryGroups {
           "boundary.");
   }
 
+  /// These faces, without those in any of `groups`.
+  BoundaryGroups except(const std::vector<std::string>& groups) const {
+    BoundaryGroups rest = *this;
+    rest.excluded_.insert(rest.excluded_.end(), groups.begin(), groups.end());
+    return rest;
+  }
+
   /// Empty for the whole boundary.
   const std::vector<std::string>& names() const { return names_; }
+  const std::vector<std::string>& excluded() const { return excluded_; }
 
  private:
   std::vector<std::string> names_;
+  std::vector<std::string> excluded_;
 };
 
 }  // namespace sumac

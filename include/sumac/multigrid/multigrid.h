@@ -22,6 +22,8 @@ struct MultigridOptions {
 /// In place of `MultigridOptions`, it makes a problem precondition with the diagonal. That compiles
 /// no multigrid levels.
 struct WithJacobi {};
+/// Likewise for a problem whose user brings a preconditioner, or wants none.
+struct WithoutPreconditioner {};
 
 /// A preconditioner for the `Operator` of the same forms: one V-cycle in single precision, whose
 /// levels halve the degree and then coarsen the mesh. The operator must be positive definite or

@@ -28,6 +28,22 @@ struct Form {};
 /// Whether a term is pointwise physics, which need not be linear.
 template <class Term>
 inline constexpr bool is_physics = false;
+template <class Term>
+inline constexpr bool is_physics<std::vector<Term>> = is_physics<Term>;
+
+/// A std::vector of terms counts as its elements, so their number can be chosen at run time.
+template <class Term>
+inline constexpr bool is_list = false;
+template <class Term>
+inline constexpr bool is_list<std::vector<Term>> = true;
+
+template <class Term, class Function>
+auto map_list(const std::vector<Term>& list, const Function& function) {
+  std::vector<decltype(function(list[0]))> results;
+  results.reserve(list.size());
+  for (const Term& term : list) results.push_back(function(term));
+  return results;
+}
 
 /// Gives a term the vectors and point data that its form names. Multigrid has its own, which
 /// supplies their counterparts on a level.
@@ -92,7 +108,7 @@ struct KernelForm : Form {
     using Batch = BatchOf<kind, Element>;
     const auto domain = kind == EntityKind::cell
                             ? matrix_free.domain()
-                            : make_boundary_domain(*matrix_free.domain(), groups.names());
+                            : make_boundary_domain(*matrix_free.domain(), groups);
     return std::apply(
         [&](const auto&... kept) {
           return make_kernel_term<Batch>(domain, kernel,

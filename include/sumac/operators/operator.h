@@ -8,7 +8,8 @@ namespace sumac {
 template <class Number>
 class Operator {
  public:
-  /// Each of `forms` is a cell kernel, a `cell_term`, a `boundary_term` or a stock form.
+  /// Each of `forms` is a cell kernel, a `cell_term`, a `boundary_term`, a stock form, or a
+  /// std::vector of one of these.
   template <class Element, class... Forms>
   explicit Operator(const MatrixFree<Element>& matrix_free, const Forms&... forms)
       : Operator(detail::BoundWith(), detail::SameInputs(), matrix_free, forms...) {}
@@ -37,7 +38,8 @@ class Operator {
            const Forms&... forms)
       : cells_(matrix_free.domain()) {
     static_assert(sizeof...(Forms) > 0, "sumac: an operator needs a kernel or a form");
-    (owned_terms_.push_back(detail::bind_form(forms, matrix_free, inputs)), ...);
+    (add(forms, matrix_free, inputs), ...);
+    if (owned_terms_.empty()) throw UsageError("All lists of terms are empty. Give at least one.");
     for (const auto& term : owned_terms_) terms_.push_back(term.get());
   }
 
@@ -53,6 +55,14 @@ class Operator {
   /// \endcond
 
  private:
+  template <class Form, class Element, class Inputs>
+  void add(const Form& form, const MatrixFree<Element>& matrix_free, Inputs& inputs) {
+    if constexpr (detail::is_list<Form>)
+      for (const auto& one : form) add(one, matrix_free, inputs);
+    else
+      owned_terms_.push_back(detail::bind_form(form, matrix_free, inputs));
+  }
+
   detail::DomainPointer<Number> cells_;
   std::vector<std::unique_ptr<detail::Term<Number>>> owned_terms_;
   std::vector<const detail::Term<Number>*> terms_;

@@ -11,7 +11,9 @@ namespace sumac {
 template <class Term, class Number>
 auto jacobian(const Term& term, [[maybe_unused]] const Vector<Number>& u,
               [[maybe_unused]] Parameter time = {}) {
-  if constexpr (detail::is_physics<Term>)
+  if constexpr (detail::is_list<Term>)
+    return detail::map_list(term, [&](const auto& one) { return jacobian(one, u, time); });
+  else if constexpr (detail::is_physics<Term>)
     return detail::JacobianForm<Term, Number>{{}, term, &u, time};
   else
     return term;

@@ -15,7 +15,7 @@ class NonlinearProblem {
   explicit NonlinearProblem(const MatrixFree<Element>& matrix_free, const Terms&... terms)
       : NonlinearProblem(MultigridOptions(), matrix_free, terms...) {}
 
-  /// `choice` is `MultigridOptions` or `WithJacobi`.
+  /// `choice` is `MultigridOptions`, `WithJacobi` or `WithoutPreconditioner`.
   template <class Choice, class Element, class... Terms>
   NonlinearProblem(const Choice& choice, const MatrixFree<Element>& matrix_free,
                    const Terms&... terms)

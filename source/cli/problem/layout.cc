@@ -82,11 +82,7 @@ std::vector<Patch> remaining_patches(const BoundaryInput& input, const detail::M
 }  // namespace
 
 std::vector<LocalIndex> Patch::faces_on(const detail::MeshArrays& mesh) const {
-  const auto all = mesh.faces_in(groups);
-  const auto taken = excluded.empty() ? std::vector<LocalIndex>() : mesh.faces_in(excluded);
-  std::vector<LocalIndex> rest;
-  std::set_difference(all.begin(), all.end(), taken.begin(), taken.end(), std::back_inserter(rest));
-  return rest;
+  return mesh.faces_in(groups, excluded);
 }
 
 Layout::Layout(const Problem& problem, const detail::MeshState& mesh)

@@ -40,7 +40,7 @@ void interpolate(const SpaceArrays& space, const PointFunction& function,
                  const std::vector<LocalIndex>* dofs, Vector<Number>& u);
 
 /// Collective. Throws if `groups` are named, and no rank has found a Dirichlet DoF on them.
-void require_dirichlet_dofs(const SpaceArrays& space, const std::vector<std::string>& groups,
+void require_dirichlet_dofs(const SpaceArrays& space, const BoundaryGroups& groups,
                             std::size_t n_found);
 
 template <class Number>

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "sumac/mesh/boundary_groups.h"
 #include "sumac/space/detail/space_arrays.h"
 
 namespace sumac::detail {
@@ -21,7 +22,7 @@ std::vector<LocalIndex> flagged_dofs(const SpaceArrays& space,
 /// Collective. The owned Dirichlet DoFs that lie on the boundary groups, in ascending order. An
 /// empty list of groups gives all owned Dirichlet DoFs.
 std::vector<LocalIndex> owned_dirichlet_dofs(const SpaceArrays& space,
-                                             const std::vector<std::string>& groups = {});
+                                             const BoundaryGroups& groups = {});
 
 /// Collective. Turns owned values into local ones: fetches the ghosts, and sets each hanging,
 /// periodic or user-constrained entry from its masters.

@@ -7,6 +7,7 @@
 #include "sumac/base/detail/cell_rule.h"
 #include "sumac/matrix_free/detail/device_constraints.h"
 #include "sumac/matrix_free/detail/vector_handle.h"
+#include "sumac/mesh/boundary_groups.h"
 
 namespace sumac::detail {
 
@@ -80,7 +81,7 @@ DomainPointer<Number> make_cell_domain(const std::shared_ptr<const SpaceArrays>&
 
 template <class Number>
 DomainPointer<Number> make_boundary_domain(const Domain<Number>& cells,
-                                           const std::vector<std::string>& groups);
+                                           const BoundaryGroups& groups);
 
 /// `faces` are positions in `MeshArrays::boundary_faces`.
 template <class Number>

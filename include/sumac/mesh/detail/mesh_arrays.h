@@ -46,10 +46,11 @@ struct MeshArrays {
   ReferenceCell cell() const { return {family, dim}; }
   int nodes_per_cell() const { return cell().n_nodes(mapping_degree); }
 
-  /// Ascending positions in `boundary_faces` of the faces in any of `groups`, which holds names or
-  /// tags. An empty list means the whole boundary. Throws an InputError that lists the groups if
-  /// one is unknown.
-  std::vector<LocalIndex> faces_in(const std::vector<std::string>& groups) const;
+  /// Ascending positions in `boundary_faces` of the faces in any of `groups` and in none of
+  /// `excluded`, which hold names or tags. Empty `groups` mean the whole boundary. Throws an
+  /// InputError that lists the groups if one is unknown.
+  std::vector<LocalIndex> faces_in(const std::vector<std::string>& groups,
+                                   const std::vector<std::string>& excluded = {}) const;
 };
 
 }  // namespace sumac::detail

@@ -110,7 +110,7 @@ struct Physics {
   template <class Element>
   DomainPointer<typename Element::Number> domain(const MatrixFree<Element>& matrix_free) const {
     if (kind == EntityKind::boundary_face)
-      return make_boundary_domain(*matrix_free.domain(), groups.names());
+      return make_boundary_domain(*matrix_free.domain(), groups);
     require_geometry_for_physics(matrix_free.options());
     return matrix_free.domain();
   }

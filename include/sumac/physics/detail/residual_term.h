@@ -106,7 +106,9 @@ struct ResidualForm : Form {
 /// A linear form is its own residual.
 template <class Term>
 auto residual_form(const Term& term, [[maybe_unused]] Parameter time = {}) {
-  if constexpr (is_physics<Term>)
+  if constexpr (is_list<Term>)
+    return map_list(term, [&](const auto& one) { return residual_form(one, time); });
+  else if constexpr (is_physics<Term>)
     return ResidualForm<Term>{{}, term, time};
   else
     return term;

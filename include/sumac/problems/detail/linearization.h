@@ -13,7 +13,7 @@ namespace detail {
 /// before it is asked for.
 class Linearization {
  public:
-  /// `choice` is `MultigridOptions` or `WithJacobi`.
+  /// `choice` is `MultigridOptions`, `WithJacobi` or `WithoutPreconditioner`.
   template <class Choice, class Element, class... Terms>
   Linearization(const Choice& choice, const MatrixFree<Element>& matrix_free, const Terms&... terms)
       : u_(matrix_free.create_vector()) {
@@ -44,6 +44,11 @@ class Linearization {
   void bind(const Choice& choice, const MatrixFree<Element>& matrix_free, const Forms&... forms) {
     make_jacobian_ = [this, matrix_free, forms...] { jacobian_ = Operator(matrix_free, forms...); };
     precondition_ = preconditioning(choice, matrix_free, forms...);
+  }
+
+  template <class... Arguments>
+  static auto preconditioning(WithoutPreconditioner, const Arguments&... /*unused*/) {
+    return [] { return PreconditionerRef<double>(); };
   }
 
   template <class... Arguments>
