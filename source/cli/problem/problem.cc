@@ -19,14 +19,17 @@ Keys operator+(Keys a, const Keys& b) {
 }
 
 void check_titles(const std::vector<Section>& sections) {
-  const Keys kinds{"mesh", "element", "constants", "equation",   "material", "boundary",
-                   "time", "eigen",   "solver",    "adaptivity", "output",   "probes"};
+  const Keys kinds{"mesh",  "element", "constants",  "equation", "material", "boundary", "time",
+                   "eigen", "solver",  "adaptivity", "output",   "probes",   "line"};
   for (const Section& section : sections) {
     if (std::find(kinds.begin(), kinds.end(), section.kind) == kinds.end())
       section.refuse("There is no such section. " + suggest(section.kind, kinds));
     if (section.kind == "material" && section.name.empty())
       section.refuse("Name the group, as in [material.steel].");
-    if (section.kind != "material" && section.kind != "boundary" && !section.name.empty())
+    if (section.kind == "line" && section.name.empty())
+      section.refuse("Name the line, as in [line.axis].");
+    if (section.kind != "material" && section.kind != "boundary" && section.kind != "line" &&
+        !section.name.empty())
       section.refuse(fmt::format("This section takes no name. Write [{}].", section.kind));
   }
 }
@@ -79,23 +82,25 @@ class Reader {
     problem_.is_elasticity = choose(given.require("type"), {"diffusion", "elasticity"}) == 1;
     const Keys keys = problem_.is_elasticity
                           ? Keys{"youngs_modulus", "poisson_ratio", "density"} + each("source")
-                          : Keys{"diffusivity", "reaction", "source"};
+                          : Keys{"diffusivity", "reaction", "source", "capacity"};
     given.allow(keys + (problem_.is_elasticity ? Keys{"type", "plane"} : Keys{"type"}));
     problem_.is_plane_stress = choose(given, "plane", {"strain", "stress"}) == 1;
-    problem_.equation = values_.formulas(given, keys, variables(true));
+    problem_.equation = material_data(given, keys);
     for (const Section& material : sections_) {
       if (material.kind != "material") continue;
       material.allow(keys);
-      problem_.materials.push_back({material, values_.formulas(material, keys, variables(true))});
+      problem_.materials.push_back({material, material_data(material, keys)});
     }
   }
 
   void boundaries() const {
-    const Keys types = problem_.is_elasticity ? Keys{"dirichlet", "traction", "periodic"}
-                                              : Keys{"dirichlet", "neumann", "robin", "periodic"};
+    const Keys types = problem_.is_elasticity
+                           ? Keys{"dirichlet", "traction", "pressure", "periodic"}
+                           : Keys{"dirichlet", "neumann", "robin", "periodic"};
     for (const Section& given : sections_) {
       if (given.kind != "boundary") continue;
-      given.allow(each("value") + Keys{"type", "coefficient", "partner"});
+      given.allow(each("value") + Keys{"type", "coefficient", "partner"} +
+                  (problem_.is_elasticity ? Keys{"value"} : Keys{}));
       const std::string& type = types[choose(given.require("type"), types)];
       if (type == "periodic") {
         if (given.name.empty()) given.refuse("Name the periodic group, as in [boundary.left].");
@@ -104,8 +109,10 @@ class Reader {
         problem_.mesh.periodic_sides.push_back(given);
         continue;
       }
-      BoundaryInput boundary{given, type == "dirichlet", {}, {}};
-      Keys keys = type == "robin" ? Keys{"value", "coefficient"} : each("value");
+      BoundaryInput boundary{given, type == "dirichlet", type == "pressure", {}, {}};
+      Keys keys = type == "robin"        ? Keys{"value", "coefficient"}
+                  : boundary.is_pressure ? Keys{"value"}
+                                         : each("value");
       given.allow(keys + Keys{"type"});
       for (int c = 0; c < 3 && problem_.is_elasticity && boundary.is_dirichlet; ++c) {
         const Setting* value = given.find(keys[c]);
@@ -120,15 +127,22 @@ class Reader {
   void time() const {
     if (!has("time")) return;
     const Section given = section("time");
-    if (problem_.is_elasticity) given.refuse("Only diffusion is solved in time. Remove it.");
-    given.allow(
-        {"scheme", "step", "start", "end", "initial", "theta", "tolerance", "absolute_tolerance"});
+    const Keys initial = each("initial") + each("initial_velocity");
+    given.allow(Keys{"scheme", "step", "start", "end"} +
+                (problem_.is_elasticity
+                     ? initial
+                     : Keys{"initial", "theta", "tolerance", "absolute_tolerance"}));
     // In the order of TimeScheme.
-    const Keys schemes{
+    const Keys first_order{
         "forward-euler",  "ssp-rk3", "rk4",  "bogacki-shampine", "dormand-prince", "backward-euler",
         "crank-nicolson", "theta",   "bdf2", "sdirk2",           "sdirk3"};
+    const Keys second_order{"leapfrog", "generalized-alpha"};
+    const Keys schemes = first_order + second_order;
     TimeInput& time = problem_.time.emplace();
-    time.scheme = choose(given, "scheme", schemes, /*sdirk2*/ 9);
+    time.scheme = problem_.is_elasticity
+                      ? static_cast<int>(first_order.size()) +
+                            choose(given, "scheme", second_order, /*generalized-alpha*/ 1)
+                      : choose(given, "scheme", first_order, /*sdirk2*/ 9);
     const std::string& scheme = schemes[time.scheme];
     if (const Setting* start = given.find("start")) time.start = values_.number(*start);
     values_.read(given, given.require("end").key, time.end, time.start);
@@ -146,8 +160,9 @@ class Reader {
         scheme != "dormand-prince")
       given.require(time.tolerance > 0 ? "tolerance" : "absolute_tolerance")
           .refuse("It needs the scheme bogacki-shampine or dormand-prince.");
-    if (const Setting* initial = given.find("initial"))
-      problem_.initial = values_.formula(*initial, variables(false));
+    if (problem_.is_elasticity) time.initial = values_.formulas(given, initial, variables(false));
+    if (const Setting* scalar = given.find("initial"))
+      problem_.initial = values_.formula(*scalar, variables(false));
   }
 
   void eigen(int n_ranks) const {
@@ -209,7 +224,7 @@ class Reader {
     const Section given = section("output");
     OutputInput& output = problem_.output;
     given.allow(Keys{"filename", "report"} + (has("eigen") ? Keys{} : each("exact")) +
-                (has("time") ? Keys{"every"} : Keys{}));
+                (has("time") ? Keys{"every", "history"} : Keys{}));
     if (const Setting* filename = given.find("filename")) output.filename = *filename;
     if (const Setting* report = given.find("report")) output.report = *report;
     values_.read(given, "every", output.every, 1);
@@ -217,9 +232,38 @@ class Reader {
     const Section probes = section("probes");
     if (has("eigen") && has("probes")) probes.refuse("An eigenproblem takes no probes.");
     for (const Setting& probe : probes.options) output.probes.push_back(values_.numbers(probe));
+    if (const Setting* history = given.find("history")) {
+      if (output.probes.empty()) history->refuse("It lists the probes in time, so add [probes].");
+      output.history = *history;
+    }
+  }
+
+  void lines() const {
+    for (const Section& given : sections_) {
+      if (given.kind != "line") continue;
+      if (has("eigen")) given.refuse("An eigenproblem takes no lines.");
+      given.allow({"from", "to", "points", "file"});
+      LineInput& line = problem_.output.lines.emplace_back();
+      line.section = given;
+      line.from = values_.numbers(given.require("from"));
+      line.to = values_.numbers(given.require("to"));
+      if (line.from.values == line.to.values)
+        line.to.setting.refuse("The line ends where it starts. For one point, use [probes].");
+      values_.read(given, "points", line.n_points, 2, 1000000);
+      line.file = given.require("file");
+    }
   }
 
  private:
+  Formulas material_data(const Section& given, const Keys& keys) const {
+    Formulas data = values_.formulas(given, keys, variables(true));
+    for (const auto& [key, formula] : data)
+      if ((key == "capacity" || key == "density") &&
+          (formula.expression.uses(variable_t) || formula.expression.uses(variable_u)))
+        formula.setting.refuse("It may depend on x, y and z only.");
+    return data;
+  }
+
   bool has(const std::string& kind) const {
     return std::any_of(sections_.begin(), sections_.end(),
                        [&](const Section& section) { return section.kind == kind; });
@@ -280,11 +324,14 @@ Problem read_problem(const std::vector<Section>& sections, const std::string& pa
   read.solver();
   read.adaptivity();
   read.output();
+  read.lines();
   return problem;
 }
 
 void check_dimension(const Problem& problem, int dim) {
   for (const Numbers& probe : problem.output.probes) probe.require_size(dim);
+  for (const LineInput& line : problem.output.lines)
+    for (const Numbers* end : {&line.from, &line.to}) end->require_size(dim);
   if (dim == 3) {
     if (const Setting* plane = problem.equation_section.find("plane"))
       plane->refuse("The mesh is 3D. Remove this key.");
@@ -293,8 +340,9 @@ void check_dimension(const Problem& problem, int dim) {
   std::vector<const Formulas*> all{&problem.equation, &problem.output.exact};
   for (const MaterialInput& material : problem.materials) all.push_back(&material.data);
   for (const BoundaryInput& boundary : problem.boundaries) all.push_back(&boundary.data);
+  if (problem.time) all.push_back(&problem.time->initial);
   for (const Formulas* formulas : all)
-    for (const char* key : {"source_z", "value_z", "exact_z"})
+    for (const char* key : {"source_z", "value_z", "exact_z", "initial_z", "initial_velocity_z"})
       if (const auto found = formulas->find(key);
           found != formulas->end() && !found->second.expression.is_zero())
         found->second.setting.refuse("The mesh is 2D. Remove this key.");

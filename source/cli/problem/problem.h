@@ -54,6 +54,8 @@ struct MaterialInput {
 struct BoundaryInput {
   Section section;
   bool is_dirichlet = false;
+  /// Whether `value` acts against the normal.
+  bool is_pressure = false;
   Formulas data;
   /// The components that a Dirichlet condition leaves free.
   std::array<bool, 3> is_free{};
@@ -79,6 +81,8 @@ struct TimeInput {
   double start = 0, end = 0, step = 0, theta = 0.5, tolerance = 0;
   std::optional<double> absolute_tolerance;
   Setting step_setting;
+  /// The components of the displacement and the velocity that elasticity starts with.
+  Formulas initial;
 };
 
 struct EigenInput {
@@ -97,11 +101,20 @@ struct AdaptivityInput {
   bool refines_locally() const { return cycles > 0 && !is_uniform; }
 };
 
+/// Evenly spaced points, whose values go into a CSV file.
+struct LineInput {
+  Section section;
+  Numbers from, to;
+  int n_points = 101;
+  Setting file;
+};
+
 struct OutputInput {
-  std::optional<Setting> filename, report;
+  std::optional<Setting> filename, report, history;
   int every = 1;
   Formulas exact;
   std::vector<Numbers> probes;
+  std::vector<LineInput> lines;
 };
 
 struct Problem {
