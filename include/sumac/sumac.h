@@ -5,6 +5,7 @@
 #include "sumac/base/log.h"
 #include "sumac/base/runtime.h"
 #include "sumac/fields/adaptivity.h"
+#include "sumac/fields/component_sums.h"
 #include "sumac/fields/dirichlet_data.h"
 #include "sumac/fields/interpolate.h"
 #include "sumac/fields/norms.h"

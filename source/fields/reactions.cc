@@ -1,5 +1,6 @@
 #include "sumac/fields/detail/reactions.h"
 
+#include "sumac/fields/detail/field.h"
 #include "sumac/linalg/detail/entrywise.h"
 
 namespace sumac::detail {
@@ -69,14 +70,8 @@ std::vector<double> sum_components(const SpaceArrays& space, std::size_t count,
   return sums;
 }
 
-}  // namespace
-
-void apply_to_all_rows(const Term<double>& term, Vector<double>& dst, const Vector<double>& src) {
+void add_to_all_rows(const Term<double>& term, Vector<double>& dst, const Vector<double>& src) {
   const Domain<double>& domain = term.domain();
-  dst.require_layout(*domain.space->index_map, "The destination vector");
-  term.prepare(&dst);
-  prepare_input(domain, src, &dst);
-  zero_storage(dst);
   mpi::fail_together(domain.communicator(), [&] {
     for (std::size_t index = 0; index < domain.colors.size(); ++index) {
       // The destination gets indices of its own, in which no node is flagged.
@@ -91,8 +86,27 @@ void apply_to_all_rows(const Term<double>& term, Vector<double>& dst, const Vect
       ExecutionSpace().fence();
     }
   });
+}
+
+}  // namespace
+
+void apply_to_all_rows(const std::vector<const Term<double>*>& terms, Vector<double>& dst,
+                       const Vector<double>& src) {
+  const Domain<double>& domain = terms.front()->domain();
+  dst.require_layout(*domain.space->index_map, "The destination vector");
+  for (const Term<double>* term : terms) term->prepare(&dst);
+  prepare_input(domain, src, &dst);
+  zero_storage(dst);
+  for (const Term<double>* term : terms) add_to_all_rows(*term, dst, src);
   add_scratch_to_all_masters(*domain.space, dst);
   dst.compress();
+}
+
+std::vector<double> dirichlet_sums(const SpaceArrays& space, const BoundaryGroups& groups,
+                                   const Vector<double>& vector) {
+  const std::vector<LocalIndex> dofs = owned_dirichlet_dofs(space, groups);
+  require_dirichlet_dofs(space, groups, dofs.size());
+  return component_sums(space, vector, {dofs})[0];
 }
 
 std::vector<double> component_sums(const SpaceArrays& space, const Vector<double>& vector) {

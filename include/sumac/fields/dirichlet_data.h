@@ -11,8 +11,9 @@ namespace detail {
 
 /// Owned Dirichlet DoFs on the device, with their coordinates as [DoF][dim].
 struct DirichletDofs {
-  /// Collective. Those on `groups`, or all if none is named.
-  DirichletDofs(const SpaceArrays& space, const BoundaryGroups& groups);
+  /// Collective. Those on `groups`, or all if none is named, and likewise of `components`.
+  DirichletDofs(const SpaceArrays& space, const BoundaryGroups& groups,
+                const std::vector<int>& components);
 
   std::shared_ptr<const IndexMap> index_map;
   DeviceArray<LocalIndex> dofs;
@@ -50,16 +51,17 @@ class DirichletData {
   ///
   ///     SUMAC_FUNCTION double operator()(const Point<dim>& x, double time) const;
   ///
-  /// For a vector field it returns a `Tensor` of the components.
+  /// For a vector field it returns a `Tensor` of all components, of which it sets `components`, or
+  /// by default all.
   template <int dim, class Function>
-  void add(const FunctionSpace<dim>& space, const BoundaryGroups& groups,
-           const Function& function) {
+  void add(const FunctionSpace<dim>& space, const BoundaryGroups& groups, const Function& function,
+           const std::vector<int>& components = {}) {
     static_assert(is_device_copyable<Function>::value && std::is_class_v<Function>,
                   "sumac: Dirichlet data is copied to the device, so it must be a struct with a "
                   "SUMAC_FUNCTION call operator, and cannot hold a host container.");
     using Value = std::invoke_result_t<const Function&, Point<dim>, double>;
     detail::require_components(*space.arrays(), detail::n_numbers<Value>, 1);
-    const detail::DirichletDofs part(*space.arrays(), groups);
+    const detail::DirichletDofs part(*space.arrays(), groups, components);
     parts_.emplace_back([part, function](double time, Vector<double>& u) {
       u.require_layout(*part.index_map, "The vector for the Dirichlet data");
       detail::for_each_entry(

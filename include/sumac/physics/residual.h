@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sumac/fields/detail/reactions.h"
 #include "sumac/operators/operator.h"
 #include "sumac/physics/detail/residual_term.h"
 #include "sumac/physics/physics.h"
@@ -21,10 +22,21 @@ class Residual {
     sum_.vmult_plain(r, u);
   }
 
+  /// Like `evaluate`, but it keeps the Dirichlet rows. At a solution, each holds what the condition
+  /// supplies at its node: the force on the body, or the flux into it. For double precision.
+  void evaluate_all_rows(Vector<Number>& r, const Vector<Number>& u, double time = 0) const {
+    *time_ = time;
+    detail::apply_to_all_rows(sum_.terms(), r, u);
+  }
+
   /// Only stock forms need this after a change of their coefficients; see `Operator::update`.
   void update() { sum_.update(); }
 
   const std::shared_ptr<const IndexMap>& index_map() const { return sum_.index_map(); }
+
+  /// \cond INTERNAL
+  const detail::SpaceArrays& space_arrays() const { return *sum_.terms().front()->domain().space; }
+  /// \endcond
 
  private:
   /// On the heap, so that the terms still find it after a move.

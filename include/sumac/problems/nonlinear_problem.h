@@ -32,6 +32,14 @@ class NonlinearProblem {
     residual_.evaluate(r, u, time);
   }
 
+  /// What the Dirichlet conditions on `groups` supply at the solution `u`: the force on the body,
+  /// or the flux into it, for each component. A node that another group shares counts in full.
+  std::vector<double> reaction(const BoundaryGroups& groups, const Vector<double>& u) const {
+    Vector<double> r(residual_.index_map());
+    residual_.evaluate_all_rows(r, u, time);
+    return detail::dirichlet_sums(residual_.space_arrays(), groups, r);
+  }
+
   /// Stores the Jacobian at `u`, and readies its preconditioner. The first call sets both up.
   void linearize(const Vector<double>& u) {
     preconditioner_.reset();

@@ -7,8 +7,18 @@
 
 namespace sumac::detail {
 
-/// Sets `dst` to a term's action on `src`, as if the space had no Dirichlet conditions.
-void apply_to_all_rows(const Term<double>& term, Vector<double>& dst, const Vector<double>& src);
+/// Sets `dst` to the action of some terms on `src`, as if the space had no Dirichlet conditions.
+void apply_to_all_rows(const std::vector<const Term<double>*>& terms, Vector<double>& dst,
+                       const Vector<double>& src);
+inline void apply_to_all_rows(const Term<double>& term, Vector<double>& dst,
+                              const Vector<double>& src) {
+  apply_to_all_rows(std::vector{&term}, dst, src);
+}
+
+/// The sum of the entries of each component, over the DoFs that the Dirichlet conditions on
+/// `groups` prescribe. Throws if there are none.
+std::vector<double> dirichlet_sums(const SpaceArrays& space, const BoundaryGroups& groups,
+                                   const Vector<double>& vector);
 
 /// The sum of the entries of each component.
 std::vector<double> component_sums(const SpaceArrays& space, const Vector<double>& vector);
