@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sumac/matrix_free/any_element.h"
 #include "sumac/matrix_free/detail/kernel_term.h"
 
 namespace sumac {
@@ -28,10 +29,11 @@ class DomainBase {
   void for_each(const Kernel& kernel, const Arguments&... arguments) const {
     [[maybe_unused]] const Vector<Number>* no_dst = nullptr;
     (detail::prepare_argument(*domain_, detail::keep(arguments), no_dst), ...);
-    for (const auto& color : domain_->colors)
-      detail::launch_kernel<Batch>(
-          color, {0, color.n_batches}, kernel,
-          detail::handle_of<Batch>(*domain_, color, detail::keep(arguments))...);
+    if constexpr (detail::check_degree_is_named<typename Batch::Element>())
+      for (const auto& color : domain_->colors)
+        detail::launch_kernel<Batch>(
+            color, {0, color.n_batches}, kernel,
+            detail::handle_of<Batch>(*domain_, color, detail::keep(arguments))...);
   }
 
   /// \cond INTERNAL
@@ -43,10 +45,12 @@ class DomainBase {
   template <class Kernel, class... Arguments>
   void loop(detail::LoopMode mode, const Kernel& kernel, const Vector<Number>& src,
             Vector<Number>& dst, const Arguments&... arguments) const {
-    const detail::KernelTerm<Batch, Kernel, decltype(detail::keep(arguments))...> term(
-        domain_, kernel, detail::keep(arguments)...);
-    const detail::Term<Number>* terms[] = {&term};
-    detail::run_terms(terms, 1, dst, src, mode);
+    if constexpr (detail::check_degree_is_named<typename Batch::Element>()) {
+      const detail::KernelTerm<Batch, Kernel, decltype(detail::keep(arguments))...> term(
+          domain_, kernel, detail::keep(arguments)...);
+      const detail::Term<Number>* terms[] = {&term};
+      detail::run_terms(terms, 1, dst, src, mode);
+    }
   }
   /// \endcond
 

@@ -18,10 +18,7 @@ class MatrixFree : public DomainBase<Cell<Element_>> {
 
   /// Collective.
   explicit MatrixFree(const FunctionSpace<dim>& space, const MatrixFreeOptions& options = {})
-      : DomainBase<Cell<Element>>(
-            detail::make_cell_domain<Number>(space.arrays(), Element::degree, Element::n_components,
-                                             detail::rule_of<Element>(), options)),
-        space_(space) {}
+      : DomainBase<Cell<Element>>(cells_of(space, options)), space_(space) {}
 
   const FunctionSpace<dim>& space() const { return space_; }
   const MatrixFreeOptions& options() const { return this->domain()->options; }
@@ -65,6 +62,20 @@ class MatrixFree : public DomainBase<Cell<Element_>> {
   std::size_t bytes() const { return this->domain()->bytes(); }
 
  private:
+  static detail::DomainPointer<Number> cells_of(const FunctionSpace<dim>& space,
+                                                const MatrixFreeOptions& options) {
+    const auto& arrays = space.arrays();
+    if constexpr (detail::is_any_element<Element>) {
+      detail::require_built_degree(space.degree());
+      return detail::make_cell_domain<Number>(
+          arrays, space.degree(), Element::n_components,
+          detail::CellRule::for_degree(arrays->mesh->family, space.degree()), options);
+    } else {
+      return detail::make_cell_domain<Number>(arrays, Element::degree, Element::n_components,
+                                              detail::rule_of<Element>(), options);
+    }
+  }
+
   FunctionSpace<dim> space_;
 };
 

@@ -94,7 +94,10 @@ PointData<Number> resolve(const DomainPointer<Number>& domain, Inputs& /*inputs*
 template <class Batch, class Number, class Kernel, class... Kept>
 std::unique_ptr<Term<Number>> make_kernel_term(const DomainPointer<Number>& domain,
                                                const Kernel& kernel, Kept... arguments) {
-  return std::make_unique<KernelTerm<Batch, Kernel, Kept...>>(domain, kernel, arguments...);
+  if constexpr (check_degree_is_named<typename Batch::Element>())
+    return std::make_unique<KernelTerm<Batch, Kernel, Kept...>>(domain, kernel, arguments...);
+  else
+    return nullptr;
 }
 
 template <EntityKind kind, class Kernel, class... Kept>

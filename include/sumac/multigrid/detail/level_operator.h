@@ -28,12 +28,21 @@ class LevelInputs {
   ~LevelInputs() = default;
 };
 
+/// Whether lower levels need another element.
+template <class E>
+constexpr bool halves_degree() {
+  if constexpr (is_any_element<E>)
+    return false;
+  else
+    return E::degree > 1;
+}
+
 /// `space` has the degree of `E`, or one that halving leads to.
 template <class E, class Number, class... Forms>
 Operator<Number> level_operator(const FunctionSpace<E::dim>& space,
                                 const MatrixFreeOptions& options, LevelInputs<Number>& inputs,
                                 const Forms&... forms) {
-  if constexpr (E::degree > 1) {
+  if constexpr (halves_degree<E>()) {
     using Lower = typename E::template WithDegree<E::degree / 2>;
     if (space.degree() < E::degree) return level_operator<Lower>(space, options, inputs, forms...);
   }

@@ -9,6 +9,9 @@ template <class Batch>
 class JacobianTerm final : public Term<typename Batch::Element::Number> {
   using Number = typename Batch::Element::Number;
   using Linearize = typename Tangent<Number>::Linearize;
+  static_assert(!is_any_element<typename Batch::Element> || Batch::n_components == 1,
+                "sumac: on an AnyElement, only the law of a scalar field can have a Jacobian. Name "
+                "the degree with Element or SimplexElement.");
 
  public:
   /// `differentiate` finds the state in the buffer, and adds the tangent.
@@ -25,8 +28,7 @@ class JacobianTerm final : public Term<typename Batch::Element::Number> {
   void update() override {
     prepare_input<Number>(this->domain(), *u_, nullptr);
     tangent_.update([this](const Color<Number>& color, const PointBuffer<Number>& buffer) {
-      launch_kernel<Batch>(color, buffer.batches, StateKernel<Number>{buffer},
-                           handle_of<Batch>(this->domain(), color, u_));
+      write_state<typename Batch::Element, Batch::kind>(this->domain(), color, buffer, u_);
       differentiate_(color, buffer);
     });
   }
@@ -34,18 +36,10 @@ class JacobianTerm final : public Term<typename Batch::Element::Number> {
   void run(std::size_t index, BatchRange batches, const Source<Number>& src,
            const Target<Number>& dst) const override {
     const auto& color = this->domain().colors[index];
-    const auto& stored = tangent_.stored();
-    if (stored.is_zero) {
-      for (auto batch = batches.begin; batch < batches.end; ++batch) begin_batch(dst, batch);
-      return;
-    }
-    if constexpr (Batch::kind == EntityKind::cell && Batch::n_components == Batch::dim)
-      if (stored.diffusion == Diffusion::small_strain ||
-          stored.diffusion == Diffusion::finite_strain)
-        return launch_kernel<Batch>(color, batches, StrainTangentKernel<Number>{stored}, src, dst);
-    using Kernel = std::conditional_t<Batch::kind == EntityKind::cell, CellTangentKernel<Number>,
-                                      FaceTangentKernel<Number>>;
-    launch_kernel<Batch>(color, batches, Kernel{stored}, src, dst);
+    if constexpr (is_any_element<typename Batch::Element>)
+      compiled::apply_tangent(this->domain(), tangent_.stored(), color, batches, src, dst);
+    else
+      apply_tangent<Batch>(tangent_.stored(), color, batches, src, dst);
   }
 
   std::optional<ColorTangent<Number>> tangent(std::size_t color) const override {

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "sumac/operators/form.h"
-#include "sumac/physics/parameter.h"
+#include "sumac/operators/parameter.h"
 
 namespace sumac::detail {
 

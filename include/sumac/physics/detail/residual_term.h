@@ -1,17 +1,9 @@
 #pragma once
 
 #include "sumac/physics/detail/law.h"
+#include "sumac/physics/detail/state.h"
 
 namespace sumac::detail {
-
-template <class Batch>
-using EvaluationOn =
-    std::conditional_t<Batch::kind == EntityKind::cell, FEEvaluation<typename Batch::Element>,
-                       FEFaceEvaluation<typename Batch::Element>>;
-
-/// All that can be evaluated on a batch.
-template <class Batch>
-using AllOn = std::conditional_t<offers_gradients(Batch::kind), ValuesAndGradients, Values>;
 
 /// A quadrature point in a running cell or face kernel, as `At` needs it.
 template <class Batch, class QPoint>

@@ -8,17 +8,6 @@
 
 namespace sumac::detail {
 
-/// The i-th number in a number, a vector or a matrix.
-template <class T>
-SUMAC_FUNCTION auto& flat([[maybe_unused]] int i, T& all) {
-  if constexpr (is_tensor<std::remove_const_t<T>>) {
-    constexpr int n = n_numbers<std::decay_t<decltype(all[0])>>;
-    return flat(i % n, all[i / n]);
-  } else {
-    return all;
-  }
-}
-
 /// The stored tangent at one point.
 template <class Number>
 struct PointTangent {
@@ -167,5 +156,21 @@ struct StrainTangentKernel {
     phi.distribute_local_to_global(dst);
   }
 };
+
+/// Adds a stored tangent times `src` to `dst`, with the kernel that suits its structure.
+template <class Batch, class Number>
+void apply_tangent(const StoredTangent<Number>& stored, const Color<Number>& color,
+                   BatchRange batches, const Source<Number>& src, const Target<Number>& dst) {
+  if (stored.is_zero) {
+    for (auto batch = batches.begin; batch < batches.end; ++batch) begin_batch(dst, batch);
+    return;
+  }
+  if constexpr (Batch::kind == EntityKind::cell && Batch::n_components == Batch::dim)
+    if (stored.diffusion == Diffusion::small_strain || stored.diffusion == Diffusion::finite_strain)
+      return launch_kernel<Batch>(color, batches, StrainTangentKernel<Number>{stored}, src, dst);
+  using Kernel = std::conditional_t<Batch::kind == EntityKind::cell, CellTangentKernel<Number>,
+                                    FaceTangentKernel<Number>>;
+  launch_kernel<Batch>(color, batches, Kernel{stored}, src, dst);
+}
 
 }  // namespace sumac::detail
