@@ -1,4 +1,8 @@
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "sumac/fields/detail/field.h"
 #include "sumac/fields/detail/grid_sampler.h"
@@ -19,6 +23,23 @@ double factor_for_squares(double integral) {
   return std::isfinite(integral) ? 1 : 0x1p-600;
 }
 
+/// An `ExactFunction` at the points of a chunk, as [`list_position` + lane][component][entry].
+struct ExactNumbers {
+  /// Null without a function.
+  double* numbers;
+  int per_point;
+  int per_component;
+  bool has_all_components;
+
+  /// `component` is the `chosen`-th of those that are integrated.
+  SUMAC_FUNCTION Simd<double> operator()(std::size_t position, int chosen, int component,
+                                         int entry) const {
+    const int offset = (has_all_components ? component : chosen) * per_component + entry;
+    return Simd<double>::generate(
+        [&](int lane) { return numbers[(position + lane) * per_point + offset]; });
+  }
+};
+
 /// Each line of each batch in a chunk has sums of its own, to which all chunks add. So no thread
 /// waits for another, and the order of the terms is fixed.
 struct AddIntegrands {
@@ -29,16 +50,17 @@ struct AddIntegrands {
   GridPolynomial field;
   /// As [point].
   const double* weights;
-  /// At `GridPolynomial::list_position`. Either may be null.
-  const double* exact_values;
-  const double* exact_gradients;
+  const int* components;
+  int n_chosen;
+  ExactNumbers exact_values;
+  ExactNumbers exact_gradients;
   /// The integrals of the components and the squares of the two norms, as [sum][batch][line].
   Value* sums;
   std::size_t n_slots;
   NormFactors factors;
 
   SUMAC_FUNCTION void operator()(std::size_t batch, int line) const {
-    const int n = field.n_components;
+    const int n = n_chosen;
     const int dim = field.dim;
     const Value is_cell = Value::generate([&](int lane) { return chunk.has_cell(batch, lane); });
     Value* own = sums + batch * field.n_lines + line;
@@ -48,16 +70,14 @@ struct AddIntegrands {
       const GridJacobian jacobian(mapping, batch, line, k);
       const Value JxW = is_cell * weights[line + field.n_lines * k] * jacobian.determinant;
       const std::size_t first = field.list_position(batch, line, k);
-      for (int c = 0; c < n; ++c) {
+      for (int i = 0; i < n; ++i) {
+        const int c = components[i];
         Value value = field.value(batch, c, line, k);
         auto gradient = jacobian.gradient(field.derivatives(batch, c, line, k));
-        if (exact_values)
-          value -= Value::generate([&](int lane) { return exact_values[(first + lane) * n + c]; });
+        if (exact_values.numbers) value -= exact_values(first, i, c, 0);
         for (int d = 0; d < 3; ++d)
-          if (exact_gradients && d < dim)
-            gradient[d] -= Value::generate(
-                [&](int lane) { return exact_gradients[((first + lane) * n + c) * dim + d]; });
-        own[c * n_slots] += JxW * value;
+          if (exact_gradients.numbers && d < dim) gradient[d] -= exact_gradients(first, i, c, d);
+        own[i * n_slots] += JxW * value;
         value *= factors.of_values;
         gradient = Value(factors.of_gradients) * gradient;
         squares += JxW * value * value;
@@ -81,8 +101,9 @@ struct SumOfLanes {
 
 /// This rank's share of the sums of `AddIntegrands`.
 void integrate_on_rank(const SpaceArrays& space, const double* local_values,
-                       const PointFunction& exact_value, const PointFunction& exact_gradient,
-                       const NormFactors& factors, std::vector<double>& totals) {
+                       const ExactFunction& exact_value, const ExactFunction& exact_gradient,
+                       const std::vector<int>& components, const NormFactors& factors,
+                       std::vector<double>& totals) {
   const MeshArrays& mesh = *space.mesh;
   const auto rule = CellRule::for_degree(mesh.family, space.degree + 1);
   const auto grid = SampleGrid::of_rule(rule, mesh.dim);
@@ -99,18 +120,26 @@ void integrate_on_rank(const SpaceArrays& space, const double* local_values,
     const std::size_t size = n_slots * grid.points_per_line() * CellChunk::width * n_numbers;
     return is_needed ? allocate<double>("at_points", size) : DeviceArray<double>();
   };
-  const auto points = at_points(exact_value || exact_gradient, mesh.dim);
-  const auto values = at_points(exact_value != nullptr, space.n_components);
-  const auto gradients = at_points(exact_gradient != nullptr, space.n_components * mesh.dim);
+  const auto points = at_points(exact_value.evaluate || exact_gradient.evaluate, mesh.dim);
+  const auto values = at_points(exact_value.evaluate != nullptr, exact_value.n_values);
+  const auto gradients = at_points(exact_gradient.evaluate != nullptr, exact_gradient.n_values);
+  const auto chosen = borrow("components", components);
+  const auto exact_numbers = [&](const ExactFunction& function, double* numbers, int each) {
+    return ExactNumbers{numbers, function.n_values, each,
+                        function.n_values == space.n_components * each};
+  };
 
   for (const CellChunk& chunk : chunks) {
     const GridPolynomial mapping = sample_mapping(chunk);
     const std::size_t count = points.data() ? list_points(chunk, mapping, points.data()) : 0;
-    if (exact_value) exact_value(points.data(), count, values.data());
-    if (exact_gradient) exact_gradient(points.data(), count, gradients.data());
-    for_each_pair("add_integrands", chunk.n_batches(), mapping.n_lines,
-                  AddIntegrands{chunk, mapping, sample_field(chunk), weights.data(), values.data(),
-                                gradients.data(), sums.data(), n_slots, factors});
+    if (exact_value.evaluate) exact_value.evaluate(points.data(), count, values.data());
+    if (exact_gradient.evaluate) exact_gradient.evaluate(points.data(), count, gradients.data());
+    for_each_pair(
+        "add_integrands", chunk.n_batches(), mapping.n_lines,
+        AddIntegrands{chunk, mapping, sample_field(chunk), weights.data(), chosen.data(),
+                      static_cast<int>(chosen.size()), exact_numbers(exact_value, values.data(), 1),
+                      exact_numbers(exact_gradient, gradients.data(), mesh.dim), sums.data(),
+                      n_slots, factors});
   }
   for (std::size_t k = 0; k < totals.size(); ++k)
     sum_on_rank<1>("sum_integrals", n_slots, SumOfLanes{sums.data() + k * n_slots},
@@ -118,18 +147,52 @@ void integrate_on_rank(const SpaceArrays& space, const double* local_values,
   ExecutionSpace().fence();
 }
 
+void check_components(const SpaceArrays& space, const std::vector<int>& components) {
+  for (const int c : components)
+    if (c < 0 || c >= space.n_components)
+      throw UsageError(fmt::format("The space has no component {}. It has {}, which count from 0.",
+                                   c, space.n_components));
+  if (std::adjacent_find(components.begin(), components.end(), std::greater_equal<>()) !=
+      components.end())
+    throw UsageError(fmt::format("The components are {}. List each once, in ascending order.",
+                                 fmt::join(components, ", ")));
+}
+
+void check_exact_size(const SpaceArrays& space, const ExactFunction& function, int n_chosen,
+                      int per_component) {
+  if (!function.evaluate) return;
+  if (n_chosen == space.n_components)
+    return require_components(space, function.n_values, per_component);
+  const int for_chosen = n_chosen * per_component;
+  const int for_all = space.n_components * per_component;
+  if (function.n_values != for_chosen && function.n_values != for_all)
+    throw UsageError(
+        fmt::format("The function returns {} numbers. Give {} for the chosen components, or {} "
+                    "for all of the space.",
+                    function.n_values, for_chosen, for_all));
+}
+
 }  // namespace
 
 Integrals integrate(const SpaceArrays& space, const Vector<double>& u,
-                    const PointFunction& exact_value, const PointFunction& exact_gradient) {
+                    const ExactFunction& exact_value, const ExactFunction& exact_gradient,
+                    std::vector<int> components) {
   const LogEvent event("norms");
   u.require_layout(*space.index_map, "The vector");
-  const int n = space.n_components;
+  check_components(space, components);
+  if (components.empty()) {
+    components.resize(space.n_components);
+    std::iota(components.begin(), components.end(), 0);
+  }
+  const int n = static_cast<int>(components.size());
+  check_exact_size(space, exact_value, n, 1);
+  check_exact_size(space, exact_gradient, n, space.mesh->dim);
   MPI_Comm comm = space.index_map->communicator();
   const auto sums_with = [&](const NormFactors& factors) {
     std::vector<double> sums(n + 2);
     mpi::fail_together(comm, [&] {
-      integrate_on_rank(space, u.storage().data(), exact_value, exact_gradient, factors, sums);
+      integrate_on_rank(space, u.storage().data(), exact_value, exact_gradient, components, factors,
+                        sums);
     });
     mpi::sum(comm, sums.data(), n + 2);
     return sums;

@@ -11,7 +11,8 @@ namespace sumac {
 ///
 /// It may return a `Tensor`, or take the material as well, wherever a function on the host may.
 /// `interpolate`, `set_dirichlet_values`, the errors, `tabulate` and `coefficient` accept the
-/// result.
+/// result. For the first three it may instead take only a `Point<dim, Simd<double>>`, and then
+/// works on a point in each lane.
 template <class Function>
 detail::OnDevice<Function> on_device(const Function& function) {
   static_assert(is_device_copyable<Function>::value && std::is_class_v<Function>,

@@ -1,100 +1,158 @@
 #include "run/device_formula.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "sumac/base/dual.h"
+#include "sumac/base/mpi.h"
+#include "sumac/fields/interpolate.h"
 
 namespace sumac::cli {
 namespace {
 
-/// Each work item takes as many points as a pack has lanes.
-struct FormulaAtPoints {
-  using Pack = Simd<double>;
+using PackedPoint = Point<3, Simd<double>>;
 
-  const Instruction* code;
-  int size;
+SUMAC_FUNCTION Simd<double> value_in_lanes(const FormulaFunction& function, const PackedPoint& x,
+                                           double time) {
+  const Simd<double> variables[n_variables] = {x[0], x[1], x[2], time, 0};
+  const Simd<double> value = interpret(function.code, function.size, variables);
+  for (int lane = 0; lane < Simd<double>::width; ++lane)
+    if (!is_finite(value[lane])) {
+      const double at[n_variables] = {x[0][lane], x[1][lane], x[2][lane], time, 0};
+      function.note_fault(at);
+    }
+  return value;
+}
+
+SUMAC_FUNCTION Simd<double> slope_in_lanes(const FormulaFunction& function, const PackedPoint& x,
+                                           double time, int direction) {
+  Dual<Simd<double>> variables[n_variables];
+  for (int d = 0; d < 3; ++d) variables[d] = x[d];
+  variables[variable_t] = time;
+  variables[variable_u] = 0;
+  variables[direction].derivative = 1;
+  return interpret(function.code, function.size, variables).derivative;
+}
+
+/// The formulas of `n` components, or with `is_gradient` their exact derivatives by rows.
+template <int dim, int n, bool is_gradient>
+struct PackedFormulas {
+  using Result = Tensor<Simd<double>, is_gradient ? n * dim : n>;
+
+  PackedFormulas(const std::vector<DeviceFormula>& formulas, double time) : time(time) {
+    for (int c = 0; c < n; ++c) functions[c] = formulas[c].function();
+  }
+
+  SUMAC_FUNCTION Result operator()(const Point<dim, Simd<double>>& point) const {
+    PackedPoint x{};
+    for (int d = 0; d < dim; ++d) x[d] = point[d];
+    Result result;
+    SUMAC_NO_UNROLL
+    for (int i = 0; i < (is_gradient ? n * dim : n); ++i)
+      if constexpr (is_gradient)
+        result[i] = slope_in_lanes(functions[i / dim], x, time, i % dim);
+      else
+        result[i] = value_in_lanes(functions[i], x, time);
+    return result;
+  }
+
+  FormulaFunction functions[n];
+  double time;
+};
+
+struct FormulaAtList {
+  FormulaFunction function;
   int dim;
   double time;
   const double* points;
-  std::size_t count;
   double* results;
-  std::size_t stride;
 
-  auto items() const { return detail::range((count + Pack::width - 1) / Pack::width); }
-
-  template <class T>
-  SUMAC_FUNCTION void load(std::size_t item, T* variables) const {
-    for (int d = 0; d < 3; ++d)
-      variables[d] = Pack::generate([&](int lane) {
-        const std::size_t i = item * Pack::width + lane;
-        return d < dim ? points[(i < count ? i : count - 1) * dim + d] : 0;
-      });
-    variables[variable_t] = time;
-    variables[variable_u] = 0;
-  }
-
-  SUMAC_FUNCTION void store(std::size_t item, const Pack& value, int entry) const {
-    for (int lane = 0; lane < Pack::width; ++lane)
-      if (const std::size_t i = item * Pack::width + lane; i < count)
-        results[i * stride + entry] = value[lane];
+  SUMAC_FUNCTION void operator()(std::size_t i) const {
+    Point<3> x{};
+    for (int d = 0; d < dim; ++d) x[d] = points[i * dim + d];
+    results[i] = function(x, time);
   }
 };
 
-/// The reduction finds the first value that is not finite.
-struct FormulaValues : FormulaAtPoints {
-  double largest = std::numeric_limits<double>::max();
+std::vector<DeviceFormula> to_device(const std::vector<Formula>& formulas, int dim) {
+  std::vector<DeviceFormula> uploaded;
+  uploaded.reserve(formulas.size());
+  for (const Formula& formula : formulas) uploaded.emplace_back(formula, dim);
+  return uploaded;
+}
 
-  SUMAC_FUNCTION void operator()(std::size_t item, std::size_t& first_fault) const {
-    Pack variables[n_variables];
-    load(item, variables);
-    const Pack value = interpret(code, size, variables);
-    store(item, value, 0);
-    for (int lane = 0; lane < Pack::width; ++lane)
-      if (!(std::abs(value[lane]) <= largest) && item * Pack::width + lane < first_fault)
-        first_fault = item * Pack::width + lane;
-  }
-};
+void refuse_faults(const std::vector<DeviceFormula>& formulas, MPI_Comm comm) {
+  mpi::fail_together(comm, [&] {
+    for (const DeviceFormula& formula : formulas) formula.refuse_fault();
+  });
+}
 
-struct FormulaGradients : FormulaAtPoints {
-  SUMAC_FUNCTION void operator()(std::size_t item) const {
-    Dual<Pack> variables[n_variables];
-    load(item, variables);
-    SUMAC_NO_UNROLL
-    for (int d = 0; d < dim; ++d) {
-      variables[d].derivative = 1;
-      store(item, interpret(code, size, variables).derivative, d);
-      variables[d].derivative = 0;
-    }
-  }
-};
+template <int n, int dim>
+Norms errors_of_components(const FunctionSpace<dim>& space, const Vector<double>& u,
+                           const std::vector<DeviceFormula>& exact, double time) {
+  return error_norms(space, u, on_device(PackedFormulas<dim, n, false>(exact, time)),
+                     on_device(PackedFormulas<dim, n, true>(exact, time)));
+}
 
 }  // namespace
 
 DeviceFormula::DeviceFormula(const Formula& formula, int dim)
-    : formula_(formula), dim_(dim), code_(detail::upload("code", formula.expression.code())) {}
+    : formula_(formula),
+      dim_(dim),
+      code_("code", formula.expression.code().size()),
+      fault_("formula_fault") {
+  using HostCode = Kokkos::View<const Instruction*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
+  Kokkos::deep_copy(code_, HostCode(formula.expression.code().data(), code_.size()));
+}
 
-void DeviceFormula::values(double time, const double* points, std::size_t count, double* results,
-                           int stride) const {
-  if (count == 0) return;
-  const FormulaValues kernel{{code_.data(), static_cast<int>(code_.size()), dim_, time, points,
-                              count, results, static_cast<std::size_t>(stride)}};
-  std::size_t fault = 0;
-  Kokkos::parallel_reduce("formula_values", kernel.items(), kernel,
-                          Kokkos::Min<std::size_t>(fault));
-  if (fault >= count) return;
-  const auto point =
-      detail::download(detail::DeviceArray<const double>(points + fault * dim_, dim_));
-  Variables at{0, 0, 0, time, 0};
-  std::copy(point.begin(), point.end(), at.begin());
+void DeviceFormula::refuse_fault() const {
+  FormulaFault fault{};
+  Kokkos::deep_copy(fault, fault_);
+  if (fault.is_set == 0) return;
+  Variables at{};
+  std::copy_n(fault.at, at.size(), at.begin());
   formula_.refuse_at(dim_, at, "finite");
 }
 
-void DeviceFormula::gradients(double time, const double* points, std::size_t count, double* results,
-                              int stride) const {
-  const FormulaGradients kernel{{code_.data(), static_cast<int>(code_.size()), dim_, time, points,
-                                 count, results, static_cast<std::size_t>(stride)}};
-  Kokkos::parallel_for("formula_slopes", kernel.items(), kernel);
+void DeviceFormula::values(double time, const double* points, std::size_t count,
+                           double* results) const {
+  Kokkos::parallel_for("formula_values", Kokkos::RangePolicy<ExecutionSpace>(0, count),
+                       FormulaAtList{function(), dim_, time, points, results});
+  refuse_fault();
 }
+
+template <int dim>
+void interpolate_formulas(const FunctionSpace<dim>& space, const std::vector<Formula>& formulas,
+                          double time, Vector<double>& u) {
+  const std::vector<DeviceFormula> uploaded = to_device(formulas, dim);
+  try {
+    if (formulas.size() == 1)
+      sumac::interpolate(space, on_device(PackedFormulas<dim, 1, false>(uploaded, time)), u);
+    else
+      sumac::interpolate(space, on_device(PackedFormulas<dim, dim, false>(uploaded, time)), u);
+  } catch (const InputError&) {
+    // The library has refused a value, but cannot name the key.
+    refuse_faults(uploaded, space.communicator());
+    throw;
+  }
+}
+
+template <int dim>
+Norms errors_from_formulas(const FunctionSpace<dim>& space, const Vector<double>& u,
+                           const std::vector<Formula>& formulas, double time) {
+  const std::vector<DeviceFormula> exact = to_device(formulas, dim);
+  Norms errors = formulas.size() == 1 ? errors_of_components<1>(space, u, exact, time)
+                                      : errors_of_components<dim>(space, u, exact, time);
+  refuse_faults(exact, space.communicator());
+  return errors;
+}
+
+template void interpolate_formulas(const FunctionSpace<2>&, const std::vector<Formula>&, double,
+                                   Vector<double>&);
+template void interpolate_formulas(const FunctionSpace<3>&, const std::vector<Formula>&, double,
+                                   Vector<double>&);
+template Norms errors_from_formulas(const FunctionSpace<2>&, const Vector<double>&,
+                                    const std::vector<Formula>&, double);
+template Norms errors_from_formulas(const FunctionSpace<3>&, const Vector<double>&,
+                                    const std::vector<Formula>&, double);
 
 }  // namespace sumac::cli

@@ -2,35 +2,33 @@
 
 #include "run/balance.h"
 #include "run/checks.h"
-#include "sumac/fields/detail/field.h"
+#include "run/device_formula.h"
 
 namespace sumac::cli {
 
-void measure_norms(const Problem& problem, const detail::SpaceArrays& space,
-                   const Vector<double>& u, double time, Results& results) {
-  const detail::Integrals integrals = detail::integrate(space, u);
-  results.l2_norm = integrals.l2_norm;
-  results.h1_seminorm = integrals.h1_seminorm;
-  results.integral = integrals.integral;
+template <int dim>
+void measure_norms(const Problem& problem, const FunctionSpace<dim>& space, const Vector<double>& u,
+                   double time, Results& results) {
+  const Norms of_u = norms(space, u);
+  results.l2_norm = of_u.l2_norm;
+  results.h1_seminorm = of_u.h1_seminorm;
+  results.integral = of_u.integrals;
   if (problem.output.exact.empty()) return;
 
-  const int dim = space.mesh->dim;
-  const int n = space.n_components;
-  std::vector<DeviceFormula> exact;
-  for (int c = 0; c < n; ++c) {
-    const auto found = problem.output.exact.find(problem.key("exact", c));
-    exact.emplace_back(found == problem.output.exact.end() ? Formula() : found->second, dim);
-  }
-  const auto value = [&](const double* points, std::size_t count, double* values) {
-    for (int c = 0; c < n; ++c) exact[c].values(time, points, count, values + c, n);
-  };
-  const auto gradient = [&](const double* points, std::size_t count, double* values) {
-    for (int c = 0; c < n; ++c) exact[c].gradients(time, points, count, values + c * dim, n * dim);
-  };
-  const detail::Integrals errors = detail::integrate(space, u, value, gradient);
+  std::vector<Formula> exact(space.n_components());
+  for (int c = 0; c < space.n_components(); ++c)
+    if (const auto found = problem.output.exact.find(problem.key("exact", c));
+        found != problem.output.exact.end())
+      exact[c] = found->second;
+  const Norms errors = errors_from_formulas(space, u, exact, time);
   results.l2_error = errors.l2_norm;
   results.h1_error = errors.h1_seminorm;
 }
+
+template void measure_norms(const Problem&, const FunctionSpace<2>&, const Vector<double>&, double,
+                            Results&);
+template void measure_norms(const Problem&, const FunctionSpace<3>&, const Vector<double>&, double,
+                            Results&);
 
 void measure_balance(Equation& equation, const Solution& solution, Results& results) {
   const Balance balance = balance_of(equation, solution);

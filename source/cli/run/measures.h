@@ -4,9 +4,10 @@
 
 namespace sumac::cli {
 
-/// Collective. Adds the norms, the integral and the errors of a complete `u` to `results`.
-void measure_norms(const Problem& problem, const detail::SpaceArrays& space,
-                   const Vector<double>& u, double time, Results& results);
+/// Collective. Adds the norms, the integral and the errors of `u` to `results`.
+template <int dim>
+void measure_norms(const Problem& problem, const FunctionSpace<dim>& space, const Vector<double>& u,
+                   double time, Results& results);
 
 /// Collective. Adds the fluxes or forces, the net source and the compliance to `results`, and for a
 /// steady problem the warnings that those and the solution call for.

@@ -58,7 +58,7 @@ class Cycle {
     Solution solution = solve(results, writes_series ? session_.files.start_series() : "");
 
     detail::complete(*space_.arrays(), solution.u);
-    measure_norms(problem_, *space_.arrays(), solution.u, solution.time, results);
+    measure_norms(problem_, space_, solution.u, solution.time, results);
     results.probes = probes_.read(*space_.arrays(), solution.u);
     solution_ = std::move(solution);
     return results;

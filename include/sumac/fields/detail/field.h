@@ -21,12 +21,19 @@ Vector<double> completed(const SpaceArrays& space, const Vector<Number>& u);
 template <class Number>
 std::vector<double> local_values(const SpaceArrays& space, const Vector<Number>& u);
 
-/// Collective. Integrates u - exact with the default rule of the next degree, where `u` is
-/// complete. An empty function counts as zero: the seminorm uses only `exact_gradient`, which gives
+/// A function to compare with, for all components of a space or for the chosen ones alone. An empty
+/// one counts as zero.
+struct ExactFunction {
+  PointFunction evaluate;
+  int n_values = 0;
+};
+
+/// Collective. Integrates `components` of u - exact, or all if none is listed, with the default
+/// rule of the next degree. `u` is complete. The seminorm uses only `exact_gradient`, which gives
 /// [component][dim], and the rest only `exact_value`.
 Integrals integrate(const SpaceArrays& space, const Vector<double>& u,
-                    const PointFunction& exact_value = {},
-                    const PointFunction& exact_gradient = {});
+                    const ExactFunction& exact_value = {}, const ExactFunction& exact_gradient = {},
+                    std::vector<int> components = {});
 
 /// The components of a complete `u` at reference coordinates `xi` of one of our cells. Only that
 /// cell's values are downloaded.

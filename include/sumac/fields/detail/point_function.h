@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "sumac/base/detail/host_function.h"
+#include "sumac/base/simd.h"
 #include "sumac/fields/detail/host_fields.h"
 #include "sumac/matrix_free/kernel.h"
 
@@ -43,6 +44,50 @@ struct EvaluateAtPoints {
   }
 };
 
+/// Stores one lane of a pack, or of each pack in a `Tensor`.
+SUMAC_FUNCTION void store_lane(const Simd<double>& value, int lane, double* numbers) {
+  *numbers = value[lane];
+}
+
+template <class T, int n>
+SUMAC_FUNCTION void store_lane(const Tensor<T, n>& value, int lane, double* numbers) {
+  for (int i = 0; i < n; ++i) store_lane(value[i], lane, numbers + i * n_numbers<T>);
+}
+
+/// Gives a function a point in each lane. Spare lanes repeat the last point.
+template <int dim, class Function>
+struct EvaluateAtPacks {
+  Function function;
+  const double* points;
+  std::size_t count;
+  double* values;
+
+  SUMAC_FUNCTION void operator()(std::size_t pack) const {
+    const std::size_t first = pack * Simd<double>::width;
+    Point<dim, Simd<double>> x;
+    for (int d = 0; d < dim; ++d)
+      x[d] = Simd<double>::generate([&](int lane) {
+        return points[(first + lane < count ? first + lane : count - 1) * dim + d];
+      });
+    const auto value = function(x);
+    for (int lane = 0; lane < Simd<double>::width && first + lane < count; ++lane)
+      store_lane(value, lane, values + (first + lane) * n_numbers<std::decay_t<decltype(value)>>);
+  }
+};
+
+/// The point that a function takes: one of packs only if it takes none of doubles.
+template <int dim, class Function>
+using PointFor = std::conditional_t<std::is_invocable_v<const Function&, Point<dim>>, Point<dim>,
+                                    Point<dim, Simd<double>>>;
+
+/// How many numbers a function of a point returns.
+template <int dim, class Function>
+inline constexpr int n_returned =
+    n_numbers<std::decay_t<std::invoke_result_t<const Function&, Point<dim>>>>;
+template <int dim, class Function>
+inline constexpr int n_returned<dim, OnDevice<Function>> =
+    n_numbers<std::decay_t<std::invoke_result_t<const Function&, PointFor<dim, Function>>>>;
+
 /// Calls a function with `n_values` numbers at one point after another. On a GPU, the points are
 /// downloaded and the values uploaded.
 PointFunction through_host(int dim, int n_values, HostFunction function);
@@ -52,24 +97,31 @@ void require_components(const SpaceArrays& space, int n_given, int per_component
 
 /// Erases the type of a function of a `Point`, which must outlive the result.
 template <int dim, class Function>
-PointFunction point_function(const SpaceArrays& space, const Function& function,
-                             int per_component = 1) {
-  constexpr int n_values = n_numbers<decltype(function(Point<dim>{}))>;
-  require_components(space, n_values, per_component);
-  return through_host(dim, n_values, [&function](const double* x, double* result) {
+PointFunction point_function(const Function& function) {
+  return through_host(dim, n_returned<dim, Function>, [&function](const double* x, double* result) {
     write_numbers(function(point_at<dim>(x)), result);
   });
 }
 
 template <int dim, class Function>
-PointFunction point_function(const SpaceArrays& space, const OnDevice<Function>& given,
-                             int per_component = 1) {
-  using Value = std::decay_t<std::invoke_result_t<const Function&, Point<dim>>>;
-  require_components(space, n_numbers<Value>, per_component);
+PointFunction point_function(const OnDevice<Function>& given) {
   return [&given](const double* points, std::size_t count, double* values) {
-    Kokkos::parallel_for("point_function", range(count),
-                         EvaluateAtPoints<dim, Function>{given.function, points, values});
+    if constexpr (std::is_same_v<PointFor<dim, Function>, Point<dim>>)
+      Kokkos::parallel_for("point_function", range(count),
+                           EvaluateAtPoints<dim, Function>{given.function, points, values});
+    else
+      Kokkos::parallel_for("point_function",
+                           range((count + Simd<double>::width - 1) / Simd<double>::width),
+                           EvaluateAtPacks<dim, Function>{given.function, points, count, values});
   };
+}
+
+/// The same for a function that gives all components of a space.
+template <int dim, class Function>
+PointFunction point_function(const SpaceArrays& space, const Function& function,
+                             int per_component = 1) {
+  require_components(space, n_returned<dim, Function>, per_component);
+  return point_function<dim>(function);
 }
 
 }  // namespace sumac::detail
