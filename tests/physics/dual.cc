@@ -29,6 +29,15 @@ TEST(Dual, DifferentiatesArithmeticWithLiterals) {
   EXPECT_DERIVATIVE((((x += 1) *= x) -= 0.5) /= 2);
 }
 
+// The conversions that explain mistakes must not compete with those from plain numbers.
+TEST(Dual, MixesWithPlainNumbersOfEachType) {
+  expect_derivative("a plain condition", [flag = true](auto x) { return flag ? x * x : 0.0; });
+  EXPECT_DERIVATIVE(x * 2U + 1.5F / x - 2.0L * x + pow(x, 2L) + atan2(1.0F, x));
+  static_assert(!std::is_convertible_v<Simd<double>, double>);
+  static_assert(!std::is_convertible_v<Mask<double>, bool>);
+  static_assert(!std::is_constructible_v<double, Dual<double>>);
+}
+
 TEST(Dual, DifferentiatesEachFunction) {
   EXPECT_DERIVATIVE(abs(x) + 3 * abs(x - 1));
   EXPECT_DERIVATIVE(sqrt(x) * cbrt(x + 1));

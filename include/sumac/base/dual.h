@@ -88,6 +88,9 @@ struct Dual {
   static SUMAC_FUNCTION Dual blend(Condition condition, Dual a, Dual b) {
     return {select(condition, a.value, b.value), select(condition, a.derivative, b.derivative)};
   }
+
+  SUMAC_EXPLAIN_CONVERSIONS(T)
+  SUMAC_MIX_WITH_PLAIN_NUMBERS(Dual)
   /// \endcond
 };
 

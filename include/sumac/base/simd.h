@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sumac/base/detail/kokkos.h"
+#include "sumac/base/detail/number_mistakes.h"
 
 namespace sumac {
 namespace detail {
@@ -32,9 +33,6 @@ struct Register {
 };
 #endif
 
-template <class T>
-using IfArithmetic = std::enable_if_t<std::is_arithmetic_v<T>, int>;
-
 }  // namespace detail
 
 /// The result of comparing two `Simd<T>`. Lanes may disagree, so it is no `bool`: use `select`.
@@ -43,6 +41,16 @@ struct Mask {
   /// \cond INTERNAL
   using Register = typename detail::Register<T>::type;
   decltype(Register{} < Register{}) lanes;
+
+  SUMAC_FUNCTION explicit operator bool() const {
+    detail::convert_to_bool<sizeof(T) == 0>();
+    return false;
+  }
+  // A result of the right type keeps further errors from following that of the conversion.
+  friend SUMAC_FUNCTION Mask operator&&(Mask a, bool /*b*/) { return a ? a : Mask{}; }
+  friend SUMAC_FUNCTION Mask operator&&(bool a, Mask b) { return b && a; }
+  friend SUMAC_FUNCTION Mask operator||(Mask a, bool b) { return a && b; }
+  friend SUMAC_FUNCTION Mask operator||(bool a, Mask b) { return b && a; }
   /// \endcond
 
   friend SUMAC_FUNCTION Mask operator&&(Mask a, Mask b) { return {a.lanes && b.lanes}; }
@@ -115,6 +123,10 @@ struct Simd {
   static SUMAC_FUNCTION Simd blend(Mask<T> mask, Simd a, Simd b) {
     return wrap(mask.lanes ? a.lanes : b.lanes);
   }
+
+  SUMAC_EXPLAIN_CONVERSIONS(Simd)
+  SUMAC_MIX_WITH_PLAIN_NUMBERS(Simd)
+  SUMAC_WITH_PLAIN_NUMBER(Simd, operator*)
   /// \endcond
 
  private:

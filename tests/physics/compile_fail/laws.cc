@@ -1,0 +1,35 @@
+// Each macro makes one mistake in a law, which the compiler must explain with one error.
+
+#include <algorithm>
+#include <cmath>
+
+#include "sumac/problems/nonlinear_problem.h"
+
+struct Law {
+  bool is_heated = true;
+
+  template <class U, class Gradient, class At>
+  SUMAC_FUNCTION auto flux(const U& u, const Gradient& grad_u, const At& /*at*/) const {
+    U k = u;
+#if defined(CALLS_STD_EXP)
+    k = std::exp(u);
+#elif defined(CALLS_STD_POW)
+    k = std::pow(u, 2) + std::sqrt(dot(grad_u, grad_u));
+#elif defined(CASTS_TO_DOUBLE)
+    k = static_cast<double>(u);
+#elif defined(BRANCHES_WITH_IF)
+    if (u > 0) k = 1;
+#elif defined(BRANCHES_WITH_CONDITIONAL)
+    k = u > 0 ? u : 1;
+#elif defined(JOINS_WITH_BOOL)
+    k = select(is_heated && u > 0, u, 1);
+#elif defined(CALLS_STD_MAX)
+    k = std::max(u, -u);
+#endif
+    return k * grad_u;
+  }
+};
+
+void build(const sumac::MatrixFree<sumac::Element<2, 2>>& matrix_free) {
+  const sumac::NonlinearProblem problem(matrix_free, sumac::physics(Law{}));
+}
