@@ -21,6 +21,7 @@
 #include "sumac/operators/operator.h"
 #include "sumac/physics/elasticity.h"
 #include "sumac/physics/jacobian.h"
+#include "sumac/physics/quantity.h"
 #include "sumac/physics/residual.h"
 #include "sumac/problems/nonlinear_problem.h"
 #include "sumac/problems/transient_problem.h"

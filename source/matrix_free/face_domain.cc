@@ -44,8 +44,10 @@ void add_face_colors(Domain<Number>& domain, const std::vector<LocalIndex>& posi
        order_faces(space, nodes, concurrency_for<Number>(domain.options))) {
     std::vector<BoundaryFace> faces;
     std::vector<LocalIndex> cells;
-    for (const LocalIndex member : members.entities)
+    for (const LocalIndex member : members.entities) {
+      domain.face_positions.push_back(positions[member]);
       cells.push_back(faces.emplace_back(mesh.boundary_faces[positions[member]]).cell);
+    }
     const FaceGeometry geometry = face_geometry(mesh, faces, domain.rule);
     domain.face_points.insert(domain.face_points.end(), geometry.points.begin(),
                               geometry.points.end());

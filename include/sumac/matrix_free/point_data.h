@@ -52,6 +52,17 @@ class PointData {
   int n_entries() const { return values_.extent(2); }
   std::size_t bytes() const { return values_.size() * sizeof(Simd<Number>); }
 
+  /// The least and the largest value of an entry on all ranks, or NaN if any is. Without points
+  /// they are plus and minus infinity. Collective.
+  double min(int entry = 0) const;
+  double max(int entry = 0) const;
+
+  /// This rank's numbers as [cell][point][entry], with the cells in the order of the mesh. On a
+  /// `Boundary` its faces take the place of the cells, and follow their order.
+  std::vector<Number> copy_to_host() const;
+  /// Collective.
+  void copy_from_host(const std::vector<Number>& numbers);
+
   /// \cond INTERNAL
   using Function = std::function<void(const double* point, int material, double* entries)>;
 

@@ -41,6 +41,8 @@ struct Domain {
   CacheHints hints;
   /// For faces, the points in double as [face, in the order of the colors][point][dim].
   std::vector<double> face_points;
+  /// For faces, in the same order, their positions in `MeshArrays::boundary_faces`.
+  std::vector<LocalIndex> face_positions;
 
   MPI_Comm communicator() const { return space->index_map->communicator(); }
   int entity_dim() const { return detail::entity_dim(kind, space->mesh->dim); }

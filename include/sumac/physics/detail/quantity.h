@@ -1,0 +1,44 @@
+#pragma once
+
+#include "sumac/physics/at.h"
+
+namespace sumac::detail {
+
+/// Whether a quantity is `function(u, grad_u, at)`, and not `function(at)`.
+template <class Function, class At>
+inline constexpr bool reads_field = !std::is_invocable_v<const Function&, const At&>;
+
+/// A quantity of either kind at one point.
+template <class Function, class U, class Gradient, class At>
+SUMAC_FUNCTION auto value_of(const Function& function, [[maybe_unused]] const U& u,
+                             [[maybe_unused]] const Gradient& grad_u, const At& at) {
+  if constexpr (reads_field<Function, At>)
+    return function(u, grad_u, at);
+  else
+    return function(at);
+}
+
+/// A function of the state at a point, with its coefficients as `keep_for_law` gives them.
+template <class Function_, class... Kept>
+struct Quantity {
+  using Function = Function_;
+  static constexpr int n_coefficients = sizeof...(Kept);
+
+  Function function;
+  std::tuple<Kept...> coefficients;
+
+  /// Collective. Tabulates the coefficients that are functions.
+  template <int dim, class Number>
+  LawInputs<Number, n_coefficients> bind_inputs(const DomainPointer<Number>& domain,
+                                                double time) const {
+    [[maybe_unused]] SameInputs inputs;
+    return std::apply(
+        [&](const auto&... kept) {
+          return LawInputs<Number, n_coefficients>{
+              time, domain->n_points(), {bind_coefficient<dim>(domain, inputs, kept)...}};
+        },
+        coefficients);
+  }
+};
+
+}  // namespace sumac::detail
