@@ -41,11 +41,8 @@ std::vector<LocalIndex> owned_dirichlet_dofs(const SpaceArrays& space,
                                              const BoundaryGroups& groups) {
   if (groups.names().empty() && groups.excluded().empty())
     return flagged_dofs(space, space.is_dirichlet);
-  const std::size_t n = space.n_components;
-  FaceFlags faces(space.mesh->boundary_faces.size() * n);
-  for (const LocalIndex face : space.mesh->faces_in(groups.names(), groups.excluded()))
-    std::fill_n(faces.begin() + face * n, n, 1);
-  auto dofs = flagged_dofs(space, dofs_on_faces(space, faces));
+  auto dofs =
+      flagged_dofs(space, dofs_at(space, places_in(*space.mesh, space.n_components, groups)));
   const auto is_free = [&](LocalIndex dof) { return space.is_dirichlet[dof] == 0; };
   dofs.erase(std::remove_if(dofs.begin(), dofs.end(), is_free), dofs.end());
   return dofs;

@@ -155,6 +155,22 @@ Point<3> point_in_cell(const RootedForest& forest, const Shape& shape, const Cel
   return x;
 }
 
+std::vector<Point<3>> points_in_cells(const RootedForest& forest, const Shape& shape,
+                                      const std::vector<CellKey>& cells, const Point<3>& xi) {
+  std::vector<Point<3>> points(cells.size());
+  if (!forest.cell().is_simplex()) {
+    for (std::size_t k = 0; k < cells.size(); ++k)
+      points[k] = point_in_cell(forest, shape, cells[k], xi);
+    return points;
+  }
+  const int dim = forest.dimension;
+  std::vector<double> coordinates(cells.size() * dim);
+  sample_simplices(forest, shape, cells, {xi}, coordinates.data());
+  for (std::size_t k = 0; k < cells.size(); ++k)
+    std::copy_n(&coordinates[k * dim], dim, points[k].entries);
+  return points;
+}
+
 std::vector<double> geometry_nodes(const RootedForest& forest, const Shape& shape) {
   const int dim = forest.dimension;
   const auto hanging_parts =

@@ -16,6 +16,10 @@ struct Shape {
 Point<3> point_in_cell(const RootedForest& forest, const Shape& shape, const CellKey& cell,
                        const Point<3>& xi);
 
+/// The same for each of some of our cells, whose keys ascend.
+std::vector<Point<3>> points_in_cells(const RootedForest& forest, const Shape& shape,
+                                      const std::vector<CellKey>& cells, const Point<3>& xi);
+
 /// Collective. See `MeshArrays::geometry_nodes`.
 std::vector<double> geometry_nodes(const RootedForest& forest, const Shape& shape);
 

@@ -20,6 +20,19 @@ struct CoarseMesh {
     std::vector<std::uint32_t> members;
   };
 
+  /// Points, curves or inner faces.
+  struct NodeGroup {
+    /// A vertex, edge, face or all of a cell, with a bit for each of the cell's vertices on it.
+    struct Part {
+      std::uint32_t cell;
+      std::uint8_t vertices;
+    };
+
+    int tag;
+    std::string name;
+    std::vector<Part> parts;  ///< Not empty. They may repeat.
+  };
+
   ReferenceCell cell() const { return {family, dim}; }
 
   int dim = 0;
@@ -32,8 +45,9 @@ struct CoarseMesh {
   std::vector<double> curved_nodes;
   /// [face][cell().face().n_vertices()]: the exterior faces that are in a group, each once.
   std::vector<std::uint32_t> faces;
-  std::vector<Group> boundaries;  ///< By ascending tag. A face may be in several.
-  std::vector<Group> materials;   ///< By ascending tag. A cell may be in several, or in none.
+  std::vector<Group> boundaries;       ///< By ascending tag. A face may be in several.
+  std::vector<Group> materials;        ///< By ascending tag. A cell may be in several, or in none.
+  std::vector<NodeGroup> node_groups;  ///< Of those with one tag, the tag means the first.
   /// What was done to the mesh that the user should hear of.
   std::vector<std::string> notes;
 };

@@ -33,6 +33,17 @@ int shrink(int dim, std::array<int, 3>& n_cells) {
   return times;
 }
 
+template <int dim>
+detail::PointPredicate predicate_in_space(const std::function<bool(const Point<dim>&)>& predicate) {
+  return [&predicate](const Point<3>& x) { return predicate(detail::resized<dim>(x)); };
+}
+
+std::vector<std::string> concatenated(std::vector<std::string> names,
+                                      const std::vector<std::string>& further) {
+  names.insert(names.end(), further.begin(), further.end());
+  return names;
+}
+
 }  // namespace
 
 using detail::resized;
@@ -112,6 +123,24 @@ void Mesh<dim>::make_periodic(const std::string& group, const std::string& partn
 }
 
 template <int dim>
+void Mesh<dim>::add_boundary_group(const std::string& name,
+                                   const std::function<bool(const Point<dim>&)>& is_selected) {
+  state_ = state_->with_group(detail::GroupKind::boundary, name, predicate_in_space(is_selected));
+}
+
+template <int dim>
+void Mesh<dim>::add_material(const std::string& name,
+                             const std::function<bool(const Point<dim>&)>& is_selected) {
+  state_ = state_->with_group(detail::GroupKind::material, name, predicate_in_space(is_selected));
+}
+
+template <int dim>
+void Mesh<dim>::add_node_group(const std::string& name,
+                               const std::function<bool(const Point<dim>&)>& is_selected) {
+  state_ = state_->with_group(detail::GroupKind::nodes, name, predicate_in_space(is_selected));
+}
+
+template <int dim>
 void Mesh<dim>::refine(int times) {
   if (times < 0) throw InputError(fmt::format("A mesh cannot be refined {} times.", times));
   if (times > 0) state_ = state_->refined(times);
@@ -177,18 +206,28 @@ MPI_Comm Mesh<dim>::communicator() const {
 
 template <int dim>
 std::vector<std::string> Mesh<dim>::boundary_names() const {
-  return names_of(state_->forest().roots->boundaries);
+  return concatenated(names_of(state_->forest().roots->boundaries),
+                      state_->added_groups().names(detail::GroupKind::boundary));
 }
 
 template <int dim>
 std::vector<std::string> Mesh<dim>::material_names() const {
-  return names_of(state_->forest().roots->materials);
+  return names_of(state_->materials());
+}
+
+template <int dim>
+std::vector<std::string> Mesh<dim>::node_group_names() const {
+  const detail::RootSummary& roots = *state_->forest().roots;
+  std::vector<std::string> names;
+  for (const std::string& name : names_of(roots.node_groups))
+    if (!has_group(roots.boundaries, name)) names.push_back(name);
+  return concatenated(std::move(names), state_->added_groups().names(detail::GroupKind::nodes));
 }
 
 template <int dim>
 std::vector<int> Mesh<dim>::material_tags(const std::string& name) const {
   std::vector<int> tags;
-  for (const auto* group : find_groups(state_->forest().roots->materials, name, "material"))
+  for (const auto* group : find_groups(state_->materials(), name, "material"))
     tags.insert(tags.end(), group->labels.begin(), group->labels.end());
   detail::sort_unique(tags);
   return tags;

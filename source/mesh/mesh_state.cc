@@ -106,7 +106,7 @@ std::shared_ptr<const MeshState> MeshState::refined(int times) const {
   const LogEvent event("refine");
   check_level(forest_->dimension, static_cast<double>(forest_->max_level) + times);
   check_cell_count(std::ldexp(forest_->n_global_cells, forest_->dimension * times), forest_->comm);
-  return std::make_shared<MeshState>(forest.refined(times), shape_);
+  return std::make_shared<MeshState>(forest.refined(times), shape_, added_groups_);
 }
 
 std::shared_ptr<const MeshState> MeshState::adapted(const std::vector<Mark>& marks) const {
@@ -120,20 +120,27 @@ std::shared_ptr<const MeshState> MeshState::adapted(const std::vector<Mark>& mar
       if (marks[cell] == Mark::refine)
         check_level(forest_->dimension, forest_->keys[cell].level + 1);
   });
-  return std::make_shared<MeshState>(forest.adapted(marks), shape_);
+  return std::make_shared<MeshState>(forest.adapted(added_groups_.protect(forest, marks)), shape_,
+                                     added_groups_);
 }
 
 std::shared_ptr<const MeshState> MeshState::transformed(const Shape& further) const {
   own_forest();
   Shape shape{shape_.maps, std::max(shape_.degree, further.degree)};
   shape.maps.insert(shape.maps.end(), further.maps.begin(), further.maps.end());
-  return std::make_shared<MeshState>(forest_, std::move(shape));
+  return std::make_shared<MeshState>(forest_, std::move(shape), added_groups_);
 }
 
 std::shared_ptr<const MeshState> MeshState::made_periodic(const PeriodicPair& pair) const {
   own_forest();
   if (forest_->min_level < forest_->max_level)
     throw UsageError("Call make_periodic before refining the mesh locally.");
+  // Periodic sides turn the roots, in which those groups know their members.
+  if (!added_groups_.empty())
+    throw UsageError(
+        "Call make_periodic before adding groups to the mesh. It joins the groups of a file, or "
+        "the "
+        "sides of a box.");
   const RootSummary& roots = *forest_->roots;
   // This refuses a group that is periodic already, since that is no boundary.
   for (const std::string& group : {pair.group, pair.partner})
@@ -146,9 +153,18 @@ std::shared_ptr<const MeshState> MeshState::made_periodic(const PeriodicPair& pa
   return forest_->max_level > 0 ? joined->refined(forest_->max_level) : joined;
 }
 
+std::shared_ptr<const MeshState> MeshState::with_group(GroupKind kind, const std::string& name,
+                                                       const PointPredicate& is_selected) const {
+  AddedGroups groups = added_groups_;
+  groups.add(own_forest(), shape_, kind, name, is_selected);
+  return std::make_shared<MeshState>(forest_, shape_, std::move(groups));
+}
+
 const std::shared_ptr<const MeshState>& MeshState::coarser() const {
   if (coarser_ || forest_->is_borrowed || forest_->max_level == 0) return coarser_;
   const auto merged = adapted(std::vector(forest_->keys.size(), Mark::coarsen));
+  // Added groups may need all the cells that are left.
+  if (merged->forest().n_global_cells == forest_->n_global_cells) return coarser_;
   try {
     merged->arrays();
   } catch (const InputError&) {
@@ -186,7 +202,6 @@ void MeshState::set_arrays(std::vector<double> geometry_nodes) const {
   mesh->mapping_degree = shape_.degree;
   mesh->n_cells = forest_->keys.size();
   mesh->geometry_nodes = std::move(geometry_nodes);
-  mesh->materials = forest_->materials;
   mesh->boundary_faces = forest_->boundary_faces;
   for (const auto& [tag, name, labels] : forest_->roots->boundaries) {
     auto& faces = mesh->boundary_groups.emplace_back(BoundaryGroup{tag, name, {}}).faces;
@@ -194,6 +209,8 @@ void MeshState::set_arrays(std::vector<double> geometry_nodes) const {
       if (std::binary_search(labels.begin(), labels.end(), forest_->boundary_labels[face]))
         faces.push_back(face);
   }
+  write_node_groups(*forest_, *mesh);
+  added_groups_.write(*forest_, *mesh);
   mesh->fingerprint = fingerprint_of(*mesh);
   mpi::fail_together(forest_->comm, [&] { refuse_inverted_cells(*mesh); });
   arrays_ = std::move(mesh);
@@ -203,9 +220,15 @@ std::vector<LocalIndex> MeshArrays::faces_in(const std::vector<std::string>& gro
                                              const std::vector<std::string>& excluded) const {
   std::vector<LocalIndex> faces(groups.empty() ? boundary_faces.size() : 0);
   std::iota(faces.begin(), faces.end(), 0);
-  for (const std::string& name : groups)
+  for (const std::string& name : groups) {
+    if (means_node_group(*this, name))
+      throw InputError(fmt::format(
+          "\"{}\" is a group of points, curves or inner faces, and so no part of the boundary that "
+          "can be integrated over or left out. It takes Dirichlet conditions only.",
+          name));
     for (const BoundaryGroup* group : find_groups(boundary_groups, name, "boundary group"))
       faces.insert(faces.end(), group->faces.begin(), group->faces.end());
+  }
   sort_unique(faces);
   if (excluded.empty()) return faces;
   const std::vector<LocalIndex> taken = faces_in(excluded);

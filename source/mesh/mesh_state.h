@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "added_groups.h"
 #include "cell_geometry.h"
 #include "hash.h"
 #include "rooted_forest.h"
@@ -13,19 +14,27 @@ namespace sumac::detail {
 /// What a `Mesh` is at one time. It never changes.
 class MeshState {
  public:
-  MeshState(std::shared_ptr<const Forest> forest, Shape shape)
-      : forest_(std::move(forest)), shape_(std::move(shape)) {}
+  MeshState(std::shared_ptr<const Forest> forest, Shape shape, AddedGroups added_groups = {})
+      : forest_(std::move(forest)),
+        shape_(std::move(shape)),
+        added_groups_(std::move(added_groups)) {}
   /// For a user's triangulation, whose geometry nodes are given. Collective.
   MeshState(std::shared_ptr<const Forest> forest, int degree, std::vector<double> geometry_nodes);
 
   const Forest& forest() const { return *forest_; }
   int mapping_degree() const { return shape_.degree; }
+  const Shape& shape() const { return shape_; }
+  const AddedGroups& added_groups() const { return added_groups_; }
+  /// Those of the roots and the added ones.
+  const std::vector<Group>& materials() const { return added_groups_.materials(*forest_->roots); }
 
   // These make another state. They are collective, and refuse a user's triangulation.
   std::shared_ptr<const MeshState> refined(int times) const;
   std::shared_ptr<const MeshState> adapted(const std::vector<Mark>& marks) const;
   std::shared_ptr<const MeshState> transformed(const Shape& further) const;
   std::shared_ptr<const MeshState> made_periodic(const PeriodicPair& pair) const;
+  std::shared_ptr<const MeshState> with_group(GroupKind kind, const std::string& name,
+                                              const PointPredicate& is_selected) const;
 
   /// Collective the first time. The mesh with all cells merged that can be, or null if none can.
   const std::shared_ptr<const MeshState>& coarser() const;
@@ -48,6 +57,7 @@ class MeshState {
 
   std::shared_ptr<const Forest> forest_;
   Shape shape_;
+  AddedGroups added_groups_;
   mutable std::shared_ptr<const MeshArrays> arrays_;
   mutable std::shared_ptr<const MeshState> coarser_;
 };

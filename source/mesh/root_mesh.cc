@@ -151,6 +151,7 @@ RootMesh::RootMesh(CoarseMesh mesh, std::vector<PeriodicPair> pairs)
                     1 << dim));
   }
   drop_periodic_faces_from_groups();
+  if (!source.node_groups.empty()) find_node_groups_in_roots();
 }
 
 bool RootMesh::orient_and_link() {
@@ -173,6 +174,31 @@ void RootMesh::drop_periodic_faces_from_groups() {
     if (!rest.labels.empty()) kept.push_back(rest);
   }
   boundaries = kept;
+}
+
+void RootMesh::find_node_groups_in_roots() {
+  // A cell of the source is one root, or as many as it has children.
+  const std::size_t n_per_cell = roots.size() / cell_labels.size();
+  std::vector<std::uint32_t> trees(roots.size());
+  for (std::uint32_t tree = 0; tree < roots.size(); ++tree) trees[roots[tree].number] = tree;
+
+  const EntitySets sets(cell());
+  for (const auto& [tag, name, parts] : source.node_groups) {
+    for (const auto& part : parts)
+      for (std::size_t k = 0; k < n_per_cell; ++k) {
+        const std::uint32_t tree = trees[part.cell * n_per_cell + k];
+        VertexSet on_part = 0;
+        for (int v = 0; v < cell().n_vertices(); ++v) {
+          const Point<3> xi = roots[tree].in_source(reference_vertex(cell(), v));
+          if ((sets.vertices_around(xi) & ~part.vertices) == 0) on_part |= 1 << v;
+        }
+        if (on_part != 0)
+          node_group_members.push_back({{0, tree, 0},
+                                        sets.spanned_by(on_part),
+                                        static_cast<std::uint32_t>(node_groups.size())});
+      }
+    node_groups.push_back({tag, name, {}});
+  }
 }
 
 Point<3> RootMesh::point(std::size_t root, const Point<3>& xi) const {

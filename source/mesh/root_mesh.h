@@ -4,6 +4,7 @@
 #include <set>
 
 #include "coarse_mesh.h"
+#include "group_members.h"
 #include "groups.h"
 #include "periodic_sides.h"
 #include "roots.h"
@@ -40,6 +41,8 @@ struct RootMesh {
   std::vector<Root> roots;
   std::vector<Group> boundaries;
   std::vector<Group> materials;
+  std::vector<Group> node_groups;  ///< These have no labels.
+  std::vector<GroupMember> node_group_members;
   std::vector<int> cell_labels;  ///< For each cell of `source`.
   std::vector<int> face_labels;  ///< For each face of each cell of `source`.
   /// A part is all the cells that can be reached from one across faces, but for periodic ones.
@@ -53,6 +56,7 @@ struct RootMesh {
  private:
   bool orient_and_link();
   void drop_periodic_faces_from_groups();
+  void find_node_groups_in_roots();
 
   /// As [vertex][dim], by their numbers in roots that were not split. A file's own order would miss
   /// the cache.

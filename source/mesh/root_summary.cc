@@ -26,6 +26,7 @@ RootSummary::RootSummary(CoarseMesh mesh, std::vector<PeriodicPair> pairs, MPI_C
   });
   broadcast_groups(comm, boundaries);
   broadcast_groups(comm, materials);
+  broadcast_groups(comm, node_groups);
   notes.resize(from_root(comm, notes.size()));
   for (std::string& note : notes) broadcast(comm, note);
   dim = from_root(comm, dim);
@@ -40,6 +41,7 @@ RootSummary::RootSummary(CoarseMesh mesh, std::vector<PeriodicPair> pairs, MPI_C
 void RootSummary::summarize() {
   boundaries = whole->boundaries;
   materials = whole->materials;
+  node_groups = whole->node_groups;
   notes = whole->notes;
   dim = whole->source.dim;
   family = whole->source.family;

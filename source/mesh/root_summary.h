@@ -20,6 +20,7 @@ struct RootSummary {
 
   std::vector<Group> boundaries;
   std::vector<Group> materials;
+  std::vector<Group> node_groups;  ///< Their members are in `whole`.
   std::vector<std::string> notes;
 
   // A user's triangulation has none of the rest.

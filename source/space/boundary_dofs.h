@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "sumac/mesh/boundary_groups.h"
 #include "sumac/space/detail/space_arrays.h"
 #include "sumac/space/dirichlet.h"
 
@@ -11,11 +12,26 @@ namespace sumac::detail {
 /// For each of a mesh's boundary faces, a flag for each component.
 using FaceFlags = std::vector<std::uint8_t>;
 
-/// Throws if a group or a component does not exist.
-FaceFlags selected_faces(const MeshArrays& mesh, int n_components, const Dirichlet& dirichlet);
+/// Where each component is prescribed.
+struct DirichletPlaces {
+  FaceFlags faces;
+  /// For each of the mesh's node groups, a flag for each component. It may be empty for none.
+  std::vector<std::uint8_t> node_groups{};
+};
 
-/// Collective. Flags the local DoFs that determine a function on the selected faces of all ranks:
-/// those on the faces, with masters in the place of the constrained ones.
-std::vector<std::uint8_t> dofs_on_faces(const SpaceArrays& space, const FaceFlags& is_selected);
+/// Throws if a group or a component does not exist.
+DirichletPlaces dirichlet_places(const MeshArrays& mesh, int n_components,
+                                 const Dirichlet& dirichlet);
+
+/// All components on some boundary groups and node groups. Throws if one does not exist.
+DirichletPlaces places_in(const MeshArrays& mesh, int n_components, const BoundaryGroups& groups);
+
+/// Collective. Flags the local DoFs that determine a function at the places of all ranks:
+/// those that lie there, with masters in the place of the constrained ones.
+std::vector<std::uint8_t> dofs_at(const SpaceArrays& space, const DirichletPlaces& places);
+
+inline std::vector<std::uint8_t> dofs_on_faces(const SpaceArrays& space, const FaceFlags& faces) {
+  return dofs_at(space, {faces});
+}
 
 }  // namespace sumac::detail

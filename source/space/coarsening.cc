@@ -80,7 +80,7 @@ FaceFlags dirichlet_faces(const SpaceArrays& space) {
 /// Null if the user's constraints have no counterpart at another degree.
 std::shared_ptr<const SpaceArrays> lower_user_space(const MeshState& mesh, const SpaceArrays& fine,
                                                     int degree) {
-  const FaceFlags faces = dirichlet_faces(fine);
+  const DirichletPlaces faces{dirichlet_faces(fine)};
   if (fine.is_from_dealii) {
     const auto given = bound_dofs(fine, false);
     const auto rebuilt =

@@ -10,8 +10,8 @@ FunctionSpace<dim>::FunctionSpace(const Mesh<dim>& mesh, int degree, int n_compo
                                   const Dirichlet& dirichlet)
     : mesh_(mesh), dirichlet_(dirichlet) {
   detail::check_element(mesh.state(), degree, n_components);
-  const auto faces = detail::selected_faces(*mesh.arrays(), n_components, dirichlet);
-  arrays_ = detail::build_space(mesh.state(), degree, n_components, faces);
+  const auto places = detail::dirichlet_places(*mesh.arrays(), n_components, dirichlet);
+  arrays_ = detail::build_space(mesh.state(), degree, n_components, places);
 }
 
 template class FunctionSpace<2>;

@@ -250,13 +250,13 @@ SpaceArrays connect_nodes(const MeshState& mesh, int degree, int n_components, N
 }
 
 std::shared_ptr<const SpaceArrays> build_space(const MeshState& mesh, int degree, int n_components,
-                                               const FaceFlags& is_dirichlet) {
+                                               const DirichletPlaces& dirichlet) {
   const LogEvent event("numbering");
   Nodes nodes = mesh.forest().number_nodes(degree);
   ConstraintRows rows = for_each_component(std::move(nodes.rows), n_components);
   auto space = std::make_shared<SpaceArrays>(
       connect_nodes(mesh, degree, n_components, std::move(nodes), std::move(rows)));
-  space->is_dirichlet = dofs_on_faces(*space, is_dirichlet);
+  space->is_dirichlet = dofs_at(*space, dirichlet);
   return space;
 }
 

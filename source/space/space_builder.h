@@ -15,8 +15,8 @@ void check_element(const MeshState& mesh, int degree, int n_components);
 SpaceArrays connect_nodes(const MeshState& mesh, int degree, int n_components, Nodes nodes,
                           ConstraintRows rows);
 
-/// Collective. The space with the mesh's own constraints, and Dirichlet conditions on some faces.
+/// Collective. The space with the mesh's own constraints, and Dirichlet conditions.
 std::shared_ptr<const SpaceArrays> build_space(const MeshState& mesh, int degree, int n_components,
-                                               const FaceFlags& is_dirichlet);
+                                               const DirichletPlaces& dirichlet);
 
 }  // namespace sumac::detail

@@ -59,8 +59,24 @@ class Mesh {
 
   /// Makes two boundary groups one periodic side, after which they are no boundary. A translation
   /// must carry the cell faces of one onto those of the other, before any `transform`. Call it
-  /// before refining locally.
+  /// before refining locally, and before adding groups.
   void make_periodic(const std::string& group, const std::string& partner);
+
+  /// Names the boundary faces whose centers are selected. Like the next two calls, this asks about
+  /// the present cells, and only now: their children inherit the group, and no merge of cells
+  /// changes it. Refuses a name that is taken, and a group that would be empty.
+  void add_boundary_group(const std::string& name,
+                          const std::function<bool(const Point<dim>& center)>& is_selected);
+
+  /// Names the cells whose centers are selected. They stay in their other materials, and get new
+  /// tags, so ask for `material_tag` after the last material is added.
+  void add_material(const std::string& name,
+                    const std::function<bool(const Point<dim>& center)>& is_selected);
+
+  /// Names the selected vertices, for Dirichlet conditions. An edge, a face or a cell is in the
+  /// group too if its whole rim is, and its center is selected.
+  void add_node_group(const std::string& name,
+                      const std::function<bool(const Point<dim>& point)>& is_selected);
 
   /// Splits each cell into 2^dim, `times` times over.
   void refine(int times = 1);
@@ -94,6 +110,9 @@ class Mesh {
   std::vector<std::string> boundary_names() const;
   /// The material groups, named in the same way.
   std::vector<std::string> material_names() const;
+  /// The node groups, named in the same way: points, curves and inner faces. They take Dirichlet
+  /// conditions, but no integrals.
+  std::vector<std::string> node_group_names() const;
 
   /// The tags that kernels see on the cells of a material group, in ascending order. A cell has the
   /// tag of its group, or 0 if it is in none. Each combination of overlapping groups gets a tag of

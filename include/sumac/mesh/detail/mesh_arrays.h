@@ -27,6 +27,20 @@ struct BoundaryGroup {
   std::vector<LocalIndex> faces;  ///< Ascending positions in `MeshArrays::boundary_faces`.
 };
 
+/// Named vertices, edges, faces and interiors of cells, which stand for all nodes on them. Only one
+/// of the cells around an entity need list it.
+struct NodeGroup {
+  struct Member {
+    LocalIndex cell;
+    /// A bit for each of the cell's entities that is in the group, with those on their rims.
+    std::uint32_t entities;
+  };
+
+  int tag;
+  std::string name;
+  std::vector<Member> members;
+};
+
 struct MeshArrays {
   int dim = 0;
   CellFamily family = CellFamily::hypercube;
@@ -40,6 +54,8 @@ struct MeshArrays {
   std::vector<BoundaryFace> boundary_faces;
   /// The same groups, in the same order, on every rank.
   std::vector<BoundaryGroup> boundary_groups;
+  /// The same groups, in the same order, on every rank.
+  std::vector<NodeGroup> node_groups;
   /// Tells this rank's cells from those of another mesh.
   std::uint64_t fingerprint = 0;
 
@@ -48,7 +64,7 @@ struct MeshArrays {
 
   /// Ascending positions in `boundary_faces` of the faces in any of `groups` and in none of
   /// `excluded`, which hold names or tags. Empty `groups` mean the whole boundary. Throws an
-  /// InputError that lists the groups if one is unknown.
+  /// InputError that lists the groups if one is unknown, and tells why if it is a node group.
   std::vector<LocalIndex> faces_in(const std::vector<std::string>& groups,
                                    const std::vector<std::string>& excluded = {}) const;
 };

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cell_geometry.h"
+#include "group_members.h"
+
+namespace sumac::detail {
+
+enum class GroupKind : std::uint8_t { boundary, material, nodes };
+
+using PointPredicate = std::function<bool(const Point<3>&)>;
+
+/// The groups that a user has chosen by predicates. No merge of cells may change one, so each is
+/// the same set of points on every mesh that has it. All calls that take a forest are collective.
+class AddedGroups {
+ public:
+  /// Asks the predicate on the forest's cells. Refuses a name in use, and an empty group.
+  void add(const RootedForest& forest, const Shape& shape, GroupKind kind, const std::string& name,
+           const PointPredicate& is_selected);
+
+  bool empty() const { return groups_.empty(); }
+  std::vector<std::string> names(GroupKind kind) const;
+  /// All materials, with those of the roots, and the labels that their cells now have.
+  const std::vector<Group>& materials(const RootSummary& roots) const {
+    return materials_.empty() ? roots.materials : materials_;
+  }
+
+  /// The material tags that cells have, in ascending order.
+  const std::vector<int>& material_labels(const RootSummary& roots) const {
+    return materials_.empty() ? roots.material_labels : material_labels_;
+  }
+
+  /// Gives the arrays of a forest these groups, behind those of the roots.
+  void write(const Forest& forest, MeshArrays& mesh) const;
+
+  /// Turns `coarsen` into `keep` where the merged cell could not tell what is in a group.
+  std::vector<Mark> protect(const Forest& forest, std::vector<Mark> marks) const;
+
+ private:
+  struct Added {
+    GroupKind kind;
+    std::string name;
+    /// Those that this rank has found.
+    std::vector<GroupMember> members;
+    /// For a material, what becomes of each label that its cells had before.
+    std::map<int, int> new_labels;
+  };
+
+  void refuse_name(const RootSummary& roots, GroupKind kind, const std::string& name) const;
+  std::vector<int> cell_labels(const Forest& forest) const;
+  void add_labels(const Forest& forest, Added& material);
+
+  std::vector<std::shared_ptr<const Added>> groups_;
+  // These two are empty until a material is added.
+  std::vector<Group> materials_;
+  std::vector<int> material_labels_;
+};
+
+/// Collective. Gives the arrays of a forest the node groups of its roots.
+void write_node_groups(const Forest& forest, MeshArrays& mesh);
+
+}  // namespace sumac::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+// A group of entities is stored on the cells where it was defined. Any other forest on the same
+// roots finds its share from there, so refinement and partitioning need not know of groups.
+
+#include <vector>
+
+#include "cell_key.h"
+#include "entity_sets.h"
+#include "sumac/base/index_map.h"
+
+namespace sumac::detail {
+
+class Forest;
+
+/// What a group has of a cell on any level. Any rank may hold it.
+struct GroupMember {
+  CellKey cell;
+  EntitySet entities;
+  /// Tells groups apart that are placed together.
+  std::uint32_t group;
+};
+
+/// What a group has of one of our cells.
+struct PlacedMember {
+  std::uint32_t group;
+  LocalIndex cell;
+  EntitySet entities;
+};
+
+/// Collective. The entities of our cells that are pieces of the members of any rank, or that such
+/// members lie in. The result ascends by group and cell, and has each pair of those once.
+std::vector<PlacedMember> place_members(const Forest& forest,
+                                        const std::vector<GroupMember>& members);
+
+}  // namespace sumac::detail
