@@ -1,1 +1,1 @@
-sumac_sources(sumac operators physics.cc tangent.cc)
+sumac_sources(sumac operators physics.cc quantity.cc tangent.cc)

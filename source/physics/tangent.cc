@@ -1,3 +1,4 @@
+#include "buffer_size.h"
 #include "sumac/base/mpi.h"
 #include "tangent_inspection.h"
 
@@ -99,11 +100,6 @@ struct StoreTangent {
   }
 };
 
-/// On a CPU the buffer stays in the cache, and on a GPU it has points for most of the threads.
-std::size_t buffer_bytes() {
-  return on_gpu ? std::size_t{64} << 20 : std::size_t{256} * 1024 * ExecutionSpace().concurrency();
-}
-
 }  // namespace
 
 template <class Number>
@@ -125,8 +121,7 @@ unsigned Tangent<Number>::inspect_and_store(const Linearize& linearize) {
   const int n_points = domain_->n_points();
   const int n_entries = runs.starts[n_runs];
   const std::size_t per_batch = std::size_t{1} * n_points * n_entries;
-  const auto n_batches = static_cast<std::uint32_t>(
-      std::min(domain_->n_batches(), 1 + buffer_bytes() / (per_batch * sizeof(Simd<Number>))));
+  const std::uint32_t n_batches = batches_in_buffer(*domain_, n_entries);
   if (buffer_.size() != n_batches * per_batch)
     buffer_ = allocate<Simd<Number>>("tangent_buffer", n_batches * per_batch);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sumac/physics/detail/quantity.h"
+#include "sumac/physics/detail/quantity_kernel.h"
 
 namespace sumac {
 
@@ -21,6 +21,42 @@ auto quantity(const Function& function, const Coefficients&... coefficients) {
                 "SUMAC_FUNCTION call operator, and cannot hold a host container.");
   return detail::Quantity<Function, detail::KeptForLaw<Coefficients>...>{
       function, {detail::keep_for_law(coefficients)...}};
+}
+
+/// Writes a quantity of `u` into `result`, at each point of `where`, a `MatrixFree` or a
+/// `Boundary`. `result` may be one of the quantity's coefficients. Collective.
+template <class Batch, class... Parts, class Number>
+void evaluate(const DomainBase<Batch>& where, const detail::Quantity<Parts...>& quantity,
+              const PointData<Number>& result, const Vector<Number>& u, double time = 0) {
+  using On = detail::QuantityOn<Batch, detail::Quantity<Parts...>>;
+  On::evaluate(where.domain(), quantity, result, &u, time);
+}
+
+/// The same for a `function(at)`.
+template <class Batch, class... Parts, class Number>
+void evaluate(const DomainBase<Batch>& where, const detail::Quantity<Parts...>& quantity,
+              const PointData<Number>& result, double time = 0) {
+  using On = detail::QuantityOn<Batch, detail::Quantity<Parts...>>;
+  On::require_no_field();
+  On::evaluate(where.domain(), quantity, result, nullptr, time);
+}
+
+/// The integral of a quantity of `u` over a `MatrixFree` or a `Boundary`, by its quadrature. It is
+/// a double, or a `Tensor` of the quantity's shape. Collective.
+template <class Batch, class... Parts, class Number>
+auto integral(const DomainBase<Batch>& where, const detail::Quantity<Parts...>& quantity,
+              const Vector<Number>& u, double time = 0) {
+  using On = detail::QuantityOn<Batch, detail::Quantity<Parts...>>;
+  return On::integrate(where.domain(), quantity, &u, time);
+}
+
+/// The same for a `function(at)`.
+template <class Batch, class... Parts>
+auto integral(const DomainBase<Batch>& where, const detail::Quantity<Parts...>& quantity,
+              double time = 0) {
+  using On = detail::QuantityOn<Batch, detail::Quantity<Parts...>>;
+  On::require_no_field();
+  return On::integrate(where.domain(), quantity, nullptr, time);
 }
 
 }  // namespace sumac
