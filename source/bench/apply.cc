@@ -1,15 +1,15 @@
 #include "bench/apply.h"
 
 #include <CLI/CLI.hpp>
+#include <optional>
 
 #include "base/paths.h"
 #include "bench/degrees.h"
 #include "bench/export.h"
 #include "bench/harness.h"
 #include "bench/problem.h"
-#include "mesh/bounds.h"
-#include "mesh/mesh_state.h"
 #include "sumac/fields/interpolate.h"
+#include "sumac/mesh/any_mesh.h"
 #include "sumac/solvers/cg.h"
 
 namespace sumac::bench {
@@ -36,19 +36,17 @@ struct ApplyOptions {
 template <int dim>
 struct StretchedField {
   /// Collective. Takes the box around a mesh, so that all cells weigh in, whatever its units.
-  static StretchedField around(const Mesh<dim>& mesh) {
-    const detail::Bounds box(*mesh.arrays(), mesh.communicator());
-    return {box.lower, box.upper};
-  }
+  static StretchedField around(const Mesh<dim>& mesh) { return {mesh.bounding_box()}; }
 
   double operator()(const sumac::Point<dim>& x) const {
     Point in_cube{};
-    for (int d = 0; d < dim; ++d) in_cube[d] = (x[d] - lower[d]) / (upper[d] - lower[d]);
+    for (int d = 0; d < dim; ++d)
+      in_cube[d] = box ? (x[d] - box->lower[d]) / (box->upper[d] - box->lower[d]) : x[d];
     return field(in_cube);
   }
 
-  sumac::Point<3> lower{0, 0, 0};
-  sumac::Point<3> upper{1, 1, 1};
+  /// Nothing stands for the unit cube.
+  std::optional<BoundingBox<dim>> box;
 };
 
 /// The difference between a longer and a shorter solve leaves out what a solve does only once.
@@ -129,10 +127,10 @@ void measure_kernels(const ApplyOptions& options, const Mesh<dim>& mesh,
 /// Refuses what does not suit the file's mesh, before anything is timed.
 void check_against_mesh(const ApplyOptions& options, int dim, bool has_simplices) {
   for (const int degree : options.degrees)
-    if (has_simplices && degree > detail::max_simplex_degree)
+    if (has_simplices && degree > max_simplex_degree)
       throw InputError(fmt::format(
           "--degree {}: Simplices go up to degree {}. Lower it, or use --simplices split.", degree,
-          detail::max_simplex_degree));
+          max_simplex_degree));
   for (const auto& kernel : options.kernels)
     if (dim == 2 && kernel == "user")
       throw InputError(fmt::format("--kernel user is built for 3D only, and {} is 2D. Use builtin.",
@@ -158,13 +156,8 @@ void measure_on(const ApplyOptions& options, Mesh<dim> mesh) {
 
 void run_on_file(const ApplyOptions& options) {
   const auto simplices = options.simplices == "keep" ? Simplices::keep : Simplices::split;
-  detail::CoarseMesh coarse = detail::read_coarse_mesh(options.mesh, MPI_COMM_WORLD, simplices);
-  const int dim = coarse.dim;
-  const auto state = detail::make_mesh_state(std::move(coarse), MPI_COMM_WORLD);
-  if (dim == 2)
-    measure_on(options, Mesh<2>(state));
-  else
-    measure_on(options, Mesh<3>(state));
+  std::visit([&](const auto& mesh) { measure_on(options, mesh); },
+             read_mesh(options.mesh, simplices));
 }
 
 void run_on_boxes(const ApplyOptions& options) {

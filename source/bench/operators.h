@@ -52,7 +52,7 @@ Operator<double> mass_or_laplace(const MatrixFree<Element>& cells, Problem probl
 template <int degree, int dim>
 Operator<double> on_either_family(const FunctionSpace<dim>& space, Problem problem,
                                   bool user_kernel, const MatrixFreeOptions& options) {
-  if constexpr (degree <= detail::max_simplex_degree)
+  if constexpr (degree <= max_simplex_degree)
     if (space.mesh().has_simplices())
       return mass_or_laplace(MatrixFree<SimplexElement<dim, degree>>(space, options), problem,
                              user_kernel);

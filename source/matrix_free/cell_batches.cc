@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "cell_shape.h"
+#include "../mesh/cell_shape.h"
 #include "sumac/base/detail/simplex.h"
 #include "sumac/base/log.h"
 

@@ -3,8 +3,8 @@
 #include <memory>
 #include <vector>
 
-#include "sumac/matrix_free/cell_class.h"
 #include "sumac/matrix_free/detail/phase.h"
+#include "sumac/mesh/cell_class.h"
 #include "sumac/space/detail/space_arrays.h"
 
 namespace sumac::detail {

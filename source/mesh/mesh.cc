@@ -3,10 +3,13 @@
 #include <cmath>
 
 #include "../base/exchange.h"
+#include "bounds.h"
 #include "cell_polynomial.h"
+#include "mesh_measures.h"
 #include "mesh_state.h"
 #include "shapes.h"
 #include "sumac/base/error.h"
+#include "sumac/mesh/any_mesh.h"
 #include "tensor_grid.h"
 
 namespace sumac {
@@ -42,6 +45,13 @@ std::vector<std::string> concatenated(std::vector<std::string> names,
                                       const std::vector<std::string>& further) {
   names.insert(names.end(), further.begin(), further.end());
   return names;
+}
+
+std::vector<MeshGroup> tags_and_names(const std::vector<detail::Group>& groups) {
+  std::vector<MeshGroup> list;
+  list.reserve(groups.size());
+  for (const detail::Group& group : groups) list.push_back({group.tag, group.name});
+  return list;
 }
 
 }  // namespace
@@ -117,6 +127,13 @@ Mesh<dim> Mesh<dim>::read(const std::string& path, Simplices simplices, MPI_Comm
   return Mesh(detail::make_mesh_state(std::move(mesh), comm));
 }
 
+AnyMesh read_mesh(const std::string& path, Simplices simplices, MPI_Comm comm) {
+  detail::CoarseMesh mesh = detail::read_coarse_mesh(path, comm, simplices);
+  const int dim = mesh.dim;
+  const auto state = detail::make_mesh_state(std::move(mesh), comm);
+  return dim == 2 ? AnyMesh(Mesh<2>(state)) : AnyMesh(Mesh<3>(state));
+}
+
 template <int dim>
 void Mesh<dim>::make_periodic(const std::string& group, const std::string& partner) {
   state_ = state_->made_periodic({group, partner});
@@ -178,8 +195,45 @@ bool Mesh<dim>::has_simplices() const {
 }
 
 template <int dim>
+bool Mesh<dim>::has_cartesian_cells() const {
+  return mpi::max(communicator(), detail::has_cartesian_cell(*arrays()) ? 1 : 0) > 0;
+}
+
+template <int dim>
+int Mesh<dim>::mapping_degree() const {
+  return state_->mapping_degree();
+}
+
+template <int dim>
+BoundingBox<dim> Mesh<dim>::bounding_box() const {
+  const detail::Bounds bounds(*arrays(), communicator());
+  return {resized<dim>(bounds.lower), resized<dim>(bounds.upper)};
+}
+
+template <int dim>
+EdgeLengths Mesh<dim>::edge_lengths() const {
+  return detail::measure_edges(*arrays(), communicator());
+}
+
+template <int dim>
+MeshMeasures Mesh<dim>::measures() const {
+  return detail::measure_groups(*arrays(), state_->materials(), communicator());
+}
+
+template <int dim>
 GlobalIndex Mesh<dim>::n_cells() const {
   return state_->forest().n_global_cells;
+}
+
+template <int dim>
+GlobalIndex Mesh<dim>::n_coarse_cells() const {
+  return state_->forest().is_borrowed ? n_cells() : state_->forest().roots->n_roots;
+}
+
+template <int dim>
+GlobalIndex Mesh<dim>::n_faces(const BoundaryGroups& groups) const {
+  const std::size_t count = arrays()->faces_in(groups.names(), groups.excluded()).size();
+  return mpi::sum(communicator(), static_cast<GlobalIndex>(count));
 }
 
 template <int dim>
@@ -222,6 +276,31 @@ std::vector<std::string> Mesh<dim>::node_group_names() const {
   for (const std::string& name : names_of(roots.node_groups))
     if (!has_group(roots.boundaries, name)) names.push_back(name);
   return concatenated(std::move(names), state_->added_groups().names(detail::GroupKind::nodes));
+}
+
+template <int dim>
+std::vector<MeshGroup> Mesh<dim>::boundary_groups() const {
+  std::vector<MeshGroup> groups = tags_and_names(state_->forest().roots->boundaries);
+  for (const std::string& name : state_->added_groups().names(detail::GroupKind::boundary))
+    groups.push_back({std::nullopt, name});
+  return groups;
+}
+
+template <int dim>
+std::vector<MeshGroup> Mesh<dim>::material_groups() const {
+  return tags_and_names(state_->materials());
+}
+
+template <int dim>
+std::vector<int> Mesh<dim>::material_tags() const {
+  const detail::RootSummary& roots = *state_->forest().roots;
+  if (!state_->forest().is_borrowed) return state_->added_groups().material_labels(roots);
+  // A user's triangulation has a group for each of its material ids.
+  std::vector<int> tags;
+  for (const detail::Group& group : roots.materials)
+    tags.insert(tags.end(), group.labels.begin(), group.labels.end());
+  detail::sort_unique(tags);
+  return tags;
 }
 
 template <int dim>

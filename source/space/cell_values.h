@@ -20,10 +20,6 @@ inline GlobalIndex global_node(const SpaceArrays& space, LocalIndex node) {
   return space.index_map->to_global(node * space.n_components) / space.n_components;
 }
 
-inline const double* geometry_of(const MeshArrays& mesh, std::size_t cell) {
-  return &mesh.geometry_nodes[cell * mesh.nodes_per_cell() * mesh.dim];
-}
-
 /// Collective. Throws if any rank has fewer values than it needs.
 inline void require_values(const IndexMap& map, std::size_t n_given, std::size_t n_needed) {
   mpi::fail_together(map.communicator(), [&] {

@@ -4,9 +4,9 @@
 
 #include "sumac/base/index_map.h"
 #include "sumac/base/simd.h"
-#include "sumac/matrix_free/cell_class.h"
 #include "sumac/matrix_free/detail/phase.h"
 #include "sumac/matrix_free/options.h"
+#include "sumac/mesh/cell_class.h"
 
 namespace sumac {
 

@@ -4,6 +4,7 @@
 
 #include "sumac/base/detail/cell_rule.h"
 #include "sumac/base/detail/simplex.h"
+#include "sumac/mesh/simplices.h"
 
 namespace sumac {
 
@@ -58,7 +59,7 @@ struct SimplexElement {
   using Number = Number_;
 
   static_assert(dim == 2 || dim == 3, "sumac: the dimension must be 2 or 3");
-  static_assert(degree >= 1 && degree <= detail::max_simplex_degree,
+  static_assert(degree >= 1 && degree <= max_simplex_degree,
                 "sumac: on simplices, the degree must be from 1 to 4");
   static_assert(n_components >= 1, "sumac: a field needs at least one component");
   static_assert(exactness >= 2 * degree && exactness <= detail::max_symmetric_exactness,

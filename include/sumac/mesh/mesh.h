@@ -6,10 +6,12 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "sumac/base/tensor.h"
+#include "sumac/mesh/boundary_groups.h"
 #include "sumac/mesh/detail/mesh_arrays.h"
 #include "sumac/mesh/simplices.h"
 
@@ -21,6 +23,38 @@ class MeshState;
 
 /// What `Mesh::adapt` is asked to do with a cell.
 enum class Mark : std::int8_t { coarsen = -1, keep = 0, refine = 1 };
+
+/// A box whose sides are parallel to the axes.
+template <int dim>
+struct BoundingBox {
+  Point<dim> lower{};
+  Point<dim> upper{};
+
+  /// The length of its diagonal.
+  double diameter() const { return norm(upper - lower); }
+};
+
+/// Distances between the two ends of an edge.
+struct EdgeLengths {
+  double shortest = 0;
+  double longest = 0;
+};
+
+/// A group of boundary faces or of cells. Its name may be empty.
+struct MeshGroup {
+  /// Only a group from `add_boundary_group` has none.
+  std::optional<int> tag;
+  std::string name;
+};
+
+/// Volumes and areas, or in 2D areas and lengths.
+struct MeshMeasures {
+  double volume = 0;
+  /// One for each of `Mesh::boundary_groups`.
+  std::vector<double> boundaries;
+  /// One for each of `Mesh::material_groups`.
+  std::vector<double> materials;
+};
 
 /// A mesh of quadrilaterals or triangles (`dim` = 2), or of hexahedra or tetrahedra (`dim` = 3),
 /// spread over the ranks of a communicator, which must outlive it. All that makes or changes a mesh
@@ -97,9 +131,25 @@ class Mesh {
 
   /// Whether the cells are triangles or tetrahedra.
   bool has_simplices() const;
+  /// Whether any rank has a cell of `CellClass::cartesian`. Collective.
+  bool has_cartesian_cells() const;
+  /// The degree of the polynomials that give the cells their shape.
+  int mapping_degree() const;
+
+  /// The smallest box around the nodes of all cells. A curved cell may bulge a little beyond its
+  /// nodes. Collective.
+  BoundingBox<dim> bounding_box() const;
+  /// The extremes over all edges of all cells. Collective.
+  EdgeLengths edge_lengths() const;
+  /// Integrates over the mesh and over each of its groups, on the host. Collective.
+  MeshMeasures measures() const;
 
   /// The number of cells on all ranks.
   GlobalIndex n_cells() const;
+  /// The number of cells that are left when all refinements are undone, as multigrid undoes them.
+  GlobalIndex n_coarse_cells() const;
+  /// The number of boundary faces in `groups`, on all ranks. Collective.
+  GlobalIndex n_faces(const BoundaryGroups& groups) const;
   /// The number of cells that this rank owns. It may be zero.
   std::size_t n_local_cells() const;
   /// A name for one of this rank's cells that does not depend on the number of ranks.
@@ -110,10 +160,15 @@ class Mesh {
   std::vector<std::string> boundary_names() const;
   /// The material groups, named in the same way.
   std::vector<std::string> material_names() const;
+  /// The same groups with their tags. Those that share a name are listed apart.
+  std::vector<MeshGroup> boundary_groups() const;
+  std::vector<MeshGroup> material_groups() const;
   /// The node groups, named in the same way: points, curves and inner faces. They take Dirichlet
   /// conditions, but no integrals.
   std::vector<std::string> node_group_names() const;
 
+  /// All tags that kernels see on the cells of any rank, in ascending order.
+  std::vector<int> material_tags() const;
   /// The tags that kernels see on the cells of a material group, in ascending order. A cell has the
   /// tag of its group, or 0 if it is in none. Each combination of overlapping groups gets a tag of
   /// its own, which no group has.

@@ -10,4 +10,11 @@ enum class Simplices : std::uint8_t {
   keep    ///< They stay as they are, and kernels take a `SimplexElement`.
 };
 
+/// The highest degree of a space on triangles or tetrahedra.
+inline constexpr int max_simplex_degree = 4;
+
+namespace detail {
+using sumac::max_simplex_degree;
+}
+
 }  // namespace sumac

@@ -8,10 +8,10 @@
 
 #include "base/exchange.h"
 #include "mesh/bounds.h"
+#include "mesh/host_quadrature.h"
 #include "mesh/joints.h"
 #include "mesh/signed_classes.h"
 #include "problem/block_equations.h"
-#include "problem/host_quadrature.h"
 #include "problem/layout.h"
 #include "sumac/base/log.h"
 #include "sumac/base/mpi.h"
@@ -195,7 +195,7 @@ class Supports {
   const detail::RootedForest& forest_;
   const detail::MeshArrays& mesh_;
   RigidModes modes_;
-  HostQuadrature quadrature_;
+  detail::HostQuadrature quadrature_;
   /// By part, from this rank's cells.
   std::map<std::uint32_t, ReducedEquations> held_here_;
   // Only rank 0 has these.

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "problem/values.h"
-#include "sumac/base/detail/simplex.h"
 #include "text.h"
 
 namespace sumac::cli {
@@ -349,11 +348,11 @@ void check_dimension(const Problem& problem, int dim) {
 }
 
 void check_simplices(const Problem& problem) {
-  if (problem.degree > detail::max_simplex_degree)
+  if (problem.degree > max_simplex_degree)
     problem.element_section.require("degree").refuse(
         fmt::format("Triangles and tetrahedra have the degrees 1 to {}. Lower it, or set "
                     "simplices = split in [mesh].",
-                    detail::max_simplex_degree));
+                    max_simplex_degree));
   if (problem.adaptivity.refines_locally())
     problem.adaptivity.cycles_setting.refuse(
         "Triangles and tetrahedra cannot be refined locally, as they take no hanging nodes. Set "

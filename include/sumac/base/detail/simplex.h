@@ -10,8 +10,6 @@
 
 namespace sumac::detail {
 
-inline constexpr int max_simplex_degree = 4;
-
 std::vector<Point<3>> simplex_nodes(int dim, int degree);
 
 /// The shape functions at `points`, as [point][node].

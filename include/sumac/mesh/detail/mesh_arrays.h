@@ -69,4 +69,9 @@ struct MeshArrays {
                                    const std::vector<std::string>& excluded = {}) const;
 };
 
+/// One cell's part of `MeshArrays::geometry_nodes`.
+inline const double* geometry_of(const MeshArrays& mesh, std::size_t cell) {
+  return &mesh.geometry_nodes[cell * mesh.nodes_per_cell() * mesh.dim];
+}
+
 }  // namespace sumac::detail

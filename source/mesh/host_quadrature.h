@@ -2,10 +2,10 @@
 
 #include <functional>
 
-#include "mesh/tensor_grid.h"
 #include "sumac/mesh/detail/mesh_arrays.h"
+#include "tensor_grid.h"
 
-namespace sumac::cli {
+namespace sumac::detail {
 
 /// Quadrature on the host, for one cell or boundary face at a time.
 class HostQuadrature {
@@ -13,19 +13,19 @@ class HostQuadrature {
   using Visit = std::function<void(const double* point, double JxW)>;
 
   /// Takes the rule of an element of that degree, which is exact to twice the degree.
-  HostQuadrature(const detail::MeshArrays& mesh, int degree);
+  HostQuadrature(const MeshArrays& mesh, int degree);
 
   void on_cell(std::size_t cell, const Visit& visit);
   /// `position` is that in `MeshArrays::boundary_faces`.
   void on_face(std::size_t position, const Visit& visit);
 
  private:
-  const detail::MeshArrays& mesh_;
+  const MeshArrays& mesh_;
   std::vector<double> cell_weights_;
   std::vector<double> face_weights_;
   /// For each face, and then for the cell.
-  std::vector<detail::GridEvaluator> geometry_;
+  std::vector<GridEvaluator> geometry_;
   std::vector<Matrix<double, 3>> jacobians_;
 };
 
-}  // namespace sumac::cli
+}  // namespace sumac::detail

@@ -1,18 +1,16 @@
-#include "problem/host_quadrature.h"
+#include "host_quadrature.h"
 
 #include <utility>
 
-#include "space/cell_values.h"
 #include "sumac/base/detail/cell_rule.h"
 #include "sumac/base/detail/simplex.h"
 
-namespace sumac::cli {
+namespace sumac::detail {
 namespace {
 
 /// The simplex's reference coordinates for those of one of its faces.
-std::vector<Point<3>> on_simplex_face(detail::ReferenceCell cell, int face,
-                                      std::vector<Point<3>> points) {
-  const auto vertices = detail::simplex_nodes(cell.dim, 1);
+std::vector<Point<3>> on_simplex_face(ReferenceCell cell, int face, std::vector<Point<3>> points) {
+  const auto vertices = simplex_nodes(cell.dim, 1);
   const auto vertex = [&](int i) { return vertices[cell.face_node(1, face, i)]; };
   for (Point<3>& xi : points) {
     const Point<3> in_face = std::exchange(xi, vertex(0));
@@ -22,7 +20,7 @@ std::vector<Point<3>> on_simplex_face(detail::ReferenceCell cell, int face,
 }
 
 /// Its length is the face's measure over that of the cell on which the face's rule is given.
-Point<3> normal_of_face(detail::ReferenceCell cell, int face) {
+Point<3> normal_of_face(ReferenceCell cell, int face) {
   if (cell.is_simplex() && face == 0) return {1, 1, cell.dim - 2.0};
   Point<3> normal{};
   normal[cell.is_simplex() ? face - 1 : face / 2] = 1;
@@ -31,17 +29,17 @@ Point<3> normal_of_face(detail::ReferenceCell cell, int face) {
 
 }  // namespace
 
-HostQuadrature::HostQuadrature(const detail::MeshArrays& mesh, int degree) : mesh_(mesh) {
-  const detail::ReferenceCell cell = mesh.cell();
-  const auto rule = detail::CellRule::for_degree(mesh.family, degree);
-  const detail::WeightedPoints in_cell = rule.in_dimension(mesh.dim);
-  const detail::WeightedPoints in_face = rule.in_dimension(mesh.dim - 1);
+HostQuadrature::HostQuadrature(const MeshArrays& mesh, int degree) : mesh_(mesh) {
+  const ReferenceCell cell = mesh.cell();
+  const auto rule = CellRule::for_degree(mesh.family, degree);
+  const WeightedPoints in_cell = rule.in_dimension(mesh.dim);
+  const WeightedPoints in_face = rule.in_dimension(mesh.dim - 1);
   cell_weights_ = in_cell.weights;
   face_weights_ = in_face.weights;
   for (int face = 0; face <= cell.n_faces(); ++face) {
     const bool is_face = face < cell.n_faces();
     if (cell.is_simplex()) {
-      geometry_.push_back(detail::GridEvaluator::on_simplex(
+      geometry_.push_back(GridEvaluator::on_simplex(
           mesh.dim, mesh.mapping_degree, mesh.dim,
           is_face ? on_simplex_face(cell, face, in_face.points) : in_cell.points));
       continue;
@@ -53,21 +51,21 @@ HostQuadrature::HostQuadrature(const detail::MeshArrays& mesh, int degree) : mes
 }
 
 void HostQuadrature::on_cell(std::size_t cell, const Visit& visit) {
-  const double* nodes = detail::geometry_of(mesh_, cell);
+  const double* nodes = geometry_of(mesh_, cell);
   const auto& points = geometry_.back().values(nodes);
-  detail::compute_jacobians(mesh_.dim, geometry_.back(), nodes, jacobians_);
+  compute_jacobians(mesh_.dim, geometry_.back(), nodes, jacobians_);
   for (std::size_t q = 0; q < cell_weights_.size(); ++q)
     visit(&points[q * mesh_.dim], cell_weights_[q] * determinant(jacobians_[q]));
 }
 
 void HostQuadrature::on_face(std::size_t position, const Visit& visit) {
   const auto [cell, face] = mesh_.boundary_faces[position];
-  const double* nodes = detail::geometry_of(mesh_, cell);
+  const double* nodes = geometry_of(mesh_, cell);
   const auto& points = geometry_[face].values(nodes);
-  detail::compute_jacobians(mesh_.dim, geometry_[face], nodes, jacobians_);
+  compute_jacobians(mesh_.dim, geometry_[face], nodes, jacobians_);
   const Point<3> normal = normal_of_face(mesh_.cell(), face);
   for (std::size_t q = 0; q < face_weights_.size(); ++q)
     visit(&points[q * mesh_.dim], face_weights_[q] * norm(cofactor(jacobians_[q]) * normal));
 }
 
-}  // namespace sumac::cli
+}  // namespace sumac::detail

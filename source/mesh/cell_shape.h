@@ -5,7 +5,7 @@
 #include "sumac/base/detail/polynomials.h"
 #include "sumac/base/detail/reference_cell.h"
 #include "sumac/base/tensor.h"
-#include "sumac/matrix_free/cell_class.h"
+#include "sumac/mesh/cell_class.h"
 
 namespace sumac::detail {
 
