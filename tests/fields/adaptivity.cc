@@ -60,7 +60,9 @@ TEST(Adaptivity, GoesOnElsewhereAtTheLimitOfRefinement) {
       indicators.push_back(mesh.cell_id(cell).find_first_not_of("0:") == std::string::npos ? 1
                                                                                            : 1e-9);
     const GlobalIndex before = mesh.n_cells();
-    mesh.adapt(mark_cells(mesh, indicators, 0.5));
+    bool has_met_limit = round < 29;
+    mesh.adapt(mark_cells(mesh, indicators, 0.5, 0, has_met_limit));
+    EXPECT_EQ(has_met_limit, round >= 29);
     EXPECT_EQ(mesh.n_cells() == before + 3, round < 29);
     EXPECT_GT(mesh.n_cells(), before);
   }

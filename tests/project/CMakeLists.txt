@@ -4,7 +4,8 @@ add_test(NAME Project.FoldersUseOnlyThoseAbove
 add_test(NAME Project.TheManualQuotesCompiledCode
          COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_manual.py)
 
-add_library(sumac_snippets OBJECT ${PROJECT_SOURCE_DIR}/doc/snippets/snippets.cc)
+file(GLOB snippets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/doc/snippets/*.cc)
+add_library(sumac_snippets OBJECT ${snippets})
 target_link_libraries(sumac_snippets PRIVATE sumac::sumac)
 sumac_optimize_lightly(sumac_snippets)
 

@@ -36,6 +36,17 @@ std::vector<Mark> mark_cells(const Mesh<dim>& mesh, const std::vector<double>& i
   return detail::mark_cells(mesh.state(), indicators, refine_fraction, coarsen_fraction).marks;
 }
 
+/// The same, and tells all ranks whether it has passed over a cell that the indicators ask for. The
+/// largest errors then stay, however often the mesh is adapted.
+template <int dim>
+std::vector<Mark> mark_cells(const Mesh<dim>& mesh, const std::vector<double>& indicators,
+                             double refine_fraction, double coarsen_fraction, bool& has_met_limit) {
+  detail::Marking marking =
+      detail::mark_cells(mesh.state(), indicators, refine_fraction, coarsen_fraction);
+  has_met_limit = marking.has_met_limit;
+  return std::move(marking.marks);
+}
+
 /// The same space on the mesh that `Mesh::adapt` makes of the marks. Each of `vectors` is replaced
 /// by its interpolant there. `space`, and all that is built on it, stays as it is. On triangles and
 /// tetrahedra, all marks must be equal.

@@ -9,6 +9,7 @@
 #include "base/exchange.h"
 #include "mesh/bounds.h"
 #include "mesh/host_quadrature.h"
+#include "mesh/mesh_state.h"
 #include "mesh/joints.h"
 #include "mesh/signed_classes.h"
 #include "problem/block_equations.h"

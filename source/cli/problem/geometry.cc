@@ -1,5 +1,7 @@
 #include "problem/geometry.h"
 
+#include <fmt/core.h>
+
 #include "text.h"
 
 namespace sumac::cli {
@@ -19,13 +21,6 @@ Mesh<dim> make_shape(const MeshInput& input, MPI_Comm comm) {
   return Mesh<dim>::box(lower, upper, cells, {}, comm);
 }
 
-AnyMesh read_mesh(const std::string& path, Simplices simplices, MPI_Comm comm) {
-  detail::CoarseMesh coarse = detail::read_coarse_mesh(path, comm, simplices);
-  const int dim = coarse.dim;
-  const auto state = detail::make_mesh_state(std::move(coarse), comm);
-  return dim == 2 ? AnyMesh(Mesh<2>(state)) : AnyMesh(Mesh<3>(state));
-}
-
 AnyMesh make_cells(const MeshInput& input, MPI_Comm comm) {
   const std::string path = input.source.path();
   try {
@@ -39,10 +34,9 @@ AnyMesh make_cells(const MeshInput& input, MPI_Comm comm) {
 
 template <int dim>
 void make_periodic(Mesh<dim>& mesh, const Section& side) {
-  const auto& groups = mesh.state().forest().roots->boundaries;
   const Setting& setting = side.require("partner");
-  const std::string group = resolve_group(side, side.name, groups);
-  const std::string partner = resolve_group(side, setting.value, groups);
+  const std::string group = resolve_group(side, side.name, mesh);
+  const std::string partner = resolve_group(side, setting.value, mesh);
   try {
     mesh.make_periodic(group, partner);
   } catch (const InputError& error) {
@@ -59,11 +53,13 @@ AnyMesh make_mesh(const MeshInput& input, MPI_Comm comm) {
   return any;
 }
 
-std::string resolve_group(const Section& section, const std::string& name,
-                          const std::vector<detail::Group>& groups) {
-  for (const detail::Group& group : groups)
-    if ((!name.empty() && group.name == name) || std::to_string(group.tag) == name) return name;
-  const auto names = detail::names_of(groups);
+template <int dim>
+std::string resolve_group(const Section& section, const std::string& name, const Mesh<dim>& mesh) {
+  const bool is_material = section.kind == "material";
+  for (const MeshGroup& group : is_material ? mesh.material_groups() : mesh.boundary_groups())
+    if ((!name.empty() && group.name == name) || (group.tag && std::to_string(*group.tag) == name))
+      return name;
+  const auto names = is_material ? mesh.material_names() : mesh.boundary_names();
   std::vector<std::string> alike;
   for (const std::string& other : names)
     if (lower_case(plain(other)) == lower_case(plain(name))) alike.push_back(other);
@@ -72,6 +68,9 @@ std::string resolve_group(const Section& section, const std::string& name,
                                suggest(name, names)));
   return alike[0];
 }
+
+template std::string resolve_group(const Section&, const std::string&, const Mesh<2>&);
+template std::string resolve_group(const Section&, const std::string&, const Mesh<3>&);
 
 Variables variables_at(int dim, const double* point, double time, double u) {
   return {point[0], point[1], dim == 3 ? point[2] : 0, time, u};

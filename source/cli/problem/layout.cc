@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <set>
-
-#include "sumac/base/mpi.h"
 #include "text.h"
 
 namespace sumac::cli {
@@ -15,25 +12,22 @@ namespace {
                                    where, earlier.setting.origin));
 }
 
-std::map<int, Formulas> lay_out_materials(const Problem& problem,
-                                          const detail::RootSummary& roots) {
+template <int dim>
+std::map<int, Formulas> lay_out_materials(const Problem& problem, const Mesh<dim>& mesh) {
   std::map<int, Formulas> materials;
-  for (const int tag : roots.material_labels) materials.try_emplace(tag);
-  for (const MaterialInput& input : problem.materials) {
-    std::set<int> tags;
-    const std::string name = resolve_group(input.section, input.section.name, roots.materials);
-    for (const detail::Group* group : detail::find_groups(roots.materials, name, "material"))
-      tags.insert(group->labels.begin(), group->labels.end());
-    for (const int tag : tags)
+  for (const int tag : mesh.material_tags()) materials.try_emplace(tag);
+  for (const MaterialInput& input : problem.materials)
+    for (const int tag : mesh.material_tags(resolve_group(input.section, input.section.name, mesh)))
       for (const auto& entry : input.data)
         if (const auto [at, is_new] = materials[tag].insert(entry); !is_new)
           refuse_twice(entry.second, at->second, "cells");
-  }
+  const bool has_inertia = problem.eigen || problem.time;
   for (auto& [tag, data] : materials) {
     data.insert(problem.equation.begin(), problem.equation.end());
-    if (!problem.is_elasticity) data.try_emplace("diffusivity", Formula{1, {}});
+    if (!problem.is_elasticity)
+      for (const char* key : {"diffusivity", "capacity"}) data.try_emplace(key, Formula{1, {}});
     for (const auto& [key, is_needed] :
-         {std::pair{"youngs_modulus", true}, std::pair{"density", problem.eigen.has_value()}})
+         {std::pair{"youngs_modulus", true}, std::pair{"density", has_inertia}})
       if (problem.is_elasticity && is_needed && data.count(key) == 0)
         problem.equation_section.refuse(
             fmt::format("The cells of material {} have no \"{}\". Add it.", tag, key));
@@ -41,18 +35,31 @@ std::map<int, Formulas> lay_out_materials(const Problem& problem,
   return materials;
 }
 
-std::vector<LocalIndex> intersection(const std::vector<LocalIndex>& a,
-                                     const std::vector<LocalIndex>& b) {
-  std::vector<LocalIndex> both;
-  std::set_intersection(a.begin(), a.end(), b.begin(), b.end(), std::back_inserter(both));
-  return both;
+template <int dim>
+bool has_faces_in(const Patch& patch, const std::vector<std::string>& groups,
+                  const Mesh<dim>& mesh) {
+  return mesh.n_faces(patch.where.except(groups)) < mesh.n_faces(patch.where);
 }
 
-void refuse_overlaps(const std::vector<Patch>& patches, MPI_Comm comm) {
+/// Only patches of named groups can overlap, since `[boundary]` takes what those leave.
+template <int dim>
+void find_shared_faces(std::vector<Patch>& patches, const Mesh<dim>& mesh) {
+  const auto is_named = [](const Patch& patch) { return !patch.input->section.name.empty(); };
+  for (Patch& patch : patches) {
+    if (!is_named(patch)) continue;
+    std::vector<std::string> others;
+    for (const Patch& other : patches)
+      if (&other != &patch && is_named(other)) others.push_back(other.name);
+    patch.shares_faces = has_faces_in(patch, others, mesh);
+  }
+}
+
+template <int dim>
+void refuse_overlaps(const std::vector<Patch>& patches, const Mesh<dim>& mesh) {
   for (auto b = patches.begin(); b != patches.end(); ++b)
     for (auto a = patches.begin(); a != b; ++a) {
       if (a->input->is_dirichlet || b->input->is_dirichlet) continue;
-      if (mpi::max(comm, intersection(a->faces, b->faces).size()) == 0) continue;
+      if (!a->shares_faces || !b->shares_faces || !has_faces_in(*a, {b->name}, mesh)) continue;
       const Setting& type = a->input->section.require("type");
       const Setting& other_type = b->input->section.require("type");
       if (lower_case(type.value) != lower_case(other_type.value))
@@ -63,15 +70,15 @@ void refuse_overlaps(const std::vector<Patch>& patches, MPI_Comm comm) {
 }
 
 /// Splits the faces that are in none of the `named` groups by the other groups.
-std::vector<Patch> remaining_patches(const BoundaryInput& input, const detail::MeshArrays& mesh,
-                                     std::vector<std::string> named, MPI_Comm comm) {
+template <int dim>
+std::vector<Patch> remaining_patches(const BoundaryInput& input, const Mesh<dim>& mesh,
+                                     std::vector<std::string> named) {
   std::vector<Patch> patches;
-  const auto add = [&](const std::string& name, const std::vector<std::string>& groups) {
-    Patch patch{name, &input, groups, named, {}};
-    patch.faces = patch.faces_on(mesh);
-    if (mpi::max(comm, patch.faces.size()) > 0) patches.push_back(patch);
+  const auto add = [&](const std::string& name, const BoundaryGroups& groups) {
+    const BoundaryGroups where = groups.except(named);
+    if (mesh.n_faces(where) > 0) patches.push_back({name, &input, where});
   };
-  for (const std::string& name : detail::names_of(mesh.boundary_groups)) {
+  for (const std::string& name : mesh.boundary_names()) {
     add(name, {name});
     named.push_back(name);
   }
@@ -82,37 +89,43 @@ std::vector<Patch> remaining_patches(const BoundaryInput& input, const detail::M
 }  // namespace
 
 std::vector<LocalIndex> Patch::faces_on(const detail::MeshArrays& mesh) const {
-  return mesh.faces_in(groups, excluded);
+  return mesh.faces_in(where.names(), where.excluded());
 }
 
-Layout::Layout(const Problem& problem, const detail::MeshState& mesh)
+template <int mesh_dim>
+Layout::Layout(const Problem& problem, const Mesh<mesh_dim>& mesh)
     : problem(problem),
-      dim(mesh.forest().dimension),
+      dim(mesh_dim),
       n_components(problem.is_elasticity ? dim : 1),
-      materials(lay_out_materials(problem, *mesh.forest().roots)) {
-  const detail::MeshArrays& arrays = *mesh.arrays();
-  MPI_Comm comm = mesh.forest().comm;
+      materials(lay_out_materials(problem, mesh)) {
   std::vector<std::string> named;
   for (const BoundaryInput& input : problem.boundaries)
     if (!input.section.name.empty())
-      named.push_back(
-          resolve_group(input.section, input.section.name, mesh.forest().roots->boundaries));
+      named.push_back(resolve_group(input.section, input.section.name, mesh));
 
   auto name = named.begin();
   for (const BoundaryInput& input : problem.boundaries) {
-    Dirichlet::Part part{named, {}, true};
-    if (input.section.name.empty()) {
-      for (const Patch& patch : remaining_patches(input, arrays, named, comm))
-        patches.push_back(patch);
+    const bool takes_the_rest = input.section.name.empty();
+    if (takes_the_rest) {
+      for (const Patch& patch : remaining_patches(input, mesh, named)) patches.push_back(patch);
     } else {
-      part = {{*name++}, {}, false};
-      patches.push_back({part.groups[0], &input, part.groups, {}, arrays.faces_in(part.groups)});
+      patches.push_back({*name, &input, {*name}});
+      ++name;
     }
+    std::vector<int> held;
     for (int c = 0; c < n_components; ++c)
-      if (!input.is_free[c]) part.components.push_back(c);
-    if (input.is_dirichlet && !part.components.empty()) dirichlet.parts.push_back(part);
+      if (input.is_dirichlet && !input.is_free[c]) held.push_back(c);
+    if (held.empty()) continue;
+    is_held = true;
+    dirichlet = dirichlet + (takes_the_rest ? dirichlet_except(named, held)
+                                            : sumac::dirichlet({patches.back().name}, held));
   }
-  refuse_overlaps(patches, comm);
+  find_shared_faces(patches, mesh);
+  refuse_overlaps(patches, mesh);
+  for (Patch& patch : patches) patch.faces = patch.faces_on(*mesh.arrays());
 }
+
+template Layout::Layout(const Problem&, const Mesh<2>&);
+template Layout::Layout(const Problem&, const Mesh<3>&);
 
 }  // namespace sumac::cli

@@ -9,11 +9,11 @@ namespace sumac::cli {
 struct Patch {
   std::string name;
   const BoundaryInput* input;
-  /// It has the faces of these groups, or of the whole boundary, but for those of `excluded`.
-  std::vector<std::string> groups;
-  std::vector<std::string> excluded;
+  BoundaryGroups where;
+  /// Whether another patch has some of these faces too, and so a part of their condition.
+  bool shares_faces = false;
   /// `faces_on` the mesh of the layout.
-  std::vector<LocalIndex> faces;
+  std::vector<LocalIndex> faces{};
 
   /// This rank's, as positions in `MeshArrays::boundary_faces`.
   std::vector<LocalIndex> faces_on(const detail::MeshArrays& mesh) const;
@@ -22,7 +22,8 @@ struct Patch {
 /// Which part of a problem holds where on a mesh.
 struct Layout {
   /// Collective. Refuses unknown groups, and sections that contradict each other.
-  Layout(const Problem& problem, const detail::MeshState& mesh);
+  template <int mesh_dim>
+  Layout(const Problem& problem, const Mesh<mesh_dim>& mesh);
 
   const Problem& problem;
   int dim;
@@ -32,6 +33,8 @@ struct Layout {
   /// In the order of their sections. `[boundary]` has one for each group that is left to it.
   std::vector<Patch> patches;
   Dirichlet dirichlet;
+  /// Whether some component has a Dirichlet condition.
+  bool is_held = false;
 };
 
 /// Collective. Whether the conditions rule out constants, or rigid motions, on each part of the

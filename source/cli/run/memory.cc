@@ -6,8 +6,8 @@
 
 #include <fstream>
 
-#include "sumac/base/detail/kokkos.h"
 #include "sumac/base/error.h"
+#include "sumac/base/kokkos.h"
 #include "sumac/base/mpi.h"
 
 namespace sumac::cli {

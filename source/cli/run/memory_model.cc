@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sumac/base/detail/cell_rule.h"
+#include "sumac/matrix_free/element.h"
 
 namespace sumac::cli {
 namespace {
@@ -98,15 +98,29 @@ double bytes_per_point(const Problem& problem, const DataKinds& data, const Mesh
   return sizeof(double) * n_doubles;
 }
 
+template <int degree = max_simplex_degree>
+int points_per_simplex(int dim, int wanted_degree) {
+  if constexpr (degree > 1)
+    if (wanted_degree < degree) return points_per_simplex<degree - 1>(dim, wanted_degree);
+  return dim == 2 ? SimplexElement<2, degree>::n_points : SimplexElement<3, degree>::n_points;
+}
+
+double nodes_per_cell(const MeshSize& mesh, int degree) {
+  double count = 1;
+  for (int d = 1; d <= mesh.dim; ++d)
+    count *= mesh.has_simplices ? (degree + d) / (1.0 * d) : degree + 1;
+  return count;
+}
+
 /// A cell's entities, numbering and vertices grow with its corners, and multigrid adds levels.
-double bytes_per_corner(const Problem& problem, detail::ReferenceCell cell) {
-  return (has_multigrid(problem) ? 130 : 80) + (cell.is_simplex() ? 40 : 0);
+double bytes_per_corner(const Problem& problem, const MeshSize& mesh) {
+  return (has_multigrid(problem) ? 130 : 80) + (mesh.has_simplices ? 40 : 0);
 }
 
 /// The roots are stored whole, and multigrid assembles its last level on them.
-double bytes_per_root_corner(const Problem& problem, detail::ReferenceCell cell, int n_components) {
+double bytes_per_root_corner(const Problem& problem, const MeshSize& mesh, int n_components) {
   const int block = has_multigrid(problem) ? n_components * n_components : 0;
-  return cell.is_simplex() ? 110 + 20 * block : 130 + 70 * block;
+  return mesh.has_simplices ? 110 + 20 * block : 130 + 70 * block;
 }
 
 }  // namespace
@@ -118,20 +132,23 @@ MemoryNeeds memory_needs(const Problem& problem, const MeshSize& mesh) {
   const int n_columns = problem.eigen ? problem.eigen->n_columns : 1;
   const double n_cells = mesh.n_cells * n_columns;
   const int n_components = problem.is_elasticity ? dim : 1;
-  const detail::ReferenceCell cell{mesh.family, dim};
-  const double n_nodes = n_cells / cell.n_per_cube() * std::pow(problem.degree, dim);
+  const int simplices_per_cube = dim == 2 ? 2 : 6;
+  const double n_nodes =
+      n_cells / (mesh.has_simplices ? simplices_per_cube : 1) * std::pow(problem.degree, dim);
   const double vector = sizeof(double) * n_nodes * n_components;
-  const double n_points =
-      n_cells * detail::CellRule::for_degree(mesh.family, problem.degree).n_points(dim);
-  const double curved_cell =
-      mesh.mapping_degree > 1 ? sizeof(double) * dim * cell.n_nodes(mesh.mapping_degree) : 0;
+  const double n_points = n_cells * (mesh.has_simplices ? points_per_simplex(dim, problem.degree)
+                                                        : nodes_per_cell(mesh, problem.degree));
+  const double curved_cell = mesh.mapping_degree > 1
+                                 ? sizeof(double) * dim * nodes_per_cell(mesh, mesh.mapping_degree)
+                                 : 0;
 
-  double per_cell = cell.n_vertices() * bytes_per_corner(problem, cell) + curved_cell;
+  const double n_corners = nodes_per_cell(mesh, 1);
+  double per_cell = n_corners * bytes_per_corner(problem, mesh) + curved_cell;
   // Kelly's indicator lists the faces, and a locally refined mesh needs p4est.
   if (problem.adaptivity.refines_locally()) per_cell += 1000;
-  const double per_root = cell.n_vertices() * bytes_per_root_corner(problem, cell, n_components);
+  const double per_root = n_corners * bytes_per_root_corner(problem, mesh, n_components);
   // On simplices, multigrid stores its transfers as sparse matrices.
-  const double transfers = cell.is_simplex() && has_multigrid(problem) ? 90 * n_nodes : 0;
+  const double transfers = mesh.has_simplices && has_multigrid(problem) ? 90 * n_nodes : 0;
 
   MemoryNeeds needs;
   needs.on_host = per_cell * n_cells + per_root * mesh.n_roots * n_columns;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "problem/problem.h"
-#include "sumac/base/detail/reference_cell.h"
 
 namespace sumac::cli {
 
@@ -12,7 +11,7 @@ struct MeshSize {
   /// The cells before any refinement.
   double n_roots = 0;
   int mapping_degree = 1;
-  detail::CellFamily family = detail::CellFamily::hypercube;
+  bool has_simplices = false;
 };
 
 /// In bytes, over all ranks. Without a GPU, both are the host's.

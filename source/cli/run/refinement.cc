@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "mesh/bounds.h"
 #include "problem/geometry.h"
 #include "sumac/fields/adaptivity.h"
 
@@ -29,7 +28,7 @@ std::vector<double> indicators_of_modes(const Problem& problem, const FunctionSp
                                         const std::vector<Vector<double>>& modes,
                                         const std::vector<double>& eigenvalues) {
   MPI_Comm comm = space.mesh().communicator();
-  const double diameter = detail::Bounds(*space.mesh().arrays(), comm).diameter();
+  const double diameter = space.mesh().bounding_box().diameter();
   // Jumps below this change an eigenvalue by no more than the solver or rounding do.
   const double noise =
       std::max(1e-7, 10 * problem.solver.tolerance) * std::pow(diameter, dim / 2.0 - 1);
@@ -61,14 +60,15 @@ Refinement plan_refinement(const Problem& problem, const FunctionSpace<dim>& spa
       return {Refinement::everywhere, {}, "The gradient jumps nowhere, so all cells are refined."};
     return {Refinement::stop, {}, "Adaptivity stops here, as the gradient jumps nowhere."};
   }
-  detail::Marking marking =
-      detail::mark_cells(mesh.state(), indicators, problem.adaptivity.fraction);
-  if (marking.has_met_limit)
+  bool has_met_limit = false;
+  std::vector<Mark> marks =
+      mark_cells(mesh, indicators, problem.adaptivity.fraction, 0, has_met_limit);
+  if (has_met_limit)
     return {Refinement::stop,
             {},
             "Adaptivity stops here, as cells with the largest errors have reached the limit of "
             "refinement."};
-  return {Refinement::as_marked, std::move(marking.marks)};
+  return {Refinement::as_marked, std::move(marks)};
 }
 
 template Refinement plan_refinement(const Problem&, const FunctionSpace<2>&, const Solution&,

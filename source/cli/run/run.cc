@@ -35,7 +35,7 @@ class Cycle {
       : session_(session),
         problem_(session.problem),
         mesh_(mesh),
-        layout_(problem_, mesh.state()),
+        layout_(problem_, mesh),
         probes_(problem_.output.probes, *mesh.arrays(), mesh.communicator()),
         is_singular_(!problem_.time && !is_anchored(layout_, mesh.state())),
         space_(mesh, problem_.degree, layout_.n_components, layout_.dirichlet) {
@@ -177,9 +177,8 @@ void run_on(const Session& session, Mesh<dim> mesh) {
   if (mesh.has_simplices()) check_simplices(problem);
   for (const std::string& note : mesh.notes()) session.console.print("Note: " + note);
   const int n_splits = problem.mesh.refinements + (adaptivity.is_uniform ? adaptivity.cycles : 0);
-  const detail::RootSummary& roots = *mesh.state().forest().roots;
-  MeshSize size{dim, std::ldexp(mesh.n_cells(), dim * n_splits), 1.0 * roots.n_roots,
-                mesh.state().mapping_degree(), mesh.state().forest().family};
+  MeshSize size{dim, std::ldexp(mesh.n_cells(), dim * n_splits), 1.0 * mesh.n_coarse_cells(),
+                mesh.mapping_degree(), mesh.has_simplices()};
   require_memory(problem, size);
   mesh.refine(problem.mesh.refinements);
 
