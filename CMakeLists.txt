@@ -3,13 +3,14 @@ project(sumac VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Matrix-free finite-element operators for CPUs and GPUs")
 
 option(SUMAC_BUILD_COMMAND "Build the sumac command" ${PROJECT_IS_TOP_LEVEL})
+option(SUMAC_BUILD_ELEMENTS "Build and install sumac::elements" ${SUMAC_BUILD_COMMAND})
 option(SUMAC_BUILD_TESTS "Build the test suite" ${PROJECT_IS_TOP_LEVEL})
 option(SUMAC_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SUMAC_BUILD_PEERS "Build the benchmark's peers" ${PROJECT_IS_TOP_LEVEL})
 option(SUMAC_BUILD_FUZZERS "Build the libFuzzer targets, which need Clang" OFF)
 option(SUMAC_WERROR "Treat warnings as errors" OFF)
 set(SUMAC_ARCH native CACHE STRING "The CPU to compile for, as in -march")
-set(SUMAC_DEGREES "1;2;3;4;5;6;7;8" CACHE STRING "The degrees that the sumac command is built for")
+set(SUMAC_DEGREES "1;2;3;4;5;6;7;8" CACHE STRING "The degrees of AnyElement and the sumac command")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

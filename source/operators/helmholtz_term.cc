@@ -26,23 +26,16 @@ struct ScaleEntries {
 }  // namespace
 
 template <class Number>
-void scale_entries(const PackView<Number>& stored, const Color<Number>& /*color*/, int begin,
-                   int end, double factor) {
-  if (factor != 1) ScaleEntries<Number>{stored, begin, end, Number(factor), nullptr}.run();
-}
-
-template <class Number>
 void scale_entries(const PackView<Number>& stored, const Color<Number>& color, int begin, int end,
-                   const PointData<Number>& factor) {
-  const auto* first = factor.values().data() + color.first_batch * stored.extent(1);
-  ScaleEntries<Number>{stored, begin, end, 1, first}.run();
+                   const TangentPart<Number>& factor) {
+  const auto* first = factor.values ? factor.address(color.first_batch, 0, 0) : nullptr;
+  if (first || factor.constant != 1)
+    ScaleEntries<Number>{stored, begin, end, factor.constant, first}.run();
 }
 
-template void scale_entries(const PackView<double>&, const Color<double>&, int, int, double);
-template void scale_entries(const PackView<float>&, const Color<float>&, int, int, double);
 template void scale_entries(const PackView<double>&, const Color<double>&, int, int,
-                            const PointData<double>&);
+                            const TangentPart<double>&);
 template void scale_entries(const PackView<float>&, const Color<float>&, int, int,
-                            const PointData<float>&);
+                            const TangentPart<float>&);
 
 }  // namespace sumac::detail

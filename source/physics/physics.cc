@@ -12,8 +12,8 @@ Lame lame(double youngs_modulus, double poisson_ratio) {
   if (!(poisson_ratio > -1 && poisson_ratio < 0.5))
     throw InputError(
         fmt::format("Poisson's ratio is {}, but must be above -1 and below 0.5.", poisson_ratio));
-  const double mu = youngs_modulus / (2 * (1 + poisson_ratio));
-  return {2 * mu * poisson_ratio / (1 - 2 * poisson_ratio), mu};
+  const auto constants = lame_constants(youngs_modulus, poisson_ratio);
+  return {constants[0], constants[1]};
 }
 
 namespace detail {

@@ -54,7 +54,8 @@ TEST(Diagonal, IsRightForTheLowestAndHighestDegreesAndTheMostPoints) {
 
     Vector<double> ones(space.index_map());
     ones.fill(1);
-    for (const auto& k : {detail::tangent_part<double>(2.0), detail::tangent_part<double>(two)}) {
+    using Coefficient = detail::StockCoefficient<double>;
+    for (const auto& k : {Coefficient(2.0).part(), Coefficient(two).part()}) {
       Vector<double> diagonal(space.index_map());
       detail::add_diagonal<double>(TangentOnly(domain, k), diagonal);
       diagonal.compress();

@@ -3,8 +3,8 @@
 
 #include <random>
 
-#include "sumac/operators/detail/elasticity_term.h"
 #include "sumac/operators/helmholtz.h"
+#include "sumac/physics/elasticity.h"
 #include "support/kernels.h"
 #include "support/operator_checks.h"
 
@@ -248,22 +248,18 @@ TEST_P(Ladder3D, StockFormsEqualTheAssembledMatrix) {
 
 TEST_P(Ladder2D, ElasticityWithMassEqualsTheAssembledMatrix) {
   using Plane = Element<2, 3, 2>;
-  with_each_option<Plane>(GetParam(), [](const auto& matrix_free, const auto& reference,
-                                         double error) {
-    const auto check = [&](auto mu, const Form<2>::Coefficient& mu_at) {
-      std::vector<std::unique_ptr<detail::Term<double>>> terms;
-      terms.push_back(std::make_unique<detail::ElasticityTerm<Plane, double, decltype(mu), double>>(
-          matrix_free.domain(), 5, mu, 3));
-      Form<2> form;
-      form.lambda = constant(5);
-      form.mu = mu_at;
-      form.mass = constant(3);
-      expect_equal(Operator<double>(matrix_free.domain(), std::move(terms)), reference, form,
-                   error);
-    };
-    check(2.0, constant(2));
-    check(matrix_free.tabulate(wavy), wavy);
-  });
+  with_each_option<Plane>(
+      GetParam(), [](const auto& matrix_free, const auto& reference, double error) {
+        const auto check = [&](auto mu, const Form<2>::Coefficient& mu_at) {
+          Form<2> form;
+          form.lambda = constant(5);
+          form.mu = mu_at;
+          form.mass = constant(3);
+          expect_equal(Operator(matrix_free, elasticity(5, mu, 3)), reference, form, error);
+        };
+        check(2.0, constant(2));
+        check(matrix_free.tabulate(wavy), wavy);
+      });
 }
 
 INSTANTIATE_TEST_SUITE_P(Operator, Ladder2D, ::testing::ValuesIn(ladder_names(2)),

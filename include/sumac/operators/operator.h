@@ -25,7 +25,7 @@ class Operator {
   /// DoF of a cell for your own kernels and on cells with hanging or periodic nodes.
   Vector<Number> diagonal() const;
 
-  /// Call this after changing the `PointData` of a stock form, or the state of a `jacobian`.
+  /// Call this after changing a coefficient of a stock form, or the state of a `jacobian`.
   void update();
 
   const std::shared_ptr<const IndexMap>& index_map() const { return cells_->space->index_map; }

@@ -5,7 +5,7 @@
 namespace sumac {
 
 /// A fixed number, or `std::cref(variable)` for one that may change. The variable is read whenever
-/// a residual is evaluated or a Jacobian updated, so it must outlive those.
+/// a law is evaluated or a form updated, so it must outlive those.
 class Parameter {
  public:
   Parameter(double value = 0) : value_(value) {}

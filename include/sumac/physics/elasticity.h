@@ -14,12 +14,19 @@ struct Lame {
 /// Throws an InputError unless the modulus is positive, and the ratio between -1 and 1/2.
 Lame lame(double youngs_modulus, double poisson_ratio);
 
-/// The integral of lambda div u div v + 2 mu eps(u) : eps(v), which in 2D is plane strain. A
-/// coefficient is a number, a `Coefficient` or a `PointData`.
+/// The integral of lambda div u div v + 2 mu eps(u) : eps(v) + m u . v, which in 2D is plane
+/// strain. A coefficient is a number, `std::cref(variable)`, a `Coefficient` or a `PointData`.
+template <class Lambda, class Mu, class M>
+auto elasticity(const Lambda& lambda, const Mu& mu, const M& m) {
+  using detail::keep_coefficient, detail::KeptCoefficient;
+  return detail::ElasticityForm<KeptCoefficient<Lambda>, KeptCoefficient<Mu>, KeptCoefficient<M>>{
+      {}, keep_coefficient(lambda), keep_coefficient(mu), keep_coefficient(m)};
+}
+
+/// The same without the mass part.
 template <class Lambda, class Mu>
 auto elasticity(const Lambda& lambda, const Mu& mu) {
-  return detail::ElasticityForm<detail::KeptForLaw<Lambda>, detail::KeptForLaw<Mu>>{
-      {}, detail::keep_for_law(lambda), detail::keep_for_law(mu)};
+  return elasticity(lambda, mu, detail::Absent());
 }
 
 inline auto elasticity(const Lame& material) { return elasticity(material.lambda, material.mu); }

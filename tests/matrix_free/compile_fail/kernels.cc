@@ -29,6 +29,8 @@ struct Kernel {
 
 #ifdef TOO_FEW_POINTS
 using Element = sumac::Element<2, 2, 1, 2>;
+#elif defined(KERNEL_ON_ANY_ELEMENT)
+using Element = sumac::AnyElement<2>;
 #else
 using Element = sumac::Element<2, 2>;
 #endif

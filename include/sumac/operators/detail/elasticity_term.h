@@ -4,6 +4,7 @@
 #include "sumac/operators/detail/bernstein_kernel.h"
 #include "sumac/operators/detail/stock_coefficient.h"
 #include "sumac/operators/detail/symmetric_matrix.h"
+#include "sumac/operators/hooke.h"
 
 namespace sumac::detail {
 
@@ -22,11 +23,9 @@ struct StockElasticityKernel {
     phi.read_dof_values(src);
     phi.evaluate(Used{});
     cell.for_each_q_point([&](auto q) {
-      const auto gradient = phi.get_gradient(q);
-      auto stress = mu.stored_or_constant(batch, q.index) * (gradient + transpose(gradient));
-      const auto pressure = lambda.stored_or_constant(batch, q.index) * trace(gradient);
-      for (int d = 0; d < Cell::dim; ++d) stress[d][d] += pressure;
-      phi.submit_gradient(stress, q);
+      phi.submit_gradient(hooke(lambda.stored_or_constant(batch, q.index),
+                                mu.stored_or_constant(batch, q.index), phi.get_gradient(q)),
+                          q);
       if (has_mass) phi.submit_value(mass.stored_or_constant(batch, q.index) * phi.get_value(q), q);
     });
     phi.integrate(Used{});
@@ -39,31 +38,27 @@ template <int dim, class Number>
 struct ConstantElasticityLaw {
   using Value = Simd<Number>;
   static constexpr int n_coupled = dim;
-  /// The upper triangle of grad u + grad u^T, by rows.
+  /// The law is linear, so the upper triangle of the stress can stand for the strain.
   static constexpr int n_strains = n_symmetric(dim);
   using Strain = Tensor<Value, n_strains>;
 
   struct InCell {
     Matrix<Value, dim> inverse;
     /// Each times the volume.
-    Value half_lambda;
+    Value lambda;
     Value mu;
     Value density;
 
     SUMAC_FUNCTION Strain strain(const Matrix<Value, dim>& reference_gradient) const {
-      const auto gradient = reference_gradient * inverse;
+      const auto stress = hooke(lambda, mu, reference_gradient * inverse);
       Strain result;
       for (int d = 0, entry = 0; d < dim; ++d)
-        for (int e = d; e < dim; ++e, ++entry) result[entry] = gradient[d][e] + gradient[e][d];
+        for (int e = d; e < dim; ++e, ++entry) result[entry] = stress[d][e];
       return result;
     }
 
-    SUMAC_FUNCTION Matrix<Value, dim> flux(const Strain& strain) const {
-      const auto twice_strain = symmetric_matrix<dim>(strain);
-      auto stress = mu * twice_strain;
-      const Value pressure = half_lambda * trace(twice_strain);
-      for (int d = 0; d < dim; ++d) stress[d][d] += pressure;
-      return stress * transpose(inverse);
+    SUMAC_FUNCTION Matrix<Value, dim> flux(const Strain& stress) const {
+      return symmetric_matrix<dim>(stress) * transpose(inverse);
     }
 
     SUMAC_FUNCTION Value mass() const { return density; }
@@ -79,21 +74,20 @@ struct ConstantElasticityLaw {
         PackReader<Number, 1, 1>(cell.data.JxW, cell.batch)[0] * (dim == 2 ? 1.0 / 2 : 1.0 / 6);
     return {
         PackReader<Number, 1, dim * dim>(cell.data.inv_jacobian, cell.batch).template matrix<dim>(),
-        lambda / 2 * volume, mu * volume, mass * volume};
+        lambda * volume, mu * volume, mass * volume};
   }
 };
 
-/// Linear elasticity, with a mass term unless `Mass` is `Absent`. The coefficients are read in each
-/// apply, and all their types share one compiled kernel. The domain needs `update_gradients` and
-/// `update_JxW_values`.
-template <class Element, class Lambda, class Mu, class Mass = Absent>
-class ElasticityTerm final : public Term<typename Element::Number> {
+/// Linear elasticity. The coefficients are read in each apply, and all their kinds share one
+/// compiled kernel. The domain needs `update_gradients` and `update_JxW_values`.
+template <class Element, bool has_mass>
+class StockElasticityTerm final : public Term<typename Element::Number> {
   using Number = typename Element::Number;
-  static_assert(Element::n_components == Element::dim,
-                "sumac: elasticity needs a field with dim components");
+  using Coefficient = StockCoefficient<Number>;
 
  public:
-  ElasticityTerm(const DomainPointer<Number>& domain, Lambda lambda, Mu mu, Mass mass = {})
+  StockElasticityTerm(const DomainPointer<Number>& domain, Coefficient lambda, Coefficient mu,
+                      Coefficient mass = {})
       : Term<Number>(domain),
         lambda_(std::move(lambda)),
         mu_(std::move(mu)),
@@ -103,14 +97,15 @@ class ElasticityTerm final : public Term<typename Element::Number> {
       throw UsageError(missing_flag_message(missing));
   }
 
+  void update() override { mass_.update(); }
+
   void run(std::size_t color, BatchRange batches, const Source<Number>& src,
            const Target<Number>& dst) const override {
-    const StockElasticityKernel<Number, is_present<Mass>> kernel{
-        tangent_part<Number>(lambda_), tangent_part<Number>(mu_), tangent_part<Number>(mass_)};
+    const StockElasticityKernel<Number, has_mass> kernel{lambda_.part(), mu_.part(), mass_.part()};
     const auto& cells = this->domain().colors[color];
     if constexpr (is_simplex<Element>) {
       using Law = ConstantElasticityLaw<Element::dim, Number>;
-      using Bernstein = BernsteinKernel<Element, Law, true, is_present<Mass>>;
+      using Bernstein = BernsteinKernel<Element, Law, true, has_mass>;
       const Law law{kernel.lambda.constant, kernel.mu.constant, kernel.mass.constant};
       if (cells.cell_class == CellClass::affine && !kernel.lambda.values && !kernel.mu.values &&
           !kernel.mass.values)
@@ -124,21 +119,21 @@ class ElasticityTerm final : public Term<typename Element::Number> {
     Stored stored;
     stored.is_zero = false;
     stored.diffusion = Diffusion::small_strain;
-    stored.parts[Stored::a] = stored.parts[Stored::c] = tangent_part<Number>(mu_);
-    stored.parts[Stored::b] = tangent_part<Number>(lambda_);
-    stored.parts[Stored::reaction] = tangent_part<Number>(mass_);
+    stored.parts[Stored::a] = stored.parts[Stored::c] = mu_.part();
+    stored.parts[Stored::b] = lambda_.part();
+    stored.parts[Stored::reaction] = mass_.part();
     return ColorTangent<Number>{stored, this->domain().colors[color].first_batch};
   }
 
-  std::size_t bytes() const override {
-    return coefficient_bytes<Number>(lambda_) + coefficient_bytes<Number>(mu_) +
-           coefficient_bytes<Number>(mass_);
-  }
+  std::size_t bytes() const override { return lambda_.bytes() + mu_.bytes() + mass_.bytes(); }
 
  private:
-  Lambda lambda_;
-  Mu mu_;
-  Mass mass_;
+  Coefficient lambda_;
+  Coefficient mu_;
+  Coefficient mass_;
 };
+
+template <class Element, class Lambda, class Mu, class Mass = Absent>
+using ElasticityTerm = StockElasticityTerm<Element, is_present<Mass>>;
 
 }  // namespace sumac::detail

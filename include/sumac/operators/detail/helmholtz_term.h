@@ -11,12 +11,10 @@ namespace sumac::detail {
 /// Multiplies the entries from `begin` to `end` at each point of a color by a coefficient.
 template <class Number>
 void scale_entries(const PackView<Number>& stored, const Color<Number>& color, int begin, int end,
-                   double factor);
-template <class Number>
-void scale_entries(const PackView<Number>& stored, const Color<Number>& color, int begin, int end,
-                   const PointData<Number>& factor);
+                   const TangentPart<Number>& factor);
 
-/// Picks the fastest kernel for each color. A coefficient is `Absent`, a double or a `PointData`.
+/// Picks the fastest kernel for each color. `Stiffness` and `Mass` tell the kind of a coefficient:
+/// `Absent`, double for a uniform one, or `PointData`.
 template <class Element, class Stiffness, class Mass>
 class HelmholtzTerm final : public Term<typename Element::Number> {
   using Number = typename Element::Number;
@@ -30,22 +28,25 @@ class HelmholtzTerm final : public Term<typename Element::Number> {
   using Separable = SeparableKernel<Element, has_stiffness, has_mass>;
 
  public:
-  HelmholtzTerm(const DomainPointer<Number>& domain, Stiffness stiffness, Mass mass)
+  HelmholtzTerm(const DomainPointer<Number>& domain, StockCoefficient<Number> stiffness,
+                StockCoefficient<Number> mass)
       : Term<Number>(domain), stiffness_(std::move(stiffness)), mass_(std::move(mass)) {
-    if constexpr (is_constant && !is_simplex<Element>)
-      separable_.emplace(domain->rule.line, constant_part(stiffness_), constant_part(mass_));
     mpi::fail_together(domain->communicator(), [&] {
       for (const auto& color : domain->colors)
         stored_.push_back(n_stored_points(color) > 0
                               ? allocate_packs<Number>("metric", color.n_batches,
                                                        n_stored_points(color), Curved::n_entries)
                               : PackView<Number>());
-      store_metrics();
+      read_coefficients();
     });
   }
 
   void update() override {
-    if constexpr (!is_constant) store_metrics();
+    stiffness_.update();
+    mass_.update();
+    if (!is_constant || stiffness_.part().constant != k_.constant ||
+        mass_.part().constant != m_.constant)
+      read_coefficients();
   }
 
   void run(std::size_t index, BatchRange batches, const Source<Number>& src,
@@ -78,14 +79,14 @@ class HelmholtzTerm final : public Term<typename Element::Number> {
         parts[Stored::reaction] = TangentPart<Number>::of(stored_[index], Curved::n_metric);
     } else {
       result.first_batch = color.first_batch;
-      parts[Stored::a] = tangent_part<Number>(stiffness_);
-      parts[Stored::reaction] = tangent_part<Number>(mass_);
+      parts[Stored::a] = k_;
+      parts[Stored::reaction] = m_;
     }
     return result;
   }
 
   std::size_t bytes() const override {
-    std::size_t sum = coefficient_bytes<Number>(stiffness_) + coefficient_bytes<Number>(mass_);
+    std::size_t sum = stiffness_.bytes() + mass_.bytes();
     for (const auto& view : stored_) sum += bytes_of(view);
     return sum;
   }
@@ -96,24 +97,21 @@ class HelmholtzTerm final : public Term<typename Element::Number> {
     return is_simplex<Element> && is_constant ? 1 : 0;
   }
 
-  template <class T>
-  static Number constant_part([[maybe_unused]] const T& coefficient) {
-    if constexpr (std::is_same_v<T, double>)
-      return coefficient;
+  template <class Kind>
+  static auto handle([[maybe_unused]] const TangentPart<Number>& part,
+                     [[maybe_unused]] const Color<Number>& color) {
+    if constexpr (!is_present<Kind>)
+      return Absent();
+    else if constexpr (std::is_same_v<Kind, double>)
+      return Constant<Number>{part.constant};
     else
-      return 0;
-  }
-
-  static Absent handle(Absent, const Color<Number>&) { return {}; }
-  static Constant<Number> handle(double value, const Color<Number>&) { return {Number(value)}; }
-  static auto handle(const PointData<Number>& data, const Color<Number>& color) {
-    return data.template handle<Element::n_points>(color);
+      return PointHandle<Number, Element::n_points>(part.address(color.first_batch, 0, 0), 1);
   }
 
   template <CellClass cell_class>
   auto straight(const Color<Number>& color) const {
-    const auto k = handle(stiffness_, color);
-    const auto m = handle(mass_, color);
+    const auto k = handle<Stiffness>(k_, color);
+    const auto m = handle<Mass>(m_, color);
     return StraightHelmholtzKernel<Element, cell_class, std::decay_t<decltype(k)>,
                                    std::decay_t<decltype(m)>>{k, m};
   }
@@ -127,7 +125,13 @@ class HelmholtzTerm final : public Term<typename Element::Number> {
                                                     Call{{src}, {dst}, kernel});
   }
 
-  void store_metrics() {
+  void read_coefficients() {
+    k_ = stiffness_.part();
+    m_ = mass_.part();
+    if constexpr (is_constant && !is_simplex<Element>) {
+      if (!separable_) separable_.emplace(this->domain().rule.line);
+      separable_->set_coefficients(k_.constant, m_.constant);
+    }
     for (std::size_t index = 0; index < stored_.size(); ++index) {
       const auto& color = this->domain().colors[index];
       const auto& stored = stored_[index];
@@ -137,53 +141,54 @@ class HelmholtzTerm final : public Term<typename Element::Number> {
       if (has_stiffness) geometry.metric = stored;
       if (has_mass) geometry.JxW = stored;
       compute_point_geometry(this->domain(), color, geometry);
-      if constexpr (has_stiffness) scale_entries(stored, color, 0, Curved::n_metric, stiffness_);
-      if constexpr (has_mass)
-        scale_entries(stored, color, Curved::n_metric, Curved::n_entries, mass_);
+      if constexpr (has_stiffness) scale_entries(stored, color, 0, Curved::n_metric, k_);
+      if constexpr (has_mass) scale_entries(stored, color, Curved::n_metric, Curved::n_entries, m_);
     }
   }
 
-  Stiffness stiffness_;
-  Mass mass_;
+  StockCoefficient<Number> stiffness_;
+  StockCoefficient<Number> mass_;
+  /// The same as of the last update, so that cells of all classes agree.
+  TangentPart<Number> k_;
+  TangentPart<Number> m_;
   std::optional<std::conditional_t<is_simplex<Element>, Absent, Separable>> separable_;
   /// For each color; see `n_stored_points`.
   std::vector<PackView<Number>> stored_;
 };
 
-/// A stock form's coefficient as the form keeps it: any number becomes a double.
-template <class T>
-auto keep_coefficient(const T& coefficient) {
-  if constexpr (std::is_arithmetic_v<T>)
-    return static_cast<double>(coefficient);
-  else
-    return coefficient;
-}
-
-template <int dim, class Number, class Inputs, class T>
-auto resolve_coefficient([[maybe_unused]] const DomainPointer<Number>& domain,
-                         [[maybe_unused]] Inputs& inputs, const T& coefficient) {
-  if constexpr (std::is_same_v<T, double> || !is_present<T>) {
-    return coefficient;
-  } else {
-    PointData<Number> data = resolve<dim>(domain, inputs, coefficient);
-    if (data.n_entries() != 1)
-      throw UsageError("A stock form takes scalar coefficients. Write a kernel for a tensor.");
-    return data;
-  }
-}
+/// The kind that a `HelmholtzTerm` sees in a form's coefficient.
+template <class T, class Number>
+using KindOf = std::conditional_t<!is_present<T>, Absent,
+                                  std::conditional_t<is_uniform<T>, double, PointData<Number>>>;
 
 template <class Stiffness, class Mass>
 struct HelmholtzForm : Form {
   Stiffness stiffness;
   Mass mass;
 
-  template <class Element, class Inputs>
-  auto bind(const MatrixFree<Element>& matrix_free, Inputs& inputs) const {
+  template <class Element, class Inputs, class Number = typename Element::Number>
+  std::unique_ptr<Term<Number>> bind(const MatrixFree<Element>& matrix_free, Inputs& inputs) const {
     const auto& domain = matrix_free.domain();
-    auto k = resolve_coefficient<Element::dim>(domain, inputs, stiffness);
-    auto m = resolve_coefficient<Element::dim>(domain, inputs, mass);
-    return std::make_unique<HelmholtzTerm<Element, decltype(k), decltype(m)>>(domain, k, m);
+    const auto k = resolve_coefficient<Element::dim>(domain, inputs, stiffness);
+    const auto m = resolve_coefficient<Element::dim>(domain, inputs, mass);
+    if constexpr (!is_any_element<Element>)
+      return std::make_unique<
+          HelmholtzTerm<Element, KindOf<Stiffness, Number>, KindOf<Mass, Number>>>(domain, k, m);
+    else if constexpr (is_present<Stiffness>)
+      return compiled::helmholtz_term(domain, k, m);
+    else
+      return compiled::mass_term(domain, m);
   }
 };
+
+/// The form with `shift` times `capacity` added to its mass coefficient, as an implicit time step
+/// needs it. That saves the pass over the cells that a `mass` form would take. `capacity` is any
+/// coefficient of a stock form, and both are read again in each update.
+template <class Stiffness, class Mass, class Capacity>
+auto add_mass(const HelmholtzForm<Stiffness, Mass>& form, Parameter shift,
+              const Capacity& capacity) {
+  auto mass = shifted(form.mass, shift, capacity);
+  return HelmholtzForm<Stiffness, decltype(mass)>{{}, form.stiffness, std::move(mass)};
+}
 
 }  // namespace sumac::detail

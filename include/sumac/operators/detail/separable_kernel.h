@@ -26,11 +26,13 @@ class SeparableKernel {
       (has_stiffness ? 3 * dim - 2 : dim) * line_flops(P, P) / double{P} +
       (has_stiffness ? 2 * dim - 1 + 2 * has_mass : 1);
 
-  SeparableKernel(const Rule& rule, Number stiffness, Number mass)
-      : M_(gram_matrix(rule, lagrange_values)),
-        K_(gram_matrix(rule, lagrange_derivatives)),
-        stiffness_(stiffness),
-        mass_(mass) {}
+  explicit SeparableKernel(const Rule& rule)
+      : M_(gram_matrix(rule, lagrange_values)), K_(gram_matrix(rule, lagrange_derivatives)) {}
+
+  void set_coefficients(Number stiffness, Number mass) {
+    stiffness_ = stiffness;
+    mass_ = mass;
+  }
 
   SUMAC_FUNCTION void operator()(const Batch& cell, const Source<Number>& src,
                                  const Target<Number>& dst) const {
@@ -102,8 +104,8 @@ class SeparableKernel {
 
   LineMatrix<Value, P, P> M_;
   LineMatrix<Value, P, P> K_;
-  Number stiffness_;
-  Number mass_;
+  Number stiffness_ = 0;
+  Number mass_ = 0;
 };
 
 }  // namespace sumac::detail

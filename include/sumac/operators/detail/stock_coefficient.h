@@ -1,10 +1,10 @@
 #pragma once
 
-// A stock term's coefficient is `Absent`, a double, a scalar `PointData`, or a number that may
-// change and has a member `value()`.
+// A stock form keeps a coefficient as `Absent`, a `Parameter`, a `Coefficient`, a `PointData` or a
+// `Shifted` of these. Its term has it as a `StockCoefficient`.
 
-#include "sumac/matrix_free/detail/stored_tangent.h"
-#include "sumac/matrix_free/point_data.h"
+#include "sumac/operators/form.h"
+#include "sumac/operators/parameter.h"
 
 namespace sumac::detail {
 
@@ -14,25 +14,114 @@ struct Absent {};
 template <class T>
 inline constexpr bool is_present = !std::is_same_v<T, Absent>;
 
-/// Shows a coefficient to a kernel that is compiled once for all its types.
-template <class Number, class T>
-TangentPart<Number> tangent_part([[maybe_unused]] const T& coefficient) {
-  TangentPart<Number> part;
-  if constexpr (std::is_same_v<T, PointData<Number>>)
-    part = TangentPart<Number>::of(coefficient.values());
-  else if constexpr (std::is_same_v<T, double>)
-    part.constant = coefficient;
-  else if constexpr (is_present<T>)
-    part.constant = coefficient.value();
-  return part;
-}
+/// base + shift * capacity.
+template <class Base, class Capacity>
+struct Shifted {
+  Base base;
+  Parameter shift;
+  Capacity capacity;
+};
 
-template <class Number, class T>
-std::size_t coefficient_bytes([[maybe_unused]] const T& coefficient) {
-  if constexpr (std::is_same_v<T, PointData<Number>>)
-    return coefficient.bytes();
+/// Whether a form's coefficient is the same at all points.
+template <class T>
+inline constexpr bool is_uniform = !is_present<T> || std::is_same_v<T, Parameter>;
+template <class Base, class Capacity>
+inline constexpr bool is_uniform<Shifted<Base, Capacity>> = is_uniform<Base>&& is_uniform<Capacity>;
+
+template <class T>
+auto keep_coefficient(const T& coefficient) {
+  if constexpr (std::is_convertible_v<T, Parameter>)
+    return Parameter(coefficient);
   else
-    return 0;
+    return coefficient;
 }
 
+template <class T>
+using KeptCoefficient = decltype(keep_coefficient(std::declval<const T&>()));
+
+template <class Base, class Capacity>
+auto shifted(const Base& base, Parameter shift, const Capacity& capacity) {
+  return Shifted<Base, KeptCoefficient<Capacity>>{base, shift, keep_coefficient(capacity)};
+}
+
+/// A sum of numbers and of scalar point data, each with a factor.
+template <class Number>
+class StockCoefficient {
+ public:
+  StockCoefficient(Absent /*zero*/ = {}) {}
+  StockCoefficient(double number) : StockCoefficient(Parameter(number)) {}
+  StockCoefficient(Parameter number) : summands_{{1, number, {}}} {}
+  /// Throws unless the data has one entry.
+  StockCoefficient(const PointData<Number>& data);
+
+  /// Adds `factor` times a coefficient that is not itself a sum.
+  void add(const DomainPointer<Number>& domain, Parameter factor, const StockCoefficient& other);
+
+  /// Gives it `data()`, even if it is uniform.
+  void store_at_points(const DomainPointer<Number>& domain);
+
+  /// Sums the point data anew.
+  void update();
+
+  /// Null if the coefficient is uniform.
+  const PointData<Number>* data() const { return data_ ? &*data_ : nullptr; }
+  /// The sum of the numbers, with the values that the parameters have now.
+  double number() const;
+  /// Shows either to a kernel that is compiled once for both.
+  TangentPart<Number> part() const;
+
+  std::size_t bytes() const;
+
+ private:
+  /// factor * (number + data)
+  struct Summand {
+    Parameter factor;
+    Parameter number;
+    std::optional<PointData<Number>> data;
+  };
+
+  std::vector<Summand> summands_;
+  /// That of the only summand, unless `owns_data_`.
+  std::optional<PointData<Number>> data_;
+  bool owns_data_ = false;
+};
+
+template <int dim, class Number, class Inputs, class T>
+StockCoefficient<Number> resolve_coefficient([[maybe_unused]] const DomainPointer<Number>& domain,
+                                             [[maybe_unused]] Inputs& inputs,
+                                             const T& coefficient) {
+  if constexpr (is_uniform<T>)
+    return coefficient;
+  else
+    return resolve<dim>(domain, inputs, coefficient);
+}
+
+template <int dim, class Number, class Inputs, class Base, class Capacity>
+StockCoefficient<Number> resolve_coefficient(const DomainPointer<Number>& domain, Inputs& inputs,
+                                             const Shifted<Base, Capacity>& coefficient) {
+  auto sum = resolve_coefficient<dim>(domain, inputs, coefficient.base);
+  sum.add(domain, coefficient.shift,
+          resolve_coefficient<dim>(domain, inputs, coefficient.capacity));
+  return sum;
+}
+
+/// The stock terms for an `AnyElement`, from the library sumac::elements.
+namespace compiled {
+
+template <class Number>
+std::unique_ptr<Term<Number>> mass_term(const DomainPointer<Number>& domain,
+                                        const StockCoefficient<Number>& mass);
+
+template <class Number>
+std::unique_ptr<Term<Number>> helmholtz_term(const DomainPointer<Number>& domain,
+                                             const StockCoefficient<Number>& stiffness,
+                                             const StockCoefficient<Number>& mass);
+
+template <class Number>
+std::unique_ptr<Term<Number>> elasticity_term(const DomainPointer<Number>& domain,
+                                              const StockCoefficient<Number>& lambda,
+                                              const StockCoefficient<Number>& mu,
+                                              const StockCoefficient<Number>& mass);
+
+}  // namespace compiled
 }  // namespace sumac::detail

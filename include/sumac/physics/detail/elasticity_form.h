@@ -1,37 +1,37 @@
 #pragma once
 
 #include "sumac/operators/detail/elasticity_term.h"
-#include "sumac/physics/detail/law.h"
 
 namespace sumac::detail {
 
-/// `Lambda` and `Mu` are results of `keep_for_law`.
-template <class Lambda, class Mu>
+template <class Lambda, class Mu, class Mass>
 struct ElasticityForm : Form {
   Lambda lambda;
   Mu mu;
+  Mass mass;
 
-  template <class Element, class Inputs>
-  auto bind(const MatrixFree<Element>& matrix_free, Inputs& inputs) const {
+  template <class Element, class Inputs, class Number = typename Element::Number>
+  std::unique_ptr<Term<Number>> bind(const MatrixFree<Element>& matrix_free, Inputs& inputs) const {
+    static_assert(Element::n_components == Element::dim,
+                  "sumac: elasticity needs a field with dim components");
     const auto& domain = matrix_free.domain();
-    auto bound_lambda = bind_scalar<Element::dim>(domain, inputs, lambda);
-    auto bound_mu = bind_scalar<Element::dim>(domain, inputs, mu);
-    return std::make_unique<ElasticityTerm<Element, decltype(bound_lambda), decltype(bound_mu)>>(
-        domain, bound_lambda, bound_mu);
-  }
-
- private:
-  template <int dim, class Number, class Inputs, class T>
-  static auto bind_scalar([[maybe_unused]] const DomainPointer<Number>& domain,
-                          [[maybe_unused]] Inputs& inputs, const T& coefficient) {
-    if constexpr (std::is_same_v<T, Parameter>) {
-      return coefficient;
-    } else {
-      PointData<Number> data = resolve<dim>(domain, inputs, coefficient);
-      require_entries(data.n_entries(), 1);
-      return data;
-    }
+    const auto bound_lambda = resolve_coefficient<Element::dim>(domain, inputs, lambda);
+    const auto bound_mu = resolve_coefficient<Element::dim>(domain, inputs, mu);
+    const auto bound_mass = resolve_coefficient<Element::dim>(domain, inputs, mass);
+    if constexpr (is_any_element<Element>)
+      return compiled::elasticity_term(domain, bound_lambda, bound_mu, bound_mass);
+    else
+      return std::make_unique<StockElasticityTerm<Element, is_present<Mass>>>(domain, bound_lambda,
+                                                                              bound_mu, bound_mass);
   }
 };
+
+/// See the overload for a `HelmholtzForm`.
+template <class Lambda, class Mu, class Mass, class Capacity>
+auto add_mass(const ElasticityForm<Lambda, Mu, Mass>& form, Parameter shift,
+              const Capacity& capacity) {
+  auto mass = shifted(form.mass, shift, capacity);
+  return ElasticityForm<Lambda, Mu, decltype(mass)>{{}, form.lambda, form.mu, std::move(mass)};
+}
 
 }  // namespace sumac::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sumac/physics/detail/compiled_residual.h"
 #include "sumac/physics/detail/law.h"
 #include "sumac/physics/detail/state.h"
 
@@ -86,12 +87,20 @@ struct ResidualForm : Form {
   Physics physics;
   Parameter time;
 
-  template <class Element, class Inputs>
-  auto bind(const MatrixFree<Element>& matrix_free, Inputs& inputs) const {
+  template <class Element, class Inputs, class Number = typename Element::Number>
+  std::unique_ptr<Term<Number>> bind(const MatrixFree<Element>& matrix_free, Inputs& inputs) const {
     const auto domain = physics.domain(matrix_free);
-    return std::make_unique<ResidualTerm<typename Physics::template Batch<Element>,
-                                         typename Physics::Law, Physics::n_coefficients>>(
-        domain, physics.law, physics.template bind_inputs<Element::dim>(domain, inputs, time));
+    const auto bound = physics.template bind_inputs<Element::dim>(domain, inputs, time);
+    if constexpr (is_any_element<Element>) {
+      static_assert(std::is_same_v<Number, double>,
+                    "sumac: an AnyElement evaluates residuals only in double. For float, name the "
+                    "degree with Element or SimplexElement.");
+      return compiled::residual_term<Element, Physics::kind>(domain, physics.law, bound);
+    } else {
+      return std::make_unique<ResidualTerm<typename Physics::template Batch<Element>,
+                                           typename Physics::Law, Physics::n_coefficients>>(
+          domain, physics.law, bound);
+    }
   }
 };
 

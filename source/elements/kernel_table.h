@@ -1,0 +1,80 @@
+#pragma once
+
+#include "sumac/operators/detail/stock_coefficient.h"
+#include "sumac/physics/detail/compiled_kernels.h"
+
+namespace sumac::detail::compiled {
+
+template <class Number>
+using TermPointer = std::unique_ptr<Term<Number>>;
+
+/// What a residual tests at each point: (flux, grad v) - (source, v).
+struct Integrand {
+  TangentPart<double> source;
+  TangentPart<double> flux;
+  /// Takes the number of a batch in its color to that in the parts.
+  std::ptrdiff_t batch_shift = 0;
+};
+
+/// The coefficients of a stock term. Helmholtz has k in `first`, and elasticity lambda and mu.
+template <class Number>
+struct StockCoefficients {
+  StockCoefficient<Number> first;
+  StockCoefficient<Number> second;
+  StockCoefficient<Number> mass;
+
+  bool has_mass() const { return mass.data() != nullptr || mass.number() != 0; }
+};
+
+/// What is compiled for the cells, or the faces, of one element. The rest is null.
+template <class Number>
+struct KernelTable {
+  using MakeTerm = TermPointer<Number> (*)(const DomainPointer<Number>&,
+                                           const StockCoefficients<Number>&);
+  using Integrate = void (*)(const Color<double>&, BatchRange, const Integrand&,
+                             const Target<double>&);
+
+  /// For a scalar field, the two coefficients are both uniform or both stored at the points.
+  MakeTerm helmholtz = nullptr;
+  MakeTerm elasticity = nullptr;
+  /// Only in double.
+  MakeTerm mass = nullptr;
+  Integrate integrate_source = nullptr;
+  Integrate integrate_source_and_flux = nullptr;
+
+  void (*write_state)(Color<Number>, const PointBuffer<Number>&, const Source<Number>&) = nullptr;
+  void (*apply_tangent)(const StoredTangent<Number>&, const Color<Number>&, BatchRange,
+                        const Source<Number>&, const Target<Number>&) = nullptr;
+};
+
+template <class Number>
+KernelTable<Number> kernels_for(const Domain<Number>& domain);
+
+/// The kernels in which solvers spend their time. They are optimized in full.
+template <int degree, class Number>
+struct SolverKernels {
+  static void enter(const Domain<Number>& domain, KernelTable<Number>& table);
+};
+
+/// All others, which are optimized lightly to keep the build short.
+template <int degree, class Number>
+struct LightKernels {
+  static void enter(const Domain<Number>& domain, KernelTable<Number>& table);
+};
+
+/// Calls `visit(element)` with the element of a domain that has the given degree.
+template <int degree, class Number, CellFamily family = CellFamily::hypercube, class Visit>
+void visit_element(const Domain<Number>& domain, const Visit& visit) {
+  if constexpr (family != CellFamily::simplex && degree <= max_simplex_degree)
+    if (domain.rule.family == CellFamily::simplex)
+      return visit_element<degree, Number, CellFamily::simplex>(domain, visit);
+
+  const bool is_scalar = domain.space->n_components == 1;
+  if (domain.space->mesh->dim == 2)
+    return is_scalar ? visit(DefaultElement<family, 2, degree, 1, Number>())
+                     : visit(DefaultElement<family, 2, degree, 2, Number>());
+  return is_scalar ? visit(DefaultElement<family, 3, degree, 1, Number>())
+                   : visit(DefaultElement<family, 3, degree, 3, Number>());
+}
+
+}  // namespace sumac::detail::compiled
