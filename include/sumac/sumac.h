@@ -24,6 +24,7 @@
 #include "sumac/physics/jacobian.h"
 #include "sumac/physics/quantity.h"
 #include "sumac/physics/residual.h"
+#include "sumac/problems/capacity.h"
 #include "sumac/problems/nonlinear_problem.h"
 #include "sumac/problems/transient_problem.h"
 #include "sumac/solvers/cg.h"

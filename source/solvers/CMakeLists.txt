@@ -4,4 +4,6 @@ sumac_sources(sumac solvers
 sumac_sources(sumac eigen block_operators.cc eigen_verdict.cc lobpcg.cc search_space.cc)
 sumac_sources(sumac newton_and_time
               continuation.cc correction_gauge.cc newton.cc newton_iterate.cc stability.cc
-              stage_solver.cc step.cc tableau.cc time_stepper.cc)
+              stage_solver.cc step.cc tableau.cc time_stepper.cc
+              dirichlet_motion.cc first_order_step.cc mass_check.cc second_order_step.cc
+              time_options.cc)

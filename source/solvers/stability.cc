@@ -6,6 +6,7 @@
 #include "lanczos.h"
 #include "row_sizes.h"
 #include "sumac/base/log.h"
+#include "sumac/linalg/detail/entrywise.h"
 
 namespace sumac::detail {
 namespace {
@@ -23,7 +24,7 @@ constexpr double alarming_growth = 4;
 /// The first four belong to Lanczos' method, which comes last.
 enum StabilityWork { work_z0, work_z1, work_f1, work_f2, work_base, work_moved, work_free_rows };
 
-/// `step` times dF/du, from differences of F. It takes vectors that are zero on constrained rows.
+/// `scale` times dF/du, from differences of F. It takes vectors that are zero on constrained rows.
 struct DifferenceQuotient {
   void vmult(Vector<double>& dst, const Vector<double>& src) const {
     const double largest = src.max_norm();
@@ -32,12 +33,12 @@ struct DifferenceQuotient {
     moved.scale_and_add(distance, 1, u);
     problem.residual(dst, time, moved);
     dst.scale_and_add(1 / distance, -1 / distance, base);
-    dst.scale(step * largest);
+    dst.scale(scale * largest);
   }
 
   TimeProblem& problem;
   double time;
-  double step;
+  double scale;
   const Vector<double>& u;
   /// F(time, u)
   const Vector<double>& base;
@@ -103,12 +104,6 @@ double growth_of_powers(const DifferenceQuotient& J, const RoughMassInverse& inv
 
 }  // namespace
 
-Stability::Stability(TimeProblem& problem, const Tableau& tableau)
-    : problem_(problem), real_reach_(tableau.stable_reach(0)) {
-  for (int degrees = 0; degrees <= 90 && has_limit(); degrees += 2)
-    widest_reach_ = std::max(widest_reach_, tableau.stable_reach(degrees * M_PI / 180));
-}
-
 double Stability::estimate(double time, const Vector<double>& u, double step) {
   steps_at_estimate_ = steps_;
   has_grown_ = false;
@@ -123,13 +118,14 @@ double Stability::estimate(double time, const Vector<double>& u, double step) {
   Vector<double>& f2 = work_[work_f2];
   find_free_rows(work_[work_free_rows], problem_, z0);
   problem_.residual(work_[work_base], time, u);
-  DifferenceQuotient J{problem_, time, step, u, work_[work_base], work_[work_moved]};
+  const double scale = std::pow(step, reach_.order);
+  DifferenceQuotient J{problem_, time, scale, u, work_[work_base], work_[work_moved]};
   const RoughMassInverse inverse{problem_.mass_matrix(), mass_solver_, work_[work_free_rows],
                                  work_[work_moved]};
   try {
     // The differences must stand out from the rounding of F, which a source may dominate.
     inverse.vmult(z0, J.base);
-    const double size = std::max(u.max_norm(), 1e-3 * step * z0.max_norm());
+    const double size = std::max(u.max_norm(), 1e-3 * scale * z0.max_norm());
     J.distance = size > 1e20 * underflow_level ? 1e-6 * size : std::sqrt(underflow_level);
 
     // Starting from M^-1 of noise favours the small cells, where the largest eigenvalues live.
@@ -152,10 +148,10 @@ double Stability::estimate(double time, const Vector<double>& u, double step) {
       return estimate_spectrum<double>(J, inverse, n_steps, work_).largest;
     };
     double largest = is_symmetric ? lanczos(n_lanczos_steps) : growth_of_powers(J, inverse, z1, f1);
-    if (is_symmetric && largest > 0.9 * real_reach_) largest = lanczos(n_fine_lanczos_steps);
-    // The margin covers the errors of the differences and of the solves.
+    if (is_symmetric && largest > 0.9 * reach_.for_real) largest = lanczos(n_fine_lanczos_steps);
+    const double reach = is_symmetric ? reach_.for_real : reach_.widest;
     if (largest > 0 && std::isfinite(largest))
-      limit_ = 1.001 * step * (is_symmetric ? real_reach_ : widest_reach_) / largest;
+      limit_ = step * std::pow(reach / largest, 1.0 / reach_.order);
   } catch (const SolverError&) {
     limit_ = HUGE_VAL;  // The step itself will meet the same fault, and name it.
   }

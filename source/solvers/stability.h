@@ -9,13 +9,13 @@
 namespace sumac::detail {
 
 /// Estimates the longest stable step of a scheme from the largest eigenvalue of M^-1 dF/du, and
-/// decides when a new estimate is due. An estimate errs toward a longer step.
+/// decides when a new estimate is due. An estimate of the eigenvalue errs toward zero.
 class Stability {
  public:
-  Stability(TimeProblem& problem, const Tableau& tableau);
+  Stability(TimeProblem& problem, const StableReach& reach) : problem_(problem), reach_(reach) {}
 
   /// False for a scheme that is stable with any step.
-  bool has_limit() const { return std::isfinite(real_reach_); }
+  bool has_limit() const { return std::isfinite(reach_.for_real); }
 
   /// The limit for the state `u`, or infinity if none can be told. `step` gives the time scale.
   double estimate(double time, const Vector<double>& u, double step);
@@ -34,9 +34,7 @@ class Stability {
 
  private:
   TimeProblem& problem_;
-  /// The largest stable h |lambda| for a real lambda, and for any.
-  double real_reach_;
-  double widest_reach_ = 0;
+  StableReach reach_;
   WorkVectors<double> work_;
   CG<double> mass_solver_{{1e-4}};
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "correction_gauge.h"
+#include "mass_check.h"
 #include "row_sizes.h"
 #include "sumac/base/log.h"
 
@@ -97,7 +98,9 @@ void StageSolver::residual(Vector<double>& r, const Vector<double>& u) {
 void StageSolver::linearize(const Vector<double>& u) {
   {
     const LogEvent event("stage Jacobian");
-    jacobian_.emplace(problem_.linearize(time_, u, shift_));
+    jacobian_.emplace(has_checked_mass_ ? problem_.linearize(time_, u, shift_)
+                                        : linearize_and_check(problem_, time_, u, shift_));
+    has_checked_mass_ = true;
     shift_of_jacobian_ = shift_;
     has_row_sizes_ = false;
   }

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "basis.h"
-#include "stage_solver.h"
-#include "tableau.h"
+#include <algorithm>
+#include <cmath>
+
+#include "sumac/solvers/time_stepper.h"
 
 namespace sumac::detail {
 
@@ -13,53 +14,50 @@ struct Interval {
   double length;
 };
 
+/// A step h is stable while h^order |lambda| is within reach, for each eigenvalue lambda of
+/// M^-1 dF/du.
+struct StableReach {
+  double for_real = HUGE_VAL;
+  /// The largest for a lambda in any direction.
+  double widest = HUGE_VAL;
+  /// That of the time derivative in the equation.
+  int order = 1;
+};
+
 /// Computes single steps of a scheme, and keeps what one step leaves to the next.
 class Step {
  public:
-  Step(TimeProblem& problem, const TimeOptions& options, LinearSolver<double>& solver,
-       TimeResult& counts);
+  virtual ~Step() = default;
 
-  const Tableau& tableau() const { return tableau_; }
-  bool estimates_error() const { return estimates_error_; }
+  virtual bool is_explicit() const = 0;
+  virtual StableReach stable_reach() const = 0;
+  /// The power of the step in the error estimate, or zero without step control.
+  virtual int error_order() const { return 0; }
 
-  /// Drops the history unless `u` is what the last accepted step gave.
-  void resume(const Vector<double>& u);
+  /// Starts a call of `advance`, and drops the history unless the state is what the last accepted
+  /// step gave. A scheme of second order updates `velocity` in each `accept` of that call.
+  virtual void resume(double time, const Vector<double>& u, Vector<double>* velocity) = 0;
 
   /// Computes the state at the interval's end, and leaves `u` alone. Throws a SolverError if it
   /// fails.
-  void attempt(const Vector<double>& u, const Interval& interval);
+  virtual void attempt(const Vector<double>& u, const Interval& interval) = 0;
   /// The error estimate of the last attempt, relative to the tolerances.
-  double error(const Vector<double>& u, const Interval& interval);
-  /// The largest change of an entry in the last attempt.
-  double change(const Vector<double>& u);
+  virtual double error(const Vector<double>& /*u*/, const Interval& /*interval*/) { return 0; }
+  /// The solution at the end of the last attempt.
+  virtual const Vector<double>& attempted() = 0;
   /// Copies the result of the last attempt to `u`.
-  void accept(Vector<double>& u, const Interval& interval);
+  virtual void accept(Vector<double>& u, const Interval& interval) = 0;
 
- private:
-  void runge_kutta(const Vector<double>& u, const Interval& interval);
-  void bdf2(const Vector<double>& u, const Interval& interval);
-  Vector<double>& slope(std::size_t stage);
-  /// x += factor * sum_j weight(j) F_j, over the first `count` stages.
-  template <class Weight>
-  void add_slopes(Vector<double>& x, double factor, std::size_t count, const Weight& weight);
-
-  TimeProblem& problem_;
-  TimeOptions options_;
-  Tableau tableau_;
-  bool estimates_error_;
-  StageSolver stages_;
-  WorkVectors<double> work_;
-  std::vector<double> weights_;
-  Basis<double> terms_;
-
-  /// The length of the step that led to the present state, if that is known.
-  std::optional<double> last_length_;
-  /// Whether F of the first stage is at hand, from a rejected step or from the last stage before.
-  bool has_first_slope_ = false;
-  bool has_dependent_nodes_ = false;
-  /// The largest magnitude in the last attempt, and in all states before it.
-  double attempted_size_ = 0;
-  double largest_size_ = 0;
+  /// Null unless the equation is of second order, and has a state.
+  virtual const Vector<double>* acceleration() { return nullptr; }
 };
+
+/// The length of the first step, and without step control that of the longest.
+inline double first_step(const TimeOptions& options) {
+  return std::min(options.step, options.max_step.value_or(HUGE_VAL));
+}
+
+/// The largest difference of two entries. It overlooks NaN. Collective.
+double max_distance(const Vector<double>& first, const Vector<double>& second);
 
 }  // namespace sumac::detail

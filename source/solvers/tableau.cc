@@ -97,6 +97,9 @@ Tableau tableau_of(TimeScheme scheme, double theta) {
       return sdirk2();
     case TimeScheme::sdirk3:
       return sdirk3();
+    case TimeScheme::leapfrog:
+    case TimeScheme::generalized_alpha:
+      break;
   }
   throw InputError("TimeStepper: the scheme is none of those in TimeScheme.");
 }

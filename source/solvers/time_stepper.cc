@@ -1,4 +1,4 @@
-// Chooses the steps. step.cc takes them.
+// Chooses the steps. A `Step` takes them.
 
 #include "sumac/solvers/time_stepper.h"
 
@@ -8,9 +8,12 @@
 #include <cmath>
 #include <limits>
 
+#include "first_order_step.h"
+#include "mass_check.h"
+#include "second_order_step.h"
 #include "stability.h"
-#include "step.h"
 #include "sumac/solvers/cg.h"
+#include "time_options.h"
 
 namespace sumac {
 namespace {
@@ -21,34 +24,11 @@ constexpr int steps_before_doubling = 4;
 /// So many steps in a row may miss a scaled tolerance, where no shorter step is left.
 constexpr int max_forced_steps = 3;
 
-double first_step(const TimeOptions& options) {
-  return std::min(options.step, options.max_step.value_or(HUGE_VAL));
-}
-
-const TimeOptions& checked(const TimeOptions& options) {
-  const auto require = [](bool holds, const char* name, double value, const char* demand) {
-    if (!holds || !std::isfinite(value))
-      throw InputError(fmt::format("TimeStepper: {} is {}, but must be {}.", name, value, demand));
-  };
-  const double max_step = options.max_step.value_or(options.step);
-  require(options.step > 0, "step", options.step, "positive and finite");
-  if (max_step != HUGE_VAL) require(max_step > 0, "max_step", max_step, "positive");
-  const double step = first_step(options);
-  const double min_step = options.min_step.value_or(step);
-  require(min_step > 0 && min_step <= step, "min_step", min_step, "positive and at most the step");
-  require(true, "start_time", options.start_time, "finite");
-  require(options.theta >= 0 && options.theta <= 1, "theta", options.theta, "from 0 to 1");
-  require(options.max_newton_iterations > 0, "max_newton_iterations", options.max_newton_iterations,
-          "positive");
-  const bool is_pair = !detail::tableau_of(options.scheme, options.theta).embedded.empty();
-  const auto require_tolerance = [&](const char* name, double value) {
-    require(value >= 0, name, value, "finite and not negative");
-    require(is_pair || value == 0, name, value,
-            "0, as only bogacki_shampine and dormand_prince can control their steps");
-  };
-  require_tolerance("relative_tolerance", options.relative_tolerance);
-  require_tolerance("absolute_tolerance", options.absolute_tolerance);
-  return options;
+std::unique_ptr<detail::Step> make_step(TimeProblem& problem, const TimeOptions& options,
+                                        LinearSolver<double>& solver, TimeResult& counts) {
+  if (detail::is_for_second_order(options.scheme))
+    return std::make_unique<detail::SecondOrderStep>(problem, options, solver, counts);
+  return std::make_unique<detail::FirstOrderStep>(problem, options, solver, counts);
 }
 
 }  // namespace
@@ -60,28 +40,46 @@ void TimeResult::require_success() const {
 class TimeStepper::Run {
  public:
   Run(TimeProblem& problem, const TimeOptions& options, LinearSolver<double>* solver)
-      : options_(checked(options)),
-        step_(problem, options, solver ? *solver : default_solver_, result_),
-        stability_(problem, step_.tableau()),
-        min_step_(options.min_step.value_or(first_step(options) *
-                                            (step_.estimates_error() ? 1e-10 : 1e-3))),
-        limit_(first_step(options)) {
+      : problem_(problem),
+        options_(detail::checked(options)),
+        step_(make_step(problem, options, solver ? *solver : default_solver_, result_)),
+        stability_(problem, step_->stable_reach()),
+        min_step_(options.min_step.value_or(detail::first_step(options) *
+                                            (controls_steps() ? 1e-10 : 1e-3))),
+        limit_(detail::first_step(options)) {
     result_.time = options.start_time;
   }
 
   double time() const { return result_.time; }
 
-  double stability_limit(const Vector<double>& u) { return stability_.estimate(time(), u, limit_); }
+  double stability_limit(const Vector<double>& u) {
+    check_mass(u);
+    return stability_.estimate(time(), u, limit_);
+  }
 
-  TimeResult advance(Vector<double>& u, double end, const decltype(TimeStepper::monitor)& monitor) {
+  const Vector<double>& acceleration() {
+    if (const Vector<double>* present = step_->acceleration()) return *present;
+    throw UsageError(
+        "TimeStepper: there is no acceleration before a call of advance(u, velocity, end_time), "
+        "whose end time may be the start time.");
+  }
+
+  TimeResult advance(Vector<double>& u, Vector<double>* velocity, double end,
+                     const decltype(TimeStepper::monitor)& monitor) {
     if (!std::isfinite(end) || end < time() - time_noise(end))
       throw InputError(fmt::format(
           "TimeStepper: the end time is {}, but must be finite and not before the present time {}.",
           end, time()));
     result_.failure.clear();
-    step_.resume(u);
+    detail::require_order(options_.scheme, velocity != nullptr);
+    if (velocity == &u)
+      throw UsageError("TimeStepper: u and the velocity are the same vector. Give each its own.");
+    if (velocity) velocity->require_layout(*u.index_map(), "The velocity");
+    check_mass(u);
+    step_->resume(time(), u, velocity);
     if (end - time() <= time_noise(end)) result_.time = end;
     while (time() < end && result_.succeeded()) {
+      check_mass(u);  // A monitor may have changed the capacity.
       const detail::Interval interval = next_interval(end);
       if (is_stable(u, interval) && try_step(u, interval) && monitor) monitor(time(), u);
     }
@@ -90,8 +88,26 @@ class TimeStepper::Run {
   }
 
  private:
+  bool controls_steps() const { return step_->error_order() > 0; }
+
+  /// Refuses an M that the scheme cannot take, or on which the problem contradicts itself.
+  void check_mass(const Vector<double>& u) {
+    if (problem_.is_mass_singular()) detail::require_scheme_for_singular_mass(options_);
+    const bool inverts_mass =
+        stability_.has_limit() || detail::is_for_second_order(options_.scheme);
+    if (inverts_mass && !has_checked_mass_matrix_) detail::check_mass_matrix(problem_, u);
+    has_checked_mass_matrix_ = true;
+  }
+
+  /// The end of a message about an unstable step.
+  const char* remedies() const {
+    return detail::is_for_second_order(options_.scheme)
+               ? "Take shorter steps, or generalized_alpha."
+               : "Take shorter steps, step control or an implicit scheme.";
+  }
+
   /// Step control finds the limit of stability by itself.
-  bool watches_stability() const { return !step_.estimates_error() && stability_.has_limit(); }
+  bool watches_stability() const { return !controls_steps() && stability_.has_limit(); }
 
   bool is_stable(const Vector<double>& u, const detail::Interval& interval) {
     if (!watches_stability()) return true;
@@ -99,9 +115,8 @@ class TimeStepper::Run {
     if (interval.length <= limit) return true;
     result_.failure = fmt::format(
         "Time stepping stopped at t = {}, where a step of {:.3g} is unstable. The stability limit "
-        "of this scheme is about {:.3g} there. Take shorter steps, step control or an implicit "
-        "scheme.",
-        time(), interval.length, limit);
+        "of this scheme is about {:.3g} there. {}",
+        time(), interval.length, limit, remedies());
     return false;
   }
 
@@ -112,9 +127,8 @@ class TimeStepper::Run {
     if (length_ > 1.5 * limit)
       result_.failure = fmt::format(
           "Time stepping became unstable before t = {}, with a step of {:.3g}. The stability limit "
-          "of this scheme is about {:.3g} there. Take shorter steps, step control or an implicit "
-          "scheme.",
-          time(), length_, limit);
+          "of this scheme is about {:.3g} there. {}",
+          time(), length_, limit, remedies());
   }
 
   /// Times that differ by less than this differ by rounding alone.
@@ -138,8 +152,8 @@ class TimeStepper::Run {
     try {
       if (interval.end == interval.begin)
         throw SolverError("The step is lost in the rounding of the time.");
-      step_.attempt(u, interval);
-      if (step_.estimates_error()) error = step_.error(u, interval);
+      step_->attempt(u, interval);
+      if (controls_steps()) error = step_->error(u, interval);
     } catch (const SolverError& failure) {
       return reject(interval, 0.5, failure.what());
     }
@@ -150,8 +164,8 @@ class TimeStepper::Run {
     } else if (interval.length > 1e3 * min_step_) {
       forced_steps_ = 0;
     }
-    if (watches_stability()) stability_.note_step(step_.change(u));
-    step_.accept(u, interval);
+    if (watches_stability()) stability_.note_step(detail::max_distance(step_->attempted(), u));
+    step_->accept(u, interval);
     result_.time = interval.end;
     ++result_.steps;
     plan_next(interval.length, error);
@@ -170,23 +184,24 @@ class TimeStepper::Run {
     ++result_.rejected_steps;
     steps_since_rejection_ = 0;
     // Such steps grow for a long time before they overflow, so no retry could undo the harm.
-    const bool may_be_unstable = step_.tableau().is_explicit() && !step_.estimates_error();
+    const bool may_be_unstable = step_->is_explicit() && !controls_steps();
     if (!may_be_unstable && factor * interval.length >= min_step_)
       limit_ = factor * interval.length;
     else
       result_.failure = fmt::format(
           "Time stepping stopped at t = {}, where a step of {:.3g} failed. {} {}", time(),
           interval.length, reason,
-          may_be_unstable ? "An explicit scheme may need a shorter step, or step control."
-                          : "A shorter step would be below min_step.");
+          may_be_unstable
+              ? std::string("An explicit scheme may have become unstable. ") + remedies()
+              : "A shorter step would be below min_step.");
     return false;
   }
 
   void plan_next(double length, double error) {
     ++steps_since_rejection_;
-    if (!step_.estimates_error()) {
+    if (!controls_steps()) {
       if (steps_since_rejection_ % steps_before_doubling == 0)
-        limit_ = std::min(2 * limit_, first_step(options_));
+        limit_ = std::min(2 * limit_, detail::first_step(options_));
       return;
     }
     // Gustafsson's PI controller, whose memory damps the swings at the edge of stability.
@@ -200,14 +215,15 @@ class TimeStepper::Run {
     last_error_ = std::max(error, 1e-4);
   }
 
-  double exponent() const { return 1.0 / step_.tableau().error_order; }
+  double exponent() const { return 1.0 / step_->error_order(); }
 
   static constexpr double safety = 0.9;
 
+  TimeProblem& problem_;
   TimeOptions options_;
   TimeResult result_;
   CG<double> default_solver_;
-  detail::Step step_;
+  std::unique_ptr<detail::Step> step_;
   detail::Stability stability_;
   double min_step_;
   /// The longest that the next step may be.
@@ -216,6 +232,7 @@ class TimeStepper::Run {
   double last_error_ = 1;
   std::int64_t steps_since_rejection_ = 0;
   int forced_steps_ = 0;
+  bool has_checked_mass_matrix_ = false;
 };
 
 TimeStepper::TimeStepper(TimeProblem& problem, const TimeOptions& options)
@@ -230,8 +247,14 @@ TimeStepper& TimeStepper::operator=(TimeStepper&&) noexcept = default;
 TimeStepper::~TimeStepper() = default;
 
 TimeResult TimeStepper::advance(Vector<double>& u, double end_time) {
-  return run_->advance(u, end_time, monitor);
+  return run_->advance(u, nullptr, end_time, monitor);
 }
+
+TimeResult TimeStepper::advance(Vector<double>& u, Vector<double>& velocity, double end_time) {
+  return run_->advance(u, &velocity, end_time, monitor);
+}
+
+const Vector<double>& TimeStepper::acceleration() const { return run_->acceleration(); }
 
 double TimeStepper::time() const { return run_->time(); }
 

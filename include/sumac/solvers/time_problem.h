@@ -5,10 +5,12 @@
 
 namespace sumac {
 
-/// M du/dt + F(t, u) = 0, as a `TimeStepper` sees it. `TransientProblem` makes one from kernels or
-/// pointwise physics; derive from this class for anything else. All calls are collective.
+/// M du/dt + F(t, u) = 0 or M u'' + F(t, u) = 0, as a `TimeStepper` sees it. `TransientProblem`
+/// makes one from kernels or pointwise physics; derive from this class for anything else. All calls
+/// are collective.
 ///
-/// The operators that it returns are references, so keep them as members.
+/// The operators that it returns are references, so keep them as members. `mass`, `mass_matrix` and
+/// `linearize` must have the same M, and the stepper refuses a problem in which they do not.
 class TimeProblem {
  public:
   /// The mass matrix between the free DoFs. Constrained rows and columns are those of the identity.
@@ -28,8 +30,11 @@ class TimeProblem {
   /// Writes the Dirichlet data into `u`.
   virtual void set_dirichlet_values(double /*time*/, Vector<double>& /*u*/) {}
 
-  /// For explicit schemes.
+  /// For explicit schemes, and for those of M u''.
   virtual MassMatrix mass_matrix() = 0;
+  /// Whether some equations have no time derivative. The stepper then refuses the schemes that
+  /// would be wrong. It asks before each step.
+  virtual bool is_mass_singular() { return false; }
 
   /// For implicit schemes: `shift` M + dF/du, which is the identity on constrained rows and
   /// columns.

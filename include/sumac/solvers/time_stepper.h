@@ -24,6 +24,8 @@ enum class TimeScheme {
   bdf2,
   sdirk2,
   sdirk3,
+  leapfrog,           ///< For M u'' + F = 0, and explicit.
+  generalized_alpha,  ///< For M u'' + F = 0, and implicit. With `TimeOptions::spectral_radius`.
 };
 
 struct TimeOptions {
@@ -46,6 +48,9 @@ struct TimeOptions {
   /// Multiplies `absolute_tolerance` by the largest magnitude that the solution has had, once that
   /// is not zero. Step control then does not depend on the unit of `u`.
   bool scale_absolute_tolerance = false;
+  /// The factor by which a step of `TimeScheme::generalized_alpha` damps modes that are far too
+  /// fast for it. At 1 it damps nothing, and is the trapezoidal rule.
+  double spectral_radius = 0.9;
 };
 
 /// How far a stepper has come. The counts run from its start, and are the same on every rank.
@@ -67,8 +72,8 @@ struct TimeResult {
   void require_success() const;
 };
 
-/// Solves M du/dt + F(t, u) = 0. It advances M u with the boundary columns, so it needs no time
-/// derivative of the Dirichlet data.
+/// Solves M du/dt + F(t, u) = 0, or M u'' + F(t, u) = 0. It advances M u with the boundary columns,
+/// so it needs no time derivative of the Dirichlet data.
 class TimeStepper {
  public:
   /// Solves with CG. `problem` must outlive this object.
@@ -84,6 +89,13 @@ class TimeStepper {
   /// `time()` its time. A step leaves the function's values at hanging and periodic nodes.
   /// Collective.
   [[nodiscard]] TimeResult advance(Vector<double>& u, double end_time);
+  /// The same for M u'' + F(t, u) = 0, with `leapfrog` or `generalized_alpha`. Each step updates
+  /// `velocity` along with `u`, before it calls the monitor.
+  [[nodiscard]] TimeResult advance(Vector<double>& u, Vector<double>& velocity, double end_time);
+
+  /// u'' of the state at `time()`, with its Dirichlet entries. It holds until the next step, and
+  /// may cost a solve with M. Collective.
+  const Vector<double>& acceleration() const;
 
   double time() const;
 

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "sumac/physics/detail/law_inputs.h"
+
+namespace sumac {
+namespace detail {
+
+/// A template of its own, so that all multigrid levels together give one error.
+template <class Kept>
+void refuse_misplaced_capacity() {
+  static_assert(!sizeof(Kept),
+                "sumac: capacity(c) multiplies the time derivative, so only a TransientProblem "
+                "takes it, and not in a std::vector. For a term c u, write mass(c).");
+}
+
+/// `Kept` is a double, a `Coefficient` or a `PointData`.
+template <class Kept>
+struct Capacity : Form {
+  Kept value;
+
+  template <class Element, class Inputs>
+  std::unique_ptr<Term<typename Element::Number>> bind(const MatrixFree<Element>& /*matrix_free*/,
+                                                       Inputs& /*inputs*/) const {
+    refuse_misplaced_capacity<Kept>();
+    return nullptr;
+  }
+};
+
+template <class Term>
+inline constexpr bool is_capacity = false;
+template <class Kept>
+inline constexpr bool is_capacity<Capacity<Kept>> = true;
+
+}  // namespace detail
+
+/// Among the terms of a `TransientProblem`, the factor c of du/dt or of u''. M is then the integral
+/// of c u v. c is a number, a `Tensor` with one for each component, a `coefficient(function)` of
+/// either, or a `PointData`. It may be zero, but not negative.
+template <class C>
+auto capacity(const C& c) {
+  if constexpr (std::is_arithmetic_v<C>) {
+    return detail::Capacity<double>{{}, static_cast<double>(c)};
+  } else {
+    static_assert(!std::is_convertible_v<C, Parameter>,
+                  "sumac: a capacity cannot refer to a variable. To change it, give a PointData, "
+                  "and call update() on the problem.");
+    return detail::Capacity<detail::KeptForLaw<C>>{{}, detail::keep_for_law(c)};
+  }
+}
+
+}  // namespace sumac

@@ -1,0 +1,1 @@
+sumac_sources(sumac problems transient_mass.cc)

@@ -1,0 +1,89 @@
+#include "sumac/problems/detail/transient_mass.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "sumac/fields/detail/reactions.h"
+
+namespace sumac::detail {
+namespace {
+
+void require_capacity_in_range(double least, double largest) {
+  if (!(least >= 0 && std::isfinite(largest)))
+    throw InputError(fmt::format(
+        "TransientProblem: the capacity has the value {}, but must be finite and not negative.",
+        least >= 0 ? largest : least));
+}
+
+}  // namespace
+
+void require_capacity_entries(int n_entries, int n_components, bool allows_components) {
+  if (n_entries == 1) return;
+  if (n_entries != n_components)
+    throw InputError(
+        fmt::format("TransientProblem: the capacity has {} entries, but must have one, or as many "
+                    "as the field has components, which is {}.",
+                    n_entries, n_components));
+  if (!allows_components)
+    throw InputError(
+        "TransientProblem: on an AnyElement, all components share one capacity. To give each its "
+        "own, name the degree with Element or SimplexElement.");
+}
+
+const Operator<double>& TransientMass::matrix() {
+  if (matrix_) return *matrix_;
+  update();  // The user may have filled the data since the problem was made.
+  return matrix_.emplace(bind_());
+}
+
+TimeProblem::MassMatrix TransientMass::with_preconditioner() {
+  if (is_singular()) return {matrix(), {}, false};
+  if (!is_jacobi_current_) jacobi_ = Jacobi<double>(matrix().diagonal());
+  is_jacobi_current_ = true;
+  return {matrix(), std::as_const(*jacobi_), is_diagonal_};
+}
+
+bool TransientMass::is_singular() {
+  if (data_) matrix();
+  return is_singular_;
+}
+
+void TransientMass::add_to_all_rows(Vector<double>& r, const Vector<double>& rate) {
+  rate.require_layout(*r.index_map(), "The rate");
+  Vector<double> product(r.index_map());
+  apply_to_all_rows(matrix().terms(), product, rate);
+  r.add(1, product);
+  if (!has_constraints(*matrix().terms().front()->domain().space)) return;
+  // The offsets of constraints are no part of a rate.
+  apply_to_all_rows(matrix().terms(), product, Vector<double>(r.index_map()));
+  r.add(-1, product);
+}
+
+void TransientMass::update() {
+  if (!data_) return;
+  inspect(*data_);
+  if (matrix_) matrix_->update();
+  is_jacobi_current_ = false;
+}
+
+bool TransientMass::has_constraints(const SpaceArrays& space) {
+  return mpi::max(space.index_map->communicator(), space.constraints.nodes.size()) > 0;
+}
+
+void TransientMass::inspect(double capacity) {
+  require_capacity_in_range(capacity, capacity);
+  is_singular_ = capacity == 0;
+}
+
+void TransientMass::inspect(const PointData<double>& capacity) {
+  if (!data_) data_ = capacity;
+  is_singular_ = false;
+  for (int entry = 0; entry < capacity.n_entries(); ++entry) {
+    const double least = capacity.min(entry);
+    require_capacity_in_range(least, capacity.max(entry));
+    is_singular_ = is_singular_ || least == 0;
+  }
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,104 @@
+#include "mass_check.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "row_sizes.h"
+#include "sumac/linalg/detail/entrywise.h"
+
+namespace sumac::detail {
+namespace {
+
+/// Relative to the size of a row. It lets an operator run in single precision.
+constexpr double mass_tolerance = 1e-4;
+
+/// With a shift that is so many times larger, M stands out in stiff rows too.
+constexpr double shift_contrast = 1e6;
+
+/// Zeroes the entries of `noise` on constrained rows: there `mass` gave zero, and a matrix acted as
+/// the identity.
+void zero_constrained_rows(Vector<double>& noise, const Vector<double>& by_mass,
+                           const Vector<double>& by_matrix) {
+  double* x = noise.view().data();
+  const double* m = by_mass.view().data();
+  const double* a = by_matrix.view().data();
+  for_each_entry(
+      "zero constrained rows", noise.view().size(), KOKKOS_LAMBDA(std::size_t i) {
+        if (m[i] == 0 && a[i] == x[i]) x[i] = 0;
+      });
+}
+
+/// A random vector that is zero on constrained rows, and room for its products.
+struct MassProbe {
+  MassProbe(TimeProblem& problem, OperatorRef<double> matrix, const Vector<double>& u)
+      : x(u.index_map()), by_mass(u.index_map()), by_matrix(u.index_map()), spare(u.index_map()) {
+    // The offsets of constraints make `mass` affine, and must not drown the probe.
+    problem.mass(spare, x);
+    size = spare.max_norm() > 0 ? std::fmax(u.max_norm(), 1) : 1;
+    randomize(x, 4);
+    x.scale(size);
+    problem.mass(by_mass, x);
+    matrix.vmult(by_matrix, x);
+    zero_constrained_rows(x, by_mass, by_matrix);
+    problem.mass(by_mass, x);
+    by_mass.add(-1, spare);
+  }
+
+  /// Throws unless `by_matrix`, which holds a difference now, is negligible.
+  void require_agreement(const char* member) const {
+    const double difference = by_matrix.max_norm() / size;
+    // The step itself will meet a number that is not finite, and name the fault.
+    if (difference > mass_tolerance && std::isfinite(difference))
+      throw UsageError(fmt::format(
+          "TimeStepper: the problem's mass() and {}() have different mass matrices. To multiply "
+          "the time derivative by a coefficient, give TransientProblem the term capacity(c). For "
+          "any other M, override mass(), mass_matrix() and linearize() together.",
+          member));
+  }
+
+  double size = 1;
+  Vector<double> x;
+  Vector<double> by_mass;
+  Vector<double> by_matrix;
+  Vector<double> spare;
+};
+
+}  // namespace
+
+void check_mass_matrix(TimeProblem& problem, const Vector<double>& u) {
+  const LogEvent event("mass check");
+  const TimeProblem::MassMatrix mass = problem.mass_matrix();
+  MassProbe probe(problem, mass.matrix, u);
+  if (mass.is_diagonal) {
+    mass.preconditioner.vmult(probe.by_matrix, probe.by_mass);
+    probe.by_matrix.add(-1, probe.x);
+  } else {
+    mass.matrix.vmult(probe.by_matrix, probe.x);
+    probe.by_matrix.add(-1, probe.by_mass);
+    measure_rows(probe.spare, mass.matrix, probe.x, probe.by_mass);
+    scale_rows(probe.by_matrix, probe.by_matrix, probe.spare);
+  }
+  probe.require_agreement("mass_matrix");
+}
+
+OperatorRef<double> linearize_and_check(TimeProblem& problem, double time, const Vector<double>& u,
+                                        double shift) {
+  const LogEvent event("mass check");
+  const double large_shift = shift_contrast * shift;
+  const OperatorRef<double> heavy = problem.linearize(time, u, large_shift);
+  MassProbe probe(problem, heavy, u);
+  heavy.vmult(probe.by_matrix, probe.x);
+  probe.by_matrix.add(shift - large_shift, probe.by_mass);
+  Vector<double> row_sizes(u.index_map());
+  measure_rows(row_sizes, heavy, probe.by_mass, probe.spare);
+
+  const OperatorRef<double> jacobian = problem.linearize(time, u, shift);
+  jacobian.vmult(probe.spare, probe.x);
+  probe.by_matrix.add(-1, probe.spare);
+  scale_rows(probe.by_matrix, probe.by_matrix, row_sizes);
+  probe.require_agreement("linearize");
+  return jacobian;
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,1 @@
+sumac_add_tests(problems capacity.cc)
