@@ -1,4 +1,4 @@
-sumac_sources(sumac_host fields adaptivity.cc host_fields.cc kelly_indicator.cc)
+sumac_sources(sumac_host fields adaptivity.cc host_fields.cc kelly_indicator.cc point_transfer.cc)
 sumac_sources(sumac fields
               dirichlet_data.cc face_gradients.cc field.cc grid_sampler.cc interpolate.cc nodal_average.cc nodes.cc
               norms.cc reactions.cc sample_grid.cc tabulate.cc)

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <cstring>
 
-#include "../mesh/cell_locator.h"
 #include "../mesh/mesh_state.h"
 #include "../mesh/tensor_grid.h"
 #include "../space/cell_values.h"
+#include "adapted_cells.h"
 #include "sumac/base/detail/simplex.h"
 #include "sumac/base/log.h"
 #include "sumac/fields/detail/host_fields.h"
@@ -99,35 +99,11 @@ std::vector<double> transfer(const Forest& old_forest, const SpaceArrays& old_sp
       old_space.n_components != space.n_components)
     throw UsageError(
         "A transfer needs spaces with the same element, on meshes of the same origin.");
-  const int dim = forest.dimension;
   const int n = space.n_components;
   const std::size_t cell_size = nodes_per_cell(space) * n;
   CellReader read(old_space, old_values);
   ChildTransfer children(space.element());
-
-  // The children of a merged cell were all on one rank. No answer means that the cell is too far.
-  const CellLocator locator(old_forest);
-  const auto& old_keys = old_forest.keys;
-  const auto interpolate = [&](const CellKey& key, std::vector<double>& answer) {
-    const std::size_t cell = locator.local_cell(key);
-    const std::size_t last = cell + (1 << dim) - 1;
-    const int n_splits = key.level - old_keys[cell].level;
-    if (n_splits == 0 || n_splits == 1) {
-      const auto& values =
-          n_splits == 0 ? read(cell) : children.split(key.child_number(dim, key.level), read(cell));
-      answer.insert(answer.end(), values.begin(), values.end());
-    } else if (n_splits == -1 && last < old_keys.size() &&
-               old_keys[last] == key.child(dim, last - cell)) {
-      answer.resize(answer.size() + cell_size);
-      for (int child = 0; child < 1 << dim; ++child)
-        children.merge(child, read(cell + child), &answer[answer.size() - cell_size]);
-    }
-  };
-  const auto answers = ask<double>(forest.comm, forest.keys, locator, interpolate);
-  mpi::fail_together(forest.comm, [&] {
-    if (answers.values.size() != forest.keys.size() * cell_size)
-      throw UsageError("The meshes are more than one level apart. Transfer after each adaptation.");
-  });
+  const auto answers = transfer_cells(old_forest, forest, cell_size, read, children);
 
   std::vector<double> values(space.index_map->n_owned());
   for (std::size_t cell = 0; cell < forest.keys.size(); ++cell)

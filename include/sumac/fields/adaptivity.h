@@ -4,6 +4,7 @@
 
 #include "sumac/fields/detail/adaptivity.h"
 #include "sumac/fields/detail/field.h"
+#include "sumac/matrix_free/matrix_free.h"
 
 namespace sumac {
 namespace detail {
@@ -13,6 +14,26 @@ Vector<Number> from_local_values(const SpaceArrays& space, const std::vector<dou
   Vector<Number> vector(space.index_map);
   vector.copy_from_host({values.data(), values.data() + space.index_map->n_owned()});
   return vector;
+}
+
+template <class Element, class Number>
+Vector<Number> carry_over(const MatrixFree<Element>& from, const MatrixFree<Element>& to,
+                          const Vector<Number>& u) {
+  const auto values = transfer(from.space(), to.space(), local_values(*from.space().arrays(), u));
+  return from_local_values<Number>(*to.space().arrays(), values);
+}
+
+template <class Element, class Number>
+PointData<Number> carry_over(const MatrixFree<Element>& from, const MatrixFree<Element>& to,
+                             const PointData<Number>& data) {
+  data.require_domain(*from.domain());
+  const auto old_numbers = data.copy_to_host();
+  const auto numbers =
+      transfer_points(from.space().mesh().state(), to.space().mesh().state(), from.domain()->rule,
+                      data.n_entries(), {old_numbers.begin(), old_numbers.end()});
+  auto carried = to.create_point_data(data.n_entries());
+  carried.copy_from_host({numbers.begin(), numbers.end()});
+  return carried;
 }
 
 }  // namespace detail
@@ -58,6 +79,19 @@ template <int dim, class... Numbers>
   FunctionSpace<dim> adapted = detail::adapt(space, marks, functions);
   [[maybe_unused]] const std::vector<double>* next = functions.data();
   ((vectors = detail::from_local_values<Numbers>(*adapted.arrays(), *next++)), ...);
+  return adapted;
+}
+
+/// The same for a `MatrixFree`, whose options the result has too. Each of `data` is a `Vector`, or
+/// a `PointData` of `matrix_free`, and is replaced by one of the result. A point gets the entries
+/// of the nearest old point, so cells that are kept keep their numbers, and no new extremes arise.
+template <class Element, class... Arrays>
+[[nodiscard]] MatrixFree<Element> adapt(const MatrixFree<Element>& matrix_free,
+                                        const std::vector<Mark>& marks, Arrays&... data) {
+  MatrixFree<Element> adapted(adapt(matrix_free.space(), marks), matrix_free.options());
+  // Nothing is replaced until all has been carried over. Braces order the collective calls.
+  std::tuple<Arrays...> carried{detail::carry_over(matrix_free, adapted, data)...};
+  std::tie(data...) = std::move(carried);
   return adapted;
 }
 

@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "sumac/base/detail/cell_rule.h"
 #include "sumac/space/function_space.h"
 
 namespace sumac::detail {
@@ -38,6 +39,12 @@ Marking mark_cells(const MeshState& mesh, const std::vector<double>& indicators,
 template <int dim>
 std::vector<double> transfer(const FunctionSpace<dim>& from, const FunctionSpace<dim>& to,
                              const std::vector<double>& local_values);
+
+/// Carries [cell][point of the rule][entry] to a mesh that is one `Mesh::adapt` away. Each point
+/// gets the entries of the nearest old point of its cell, or of the cell's parent or children.
+std::vector<double> transfer_points(const MeshState& from, const MeshState& to,
+                                    const CellRule& rule, int n_entries,
+                                    const std::vector<double>& numbers);
 
 /// The same space on the adapted mesh. Each of `functions` is replaced by its transfer.
 template <int dim>
