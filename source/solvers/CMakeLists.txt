@@ -3,7 +3,7 @@ sumac_sources(sumac solvers
               progress.cc richardson.cc row_sizes.cc watchdog.cc)
 sumac_sources(sumac eigen block_operators.cc eigen_verdict.cc lobpcg.cc search_space.cc)
 sumac_sources(sumac newton_and_time
-              continuation.cc correction_gauge.cc newton.cc newton_iterate.cc stability.cc
-              stage_solver.cc step.cc tableau.cc time_stepper.cc
+              continuation.cc correction_gauge.cc newton.cc newton_iterate.cc newton_predictor.cc
+              stability.cc stage_solver.cc step.cc tableau.cc time_stepper.cc
               dirichlet_motion.cc first_order_step.cc mass_check.cc second_order_step.cc
               time_options.cc)

@@ -10,10 +10,12 @@
 
 #include "correction_gauge.h"
 #include "newton_iterate.h"
+#include "newton_predictor.h"
 #include "progress.h"
 #include "sumac/base/error.h"
 #include "sumac/base/log.h"
 #include "sumac/base/mpi.h"
+#include "sumac/solvers/cg.h"
 
 namespace sumac {
 namespace {
@@ -62,10 +64,12 @@ class NewtonSolve {
         u_(u),
         work_(work),
         progress_("Newton", options.rule, /*default_limit=*/50, options.monitor),
+        prediction_(detail::predict(options, solver, problem, u, work)),
         iterate_(problem, solver.null_space, u, work),
         first_size_(u.l2_norm()),
-        first_residual_(iterate_.residual()),
-        inner_(solver.rule) {
+        first_residual_(prediction_.is_taken ? prediction_.first_residual : iterate_.residual()),
+        inner_(solver.rule),
+        linear_iterations_(prediction_.linear_iterations) {
     progress_.start(first_residual_, first_residual_,
                     std::max(4 * machine_epsilon * first_residual_, underflow_level));
     progress_.aim_at(-1);  // Only `finish` declares a success from now on.
@@ -75,6 +79,7 @@ class NewtonSolve {
   }
 
   NewtonResult run() {
+    if (prediction_.is_taken) count_prediction();
     while (progress_.running()) {
       has_jacobian_ = false;
       bool has_step = false;
@@ -103,6 +108,17 @@ class NewtonSolve {
  private:
   /// `hidden` says that the residual's norm cannot tell, and that the correction is large.
   enum class Verdict { solved, unsolved, hidden };
+
+  /// The predictor is the first step. Only the next Jacobian can tell if it has settled u.
+  void count_prediction() {
+    progress_.advance(iterate_.residual());
+    const bool can_check = options_.rule.check_correction && progress_.running();
+    if (meets_rule() && (!can_check || iterate_.residual() == 0)) return finish();
+    if (meets_rule()) return turn_careful();
+    if (options_.inexact)
+      inner_.relative_tolerance =
+          forcing_term(iterate_.residual(), first_residual_, progress_.target());
+  }
 
   SolverResult find_step(OperatorRef<double> J, PreconditionerRef<double> P) {
     Vector<double>& step = iterate_.step();
@@ -133,9 +149,7 @@ class NewtonSolve {
       if (verdict == Verdict::hidden && !is_careful_) return turn_careful();
     }
 
-    const bool has_moved = iterate_.search_line(
-        [&](const Vector<double>& r, double norm) { return is_careful_ ? gauge(r) : norm; });
-    if (!has_moved) {
+    if (!move(gauge, /*has_overshot=*/!(after < before))) {
       // A law with a kink, or with cancellation inside, has a noise that no difference shows.
       if (meets_rule() && is_step_exact_ && step_length_ <= std::cbrt(machine_epsilon) * size())
         return finish();
@@ -149,6 +163,16 @@ class NewtonSolve {
     }
     if (options_.inexact && !is_careful_)
       inner_.relative_tolerance = forcing_term(iterate_.residual(), before, progress_.target());
+  }
+
+  /// CG tells that the Jacobian is symmetric, so that there is an energy. A load step goes by that
+  /// from the first full step on that raises the residual.
+  bool move(const CorrectionGauge& gauge, bool has_overshot) {
+    if (has_overshot && prediction_.is_load_step && dynamic_cast<CG<double>*>(&solver_))
+      follows_energy_ = true;
+    if (follows_energy_ && !meets_rule() && iterate_.search_energy()) return true;
+    return iterate_.search_line(
+        [&](const Vector<double>& r, double norm) { return is_careful_ ? gauge(r) : norm; });
   }
 
   /// Whether a long step that lowers the residual calls for a correction as long as itself. It has
@@ -248,15 +272,17 @@ class NewtonSolve {
   Vector<double>& u_;
   detail::WorkVectors<double>& work_;
   detail::Progress progress_;
+  detail::Prediction prediction_;
   NewtonIterate iterate_;
   double first_size_;
   double first_residual_;
 
   StoppingRule inner_;
-  int linear_iterations_ = 0;
+  int linear_iterations_;
   std::string note_;
   bool has_jacobian_ = false;
   bool is_careful_ = false;
+  bool follows_energy_ = false;
   /// The norm of the latest step, or zero if its solve failed.
   double step_length_ = 0;
   /// Whether that step comes from a careful solve that converged.

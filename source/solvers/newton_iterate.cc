@@ -1,5 +1,6 @@
 #include "newton_iterate.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -31,13 +32,48 @@ bool NewtonIterate::search_line(const Merit& merit) {
     // Far from its root, a step shrinks u^p or exp(u) by a factor between 1/4 and 1/e.
     const bool is_creeping = halvings == 0 && after > 0.2 * before && after < 0.5 * before;
     if (std::exchange(was_creeping_, is_creeping) && is_creeping) lengthen_step(merit, after);
-    u_.copy_from(trial_);
-    r_.swap(trial_r_);
-    residual_ = trial_residual_;
-    trial_length_ = 0;
+    move_to_trial();
     return true;
   }
   return false;
+}
+
+// The energy's slope along the step is -step . F. Regula falsi looks for its zero, and keeps away
+// from the ends of the bracket, at which it would stick where the slope has a kink.
+bool NewtonIterate::search_energy() {
+  constexpr int max_trials = 30;
+  const double first_descent = step_.dot(r_);
+  if (!(first_descent > 0)) return false;
+  double short_length = 0;
+  double short_descent = 1;
+  double long_length = 1;
+  double long_descent = 0;
+  double length = 1;
+  for (int trials = 0; trials < max_trials; ++trials) {
+    if (trial_length_ != length) try_length(length);
+    const double descent = step_.dot(trial_r_) / first_descent;
+    if (std::isfinite(trial_residual_) && descent >= -0.1) {
+      if (length == 1 || descent <= 0.3) {
+        move_to_trial();
+        return true;
+      }
+      short_length = length;
+      short_descent = descent;
+    } else {
+      long_length = length;
+      long_descent = std::isfinite(descent) ? descent : -short_descent;
+    }
+    const double share = std::clamp(short_descent / (short_descent - long_descent), 0.2, 0.8);
+    length = short_length + share * (long_length - short_length);
+  }
+  return false;
+}
+
+void NewtonIterate::move_to_trial() {
+  u_.copy_from(trial_);
+  r_.swap(trial_r_);
+  residual_ = trial_residual_;
+  trial_length_ = 0;
 }
 
 // The best length may lie beyond the nearest root, and half of it does not.

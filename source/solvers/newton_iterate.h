@@ -32,6 +32,11 @@ class NewtonIterate {
   /// NaN never does. Returns whether it has moved.
   bool search_line(const Merit& merit);
 
+  /// The same for an F that is the gradient of an energy: it moves to near the least energy along
+  /// the step. Across the kinks of a law, as in plasticity, that allows far longer steps than the
+  /// residual's norm does.
+  bool search_energy();
+
   /// The rounding error of F near u, in the spare vector. Overwrites the trial of a step.
   const Vector<double>& rounding_error();
 
@@ -40,6 +45,7 @@ class NewtonIterate {
  private:
   double evaluate(Vector<double>& r, const Vector<double>& u) const;
   double try_length(double length);
+  void move_to_trial();
   void lengthen_step(const Merit& merit, double after_full_step);
 
   const NewtonCallbacks& problem_;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "sumac/physics/residual.h"
+#include "sumac/problems/detail/history.h"
+#include "sumac/problems/detail/known_solutions.h"
 #include "sumac/problems/detail/linearization.h"
 
 namespace sumac {
@@ -19,7 +21,10 @@ class NonlinearProblem {
   template <class Choice, class Element, class... Terms>
   NonlinearProblem(const Choice& choice, const MatrixFree<Element>& matrix_free,
                    const Terms&... terms)
-      : residual_(matrix_free, terms...), linearization_(choice, matrix_free, terms...) {}
+      : residual_(matrix_free, terms...),
+        linearization_(choice, matrix_free, terms...),
+        history_updates_(matrix_free, terms...),
+        known_solutions_(matrix_free.domain()->constraints) {}
 
   /// What the laws see as `at.time()`.
   double time = 0;
@@ -40,6 +45,22 @@ class NonlinearProblem {
     return detail::dirichlet_sums(residual_.space_arrays(), groups, r);
   }
 
+  /// Accepts `u` as the state from which the next step starts, and advances the history of each law
+  /// that has
+  ///
+  ///     template <class U, class Gradient, class At>
+  ///     SUMAC_FUNCTION auto next_history(const U& u, const Gradient& grad_u, const At& at) const;
+  ///
+  /// Its first coefficient is a `PointData`, which that result replaces. No other call changes it.
+  void commit(const Vector<double>& u) {
+    u.require_layout(*residual_.index_map(), "The vector to commit");
+    history_updates_.apply(u, time);
+    known_solutions_.set_committed(u);
+  }
+
+  /// Sets `u` to what was last committed, with the Dirichlet values of that step.
+  void roll_back(Vector<double>& u) const { known_solutions_.restore_committed(u); }
+
   /// Stores the Jacobian at `u`, and readies its preconditioner. The first call sets both up.
   void linearize(const Vector<double>& u) {
     preconditioner_.reset();
@@ -58,6 +79,10 @@ class NonlinearProblem {
     return *preconditioner_;
   }
 
+  /// \cond INTERNAL
+  detail::KnownSolutions& known_solutions() { return known_solutions_; }
+  /// \endcond
+
  private:
   void require_linearization() const {
     if (!preconditioner_)
@@ -66,6 +91,8 @@ class NonlinearProblem {
 
   Residual<double> residual_;
   detail::Linearization linearization_;
+  detail::HistoryUpdates history_updates_;
+  detail::KnownSolutions known_solutions_;
   const Operator<double>* jacobian_ = nullptr;
   std::optional<PreconditionerRef<double>> preconditioner_;
 };

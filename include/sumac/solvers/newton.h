@@ -24,7 +24,23 @@ struct NewtonCallbacks {
   std::function<void(const Vector<double>& u, const Use& use)> linearize;
   /// `OperatorRef::complete` of the last Jacobian.
   std::function<void(Vector<double>& u)> complete;
+
+  // These are empty unless the problem has `KnownSolutions`.
+  std::function<const Vector<double>*(const Vector<double>& u, Vector<double>& change,
+                                      Vector<double>& work)>
+      origin_of;
+  /// `Operator::vmult_plain` of the last Jacobian.
+  std::function<void(Vector<double>& dst, const Vector<double>& src)> apply_plain;
 };
+
+template <class Problem, class = void>
+inline constexpr bool has_known_solutions = false;
+template <class Problem>
+inline constexpr bool has_known_solutions<
+    Problem, std::void_t<decltype(std::declval<Problem&>().known_solutions()),
+                         decltype(&std::decay_t<
+                                  decltype(std::declval<Problem&>().jacobian())>::vmult_plain)>> =
+    true;
 
 /// Collective. Whether any rank has hanging or periodic nodes.
 bool has_dependent_nodes(const Vector<double>& u);
@@ -46,6 +62,9 @@ class Newton {
   ///     void linearize(const Vector<double>& u);
   ///     jacobian();        // the operator at the last linearization
   ///     preconditioner();  // for it
+  ///
+  /// If `u` is the last or the committed solution of a `NonlinearProblem` but for its Dirichlet
+  /// values, the first step solves the linearization at that solution for their change.
   template <class Problem>
   [[nodiscard]] NewtonResult solve(Problem& problem, Vector<double>& u) {
     detail::NewtonCallbacks erased;
@@ -55,7 +74,16 @@ class Newton {
       if (use) use(problem.jacobian(), problem.preconditioner());
     };
     erased.complete = [&](auto& x) { OperatorRef<double>(problem.jacobian()).complete(x); };
-    return iterate(erased, u);
+    if constexpr (detail::has_known_solutions<Problem>) {
+      erased.origin_of = [&](const auto& guess, auto& change, auto& work) {
+        return problem.known_solutions().origin_of(guess, change, work);
+      };
+      erased.apply_plain = [&](auto& y, const auto& x) { problem.jacobian().vmult_plain(y, x); };
+    }
+    NewtonResult result = iterate(erased, u);
+    if constexpr (detail::has_known_solutions<Problem>)
+      if (result.converged()) problem.known_solutions().set_latest(u);
+    return result;
   }
 
   /// Solves F(time, u) = 0 from a guess that is too far for `solve`, or whose Jacobian is singular.

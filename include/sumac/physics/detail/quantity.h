@@ -39,6 +39,23 @@ struct Quantity {
         },
         coefficients);
   }
+
+  /// Collective. The same quantity with its functions tabulated, for many evaluations on `domain`.
+  template <int dim, class Number>
+  auto with_tables(const DomainPointer<Number>& domain) const {
+    [[maybe_unused]] SameInputs inputs;
+    const auto tabulated = [&](const auto& kept) {
+      if constexpr (std::is_same_v<decltype(kept), const Parameter&>)
+        return kept;
+      else
+        return resolve<dim>(domain, inputs, kept);
+    };
+    return std::apply(
+        [&](const auto&... kept) {
+          return Quantity<Function, decltype(tabulated(kept))...>{function, {tabulated(kept)...}};
+        },
+        coefficients);
+  }
 };
 
 }  // namespace sumac::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "sumac/matrix_free/detail/device_constraints.h"
+
+namespace sumac::detail {
+
+/// The solutions of a problem from which Newton's method can predict the next one: the latest, and
+/// the one that was committed. All calls are collective.
+class KnownSolutions {
+ public:
+  explicit KnownSolutions(std::shared_ptr<const DeviceConstraints<double>> constraints)
+      : constraints_(std::move(constraints)) {}
+
+  void set_latest(const Vector<double>& u);
+  void set_committed(const Vector<double>& u);
+  void restore_committed(Vector<double>& u) const;
+
+  /// The known solution that differs from `u` in Dirichlet values at most, or null if there is
+  /// none. It leaves `u` minus that solution in `change`, and overwrites `work`.
+  const Vector<double>* origin_of(const Vector<double>& u, Vector<double>& change,
+                                  Vector<double>& work) const;
+
+ private:
+  std::shared_ptr<const DeviceConstraints<double>> constraints_;
+  /// Each has no layout until it is set.
+  Vector<double> latest_;
+  Vector<double> committed_;
+};
+
+}  // namespace sumac::detail
