@@ -30,6 +30,13 @@ add_test(NAME Example.neo_hookean_converges_quadratically
          COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_quadratic.py
                  $<TARGET_FILE:example-neo_hookean>)
 
+# The shear stress is k c / r, where k is the yield stress in shear and c the radius of the plastic
+# zone. So the force is k c 5 pi / 2, and the rod has moved by k c ln(2) / mu, plus
+# 3 k (c ln(c / 10) - c + 10) / H once c > 10. The last step is elastic.
+sumac_check_example(Example.plasticity 2 example-plasticity
+                    EXPECT "0.01 mm=8.72" "0.03 mm=14.3" "0.05 mm=15.9" "0.07 mm=17.2"
+                           "0.065 mm=12.9")
+
 foreach(ranks 1 3)
   sumac_check_example(Example.helmholtz_on_${ranks} ${ranks} example-helmholtz
                       EXPECT "343 DoFs=0.02054393316379366" "2197 DoFs=0.02052685135688787"
