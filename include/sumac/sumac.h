@@ -4,11 +4,13 @@
 
 #include "sumac/base/log.h"
 #include "sumac/base/runtime.h"
+#include "sumac/base/shutdown.h"
 #include "sumac/fields/adaptivity.h"
 #include "sumac/fields/component_sums.h"
 #include "sumac/fields/dirichlet_data.h"
 #include "sumac/fields/interpolate.h"
 #include "sumac/fields/norms.h"
+#include "sumac/io/files.h"
 #include "sumac/io/output.h"
 #include "sumac/io/time_series.h"
 #include "sumac/linalg/transposer.h"

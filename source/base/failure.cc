@@ -5,7 +5,7 @@
 
 namespace sumac::detail {
 
-UncaughtReport uncaught_report;
+FailureReport failure_report;
 
 // Kokkos throws a plain std::runtime_error, which has these words in all of its versions. So does
 // the error that `fail_together` makes of a std::bad_alloc.
@@ -15,3 +15,5 @@ bool is_out_of_memory(const std::exception& error) {
 }
 
 }  // namespace sumac::detail
+
+void sumac::set_failure_report(const FailureReport& report) { detail::failure_report = report; }

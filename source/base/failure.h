@@ -2,8 +2,9 @@
 
 // How failures that no rank catches are told apart and reported.
 
-#include <cstdlib>
 #include <exception>
+
+#include "sumac/base/shutdown.h"
 
 namespace sumac::detail {
 
@@ -11,15 +12,7 @@ namespace sumac::detail {
 /// `mpi::fail_together` has passed on.
 bool is_out_of_memory(const std::exception& error);
 
-/// What the `sumac` command changes in the `Runtime`'s report of an uncaught exception.
-struct UncaughtReport {
-  /// Replaces the line that reports a lack of memory, unless it is null.
-  const char* out_of_memory_line = nullptr;
-  int out_of_memory_status = EXIT_FAILURE;
-  /// Runs after the message, on each rank that has such an exception.
-  void (*before_exit)() = nullptr;
-};
-
-extern UncaughtReport uncaught_report;
+/// See `set_failure_report`.
+extern FailureReport failure_report;
 
 }  // namespace sumac::detail

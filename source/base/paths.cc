@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "sumac/base/error.h"
+#include "sumac/base/shutdown.h"
 
 namespace sumac::detail {
 
@@ -79,3 +80,7 @@ PendingProfile& pending_profile() {
 }
 
 }  // namespace sumac::detail
+
+void sumac::cancel_profile() { detail::pending_profile().path.clear(); }
+
+bool sumac::profile_has_failed() { return detail::pending_profile().has_failed; }

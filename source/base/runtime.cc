@@ -113,7 +113,7 @@ Uncaught current_failure() {
 [[noreturn]] void report_uncaught_exception() {
   session.spare = std::vector<char>();
   flush_output();
-  const detail::UncaughtReport& report = detail::uncaught_report;
+  const FailureReport& report = detail::failure_report;
   const Uncaught failure = current_failure();
   const int rank = mpi::rank(session.comm);
   const std::optional<int> first = roll_call(true);

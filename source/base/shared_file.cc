@@ -14,6 +14,7 @@
 #include "exchange.h"
 #include "paths.h"
 #include "sumac/base/error.h"
+#include "sumac/base/shutdown.h"
 
 namespace sumac::detail {
 namespace {
@@ -45,19 +46,6 @@ std::string read_file(const std::string& path) {
   if (!file || std::ferror(file.get()))
     throw InputError(fmt::format("Cannot read {}: {}.", path, std::strerror(errno)));
   return contents;
-}
-
-std::string read_on_root(const std::string& path, MPI_Comm comm) {
-  std::string contents;
-  mpi::fail_together(comm, [&] {
-    if (mpi::rank(comm) == 0) contents = read_file(path);
-  });
-  broadcast(comm, contents);
-  return contents;
-}
-
-void remove_unfinished_file() {
-  if (const char* draft = unfinished_file) unlink(draft);
 }
 
 SharedFile::SharedFile(std::string path, MPI_Comm comm) : path_(std::move(path)), comm_(comm) {
@@ -116,3 +104,7 @@ void SharedFile::commit() {
 }
 
 }  // namespace sumac::detail
+
+void sumac::remove_unfinished_file() {
+  if (const char* draft = detail::unfinished_file) unlink(draft);
+}

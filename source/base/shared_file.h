@@ -12,13 +12,6 @@ namespace sumac::detail {
 /// Throws an InputError with the reason if it cannot be read, or if the profile would replace it.
 std::string read_file(const std::string& path);
 
-/// Collective. The bytes of a file that only rank 0 needs to see.
-std::string read_on_root(const std::string& path, MPI_Comm comm);
-
-/// Removes the draft of the `SharedFile` that is being written, for a process that ends without
-/// unwinding. A signal handler may call it.
-void remove_unfinished_file();
-
 /// A file that all ranks write through rank 0. It takes its name only once it is complete, so that
 /// a failure leaves an older file as it was. All members are collective.
 class SharedFile {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <utility>
 
-#include "base/shared_file.h"
+#include "sumac/base/shutdown.h"
 
 namespace sumac::cli {
 namespace {
@@ -93,7 +93,7 @@ void set_kept_folder(std::string folder, const std::string& files) {
 void end_early() {
   const SignalsHeld held;
   if (!early_end.is_root || std::exchange(early_end.is_done, true)) return;
-  detail::remove_unfinished_file();
+  remove_unfinished_file();
   write_unbuffered(STDOUT_FILENO, early_end.results);
   // This removes the folder only if it is empty.
   if (!early_end.folder.empty() && rmdir(early_end.folder.c_str()) != 0 && errno != ENOENT)

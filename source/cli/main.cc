@@ -5,14 +5,13 @@
 #include <iostream>
 #include <system_error>
 
-#include "base/failure.h"
-#include "base/paths.h"
 #include "bench/bench.h"
 #include "commands.h"
 #include "early_end.h"
 #include "run/console.h"
 #include "sumac/base/error.h"
 #include "sumac/base/runtime.h"
+#include "sumac/base/shutdown.h"
 
 namespace {
 
@@ -58,9 +57,9 @@ int run_command(int argc, char** argv) {
   const sumac::Runtime runtime(argc, argv);
   sumac::cli::handle_signals(runtime.is_root());
   // Memory may run out on one rank alone, which only the Runtime can handle.
-  sumac::detail::uncaught_report = {
+  sumac::set_failure_report({
       "sumac: Out of memory. Lower the refinements or the degree, or use more machines.",
-      out_of_memory, sumac::cli::end_early};
+      out_of_memory, sumac::cli::end_early});
 
   CLI::App app("Matrix-free finite elements for CPUs and GPUs.", "sumac");
   app.set_version_flag("--version", "sumac " SUMAC_VERSION);
@@ -75,8 +74,6 @@ int run_command(int argc, char** argv) {
     sumac::cli::end_early();
     return code;
   };
-  // A run that is refused may not have got far enough to know that the profile's path is an input.
-  const auto cancel_profile = [] { sumac::detail::pending_profile().path.clear(); };
   try {
     std::vector<std::string> arguments(argv + 1, argv + argc);
     if (!arguments.empty() && arguments[0] == "run")
@@ -84,10 +81,11 @@ int run_command(int argc, char** argv) {
     app.parse(std::vector(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::ParseError& error) {
     if (runtime.is_root()) app.exit(error);
-    cancel_profile();
+    sumac::cancel_profile();
     return error.get_exit_code() == 0 ? success : bad_input;
   } catch (const sumac::InputError& error) {
-    cancel_profile();
+    // The run may not have got far enough to know that the profile's path is an input.
+    sumac::cancel_profile();
     return report(error, bad_input);
   } catch (const sumac::SolverError& error) {
     return report(error, failed_solve);
@@ -106,6 +104,6 @@ int main(int argc, char** argv) {
   const int code = run_command(argc, argv);
   const auto failure = sumac::cli::standard_output_failure();
   if (failure) std::cerr << "sumac: Cannot write to standard output: " << *failure << ".\n";
-  const bool has_lost_output = failure || sumac::detail::pending_profile().has_failed;
+  const bool has_lost_output = failure || sumac::profile_has_failed();
   return code == success && has_lost_output ? failed_write : code;
 }

@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <locale>
 #include <numeric>
 #include <utility>
-
-#include "../base/utf8.h"
 
 namespace sumac::cli {
 namespace {
@@ -48,13 +47,28 @@ std::vector<Character> characters_of(std::string_view text) {
   std::vector<Character> characters;
   while (!text.empty()) {
     const std::string_view before = text;
-    const char32_t code = detail::take_character(text).value_or(0);
+    const char32_t code = take_character(text);
     characters.push_back({before.substr(0, before.size() - text.size()), code});
   }
   return characters;
 }
 
 }  // namespace
+
+char32_t take_character(std::string_view& text) {
+  // This facet decodes UTF-8 in any locale.
+  using Decoder = std::codecvt<char32_t, char, std::mbstate_t>;
+  static const Decoder& decoder = std::use_facet<Decoder>(std::locale::classic());
+  std::mbstate_t state{};
+  char32_t code = 0;
+  const char* read = nullptr;
+  char32_t* written = nullptr;
+  decoder.in(state, text.data(), text.data() + text.size(), read, &code, &code + 1, written);
+  const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
+  const bool is_valid = written != &code && !is_surrogate;
+  text.remove_prefix(is_valid ? read - text.data() : 1);
+  return is_valid ? code : 0;
+}
 
 std::string lower_case(std::string_view text) {
   std::string result(text);
@@ -82,9 +96,9 @@ std::string plain(std::string_view text) {
 std::size_t quotation_size(std::string_view text) {
   if (text.empty()) return 0;
   std::string_view rest = text;
-  const int strokes = strokes_of_quote(detail::take_character(rest).value_or(0));
+  const int strokes = strokes_of_quote(take_character(rest));
   while (strokes > 0 && !rest.empty())
-    if (strokes_of_quote(detail::take_character(rest).value_or(0)) == strokes)
+    if (strokes_of_quote(take_character(rest)) == strokes)
       return text.size() - rest.size();
   return 0;
 }

@@ -6,6 +6,10 @@
 
 namespace sumac::cli {
 
+/// Removes the first character from `text`, which is not empty, and returns its code point. Where
+/// the text is not valid UTF-8, it removes one byte and returns zero.
+char32_t take_character(std::string_view& text);
+
 /// Changes ASCII letters only.
 std::string lower_case(std::string_view text);
 

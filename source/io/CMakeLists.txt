@@ -1,1 +1,2 @@
-sumac_sources(sumac fields series_files.cc time_series.cc vtk_cells.cc vtu.cc vtu_appendix.cc)
+sumac_sources(sumac_host io file_claims.cc files.cc series_files.cc)
+sumac_sources(sumac fields time_series.cc vtk_cells.cc vtu.cc vtu_appendix.cc)

@@ -6,6 +6,7 @@
 
 #include <cstdlib>
 #include <fstream>
+#include <sstream>
 
 #include "../base/paths.h"
 #include "../base/shared_file.h"
@@ -29,13 +30,6 @@ void write_list(const fs::path& list, const std::string& entries) {
   file.append_once(entries);
   file.append_once(list_tail);
   file.commit();
-}
-
-std::size_t count_entries(const fs::path& list) {
-  std::ifstream file(list);
-  std::size_t count = 0;
-  for (std::string line; std::getline(file, line);) count += line.rfind("<DataSet ", 0) == 0;
-  return count;
 }
 
 /// Tells a frame from a user's file of such a name by the time near its start.
@@ -80,8 +74,32 @@ std::string list_entry(const fs::path& list, std::size_t index, double time) {
                      escaped(is_elsewhere ? resolved(frame) : frame.filename()));
 }
 
+std::vector<double> listed_times(const fs::path& list) {
+  std::ifstream file(list);
+  std::vector<double> times;
+  for (std::string line; std::getline(file, line);) {
+    if (line.rfind("<DataSet ", 0) != 0) continue;
+    std::istringstream number(line.substr(line.find('"') + 1));
+    number.imbue(std::locale::classic());
+    number >> times.emplace_back();
+  }
+  return times;
+}
+
+void move_series(const fs::path& from, const fs::path& to) {
+  const std::vector<double> times = listed_times(from);
+  std::string entries;
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    move_file(frame_path(from, i), frame_path(to, i));
+    entries += list_entry(to, i, times[i]);
+  }
+  replace_list(to, entries, times.size());
+  std::error_code ignored;
+  fs::remove(from, ignored);
+}
+
 void replace_list(const fs::path& list, const std::string& entries, std::size_t n_frames) {
-  const std::size_t n_listed = count_entries(list);
+  const std::size_t n_listed = listed_times(list).size();
   write_list(list, entries);
   // The earlier list may be gone, or some of its frames.
   for (std::size_t index = n_frames;; ++index) {

@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace sumac::detail {
 
@@ -16,6 +17,12 @@ bool is_frame_name(const std::filesystem::path& list, const std::string& name);
 
 /// The line of XML that lists a frame.
 std::string list_entry(const std::filesystem::path& list, std::size_t index, double time);
+
+/// The times of the frames that a list names. There are none if it cannot be read.
+std::vector<double> listed_times(const std::filesystem::path& list);
+
+/// Moves a list and its frames into the place of another series.
+void move_series(const std::filesystem::path& from, const std::filesystem::path& to);
 
 /// Replaces the list, and removes the frames of an earlier series from `n_frames` on.
 void replace_list(const std::filesystem::path& list, const std::string& entries,

@@ -1,11 +1,13 @@
 #include "sumac/multigrid/direct_solver.h"
 
+#include <cmath>
 #include <limits>
 
 #include "../solvers/row_sizes.h"
 #include "host_solver.h"
 #include "matrix_on_host.h"
 #include "sumac/base/log.h"
+#include "sumac/base/mpi.h"
 #include "sumac/solvers/gmres.h"
 
 namespace sumac {
@@ -35,18 +37,36 @@ bool has_null_vector(const Operator<double>& A, const DirectSolver& factors) {
   return !(error.max_norm() <= size / 2);
 }
 
+FactorizationCost cost_of_assembly(const Operator<double>& A) {
+  // The cell matrices, the matrix, and the copy that MUMPS reads.
+  constexpr double bytes_per_entry = 24;
+  const detail::SpaceArrays& space = *A.terms().front()->domain().space;
+  MPI_Comm comm = A.index_map()->communicator();
+  const double n_cells = mpi::sum(comm, static_cast<double>(space.mesh->n_cells));
+  const double n_entries = n_cells * std::pow(space.element().dofs_per_cell(), 2);
+  return {n_entries, 0, bytes_per_entry * n_entries / mpi::size(comm)};
+}
+
 }  // namespace
 
 DirectSolver::DirectSolver(const Operator<double>& A, const NullSpace<double>& null_space,
-                           const std::function<void(double, double)>& review)
+                           const std::function<void(const FactorizationCost&)>& review)
     : operator_(&A), null_space_(null_space) {
   const LogEvent event("DirectSolver set-up");
+  std::function<void(double, double)> review_factors;
+  if (review) {
+    const FactorizationCost assembly = cost_of_assembly(A);
+    review(assembly);
+    review_factors = [review, assembly](double flops, double bytes) {
+      review({assembly.n_cell_entries, flops, assembly.bytes + bytes});
+    };
+  }
   const detail::MatrixOnHost matrix(*A.index_map(), detail::checked_matrix(A));
   // Rounding errors pile up in a null pivot, so a declared one gets more room. Without any, a pivot
   // as small as that of a slender beam must still count.
   const double null_pivot = null_space.empty() ? 1e-14 : 1e-11;
   factors_ = std::make_shared<detail::HostSolver<double>>(
-      matrix.share(), detail::FactorizationOptions{null_pivot, /*asymmetry=*/1e-12, review});
+      matrix.share(), detail::FactorizationOptions{null_pivot, /*asymmetry=*/1e-12, review_factors});
   if (factors_->nullity() > static_cast<int>(null_space.basis().size()) ||
       has_null_vector(A, *this))
     throw SolverError(

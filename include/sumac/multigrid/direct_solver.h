@@ -13,6 +13,17 @@ template <class Number>
 class HostSolver;
 }
 
+/// What a factorization is known to take.
+struct FactorizationCost {
+  /// The entries of the matrices of all cells, on all ranks. The assembly's time grows with them.
+  double n_cell_entries = 0;
+  /// An estimate for all ranks together. It is zero before the assembly.
+  double flops = 0;
+  /// An estimate of the most host memory that any rank needs. Before the assembly, it leaves out
+  /// the factors.
+  double bytes = 0;
+};
+
 /// The factorized matrix of an operator, which need be neither symmetric nor definite. It is
 /// assembled on the device and factorized on the host. All calls are collective.
 class DirectSolver {
@@ -22,17 +33,18 @@ class DirectSolver {
       : DirectSolver(A, null_space, {}) {}
   explicit DirectSolver(const Operator<double>&& temporary, const NullSpace<double>& = {}) = delete;
 
+  /// The same, but `review` sees the cost before the assembly, and again before the factorization.
+  /// It sees the same on all ranks, and may throw there to give up.
+  DirectSolver(const Operator<double>& A, const NullSpace<double>& null_space,
+               const std::function<void(const FactorizationCost&)>& review);
+  DirectSolver(const Operator<double>&& temporary, const NullSpace<double>&,
+               const std::function<void(const FactorizationCost&)>&) = delete;
+
   /// Solves A x = b, and refines `x` with the operator itself until it meets the default rule.
   [[nodiscard]] SolverResult solve(Vector<double>& x, const Vector<double>& b) const;
 
   /// dst = A^-1 src, for use as a preconditioner.
   void vmult(Vector<double>& dst, const Vector<double>& src) const;
-
-  /// \cond INTERNAL
-  /// `review` sees the estimated flops of all ranks and the most bytes of any, and may throw.
-  DirectSolver(const Operator<double>& A, const NullSpace<double>& null_space,
-               const std::function<void(double flops, double bytes)>& review);
-  /// \endcond
 
  private:
   const Operator<double>* operator_;

@@ -8,7 +8,6 @@
 #include <set>
 #include <sstream>
 
-#include "../../base/utf8.h"
 #include "sumac/base/error.h"
 #include "text.h"
 
@@ -169,7 +168,7 @@ std::vector<Override> take_overrides(std::vector<std::string>& arguments) {
       continue;
     }
     std::string_view undashed = option;
-    for (std::size_t i = 0; retyped[i] == '-'; ++i) detail::take_character(undashed);
+    for (std::size_t i = 0; retyped[i] == '-'; ++i) take_character(undashed);
     const std::string name(undashed);
     if (equals == std::string::npos && name.find("\xC2\xA0") != std::string::npos)
       throw InputError(fmt::format("The option -{} has a no-break space. Type a plain one.", name));

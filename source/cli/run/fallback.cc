@@ -9,7 +9,6 @@
 #include <limits>
 
 #include "run/memory.h"
-#include "sumac/base/mpi.h"
 
 namespace sumac::cli {
 namespace {
@@ -24,39 +23,24 @@ constexpr double free_seconds = 3;
 constexpr double iteration_seconds_per_dof = on_gpu ? 3e-9 : 1.5e-7;
 constexpr double assembly_seconds_per_entry = 5e-8;
 constexpr double seconds_per_flop = 1e-10;
-/// For the cell matrices, the matrix, and the copy that MUMPS reads.
-constexpr double assembly_bytes_per_entry = 24;
 
-/// Of all cell matrices, on average over the ranks.
-double entries_per_rank(const Operator<double>& A) {
-  const detail::SpaceArrays& space = *A.terms().front()->domain().space;
-  MPI_Comm comm = A.index_map()->communicator();
-  const double n_cells = mpi::sum(comm, static_cast<double>(space.mesh->n_cells));
-  return n_cells * std::pow(space.element().dofs_per_cell(), 2) / mpi::size(comm);
-}
-
-/// `review` sees the flops, if the factors fit into `memory` bytes on each rank.
+/// `review` sees each cost that fits into `memory` bytes on each rank.
 DirectSolver factorize_in(const Operator<double>& A, double memory, const std::string& path,
-                          const std::function<void(double flops)>& review) {
-  const double matrix_bytes = assembly_bytes_per_entry * entries_per_rank(A);
-  const auto require_room = [&](double bytes) {
-    if (bytes > memory)
+                          const std::function<void(const FactorizationCost&)>& review) {
+  return {A, {}, [&](const FactorizationCost& cost) {
+    if (cost.bytes > memory)
       throw InputError(fmt::format(
           "{}: factorizing {} DoFs needs at least {:.3g} GB of memory on each rank, which has "
           "{:.3g} GB. Set method = auto in [solver], or use more machines.",
-          path, A.index_map()->n_global(), 1e-9 * bytes, 1e-9 * memory));
-  };
-  require_room(matrix_bytes);
-  return {A, {}, [&](double flops, double bytes) {
-            require_room(matrix_bytes + bytes);
-            review(flops);
-          }};
+          path, A.index_map()->n_global(), 1e-9 * cost.bytes, 1e-9 * memory));
+    review(cost);
+  }};
 }
 
 }  // namespace
 
 DirectSolver factorize(const Operator<double>& A, const std::string& path) {
-  return factorize_in(A, host_bytes(), path, [](double /*flops*/) {});
+  return factorize_in(A, host_bytes(), path, [](const FactorizationCost& /*cost*/) {});
 }
 
 void Fallback::use(const Operator<double>& A, const Multigrid& multigrid) {
@@ -102,16 +86,13 @@ double Fallback::iteration_seconds() const {
 
 bool Fallback::turn_within(double seconds) {
   if (direct_seconds_ > seconds) return false;
-  const double assembly_seconds = assembly_seconds_per_entry * entries_per_rank(*operator_) *
-                                  mpi::size(operator_->index_map()->communicator());
-  // Finding out the flops takes the assembly, so that must be a small part of the time.
-  direct_seconds_ = 2 * assembly_seconds;
-  if (direct_seconds_ > seconds) return false;
   bool takes_too_long = false;
   try {
     // Half of the memory is left to the rest of the run.
-    direct_.emplace(factorize_in(*operator_, host_bytes() / 2, "", [&](double flops) {
-      direct_seconds_ = assembly_seconds + seconds_per_flop * flops;
+    direct_.emplace(factorize_in(*operator_, host_bytes() / 2, "", [&](const FactorizationCost& cost) {
+      const double assembly_seconds = assembly_seconds_per_entry * cost.n_cell_entries;
+      // Finding out the flops takes the assembly, so that must be a small part of the time.
+      direct_seconds_ = assembly_seconds + (cost.flops > 0 ? seconds_per_flop * cost.flops : assembly_seconds);
       takes_too_long = direct_seconds_ > seconds;
       if (takes_too_long) throw SolverError("The factorization would take too long.");
     }));

@@ -1,18 +1,21 @@
 #pragma once
 
+#include <map>
+
 #include "run/output_paths.h"
 
 namespace sumac::cli {
 
 /// The files that a run writes. They go into a folder such as "heat.partial", and take their places
-/// only when the run has succeeded. Otherwise the folder stays. Calls that make or move files are
-/// collective.
+/// only when the run has succeeded. Otherwise the folder stays, and the last message names what is
+/// in it. Calls that make or move files are collective on all ranks.
 class Files {
  public:
-  Files(const Problem& problem, MPI_Comm comm) : comm_(comm), paths_(problem, comm) {}
+  /// Refuses all paths that are bad already.
+  Files(const Problem& problem, MPI_Comm comm);
 
-  bool wants_picture() const { return !paths_.picture.empty(); }
-  bool wants_series() const { return paths_.has_series(); }
+  bool wants_picture() const { return !picture_.empty(); }
+  bool wants_series() const { return picture_.extension() == ".pvd"; }
 
   /// Where to write the VTU file of a cycle. Call `add_picture` once it is there.
   std::string start_picture();
@@ -22,6 +25,12 @@ class Files {
   std::string start_series();
   void add_frame(double time);
 
+  /// Where to write the CSV file that `setting` names, which is `OutputInput::history` or a
+  /// `LineInput::file`. Call `add_table` once it is there. Both may be called again, as by a later
+  /// cycle. `write_text` writes a whole file and reports a failure on all ranks.
+  std::string start_table(const Setting& setting);
+  void add_table(const Setting& setting);
+
   /// Writes it, if one is wanted.
   void add_report(const std::string& report);
 
@@ -29,20 +38,21 @@ class Files {
   std::vector<std::string> publish();
 
  private:
-  void make_folder();
+  /// The place of an output in the folder, which the first call makes.
+  std::string stage(const std::string& path);
   /// Has an early end name a file in the folder.
-  void mention(const std::filesystem::path& file);
-  void publish_series() const;
+  void mention(const std::string& file);
+  void publish_on_root();
 
-  std::filesystem::path kept_picture() const;
-  std::filesystem::path kept_series() const { return folder_ / paths_.picture.filename(); }
-  std::filesystem::path kept_report() const { return folder_ / "report.json"; }
-
+  const Problem& problem_;
   MPI_Comm comm_;
-  OutputPaths paths_;
+  std::filesystem::path picture_;
+  /// Only rank 0 uses it, since that must not wait for other ranks while it holds signals.
+  StagedFiles on_root_{MPI_COMM_SELF};
+  /// What `stage` has returned for each path.
+  std::map<std::string, std::string> staged_;
   std::filesystem::path folder_;
   std::vector<std::string> mentioned_;
-  std::vector<double> frame_times_;
 };
 
 }  // namespace sumac::cli

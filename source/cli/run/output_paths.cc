@@ -1,12 +1,5 @@
 #include "run/output_paths.h"
 
-#include <fmt/core.h>
-
-#include <map>
-
-#include "base/paths.h"
-#include "base/shared_file.h"
-#include "io/series_files.h"
 #include "sumac/base/error.h"
 
 namespace sumac::cli {
@@ -15,51 +8,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// The files of a run, so that none serves two purposes.
-class Claims {
- public:
-  void add(const fs::path& path, const char* purpose) {
-    const auto [claim, is_new] = purposes_.emplace(detail::resolved(path), purpose);
-    if (!is_new) refuse(path, claim->second);
-  }
-
-  void add_output(const fs::path& path, const char* purpose) {
-    const detail::SharedFile trial(path, MPI_COMM_SELF);
-    add(path, purpose);
-  }
-
-  /// The number of frames is not known yet, so this claims all names of their form.
-  void add_frames(const fs::path& list) {
-    const fs::path folder = list.has_parent_path() ? list.parent_path() : ".";
-    const fs::path place = detail::resolved(folder / ".") / "";
-    for (const auto& [path, purpose] : purposes_)
-      if (path.parent_path() / "" == place && detail::is_frame_name(list, path.filename()))
-        refuse(list.parent_path() / path.filename(), purpose);
-
-    const detail::SharedFile trial(detail::frame_path(list, 0), MPI_COMM_SELF);
-    std::error_code ignored;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-      if (!detail::is_frame_name(list, entry.path().filename())) continue;
-      const fs::path frame = list.parent_path() / entry.path().filename();
-      detail::writable_target(frame);
-      if (!entry.is_symlink()) continue;
-      add_output(frame, "another frame");
-      const fs::path target = detail::resolved(frame);
-      if (target.parent_path() / "" == place && detail::is_frame_name(list, target.filename()))
-        refuse(frame, "another frame");
-    }
-  }
-
- private:
-  [[noreturn]] static void refuse(const fs::path& path, const char* purpose) {
-    throw InputError(
-        fmt::format("The run needs {} for something else: it is {}. Choose another name.",
-                    path.string(), purpose));
-  }
-
-  std::map<fs::path, const char*> purposes_;
-};
-
+/// Runs `check`, and names the setting in the message of a refusal.
 template <class Check>
 void blame(const Setting& setting, const Check& check) {
   try {
@@ -69,35 +18,55 @@ void blame(const Setting& setting, const Check& check) {
   }
 }
 
+void add_file(StagedFiles& files, const Setting& setting, const std::string& purpose,
+              const std::string& staged_name) {
+  const std::string path = setting.path();
+  blame(setting, [&] { files.add_output(path, purpose, staged_name); });
+}
+
+/// In the folder, its ending keeps it apart from the pictures and the report.
+void add_table(StagedFiles& files, const Setting& setting, const std::string& purpose) {
+  add_file(files, setting, purpose, fs::path(setting.path()).filename().replace_extension(".csv"));
+}
+
 }  // namespace
 
-OutputPaths::OutputPaths(const Problem& problem, MPI_Comm comm) {
+fs::path picture_path(const Problem& problem) {
   const auto& filename = problem.output.filename;
-  if (filename) {
-    picture = filename->path();
-    if (!picture.has_filename()) filename->refuse("This is a folder. Add a file name.");
-    if (has_series() && !problem.time)
-      filename->refuse("A PVD file needs a [time] section. Write a .vtu file.");
-    if (!has_series() && picture.extension() != ".vtu") picture += problem.time ? ".pvd" : ".vtu";
-  }
-  if (problem.output.report) report = problem.output.report->path();
+  if (!filename) return {};
+  fs::path picture = filename->path();
+  if (!picture.has_filename()) filename->refuse("This is a folder. Add a file name.");
+  const bool is_series = picture.extension() == ".pvd";
+  if (is_series && !problem.time)
+    filename->refuse("A PVD file needs a [time] section. Write a .vtu file.");
+  if (!is_series && picture.extension() != ".vtu") picture += problem.time ? ".pvd" : ".vtu";
+  return picture;
+}
 
-  mpi::fail_together(comm, [&] {
-    if (mpi::rank(comm) != 0) return;
-    Claims claims;
-    claims.add(problem.path, "the problem file");
-    if (problem.mesh.shape == MeshInput::from_file) {
-      const std::string mesh = problem.mesh.source.path();
-      detail::pending_profile().keep_off(mesh);
-      blame(problem.mesh.source, [&] { claims.add(mesh, "the mesh"); });
-    }
-    if (const std::string& profile = detail::pending_profile().path; !profile.empty())
-      claims.add(profile, "the file of SUMAC_PROFILE");
-    if (filename) blame(*filename, [&] { claims.add_output(picture, "the picture"); });
-    if (const auto& setting = problem.output.report)
-      blame(*setting, [&] { claims.add_output(report, "the report"); });
-    if (filename && has_series()) blame(*filename, [&] { claims.add_frames(picture); });
-  });
+std::vector<const Setting*> table_settings(const Problem& problem) {
+  std::vector<const Setting*> settings;
+  if (problem.output.history) settings.push_back(&*problem.output.history);
+  for (const LineInput& line : problem.output.lines) settings.push_back(&line.file);
+  return settings;
+}
+
+void add_paths(const Problem& problem, StagedFiles& files) {
+  files.add_input(problem.path, "the problem file");
+  if (problem.mesh.shape == MeshInput::from_file) {
+    const std::string mesh = problem.mesh.source.path();
+    blame(problem.mesh.source, [&] { files.add_input(mesh, "the mesh"); });
+  }
+  const OutputInput& output = problem.output;
+  const fs::path picture = picture_path(problem);
+  if (output.filename && picture.extension() == ".vtu")
+    blame(*output.filename, [&] { files.add_output(picture, "the picture"); });
+  if (output.report) add_file(files, *output.report, "the report", "report.json");
+  if (output.history) add_table(files, *output.history, "the history");
+  for (const LineInput& line : output.lines)
+    add_table(files, line.file, "the file of " + line.section.title());
+  // A series comes last, so that its refusal names the file that has the name of a frame.
+  if (output.filename && picture.extension() == ".pvd")
+    blame(*output.filename, [&] { files.add_series(picture, "the picture"); });
 }
 
 }  // namespace sumac::cli

@@ -3,21 +3,18 @@
 #include <filesystem>
 
 #include "problem/problem.h"
-#include "sumac/base/mpi.h"
+#include "sumac/io/files.h"
 
 namespace sumac::cli {
 
-/// The files that a problem asks for. A path is empty if there is no such file.
-struct OutputPaths {
-  /// Collective. Refuses a file or a frame that cannot be written, or that would replace an input,
-  /// another output or the profile.
-  OutputPaths(const Problem& problem, MPI_Comm comm);
+/// The VTU or PVD file that a problem asks for, or an empty path.
+std::filesystem::path picture_path(const Problem& problem);
 
-  bool has_series() const { return picture.extension() == ".pvd"; }
+/// The settings that name CSV files: the history, and the file of each line.
+std::vector<const Setting*> table_settings(const Problem& problem);
 
-  /// A VTU or a PVD file.
-  std::filesystem::path picture;
-  std::filesystem::path report;
-};
+/// Adds all inputs and outputs of a problem. Refuses a file or a frame that cannot be written, or
+/// that would replace an input, another output or the profile.
+void add_paths(const Problem& problem, StagedFiles& files);
 
 }  // namespace sumac::cli

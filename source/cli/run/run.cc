@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "base/shared_file.h"
 #include "commands.h"
 #include "early_end.h"
 #include "run/files.h"
@@ -200,7 +199,7 @@ void run_on(const Session& session, Mesh<dim> mesh) {
 
 void run_problem(const std::string& path, const std::vector<Override>& overrides) {
   MPI_Comm world = MPI_COMM_WORLD;
-  std::vector<Section> sections = parse_ini(detail::read_on_root(path, world), path);
+  std::vector<Section> sections = parse_ini(read_text(path, world), path);
   apply_overrides(overrides, sections);
   const Problem problem = read_problem(sections, path, {SUMAC_DEGREES}, mpi::size(world));
   Files files(problem, world);
