@@ -1,4 +1,4 @@
-sumac_add_tests(elements any_element.cc stock_coefficients.cc)
+sumac_add_tests(elements any_element.cc quantities.cc stock_coefficients.cc)
 target_link_libraries(test-elements PRIVATE sumac::elements sumac_test_meshes)
 
 # Named elements of one low degree that is built serve as the reference.
