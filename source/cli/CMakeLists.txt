@@ -41,9 +41,9 @@ target_compile_definitions(sumac_command PRIVATE SUMAC_VERSION="${PROJECT_VERSIO
 sumac_optimize_lightly(sumac_input sumac_command)
 sumac_sources(sumac_command main main.cc)
 sumac_sources(sumac_command problem
-              describe_mesh.cc early_end.cc problem/anchors.cc problem/geometry.cc
-              problem/layout.cc run/console.cc run/files.cc
-              run/memory.cc run/memory_model.cc run/output_paths.cc run/probes.cc run/report.cc)
+              describe_mesh.cc early_end.cc problem/anchors.cc problem/geometry.cc problem/layout.cc
+              run/console.cc run/csv_file.cc run/files.cc run/lines.cc run/memory.cc
+              run/memory_model.cc run/output_paths.cc run/probes.cc run/report.cc)
 sumac_sources(sumac_command run
               run/equation.cc run/fallback.cc run/first_guess.cc run/jacobian.cc run/levels.cc
               run/measures.cc run/nodal_values.cc run/pieces.cc run/refinement.cc run/run.cc

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "../mesh/tensor_grid.h"
 #include "sumac/linalg/detail/entrywise.h"
 
 namespace sumac::detail {
@@ -44,26 +43,6 @@ std::vector<double> local_values(const SpaceArrays& space, const Vector<Number>&
   u.require_layout(*space.index_map, "The vector");
   const auto owned = u.copy_to_host();
   return to_local_values(space, {owned.begin(), owned.end()});
-}
-
-std::vector<double> values_in_cell(const SpaceArrays& space, const Vector<double>& u,
-                                   std::size_t cell, const Point<3>& xi) {
-  const ElementLayout element = space.element();
-  const int n = element.n_components;
-  std::vector<LocalIndex> cell_dofs(element.dofs_per_cell());
-  for (int i = 0; i < element.dofs_per_cell(); ++i)
-    cell_dofs[i] = space.cell_nodes(cell, i / n) * n + i % n;
-  const auto dofs = borrow("cell_dofs", cell_dofs);
-  const auto nodal = allocate<double>("cell_values", dofs.size());
-  const double* values = u.storage().data();
-  Kokkos::parallel_for(
-      "cell_values", range(dofs.size()),
-      KOKKOS_LAMBDA(std::size_t i) { nodal(i) = values[dofs(i)]; });
-  const std::array<std::vector<double>, 3> point{{{xi[0]}, {xi[1]}, {xi[2]}}};
-  auto evaluator = element.cell().is_simplex()
-                       ? GridEvaluator::on_simplex(element.dim, element.degree, n, {xi})
-                       : GridEvaluator(element.dim, element.degree, n, point);
-  return evaluator.values(download(nodal).data());
 }
 
 PointFunction through_host(int dim, int n_values, HostFunction function) {

@@ -1,6 +1,6 @@
 sumac_sources(sumac_host dealii dealii_forest.cc dealii_nodes.cc)
 sumac_sources(sumac_host roots
-              bounds.cc entity_sets.cc host_quadrature.cc joints.cc periodic_entities.cc
+              bounds.cc cell_map.cc entity_sets.cc host_quadrature.cc joints.cc periodic_entities.cc
               periodic_sides.cc point_search.cc root_mesh.cc root_summary.cc roots.cc shapes.cc
               simplex_entities.cc simplex_map.cc space_filling_curve.cc tensor_grid.cc trees.cc)
 sumac_sources(sumac_host forests

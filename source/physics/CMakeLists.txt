@@ -1,1 +1,1 @@
-sumac_sources(sumac operators physics.cc quantity.cc tangent.cc)
+sumac_sources(sumac operators locking.cc physics.cc quantity.cc tangent.cc)

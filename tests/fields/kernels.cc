@@ -1,6 +1,5 @@
 // The kernels of source/fields against the host, on the ladder of meshes.
 
-#include "sumac/fields/detail/nodal_average.h"
 #include "sumac/fields/detail/nodes.h"
 #include "sumac/fields/detail/reactions.h"
 #include "sumac/fields/interpolate.h"
@@ -66,29 +65,6 @@ TEST(FieldKernels, StayAccurateOnSmallCellsFarFromTheOrigin) {
   interpolate(
       space, [](const Point<3>& x) { return x[0] + 2 * x[1] - 2 * x[2]; }, u);
   EXPECT_NEAR(h1_seminorm(space, u) / std::pow(side, 1.5), 3, 1e-13);
-}
-
-/// u times its gradient, and the position.
-struct Carried {
-  SUMAC_FUNCTION Tensor<Simd<double>, 3> operator()(const detail::FieldPoint& at) const {
-    const auto carried = at.value(0) * at.gradient(0);
-    return {carried[0], carried[1], at.position()[1]};
-  }
-};
-
-TEST(FieldKernels, ANodalAverageReproducesAContinuousQuantity) {
-  const FunctionSpace<2> space(ladder_mesh<2>("hanging"), 3);
-  const FunctionSpace<2> target(space.mesh(), 3, 3);
-  Vector<double> u(space.index_map());
-  interpolate(
-      space, [](const Point<2>& x) { return x[0] * x[1]; }, u);
-  const auto average = detail::nodal_average(
-      *space.arrays(), detail::completed(*space.arrays(), u), *target.arrays(),
-      [](int /*material*/, const detail::NodalSums& sums) { add_to_nodes(sums, Carried()); });
-  const auto exact = [](const Point<2>& x) {
-    return Point<3>{x[0] * x[1] * x[1], x[0] * x[0] * x[1], x[1]};
-  };
-  EXPECT_LT(l2_error(target, average, exact), 1e-10);
 }
 
 template <class E>

@@ -1,7 +1,6 @@
 // Fields on triangles and tetrahedra, against closed forms.
 
 #include "sumac/fields/adaptivity.h"
-#include "sumac/fields/detail/nodal_average.h"
 #include "sumac/fields/detail/nodes.h"
 #include "sumac/fields/dirichlet_data.h"
 #include "sumac/fields/interpolate.h"
@@ -145,44 +144,6 @@ TEST(SimplexFields, NodesLieExactlyOnFlatSides) {
   const auto domed = expected.copy_to_host();
   for (std::size_t i = 0; i < values.size(); ++i) EXPECT_EQ(values[i], domed[i] == 0 ? 0 : 1);
   EXPECT_EQ(u.dot(u), 8 * 8 * 8);
-}
-
-TEST(SimplexFields, HaveValuesAtAnyPointOfACell) {
-  const FunctionSpace<3> space(simplex_box<3>(1), 3, 2);
-  const auto u = detail::completed(*space.arrays(), interpolated(space, Powers<3>{3}));
-  const detail::MeshArrays& mesh = *space.arrays()->mesh;
-  for (std::size_t cell = 0; cell < mesh.n_cells; ++cell) {
-    Point<3> x{};
-    for (int v = 0; v < 4; ++v)
-      x += 0.1 * (1 + v) * detail::point_at<3>(detail::geometry_of(mesh, cell) + 3 * v);
-    const auto values = detail::values_in_cell(*space.arrays(), u, cell, {0.2, 0.3, 0.4});
-    for (const int c : {0, 1}) EXPECT_NEAR(values[c], Powers<3>{3}(x)[c], 1e-14);
-  }
-}
-
-/// The slope of u along x, and one where x is above a half.
-struct SlopeAndSide {
-  SUMAC_FUNCTION Tensor<Simd<double>, 2> operator()(const detail::FieldPoint& at) const {
-    const auto x = at.position()[0];
-    return {at.gradient(0)[0], Simd<double>::generate([&](int lane) { return x[lane] > 0.5; })};
-  }
-};
-
-TEST(SimplexFields, ANodalAverageLooksJustInsideEachCell) {
-  const FunctionSpace<2> space(simplex_box<2>(2), 3, 2);
-  const auto& arrays = *space.arrays();
-  const auto average = detail::nodal_average(
-      arrays, detail::completed(arrays, interpolated(space, Powers<2>{3})), arrays,
-      [](int /*material*/, const detail::NodalSums& sums) { add_to_nodes(sums, SlopeAndSide()); });
-  const auto values = average.copy_to_host();
-  const auto points = detail::owned_node_coordinates(arrays);
-  for (std::size_t i = 0; i < values.size(); i += 2) {
-    const double x = points[i];
-    EXPECT_NEAR(values[i], 3 * x * x, 1e-9);
-    // On the middle line, the cells of both sides have a say.
-    EXPECT_EQ(values[i + 1] > 0, x > 0.49);
-    EXPECT_EQ(values[i + 1] < 1, x < 0.51);
-  }
 }
 
 template <int dim>

@@ -6,7 +6,6 @@
 #include "base/exchange.h"
 #include "mesh/joints.h"
 #include "mesh/mesh_state.h"
-#include "mesh/point_search.h"
 #include "mesh/simplex_map.h"
 #include "mesh/tensor_grid.h"
 #include "space/cell_values.h"
@@ -238,27 +237,6 @@ TEST(Simplices, AverageOntoTheirAncestors) {
   fine.refine(2);
   EXPECT_LT(max_difference(detail::average_onto(fine, coarse, centers(fine), 1), centers(coarse)),
             1e-13);
-}
-
-TEST(Simplices, AreSearchedForPoints) {
-  in_2d_and_3d([](auto dim) {
-    const auto mesh = warped_box<dim>(2, 3).arrays();
-    // Among these are vertices, and points on edges, faces and the boundary.
-    for (const Point<3>& in_box : detail::grid_points(dim, {0, 0.3, 0.5, 1})) {
-      const auto found = detail::find_nearest_point(*mesh, warp(in_box), MPI_COMM_WORLD);
-      EXPECT_EQ(found.distance, 0);
-      EXPECT_EQ(global_count(found.cell.has_value()), 1);
-      if (found.cell) {
-        EXPECT_LT(norm(point_of(*mesh, *found.cell, found.xi) - warp(in_box)), 1e-10);
-      }
-    }
-    const auto box = simplex_box<dim>(2).arrays();
-    for (const auto& [x, distance] :
-         {std::pair{Point<3>{0.3, 1.2, 0.2}, 0.2}, {{-0.3, 1.4, 0.7}, 0.5}})
-      EXPECT_NEAR(
-          detail::find_nearest_point(*box, resized<3>(resized<dim>(x)), MPI_COMM_WORLD).distance,
-          distance, 1e-12);
-  });
 }
 
 TEST(Simplices, ShareAVertexAtWhichTwoPartsTouch) {

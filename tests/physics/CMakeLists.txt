@@ -1,4 +1,5 @@
-sumac_add_tests(physics dual.cc history.cc projection.cc quantities.cc reactions.cc scalar.cc vector.cc)
+sumac_add_tests(physics dual.cc history.cc nodal_average.cc projection.cc quantities.cc
+                reactions.cc scalar.cc vector.cc)
 target_link_libraries(test-physics PRIVATE sumac_test_reference)
 
 function(expect_one_compile_error mistake message)

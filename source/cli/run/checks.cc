@@ -49,6 +49,13 @@ void warn_of_locking(const StrainEnergy& energy, std::vector<std::string>& warni
 
 bool may_lock(const Problem& problem) { return problem.is_elasticity && problem.degree == 1; }
 
+StrainEnergy energy_of(const Equation& equation, const Vector<double>& u) {
+  const auto& arrays = equation.cells->space;
+  if (equation.layout.dim == 2)
+    return strain_energy(equation.layout, FunctionSpace<2>(Mesh<2>(nullptr), arrays), u);
+  return strain_energy(equation.layout, FunctionSpace<3>(Mesh<3>(nullptr), arrays), u);
+}
+
 class SteadyCheck {
  public:
   SteadyCheck(Equation& equation, const Vector<double>& u, const Balance& balance)
@@ -84,7 +91,7 @@ class SteadyCheck {
 
   void check_locking(std::vector<std::string>& warnings) const {
     if (!may_lock(problem_)) return;
-    const StrainEnergy energy = strain_energy(equation_.layout, space_, u_);
+    const StrainEnergy energy = energy_of(equation_, u_);
     if (energy.relative_strain > least_variation(problem_)) warn_of_locking(energy, warnings);
   }
 
@@ -139,8 +146,7 @@ class SteadyCheck {
   bool is_at_rest() const {
     if (is_driven()) return false;
     const double least = least_variation(problem_);
-    if (problem_.is_elasticity)
-      return strain_energy(equation_.layout, space_, u_).relative_strain <= least;
+    if (problem_.is_elasticity) return energy_of(equation_, u_).relative_strain <= least;
     if (detail::spread(u_) <= least * std::max(magnitude_, guess_magnitude_)) return true;
     // Separate parts of a mesh may rest at different values.
     const detail::Integrals integrals = detail::integrate(space_, u_);
@@ -228,9 +234,8 @@ void check_eigenpairs(const Equation& equation, const EigenResult& result, bool 
     warnings.push_back(*warning);
   const Layout& layout = equation.layout;
   if (!may_lock(layout.problem)) return;
-  const detail::SpaceArrays& space = *equation.cells->space;
   for (const Vector<double>& mode : result.modes) {
-    const StrainEnergy energy = strain_energy(layout, space, mode);
+    const StrainEnergy energy = energy_of(equation, mode);
     // The first mode that is no rigid motion decides. Higher ones are less accurate on any mesh.
     if (energy.relative_strain > least_variation(layout.problem))
       return warn_of_locking(energy, warnings);

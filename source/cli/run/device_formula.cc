@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "run/to_device.h"
 #include "sumac/base/dual.h"
 #include "sumac/base/mpi.h"
 #include "sumac/fields/interpolate.h"
@@ -73,7 +74,7 @@ struct FormulaAtList {
   }
 };
 
-std::vector<DeviceFormula> to_device(const std::vector<Formula>& formulas, int dim) {
+std::vector<DeviceFormula> upload_formulas(const std::vector<Formula>& formulas, int dim) {
   std::vector<DeviceFormula> uploaded;
   uploaded.reserve(formulas.size());
   for (const Formula& formula : formulas) uploaded.emplace_back(formula, dim);
@@ -98,11 +99,8 @@ Norms errors_of_components(const FunctionSpace<dim>& space, const Vector<double>
 DeviceFormula::DeviceFormula(const Formula& formula, int dim)
     : formula_(formula),
       dim_(dim),
-      code_("code", formula.expression.code().size()),
-      fault_("formula_fault") {
-  using HostCode = Kokkos::View<const Instruction*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
-  Kokkos::deep_copy(code_, HostCode(formula.expression.code().data(), code_.size()));
-}
+      code_(to_device(formula.expression.code())),
+      fault_("formula_fault") {}
 
 void DeviceFormula::refuse_fault() const {
   FormulaFault fault{};
@@ -123,7 +121,7 @@ void DeviceFormula::values(double time, const double* points, std::size_t count,
 template <int dim>
 void interpolate_formulas(const FunctionSpace<dim>& space, const std::vector<Formula>& formulas,
                           double time, Vector<double>& u) {
-  const std::vector<DeviceFormula> uploaded = to_device(formulas, dim);
+  const std::vector<DeviceFormula> uploaded = upload_formulas(formulas, dim);
   try {
     if (formulas.size() == 1)
       sumac::interpolate(space, on_device(PackedFormulas<dim, 1, false>(uploaded, time)), u);
@@ -139,7 +137,7 @@ void interpolate_formulas(const FunctionSpace<dim>& space, const std::vector<For
 template <int dim>
 Norms errors_from_formulas(const FunctionSpace<dim>& space, const Vector<double>& u,
                            const std::vector<Formula>& formulas, double time) {
-  const std::vector<DeviceFormula> exact = to_device(formulas, dim);
+  const std::vector<DeviceFormula> exact = upload_formulas(formulas, dim);
   Norms errors = formulas.size() == 1 ? errors_of_components<1>(space, u, exact, time)
                                       : errors_of_components<dim>(space, u, exact, time);
   refuse_faults(exact, space.communicator());

@@ -1,45 +1,111 @@
 #include "run/flux_field.h"
 
 #include "run/point_coefficients.h"
+#include "sumac/physics/nodal_average.h"
 
 namespace sumac::cli {
 namespace {
 
-/// The flux or the stress in one material.
-struct FluxAtPoint {
-  using Pack = Simd<double>;
+/// `given` are Young's modulus and Poisson's ratio.
+template <class T, int dim>
+SUMAC_FUNCTION Tensor<T, 6> stress_entries(const Tensor<T, 2>& given, bool is_plane_stress,
+                                           const Matrix<T, dim>& grad_u) {
+  Matrix<T, 3> gradient{};
+  for (int c = 0; c < dim; ++c)
+    for (int d = 0; d < dim; ++d) gradient[c][d] = grad_u[c][d];
+  const Tensor<T, 2> lame = lame_in_plane(given, is_plane_stress);
+  const Matrix<T, 3> s = hooke(lame[0], lame[1], gradient);
+  return {s[0][0], s[1][1], is_plane_stress ? T(0) : s[2][2], s[0][1], s[1][2], s[0][2]};
+}
 
-  int dim;
-  bool is_elasticity;
-  bool is_plane_stress;
+struct FluxQuantity {
   PointCoefficients coefficients;
 
-  SUMAC_FUNCTION Tensor<Pack, 6> operator()(const detail::FieldPoint& at) const {
-    const auto values = coefficients(at);
-    if (!is_elasticity) {
-      const auto flux = -values[0] * at.gradient(0);
-      return {flux[0], flux[1], flux[2], 0, 0, 0};
-    }
-    const Pack nu = values[1];
-    const Pack mu = values[0] / (2 * (1 + nu));
-    Matrix<Pack, 3> H{at.gradient(0), at.gradient(1), {}};
-    if (dim == 3) H[2] = at.gradient(2);
-    if (is_plane_stress) H[2][2] = -nu / (1 - nu) * trace(H);
-    const auto s = mu * (H + transpose(H) + diagonal_matrix<3>(2 * nu / (1 - 2 * nu) * trace(H)));
-    return {s[0][0], s[1][1], s[2][2], s[0][1], s[1][2], s[0][2]};
+  template <class U, class Gradient, class At>
+  SUMAC_FUNCTION Gradient operator()(const U& u, const Gradient& grad_u, const At& at) const {
+    return -coefficients(u, at)[0] * grad_u;
+  }
+};
+
+struct StressQuantity {
+  PointCoefficients coefficients;
+  bool is_plane_stress;
+
+  template <class U, class Gradient, class At>
+  SUMAC_FUNCTION Tensor<Simd<double>, 6> operator()(const U& /*u*/, const Gradient& grad_u,
+                                                    const At& at) const {
+    return stress_entries(coefficients(0, at), is_plane_stress, grad_u);
+  }
+};
+
+struct VonMisesAtNodes {
+  const double* stresses;
+  double* results;
+
+  SUMAC_FUNCTION void operator()(std::size_t node) const {
+    const double* s = stresses + 6 * node;
+    const Tensor<double, 6> parts{s[0] - s[1], s[1] - s[2], s[2] - s[0], s[3], s[4], s[5]};
+    // The squares are taken relative to this, so that they neither overflow nor vanish.
+    double scale = 1e-300;
+    for (int i = 0; i < 6; ++i) scale += std::abs(parts[i]);
+    const Tensor<double, 6> scaled = parts / scale;
+    double sum = 0;
+    for (int i = 0; i < 6; ++i) sum += (i < 3 ? 0.5 : 3.0) * scaled[i] * scaled[i];
+    results[node] = scale * std::sqrt(sum);
   }
 };
 
 }  // namespace
 
-Vector<double> flux_field(const Layout& layout, const detail::SpaceArrays& space,
-                          const Vector<double>& u, double time, const detail::SpaceArrays& target) {
-  const Problem& problem = layout.problem;
-  const MaterialCoefficients coefficients(layout, time);
-  return detail::nodal_average(space, u, target, [&](int material, const detail::NodalSums& sums) {
-    detail::add_to_nodes(sums, FluxAtPoint{layout.dim, problem.is_elasticity,
-                                           problem.is_plane_stress, coefficients.of(material)});
-  });
+template <int dim>
+std::vector<double> flux_at(const Layout& layout, const PointLocation<dim>& location,
+                            const PointValues<dim>& u, std::size_t point, double time) {
+  // A coefficient that jumps on a face must come from the same side as the gradient.
+  const Point<dim> x = location.nearest + 1e-10 * (location.cell_center - location.nearest);
+  const Tensor<double, 2> given = coefficients_at(
+      layout, location.material, variables_at(dim, x.entries, time, u.value(point)));
+  if (!layout.problem.is_elasticity) {
+    const Tensor<double, dim> flux = -given[0] * u.gradient(point);
+    return {flux.entries, flux.entries + dim};
+  }
+  Matrix<double, dim> grad_u;
+  for (int c = 0; c < dim; ++c) grad_u[c] = u.gradient(point, c);
+  const Tensor<double, 6> stress = stress_entries(given, layout.problem.is_plane_stress, grad_u);
+  return {stress.entries, stress.entries + 6};
 }
+
+template <int dim>
+PictureFields<dim>::PictureFields(const Layout& layout, const FunctionSpace<dim>& space)
+    : layout_(layout),
+      space_(space),
+      flux_space_(space.mesh(), space.degree(), layout.problem.is_elasticity ? 6 : dim) {
+  if (layout.problem.is_elasticity) scalar_space_.emplace(space.mesh(), space.degree());
+}
+
+template <int dim>
+std::vector<OutputField> PictureFields<dim>::operator()(double time,
+                                                        const Vector<double>& u) const {
+  const MaterialCoefficients coefficients(layout_);
+  if (!scalar_space_) {
+    const FluxQuantity flux_of{coefficients.at_points()};
+    const Vector<double> flux = nodal_average(space_, quantity(flux_of), flux_space_, u, time);
+    return {{"u", space_, u}, {"flux", flux_space_, flux}};
+  }
+  const StressQuantity stress_of{coefficients.at_points(), layout_.problem.is_plane_stress};
+  const Vector<double> stress =
+      nodal_average<dim>(space_, quantity(stress_of), flux_space_, u, time);
+  Vector<double> von_mises(scalar_space_->index_map());
+  Kokkos::parallel_for("von_mises", Kokkos::RangePolicy<ExecutionSpace>(0, von_mises.view().size()),
+                       VonMisesAtNodes{stress.view().data(), von_mises.view().data()});
+  return {
+      {"u", space_, u}, {"stress", flux_space_, stress}, {"von_mises", *scalar_space_, von_mises}};
+}
+
+template std::vector<double> flux_at(const Layout&, const PointLocation<2>&, const PointValues<2>&,
+                                     std::size_t, double);
+template std::vector<double> flux_at(const Layout&, const PointLocation<3>&, const PointValues<3>&,
+                                     std::size_t, double);
+template class PictureFields<2>;
+template class PictureFields<3>;
 
 }  // namespace sumac::cli

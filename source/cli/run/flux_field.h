@@ -1,19 +1,35 @@
 #pragma once
 
+// The flux, which is -diffusivity grad u, or the stress as xx, yy, zz, xy, yz, xz.
+
+#include <optional>
+
 #include "problem/layout.h"
-#include "sumac/linalg/vector.h"
-#include "sumac/space/detail/space_arrays.h"
+#include "sumac/fields/point_evaluator.h"
+#include "sumac/io/output.h"
 
 namespace sumac::cli {
 
-/// The components of the flux, or of the stress: xx, yy, zz, xy, yz, xz.
-inline int n_flux_components(const Layout& layout) {
-  return layout.problem.is_elasticity ? 6 : layout.dim;
-}
+/// The flux or the stress at one point of an evaluator, from the cell that it has found.
+template <int dim>
+std::vector<double> flux_at(const Layout& layout, const PointLocation<dim>& location,
+                            const PointValues<dim>& u, std::size_t point, double time);
 
-/// Collective. -diffusivity grad u, or the stress, of a complete `u`, averaged over the cells at
-/// each node of `target`, which has the degree of `space`.
-Vector<double> flux_field(const Layout& layout, const detail::SpaceArrays& space,
-                          const Vector<double>& u, double time, const detail::SpaceArrays& target);
+/// Makes what a picture shows of a solution. All calls are collective.
+template <int dim>
+class PictureFields {
+ public:
+  PictureFields(const Layout& layout, const FunctionSpace<dim>& space);
+
+  /// u, the nodal average of the flux or the stress, and the von Mises stress of that average.
+  std::vector<OutputField> operator()(double time, const Vector<double>& u) const;
+
+ private:
+  const Layout& layout_;
+  FunctionSpace<dim> space_;
+  FunctionSpace<dim> flux_space_;
+  /// Only elasticity has it.
+  std::optional<FunctionSpace<dim>> scalar_space_;
+};
 
 }  // namespace sumac::cli

@@ -2,46 +2,87 @@
 
 #include <fmt/core.h>
 
+#include "run/flux_field.h"
 #include "sumac/base/log.h"
 #include "sumac/base/mpi.h"
-#include "sumac/fields/detail/field.h"
 
 namespace sumac::cli {
 
-Probes::Probes(const std::vector<Numbers>& points, const detail::MeshArrays& mesh, MPI_Comm comm) {
+template <int dim>
+Probes<dim>::Probes(const Layout& layout, const Mesh<dim>& mesh)
+    : layout_(layout), inputs_(layout.problem.output.probes), comm_(mesh.communicator()) {
   const LogEvent event("probes");
-  for (const Numbers& point : points) {
-    Point<3> x{};
-    std::copy(point.values.begin(), point.values.end(), x.entries);
-    const Probe& probe =
-        probes_.emplace_back(Probe{point.setting, detail::find_nearest_point(mesh, x, comm)});
-    if (probe.place.distance > 0)
-      notes_.push_back(fmt::format(
+  if (inputs_.empty()) return;
+  std::vector<Point<dim>> points;
+  if (mpi::rank(comm_) == 0)
+    for (const Numbers& input : inputs_) points.push_back(point_from<dim>(input));
+  evaluator_.emplace(mesh, points, Outside::nearest);
+}
+
+template <int dim>
+void Probes<dim>::refuse_distant() const {
+  if (!evaluator_) return;
+  mpi::fail_together(comm_, [&] {
+    for (std::size_t i = 0; i < n_read(); ++i)
+      if (const auto& place = evaluator_->locations()[i]; place.distance > 0.1 * place.cell_size)
+        inputs_[i].setting.refuse(fmt::format(
+            "This probe is outside the mesh, at a distance of {:.3g}. Move it inside, or to within "
+            "a tenth of the nearest cell's size, which is {:.3g}.",
+            place.distance, place.cell_size));
+  });
+}
+
+template <int dim>
+void Probes<dim>::read(const FunctionSpace<dim>& space, const Vector<double>& u, double time,
+                       Results& results) const {
+  const LogEvent event("probes");
+  if (!evaluator_) return;
+  const PointValues<dim> at = evaluator_->evaluate(space, u);
+  for (std::size_t i = 0; i < n_read(); ++i) {
+    const std::string& name = inputs_[i].setting.key;
+    Components& values = results.probes.emplace_back(name, Components()).second;
+    for (int c = 0; c < layout_.n_components; ++c) values.push_back(at.value(i, c));
+    if (layout_.problem.is_elasticity)
+      results.probe_stresses.emplace_back(
+          name, flux_at(layout_, evaluator_->locations()[i], at, i, time));
+  }
+}
+
+template <int dim>
+CsvFile Probes<dim>::start_history(const std::string& path) const {
+  std::vector<std::string> names{"time"};
+  for (const Numbers& input : inputs_)
+    for (const std::string& name : column_names(input.setting.key, layout_.n_components))
+      names.push_back(name);
+  return {path, names, comm_};
+}
+
+template <int dim>
+void Probes<dim>::add_to_history(CsvFile& history, const FunctionSpace<dim>& space,
+                                 const Vector<double>& u, double time) const {
+  const LogEvent event("probes");
+  if (!evaluator_) return;
+  const PointValues<dim> at = evaluator_->evaluate(space, u);
+  std::vector<double> row{time};
+  for (std::size_t i = 0; i < n_read(); ++i)
+    for (int c = 0; c < layout_.n_components; ++c) row.push_back(at.value(i, c));
+  history.add_row(row);
+  history.flush();
+}
+
+template <int dim>
+std::vector<std::string> Probes<dim>::notes() const {
+  std::vector<std::string> notes;
+  for (std::size_t i = 0; i < n_read(); ++i)
+    if (const auto& place = evaluator_->locations()[i]; !place.is_found)
+      notes.push_back(fmt::format(
           "The probe \"{}\" is outside the cells, at a distance of {:.3g}. It takes the value at "
           "the nearest point.",
-          point.setting.key, probe.place.distance));
-  }
+          inputs_[i].setting.key, place.distance));
+  return notes;
 }
 
-void Probes::refuse_distant() const {
-  for (const auto& [setting, place] : probes_)
-    if (place.distance > 0.1 * place.cell_diameter)
-      setting.refuse(fmt::format(
-          "This probe is outside the mesh, at a distance of {:.3g}. Move it inside, or to within "
-          "a tenth of the nearest cell's size, which is {:.3g}.",
-          place.distance, place.cell_diameter));
-}
-
-NamedComponents Probes::read(const detail::SpaceArrays& space, const Vector<double>& u) const {
-  const LogEvent event("probes");
-  NamedComponents result;
-  for (const auto& [setting, place] : probes_) {
-    Components values(space.n_components);
-    if (place.cell) values = detail::values_in_cell(space, u, *place.cell, place.xi);
-    mpi::sum(space.index_map->communicator(), values.data(), space.n_components);
-    result.emplace_back(setting.key, values);
-  }
-  return result;
-}
+template class Probes<2>;
+template class Probes<3>;
 
 }  // namespace sumac::cli

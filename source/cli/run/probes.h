@@ -1,37 +1,53 @@
 #pragma once
 
-#include "mesh/point_search.h"
-#include "problem/geometry.h"
+#include <optional>
+
+#include "problem/layout.h"
+#include "run/csv_file.h"
 #include "run/report.h"
-#include "sumac/linalg/vector.h"
-#include "sumac/space/detail/space_arrays.h"
+#include "sumac/fields/point_evaluator.h"
 
 namespace sumac::cli {
 
-/// Points at which a field is read. All calls are collective.
+template <int dim>
+Point<dim> point_from(const Numbers& numbers) {
+  Point<dim> x;
+  for (int d = 0; d < dim; ++d) x[d] = numbers.values[d];
+  return x;
+}
+
+/// The points of [probes], at which the first rank reads a field. All calls are collective.
+template <int dim>
 class Probes {
  public:
   /// A point outside the mesh is moved to the nearest one inside.
-  Probes(const std::vector<Numbers>& points, const detail::MeshArrays& mesh, MPI_Comm comm);
+  Probes(const Layout& layout, const Mesh<dim>& mesh);
 
   /// Refuses a point that is farther out than a tenth of the nearest cell. Only a run's first mesh
   /// is asked, since refinement shrinks the cells, but not their gap to a curved wall.
   void refuse_distant() const;
 
-  /// `u` is complete.
-  NamedComponents read(const detail::SpaceArrays& space, const Vector<double>& u) const;
+  /// Sets the probes of `results`, and for elasticity their stresses.
+  void read(const FunctionSpace<dim>& space, const Vector<double>& u, double time,
+            Results& results) const;
+
+  /// A file with a column for the time, and one for each component of each probe.
+  CsvFile start_history(const std::string& path) const;
+  void add_to_history(CsvFile& history, const FunctionSpace<dim>& space, const Vector<double>& u,
+                      double time) const;
 
   /// For the user, on points that were moved onto the mesh.
-  const std::vector<std::string>& notes() const { return notes_; }
+  std::vector<std::string> notes() const;
 
  private:
-  struct Probe {
-    Setting setting;
-    detail::NearestPoint place;
-  };
+  /// None but on the first rank.
+  std::size_t n_read() const { return evaluator_ ? evaluator_->locations().size() : 0; }
 
-  std::vector<Probe> probes_;
-  std::vector<std::string> notes_;
+  const Layout& layout_;
+  const std::vector<Numbers>& inputs_;
+  MPI_Comm comm_;
+  /// Absent without probes, which saves the search tree.
+  std::optional<PointEvaluator<dim>> evaluator_;
 };
 
 }  // namespace sumac::cli

@@ -43,6 +43,7 @@ Json to_json(const std::vector<Results>& cycles, std::size_t i, int dim) {
   add("h1_rate", rate(cycles, i, &Results::h1_error, dim));
   if (!results.eigenvalues.empty()) json["eigenvalues"] = results.eigenvalues;
   for (const auto& [name, values] : results.probes) json["probes"][name] = to_json(values);
+  for (const auto& [name, values] : results.probe_stresses) json["probe_stresses"][name] = values;
   for (const auto& [name, values] : results.groups)
     json[values.size() == 1 ? "fluxes" : "forces"][name] = to_json(values);
   if (!results.net_source.empty()) json["net_source"] = to_json(results.net_source);
@@ -64,6 +65,7 @@ void print_numbers(Console& console, const Results& results) {
   if (results.l2_error) print("L2 error", {*results.l2_error});
   if (results.h1_error) print("H1 error", {*results.h1_error});
   for (const auto& [name, values] : results.probes) print("Probe " + name, values);
+  for (const auto& [name, values] : results.probe_stresses) print("Stress at " + name, values);
   for (const auto& [name, values] : results.groups)
     print((values.size() == 1 ? "Flux out of " : "Force on ") + name, values);
   print("Net source", results.net_source);

@@ -27,7 +27,9 @@ struct Results {
   std::optional<double> l2_error;
   std::optional<double> h1_error;
   std::vector<double> eigenvalues;
+  /// Only the first rank has these two.
   NamedComponents probes;
+  NamedComponents probe_stresses;
   /// The outward flux through each patch, or the force on it.
   NamedComponents groups;
   /// The integral of source - reaction - du/dt.

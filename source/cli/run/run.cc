@@ -35,7 +35,7 @@ class Cycle {
         problem_(session.problem),
         mesh_(mesh),
         layout_(problem_, mesh),
-        probes_(problem_.output.probes, *mesh.arrays(), mesh.communicator()),
+        probes_(layout_, mesh),
         is_singular_(!problem_.time && !is_anchored(layout_, mesh.state())),
         space_(mesh, problem_.degree, layout_.n_components, layout_.dirichlet) {
     if (is_singular_ && !problem_.eigen)
@@ -58,12 +58,12 @@ class Cycle {
 
     detail::complete(*space_.arrays(), solution.u);
     measure_norms(problem_, space_, solution.u, solution.time, results);
-    results.probes = probes_.read(*space_.arrays(), solution.u);
+    probes_.read(space_, solution.u, solution.time, results);
     solution_ = std::move(solution);
     return results;
   }
 
-  const Probes& probes() const { return probes_; }
+  const Probes<dim>& probes() const { return probes_; }
 
   Refinement refinement(const Results& results) const {
     return plan_refinement(problem_, space_, solution_, results);
@@ -109,11 +109,8 @@ class Cycle {
 
   std::vector<OutputField> fields(double time, const Vector<double>& u) {
     const LogEvent event("output");
-    const OutputField field("u", space_, u);
-    if (!flux_space_) flux_space_.emplace(mesh_, problem_.degree, n_flux_components(layout_));
-    return {field,
-            {problem_.is_elasticity ? "stress" : "flux", *flux_space_,
-             flux_field(layout_, *field.space, *field.values, time, *flux_space_->arrays())}};
+    if (!picture_fields_) picture_fields_.emplace(layout_, space_);
+    return (*picture_fields_)(time, u);
   }
 
   std::vector<OutputField> modes(const Solution& solution) const {
@@ -128,10 +125,10 @@ class Cycle {
   const Problem& problem_;
   Mesh<dim> mesh_;
   Layout layout_;
-  Probes probes_;
+  Probes<dim> probes_;
   bool is_singular_;
   FunctionSpace<dim> space_;
-  std::optional<FunctionSpace<dim>> flux_space_;
+  std::optional<PictureFields<dim>> picture_fields_;
   Solution solution_;
 };
 

@@ -35,11 +35,6 @@ Integrals integrate(const SpaceArrays& space, const Vector<double>& u,
                     const ExactFunction& exact_value = {}, const ExactFunction& exact_gradient = {},
                     std::vector<int> components = {});
 
-/// The components of a complete `u` at reference coordinates `xi` of one of our cells. Only that
-/// cell's values are downloaded.
-std::vector<double> values_in_cell(const SpaceArrays& space, const Vector<double>& u,
-                                   std::size_t cell, const Point<3>& xi);
-
 /// Collective. Sets the owned entries `dofs`, which ascend, or all if that is null, to the
 /// function's values. Refuses a value that is not finite, and leaves `u` as it was.
 template <class Number>

@@ -1,0 +1,130 @@
+#pragma once
+
+// A `quantity` at the points of a `SampleGrid`, where no coefficient is tabulated.
+
+#include "sumac/fields/detail/nodal_average.h"
+#include "sumac/physics/detail/quantity.h"
+
+namespace sumac::detail {
+
+/// The site of an `At`.
+template <int dim_>
+struct GridSite {
+  static constexpr int dim = dim_;
+  static constexpr EntityKind kind = EntityKind::cell;
+
+  const FieldPoint& at;
+
+  static SUMAC_FUNCTION Tensor<Simd<double>, dim> shortened(const Tensor<Simd<double>, 3>& v) {
+    Tensor<Simd<double>, dim> result;
+    for (int d = 0; d < dim; ++d) result[d] = v[d];
+    return result;
+  }
+
+  SUMAC_FUNCTION Point<dim, Simd<double>> point() const { return shortened(at.position()); }
+  SUMAC_FUNCTION Simd<double> material() const { return at.material(); }
+  // Constant coefficients need no place.
+  SUMAC_FUNCTION std::size_t batch() const { return 0; }
+  SUMAC_FUNCTION std::size_t index() const { return 0; }
+};
+
+/// The numbers in a kept coefficient, or zero if it varies in space.
+template <class Kept>
+inline constexpr int n_constants = std::is_same_v<Kept, Parameter> ? 1 : 0;
+template <class T>
+inline constexpr int n_constants<Coefficient<ConstantFunction<T>>> = n_numbers<T>;
+
+/// The inputs of an `At`, with the values that the parameters have when it is made.
+template <class... Kept>
+class ConstantInputs {
+  static_assert(((n_constants<Kept> > 0) && ...),
+                "sumac: here a quantity takes only numbers, std::cref(variable) and Tensors as "
+                "coefficients. Compute the rest from at.point() and at.material(), or use "
+                "`project`, which takes functions and PointData.");
+
+ public:
+  using Value = Simd<double>;
+
+  ConstantInputs(const std::tuple<Kept...>& coefficients, double time) : time(time) {
+    std::apply([this](const Kept&... kept) { (this->append(kept), ...); }, coefficients);
+  }
+
+  SUMAC_FUNCTION Value coefficient(int i, int entry, std::size_t /*batch*/,
+                                   std::size_t /*point*/) const {
+    if (i < 0 || i >= count_ || entry < 0 || entry >= starts_[i + 1] - starts_[i]) {
+      refuse("The quantity asks for a coefficient, or an entry of one, that it was not given.");
+      return 0;
+    }
+    return numbers_[starts_[i] + entry];
+  }
+
+  double time;
+
+ private:
+  template <class One>
+  void append(const One& kept) {
+    if constexpr (std::is_same_v<One, Parameter>)
+      numbers_[starts_[count_]] = kept.value();
+    else if constexpr (n_constants<One> > 0)
+      write_numbers(kept.function.value, numbers_ + starts_[count_]);
+    starts_[count_ + 1] = starts_[count_] + n_constants<One>;
+    ++count_;
+  }
+
+  int count_ = 0;
+  int starts_[sizeof...(Kept) + 2] = {};
+  double numbers_[(n_constants<Kept> + ... + 1)] = {};
+};
+
+/// Writes a number, or the entries of a `Tensor` by rows.
+template <class T>
+SUMAC_FUNCTION void write_packs(const T& value, Simd<double>* packs) {
+  *packs = value;
+}
+
+template <class T, int n>
+SUMAC_FUNCTION void write_packs(const Tensor<T, n>& value, Simd<double>* packs) {
+  for (int i = 0; i < n; ++i) write_packs(value[i], packs + i * n_numbers<T>);
+}
+
+/// Gives the entries of a quantity at a `FieldPoint` of a function with `n_components`.
+template <int dim, int n_components, class Function, class Inputs>
+struct SampledQuantity {
+  using Value = Simd<double>;
+  using U = std::conditional_t<n_components == 1, Value, Tensor<Value, n_components>>;
+  using Gradient =
+      std::conditional_t<n_components == 1, Tensor<Value, dim>, Matrix<Value, n_components, dim>>;
+  using Place = At<GridSite<dim>, Inputs>;
+  static constexpr int n_entries =
+      n_numbers<decltype(value_of(std::declval<Function>(), std::declval<U>(),
+                                  std::declval<Gradient>(), std::declval<Place>()))>;
+
+  Function function;
+  Inputs inputs;
+
+  SUMAC_FUNCTION Tensor<Value, n_entries> operator()(const FieldPoint& point) const {
+    U u;
+    Gradient grad_u;
+    if constexpr (n_components == 1) {
+      u = point.value(0);
+      grad_u = GridSite<dim>::shortened(point.gradient(0));
+    } else {
+      for (int c = 0; c < n_components; ++c) {
+        u[c] = point.value(c);
+        grad_u[c] = GridSite<dim>::shortened(point.gradient(c));
+      }
+    }
+    const GridSite<dim> site{point};
+    Tensor<Value, n_entries> entries;
+    write_packs(value_of(function, u, grad_u, Place(site, inputs)), entries.entries);
+    return entries;
+  }
+};
+
+template <int dim, int n_components, class Function, class... Kept>
+SampledQuantity<dim, n_components, Function, ConstantInputs<Kept...>> sampled(
+    const Quantity<Function, Kept...>& quantity, double time) {
+  return {quantity.function, {quantity.coefficients, time}};
+}
+
+}  // namespace sumac::detail

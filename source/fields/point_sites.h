@@ -1,0 +1,63 @@
+#pragma once
+
+#include "../mesh/point_search.h"
+#include "sumac/linalg/vector.h"
+#include "sumac/matrix_free/detail/device_cell_nodes.h"
+#include "sumac/space/detail/space_arrays.h"
+
+namespace sumac::detail {
+
+/// A point in one of this rank's cells.
+struct PointSite {
+  LocalIndex cell;
+  Point<3> xi;
+  Matrix<double, 3> inverse_jacobian;
+};
+
+/// The points at which this rank evaluates for all ranks, and the way of the results back to them.
+class PointSites {
+ public:
+  /// Collective. One of `wanted` that has no rank gets NaN.
+  PointSites(const PointSearch& search, const std::vector<NearestPoint>& wanted);
+
+  /// Collective. Returns [wanted point][component][value and gradient].
+  template <class Number>
+  std::vector<double> evaluate(const std::shared_ptr<const SpaceArrays>& space,
+                               const Vector<Number>& u);
+
+ private:
+  /// The nodes and constraints of a space, which a GPU gets only once.
+  struct DeviceSpace {
+    explicit DeviceSpace(const std::shared_ptr<const SpaceArrays>& space);
+
+    std::weak_ptr<const SpaceArrays> arrays;
+    PointBasis basis;
+    DeviceCellNodes cell_nodes;
+    DeviceArray<const LocalIndex> constrained_nodes;
+    DeviceArray<const std::size_t> row_starts;
+    DeviceArray<const LocalIndex> masters;
+    DeviceArray<const double> weights;
+    DeviceArray<const double> offsets;
+  };
+
+  /// For each rank, how many points a list has of it, and where they start.
+  struct Runs {
+    std::vector<int> counts;
+    std::vector<int> starts;
+  };
+
+  const DeviceSpace& device_space(const std::shared_ptr<const SpaceArrays>& space);
+  std::vector<double> send_back(const std::vector<double>& results, int per_point) const;
+
+  std::shared_ptr<const MeshArrays> mesh_;
+  MPI_Comm comm_;
+  DeviceArray<PointSite> sites_;
+  Runs served_;
+  Runs received_;
+  /// For each point that is received, its place among the wanted ones.
+  std::vector<std::size_t> places_;
+  std::size_t n_wanted_;
+  std::vector<DeviceSpace> spaces_;
+};
+
+}  // namespace sumac::detail
