@@ -61,6 +61,12 @@ if(1 IN_LIST SUMAC_DEGREES AND 2 IN_LIST SUMAC_DEGREES AND 3 IN_LIST SUMAC_DEGRE
   endforeach()
 endif()
 
+if(1 IN_LIST SUMAC_DEGREES AND 2 IN_LIST SUMAC_DEGREES)
+  foreach(ranks 1 2 3)
+    sumac_check_command(results ${ranks} results Results)
+  endforeach()
+endif()
+
 foreach(ranks 1 3)
   foreach(degree 1 2 3 4)
     if(degree IN_LIST SUMAC_DEGREES)

@@ -6,11 +6,13 @@
 #include "early_end.h"
 #include "run/files.h"
 #include "run/flux_field.h"
+#include "run/lines.h"
 #include "run/measures.h"
 #include "run/memory.h"
 #include "run/probes.h"
 #include "run/refinement.h"
 #include "sumac/base/log.h"
+#include "sumac/base/mpi.h"
 #include "sumac/io/time_series.h"
 #include "sumac/linalg/process_grid.h"
 
@@ -36,6 +38,7 @@ class Cycle {
         mesh_(mesh),
         layout_(problem_, mesh),
         probes_(layout_, mesh),
+        lines_(sample_lines(layout_, mesh)),
         is_singular_(!problem_.time && !is_anchored(layout_, mesh.state())),
         space_(mesh, problem_.degree, layout_.n_components, layout_.dirichlet) {
     if (is_singular_ && !problem_.eigen)
@@ -47,7 +50,7 @@ class Cycle {
                 "part of it. Add a dirichlet or robin boundary, or a reaction.");
   }
 
-  /// Writes no file but the frames of a series, and those only if `writes_series`.
+  /// Writes no file but the history, and with `writes_series` the frames of a series.
   Results run(bool writes_series) {
     Results results;
     results.n_cells = mesh_.n_cells();
@@ -64,6 +67,19 @@ class Cycle {
   }
 
   const Probes<dim>& probes() const { return probes_; }
+
+  void refuse_distant_points() const {
+    probes_.refuse_distant();
+    for (const SampledLine<dim>& line : lines_) line.refuse_outside();
+  }
+
+  void write_lines() const {
+    for (const SampledLine<dim>& line : lines_) {
+      line.write(session_.files.start_table(line.input().file), space_, solution_.u,
+                 solution_.time);
+      session_.files.add_table(line.input().file);
+    }
+  }
 
   Refinement refinement(const Results& results) const {
     return plan_refinement(problem_, space_, solution_, results);
@@ -97,14 +113,21 @@ class Cycle {
     if (!problem_.time) return solver.steady();
     std::optional<TimeSeries> series;
     if (!series_path.empty()) series.emplace(series_path, mesh_);
+    std::optional<CsvFile> history;
+    if (const auto& setting = problem_.output.history) {
+      history = probes_.start_history(session_.files.start_table(*setting));
+      session_.files.add_table(*setting);
+    }
     const double end = problem_.time->end;
-    return solver.in_time(*problem_.time,
-                          [&](std::int64_t step, double time, const Vector<double>& u) {
-                            if (!series || (step % problem_.output.every != 0 && time != end))
-                              return;
-                            series->write(time, mesh_, fields(time, u));
-                            session_.files.add_frame(time);
-                          });
+    const auto observe = [&](std::int64_t step, double time, const Vector<double>& u) {
+      if (history) probes_.add_to_history(*history, space_, u, time);
+      if (!series || (step % problem_.output.every != 0 && time != end)) return;
+      series->write(time, mesh_, fields(time, u));
+      session_.files.add_frame(time);
+    };
+    Solution solution = solver.in_time(*problem_.time, observe);
+    if (history) history->close();
+    return solution;
   }
 
   std::vector<OutputField> fields(double time, const Vector<double>& u) {
@@ -126,6 +149,7 @@ class Cycle {
   Mesh<dim> mesh_;
   Layout layout_;
   Probes<dim> probes_;
+  std::vector<SampledLine<dim>> lines_;
   bool is_singular_;
   FunctionSpace<dim> space_;
   std::optional<PictureFields<dim>> picture_fields_;
@@ -145,7 +169,7 @@ Refinement run_cycle(const Session& session, const Mesh<dim>& mesh, std::vector<
   const bool is_planned_last = static_cast<int>(cycles.size()) == session.problem.adaptivity.cycles;
   console.show_step("Numbering the DoFs", 0.2);
   Cycle<dim> cycle(session, mesh);
-  if (cycles.empty()) cycle.probes().refuse_distant();
+  if (cycles.empty()) cycle.refuse_distant_points();
   cycles.push_back(cycle.run(is_planned_last && files.wants_series()));
   set_unprinted_results(console.capture([&] { print_numbers(console, cycles, dim); }));
 
@@ -161,6 +185,7 @@ Refinement run_cycle(const Session& session, const Mesh<dim>& mesh, std::vector<
     set_unprinted_results("");
   }
   files.add_report(json_report(cycles, dim));
+  cycle.write_lines();
   if (files.wants_picture() && !(is_last && files.wants_series())) cycle.write_picture();
   return next;
 }
