@@ -38,27 +38,27 @@ template <int dim, class Number>
 struct ConstantElasticityLaw {
   using Value = Simd<Number>;
   static constexpr int n_coupled = dim;
-  /// The law is linear, so the upper triangle of the stress can stand for the strain.
+  /// The upper triangle of grad u + grad u^T, by rows.
   static constexpr int n_strains = n_symmetric(dim);
   using Strain = Tensor<Value, n_strains>;
 
   struct InCell {
     Matrix<Value, dim> inverse;
     /// Each times the volume.
-    Value lambda;
-    Value mu;
+    Value half_lambda;
+    Value half_mu;
     Value density;
 
     SUMAC_FUNCTION Strain strain(const Matrix<Value, dim>& reference_gradient) const {
-      const auto stress = hooke(lambda, mu, reference_gradient * inverse);
+      const auto gradient = reference_gradient * inverse;
       Strain result;
       for (int d = 0, entry = 0; d < dim; ++d)
-        for (int e = d; e < dim; ++e, ++entry) result[entry] = stress[d][e];
+        for (int e = d; e < dim; ++e, ++entry) result[entry] = gradient[d][e] + gradient[e][d];
       return result;
     }
 
-    SUMAC_FUNCTION Matrix<Value, dim> flux(const Strain& stress) const {
-      return symmetric_matrix<dim>(stress) * transpose(inverse);
+    SUMAC_FUNCTION Matrix<Value, dim> flux(const Strain& strain) const {
+      return hooke(half_lambda, half_mu, symmetric_matrix<dim>(strain)) * transpose(inverse);
     }
 
     SUMAC_FUNCTION Value mass() const { return density; }
@@ -74,7 +74,7 @@ struct ConstantElasticityLaw {
         PackReader<Number, 1, 1>(cell.data.JxW, cell.batch)[0] * (dim == 2 ? 1.0 / 2 : 1.0 / 6);
     return {
         PackReader<Number, 1, dim * dim>(cell.data.inv_jacobian, cell.batch).template matrix<dim>(),
-        lambda * volume, mu * volume, mass * volume};
+        lambda / 2 * volume, mu / 2 * volume, mass * volume};
   }
 };
 

@@ -65,11 +65,16 @@ std::unique_ptr<Term<double>> load_term(const DomainPointer<double>& domain,
                                         const BoundCoefficient<double>& f);
 
 /// Only `Load` is known to ignore u: a law that just compares u has no dual numbers in its result.
-template <class Element, EntityKind kind, class Law, int n_coefficients>
-std::unique_ptr<Term<double>> residual_term(const DomainPointer<double>& domain,
+template <class Element, EntityKind kind, class Number, class Law, int n_coefficients>
+std::unique_ptr<Term<Number>> residual_term(const DomainPointer<Number>& domain,
                                             [[maybe_unused]] const Law& law,
-                                            const LawInputs<double, n_coefficients>& inputs) {
-  if constexpr (std::is_same_v<Law, Load>) {
+                                            const LawInputs<Number, n_coefficients>& inputs) {
+  static_assert(std::is_same_v<Number, double>,
+                "sumac: an AnyElement evaluates residuals only in double. For float, name the "
+                "degree with Element or SimplexElement.");
+  if constexpr (!std::is_same_v<Number, double>) {
+    return nullptr;
+  } else if constexpr (std::is_same_v<Law, Load>) {
     return load_term(domain, inputs.coefficients[0]);
   } else {
     using Kernel = EvaluateLaw<Law, DeviceInputs<double, n_coefficients>, Element::dim,

@@ -92,9 +92,6 @@ struct ResidualForm : Form {
     const auto domain = physics.domain(matrix_free);
     const auto bound = physics.template bind_inputs<Element::dim>(domain, inputs, time);
     if constexpr (is_any_element<Element>) {
-      static_assert(std::is_same_v<Number, double>,
-                    "sumac: an AnyElement evaluates residuals only in double. For float, name the "
-                    "degree with Element or SimplexElement.");
       return compiled::residual_term<Element, Physics::kind>(domain, physics.law, bound);
     } else {
       return std::make_unique<ResidualTerm<typename Physics::template Batch<Element>,
