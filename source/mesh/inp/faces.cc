@@ -26,6 +26,39 @@ std::vector<Index> nodes_on(const Model& model, const Element& element, Mask par
   return nodes;
 }
 
+NodeParts parts_within(const Model& model, const Topology& topology, PartFinder& finder,
+                       const std::vector<Index>& nodes) {
+  const auto is_listed = [&](Index node) {
+    return std::binary_search(nodes.begin(), nodes.end(), node);
+  };
+  NodeParts found;
+  std::vector<Index> used;
+  for (const Index cell : finder.cells_at(nodes)) {
+    const Element& element = *topology.cells[cell].element;
+    const Shape& shape = element.shape();
+    Mask listed = 0;
+    for (int v = 0; v < shape.n_vertices(); ++v)
+      if (is_listed(model.nodes(element)[v])) listed |= shape.vertices[v];
+
+    // The masks within `listed` descend, so a part comes before those on its rim.
+    const std::size_t first = found.parts.size();
+    for (Mask mask = listed; mask != 0; mask = (mask - 1) & listed) {
+      const auto misses = [&](Mask factor) { return (factor & mask) == 0; };
+      const auto covers = [&](const Part& part) { return contains(part.mask, mask); };
+      if (std::any_of(shape.factors.begin(), shape.factors.end(), misses) ||
+          std::any_of(found.parts.begin() + first, found.parts.end(), covers))
+        continue;
+      const std::vector<Index> needed = nodes_on(model, element, mask);
+      if (!std::all_of(needed.begin(), needed.end(), is_listed)) continue;
+      found.parts.push_back({cell, mask});
+      used.insert(used.end(), needed.begin(), needed.end());
+    }
+  }
+  sort_unique(used);
+  found.has_rest = used.size() < nodes.size();
+  return found;
+}
+
 FaceFinder::FaceFinder(const Model& model, const Topology& topology)
     : model_(model), topology_(topology), is_on_boundary_(model.points.size()) {
   for (const Topology::Face face : topology.exterior_faces) {

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "mesh/inp/model.h"
+#include "mesh/reader/parts.h"
 #include "mesh/reader/topology.h"
 
 namespace sumac::detail::reader::inp {
@@ -38,6 +39,18 @@ class FaceFinder {
   std::vector<std::pair<Index, Index>> faces_by_node_;
   std::vector<bool> is_on_boundary_;  ///< For each node.
 };
+
+/// The parts of cells that a set of nodes stands for.
+struct NodeParts {
+  /// Those that have all their nodes in the set, and lie in no larger such part of their cell.
+  std::vector<Part> parts;
+  /// Whether a node of the set is on none of them.
+  bool has_rest = false;
+};
+
+/// `nodes` ascend.
+NodeParts parts_within(const Model& model, const Topology& topology, PartFinder& finder,
+                       const std::vector<Index>& nodes);
 
 /// The nodes on a face of an element, or on all of it.
 std::vector<Index> nodes_on(const Model& model, const Element& element, Mask part);

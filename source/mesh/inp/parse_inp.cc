@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "mesh/coarse_mesh.h"
@@ -17,7 +18,7 @@ namespace sumac::detail {
 namespace reader::inp {
 namespace {
 
-/// The materials or the boundaries, as sets of cells or of faces.
+/// The materials, the boundaries or the node groups, as sets of cells, of faces or of parts.
 class Groups {
  public:
   explicit Groups(const Model& model) : model_(model) {}
@@ -51,15 +52,20 @@ class Groups {
 class Grouper {
  public:
   Grouper(Model& model, const Topology& topology, const FaceFinder& finder)
-      : model_(model), topology_(topology), finder_(finder), materials_(model), boundaries_(model) {
+      : model_(model),
+        topology_(topology),
+        finder_(finder),
+        part_finder_(model, topology),
+        materials_(model),
+        boundaries_(model),
+        node_groups_(model) {
     for (const Scope* scope : model.scopes()) {
       claimed_.clear();
       for (const Surface& surface : scope->surfaces.all)
         add_boundary(*scope, surface.name, finder.of_surface(surface));
       for (const Set& set : scope->elements.sets.all)
         if (!set.lists_sides) add_elements(*scope, set);
-      for (const Set& set : scope->nodes.sets.all)
-        add_boundary(*scope, set.name, finder.of_nodes(set.members));
+      for (const Set& set : scope->nodes.sets.all) add_nodes(*scope, set);
     }
   }
 
@@ -68,6 +74,11 @@ class Grouper {
     for (const Set& set : materials_.all()) builder.add_material(++tag, set.name, set.members);
     tag = 0;
     for (const Set& set : boundaries_.all()) builder.add_boundary(++tag, set.name, set.members);
+    for (const Set& set : node_groups_.all()) {
+      std::vector<Part> parts;
+      for (const Index member : set.members) parts.push_back(parts_[member]);
+      builder.add_node_group(++tag, set.name, parts);
+    }
   }
 
   void add_notes(const Outline& outline, Builder& builder) const {
@@ -96,6 +107,7 @@ class Grouper {
           fmt::format("elements that are neither cells nor faces of cells ({})", n_loose));
     list("sets and surfaces without cells or boundary faces", unused_);
     list("what is no whole boundary face in sets and surfaces", partly_used_);
+    list("nodes that fill no vertex, edge or face in sets", with_loose_nodes_);
     list("sets whose name another boundary has", hidden_);
     list("keywords", outline.skipped_keywords);
     if (!skipped.empty()) builder.note(fmt::format("Skipped: {}.", fmt::join(skipped, "; ")));
@@ -112,12 +124,32 @@ class Grouper {
       add_boundary(scope, set.name, finder_.of_elements(set.members), !cells.empty());
   }
 
+  /// A set that fills no boundary face is a node group, unless a boundary has its name.
+  void add_nodes(const Scope& scope, const Set& set) {
+    const Patch patch = finder_.of_nodes(set.members);
+    const auto claim = claimed_.find(canonical(set.name));
+    const bool is_boundary =
+        !patch.faces.empty() || (claim != claimed_.end() && !claim->second.empty());
+    const NodeParts found =
+        is_boundary ? NodeParts() : parts_within(model_, topology_, part_finder_, set.members);
+    if (found.parts.empty()) return add_boundary(scope, set.name, patch);
+    std::vector<Index> members(found.parts.size());
+    std::iota(members.begin(), members.end(), parts_.size());
+    parts_.insert(parts_.end(), found.parts.begin(), found.parts.end());
+    node_groups_.add(scope, set.name, members);
+    if (found.has_rest) with_loose_nodes_.push_back(name_in_model(scope, set.name));
+  }
+
+  static std::string name_in_model(const Scope& scope, const std::string& name) {
+    return scope.name.empty() ? name : scope.name + "." + name;
+  }
+
   /// Of a surface, an element set and a node set with one name, the first that has faces says best
   /// which are meant: the nodes of some faces may happen to be all those of another.
   void add_boundary(const Scope& scope, const std::string& name, const Patch& patch,
                     bool is_material = false) {
     if (is_material && patch.faces.empty()) return;
-    const std::string full_name = scope.name.empty() ? name : scope.name + "." + name;
+    const std::string full_name = name_in_model(scope, name);
     const auto [claim, is_new] = claimed_.try_emplace(canonical(name));
     if (!is_new && patch.faces.empty()) return;
     if (!is_new && !claim->second.empty()) {
@@ -135,9 +167,11 @@ class Grouper {
   const Model& model_;
   const Topology& topology_;
   const FaceFinder& finder_;
-  Groups materials_, boundaries_;
+  PartFinder part_finder_;
+  Groups materials_, boundaries_, node_groups_;
+  std::vector<Part> parts_;  ///< The members of node groups are positions in this.
   std::map<std::string, std::vector<Index>> claimed_;  ///< The faces, by name in the scope at hand.
-  std::vector<std::string> unused_, partly_used_, hidden_;
+  std::vector<std::string> unused_, partly_used_, with_loose_nodes_, hidden_;
 };
 
 }  // namespace

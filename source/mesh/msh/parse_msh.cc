@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "mesh/coarse_mesh.h"
@@ -22,6 +23,7 @@ class PhysicalGroups {
   void add_all() {
     add_materials();
     add_boundaries();
+    add_node_groups();
     add_notes();
   }
 
@@ -65,6 +67,28 @@ class PhysicalGroups {
     }
   }
 
+  /// Higher dimensions come first, and so have the first claim to a tag.
+  void add_node_groups() {
+    PartFinder finder(file_, topology_);
+    std::map<MshFile::DimAndTag, std::vector<Part>, std::greater<>> members;
+    for (const Element& element : file_.elements) {
+      const int dim = element.shape().dim;
+      if (dim == topology_.dim || (dim == topology_.dim - 1 && groups_with_inner_faces_.empty()))
+        continue;
+      for (const int tag : file_.groups(file_.index_of(element))) {
+        if (mentioned_groups_.count({dim, tag}) > 0) continue;
+        if (const std::optional<Part> part = finder.under(element))
+          members[{dim, tag}].push_back(*part);
+        else
+          groups_with_loose_elements_.insert({dim, tag});
+      }
+    }
+    for (const auto& [group, parts] : members) {
+      builder_.add_node_group(group.second, name(group), parts);
+      node_groups_.insert(group);
+    }
+  }
+
   std::string name(MshFile::DimAndTag group) const {
     const auto entry = file_.group_names.find(group);
     return entry == file_.group_names.end() ? "" : entry->second;
@@ -85,13 +109,23 @@ class PhysicalGroups {
   void add_notes() {
     const int dim = topology_.dim;
     for (const int tag : groups_with_inner_faces_) {
-      const bool kept = !mentioned_groups_.insert({dim - 1, tag}).second;
       note("Group {} has faces inside the mesh, which are no boundary. {}",
-           describe({dim - 1, tag}), kept ? "Only its exterior faces are kept." : "It is ignored.");
+           describe({dim - 1, tag}),
+           node_groups_.count({dim - 1, tag}) > 0
+               ? "It takes Dirichlet conditions only."
+               : "Only its exterior faces are kept. For a Dirichlet condition on the others, give "
+                 "them a group of their own.");
     }
+    for (const MshFile::DimAndTag& group : groups_with_loose_elements_)
+      note("Group {} has {} of no cell. {} Embed them in the {} to mesh them with it.",
+           describe(group), group.first == 0 ? "points that are vertices" : "lines that are edges",
+           node_groups_.count(group) > 0 ? "Those are left out." : "It is ignored.", region_kind());
+    mentioned_groups_.insert(node_groups_.begin(), node_groups_.end());
+    mentioned_groups_.insert(groups_with_loose_elements_.begin(),
+                             groups_with_loose_elements_.end());
     for (const auto& [group, group_name] : file_.group_names)
       if (mentioned_groups_.count(group) == 0)
-        note("Group {} has no cells or faces in this file, and is ignored.{}", describe(group),
+        note("Group {} has no elements in this file, and is ignored.{}", describe(group),
              group.first < dim - 1 ? "" : " In MSH 2.2, Mesh.SaveAll = 1 empties all groups.");
 
     if (file_.has_periodic_links)
@@ -113,6 +147,8 @@ class PhysicalGroups {
   const Topology& topology_;
   Builder& builder_;
   std::set<MshFile::DimAndTag> mentioned_groups_;
+  std::set<MshFile::DimAndTag> node_groups_;
+  std::set<MshFile::DimAndTag> groups_with_loose_elements_;
   std::set<int> groups_with_inner_faces_;
 };
 

@@ -6,5 +6,5 @@ target_link_libraries(sumac_readers PUBLIC fmt::fmt)
 target_sources(sumac_host PRIVATE $<TARGET_OBJECTS:sumac_readers>)
 
 sumac_sources(sumac_readers reader
-              builder.cc conformity.cc element_type.cc jacobian_check.cc subdivision.cc text.cc
+              builder.cc conformity.cc element_type.cc jacobian_check.cc parts.cc subdivision.cc text.cc
               topology.cc)

@@ -164,6 +164,20 @@ void Builder::add_boundary(int tag, const std::string& name, const std::vector<I
   mesh_.boundaries.push_back({tag, name, std::move(members)});
 }
 
+void Builder::add_node_group(int tag, const std::string& name, const std::vector<Part>& parts) {
+  auto& group = mesh_.node_groups.emplace_back(CoarseMesh::NodeGroup{tag, name, {}});
+  for (const Part& part : parts) {
+    Index cell = first_cell_[part.cell];
+    for (const Child& child : children(topology_.cells[part.cell])) {
+      std::uint8_t vertices = 0;
+      for (std::size_t v = 0; v < child.corners.size(); ++v)
+        if (contains(part.mask, child.corners[v])) vertices |= 1 << v;
+      if (vertices != 0) group.parts.push_back({cell, vertices});
+      ++cell;
+    }
+  }
+}
+
 /// Adds the children's faces that lie in an exterior face, and returns the new number of faces.
 Index Builder::add_face(Topology::Face face) {
   const Index parent = face.cell();

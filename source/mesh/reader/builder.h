@@ -7,6 +7,7 @@
 
 #include "mesh/coarse_mesh.h"
 #include "mesh/reader/jacobian_check.h"
+#include "mesh/reader/parts.h"
 #include "mesh/reader/subdivision.h"
 #include "mesh/reader/topology.h"
 
@@ -22,6 +23,8 @@ class Builder {
   /// `Topology::cells`, or the codes of exterior faces.
   void add_material(int tag, const std::string& name, std::vector<Index> cells);
   void add_boundary(int tag, const std::string& name, const std::vector<Index>& faces);
+  /// A tag may repeat, and then means the first group that has it.
+  void add_node_group(int tag, const std::string& name, const std::vector<Part>& parts);
   void note(std::string text) { mesh_.notes.push_back(std::move(text)); }
 
   CoarseMesh mesh() && { return std::move(mesh_); }

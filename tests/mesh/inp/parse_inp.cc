@@ -204,11 +204,11 @@ TEST(Inp, NodeSetNeedsTheMidsideNodesOfAFace) {
 TEST(Inp, AllThatIsSkippedIsInOneNote) {
   EXPECT_THAT(parse_deck("*HEADING\nIt's 3\" wide\n" + strip).notes, IsEmpty());
   EXPECT_THAT(parse_deck(strip + "*ELEMENT, TYPE=MASS\n8, 1\n*ELEMENT, TYPE=T2D2\n9, 1, 6\n"
-                                 "*NSET, NSET=corner\n1\n*SURFACE, NAME=seam\n1, S2\n1, S1\n"
+                                 "*NODE, NSET=pivot\n7, 9, 9\n*SURFACE, NAME=seam\n1, S2\n1, S1\n"
                                  "*SURFACE, NAME=die, TYPE=SEGMENTS\nSTART, 0, 0\n"
                                  "*Step\n*Node Print\nU\n*End Step\n")
                   .notes,
-              ElementsAre(AllOf(HasSubstr("faces of cells (2)"), HasSubstr("(die, corner)"),
+              ElementsAre(AllOf(HasSubstr("faces of cells (2)"), HasSubstr("(die, pivot)"),
                                 HasSubstr("(seam)"), HasSubstr("(*STEP, *NODE PRINT)"))));
   EXPECT_THAT(parse_deck(with(strip, "CPS4", "CAX4R")).notes,
               ElementsAre(HasSubstr("axisymmetric")));
