@@ -41,3 +41,4 @@
 #include "sumac/solvers/newton.h"
 #include "sumac/solvers/richardson.h"
 #include "sumac/solvers/time_stepper.h"
+#include "sumac/space/free_motion.h"

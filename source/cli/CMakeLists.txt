@@ -16,8 +16,8 @@ list(JOIN level_degrees "," level_degrees_in_text)
 
 # Problem files and expressions, which need neither Kokkos nor MPI.
 add_library(sumac_input STATIC
-            expression/expression.cc expression/parser.cc problem/block_equations.cc
-            problem/ini.cc problem/problem.cc problem/values.cc text.cc)
+            expression/expression.cc expression/parser.cc problem/ini.cc
+            problem/problem.cc problem/values.cc text.cc)
 target_include_directories(sumac_input PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(sumac_input PUBLIC fmt::fmt PRIVATE ${INIH_LIBRARY})
 

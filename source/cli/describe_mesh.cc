@@ -22,11 +22,14 @@ Json describe(const std::vector<MeshGroup>& groups, const std::vector<double>& m
 template <int dim>
 Json describe(const Mesh<dim>& mesh) {
   const MeshMeasures measures = mesh.measures();
+  Json node_groups = Json::array();
+  for (const std::string& name : mesh.node_group_names()) node_groups.push_back({{"name", name}});
   return {{"dim", dim},
           {"n_cells", mesh.n_cells()},
           {"volume", measures.volume},
           {"boundaries", describe(mesh.boundary_groups(), measures.boundaries)},
           {"materials", describe(mesh.material_groups(), measures.materials)},
+          {"node_groups", node_groups},
           {"notes", mesh.notes()}};
 }
 
@@ -39,6 +42,8 @@ void print(const Json& mesh) {
     for (const Json& group : mesh[key])
       fmt::print("{:<9} {:>6} {:>16.10g}  {}\n", kind, group["tag"].get<int>(),
                  group["measure"].get<double>(), group["name"].get<std::string>());
+  for (const Json& group : mesh["node_groups"])
+    fmt::print("{:<33}  {}\n", "nodes", group["name"].get<std::string>());
 }
 
 }  // namespace

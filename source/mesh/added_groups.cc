@@ -1,9 +1,9 @@
 #include "added_groups.h"
 
 #include <set>
+#include <utility>
 
 #include "../base/exchange.h"
-#include "tensor_grid.h"
 
 namespace sumac::detail {
 namespace {
@@ -80,6 +80,12 @@ void relabel_cells(const std::vector<EntitySet>& entities, const std::map<int, i
     if (entities[cell] != 0) labels[cell] = new_labels.at(labels[cell]);
 }
 
+int take_unused_tag(std::set<int>& taken_tags) {
+  int tag = 1;
+  while (!taken_tags.insert(tag).second) ++tag;
+  return tag;
+}
+
 std::set<int> united_over_ranks(MPI_Comm comm, const std::set<int>& ours) {
   const std::vector<int> all = gather_all(comm, std::vector<int>(ours.begin(), ours.end()));
   return {all.begin(), all.end()};
@@ -99,37 +105,33 @@ bool merges_without_loss(const EntitySets& sets, const EntitySet* children) {
 
 void AddedGroups::add(const RootedForest& forest, const Shape& shape, GroupKind kind,
                       const std::string& name, const PointPredicate& is_selected) {
+  if (name.empty()) throw InputError("The name of a new group is empty. Give it one.");
+  if (has_group(rivals(*forest.roots, kind), name))
+    throw InputError(fmt::format("The mesh has a {} \"{}\" already. Choose another name.",
+                                 kind == GroupKind::material ? "material" : "group", name));
+
   Added group{kind, name, {}, {}};
-  mpi::fail_together(forest.comm, [&] {
-    refuse_name(*forest.roots, kind, name);
-    group.members = select_members(forest, shape, kind, is_selected);
-  });
+  mpi::fail_together(forest.comm,
+                     [&] { group.members = select_members(forest, shape, kind, is_selected); });
   if (mpi::max(forest.comm, static_cast<double>(group.members.size())) == 0)
     refuse_empty_group(kind, name);
   if (kind == GroupKind::material) add_labels(forest, group);
   groups_.push_back(std::make_shared<const Added>(std::move(group)));
 }
 
-void AddedGroups::refuse_name(const RootSummary& roots, GroupKind kind,
-                              const std::string& name) const {
-  if (name.empty()) throw InputError("The name of a new group is empty. Give it one.");
-  // A Dirichlet condition names boundary groups and node groups alike.
-  const bool is_taken =
-      kind == GroupKind::material
-          ? has_group(materials(roots), name)
-          : has_group(roots.boundaries, name) || has_group(roots.node_groups, name) ||
-                std::any_of(groups_.begin(), groups_.end(), [&](const auto& group) {
-                  return group->kind != GroupKind::material && group->name == name;
-                });
-  if (is_taken)
-    throw InputError(fmt::format("The mesh has a {} \"{}\" already. Choose another name.",
-                                 kind == GroupKind::material ? "material" : "group", name));
+std::vector<Group> AddedGroups::all(const RootSummary& roots, GroupKind kind) const {
+  if (kind == GroupKind::material) return materials_.empty() ? roots.materials : materials_;
+  std::vector<Group> list = kind == GroupKind::boundary ? roots.boundaries : roots.node_groups;
+  for (const auto& group : groups_)
+    if (group->kind == kind) list.push_back({no_tag, group->name, {}});
+  return list;
 }
 
-std::vector<std::string> AddedGroups::names(GroupKind kind) const {
-  std::vector<std::string> list;
-  for (const auto& group : groups_)
-    if (group->kind == kind) list.push_back(group->name);
+// A Dirichlet condition names boundary groups and node groups alike.
+std::vector<Group> AddedGroups::rivals(const RootSummary& roots, GroupKind kind) const {
+  if (kind == GroupKind::material) return all(roots, kind);
+  std::vector<Group> list = all(roots, GroupKind::boundary);
+  for (Group& group : all(roots, GroupKind::nodes)) list.push_back(std::move(group));
   return list;
 }
 
@@ -152,20 +154,17 @@ void AddedGroups::add_labels(const Forest& forest, Added& material) {
   inside = united_over_ranks(forest.comm, inside);
   outside = united_over_ranks(forest.comm, outside);
 
-  std::vector<Group> groups = materials(*forest.roots);
-  std::set<int> taken{0};
+  std::vector<Group> groups = all(*forest.roots, GroupKind::material);
+  std::set<int> taken_tags;
   for (const Group& group : groups) {
-    taken.insert(group.tag);
-    taken.insert(group.labels.begin(), group.labels.end());
+    taken_tags.insert(group.tag);
+    taken_tags.insert(group.labels.begin(), group.labels.end());
   }
-  int tag = 0;
-  const auto unused_tag = [&] {
-    while (!taken.insert(tag).second) ++tag;
-    return tag;
-  };
-  Group added{unused_tag(), material.name, {}};
-  for (const int label : inside)
-    added.labels.push_back(material.new_labels[label] = label == 0 ? added.tag : unused_tag());
+  Group added{take_unused_tag(taken_tags), material.name, {}};
+  for (const int label : inside) {
+    material.new_labels[label] = label == 0 ? added.tag : take_unused_tag(taken_tags);
+    added.labels.push_back(material.new_labels[label]);
+  }
 
   for (Group& group : groups) {
     for (const int label : std::exchange(group.labels, {})) {

@@ -8,12 +8,20 @@
 
 #include "cell_geometry.h"
 #include "group_members.h"
+#include "tensor_grid.h"
 
 namespace sumac::detail {
 
 enum class GroupKind : std::uint8_t { boundary, material, nodes };
 
 using PointPredicate = std::function<bool(const Point<3>&)>;
+
+/// The result refers to `predicate`, and is empty if that is.
+template <int dim>
+PointPredicate predicate_in_space(const std::function<bool(const Point<dim>&)>& predicate) {
+  if (!predicate) return {};
+  return [&predicate](const Point<3>& x) { return predicate(resized<dim>(x)); };
+}
 
 /// The groups that a user has chosen by predicates. No merge of cells may change one, so each is
 /// the same set of points on every mesh that has it. All calls that take a forest are collective.
@@ -24,12 +32,9 @@ class AddedGroups {
            const PointPredicate& is_selected);
 
   bool empty() const { return groups_.empty(); }
-  std::vector<std::string> names(GroupKind kind) const;
-  /// All materials, with those of the roots, and the labels that their cells now have.
-  const std::vector<Group>& materials(const RootSummary& roots) const {
-    return materials_.empty() ? roots.materials : materials_;
-  }
-
+  /// Those of the roots, and then the added ones. Of the latter, only materials have tags and
+  /// labels.
+  std::vector<Group> all(const RootSummary& roots, GroupKind kind) const;
   /// The material tags that cells have, in ascending order.
   const std::vector<int>& material_labels(const RootSummary& roots) const {
     return materials_.empty() ? roots.material_labels : material_labels_;
@@ -51,7 +56,8 @@ class AddedGroups {
     std::map<int, int> new_labels;
   };
 
-  void refuse_name(const RootSummary& roots, GroupKind kind, const std::string& name) const;
+  /// The groups whose names and tags a new one must not have.
+  std::vector<Group> rivals(const RootSummary& roots, GroupKind kind) const;
   std::vector<int> cell_labels(const Forest& forest) const;
   void add_labels(const Forest& forest, Added& material);
 

@@ -36,21 +36,12 @@ int shrink(int dim, std::array<int, 3>& n_cells) {
   return times;
 }
 
-template <int dim>
-detail::PointPredicate predicate_in_space(const std::function<bool(const Point<dim>&)>& predicate) {
-  return [&predicate](const Point<3>& x) { return predicate(detail::resized<dim>(x)); };
-}
-
-std::vector<std::string> concatenated(std::vector<std::string> names,
-                                      const std::vector<std::string>& further) {
-  names.insert(names.end(), further.begin(), further.end());
-  return names;
-}
-
 std::vector<MeshGroup> tags_and_names(const std::vector<detail::Group>& groups) {
   std::vector<MeshGroup> list;
   list.reserve(groups.size());
-  for (const detail::Group& group : groups) list.push_back({group.tag, group.name});
+  for (const detail::Group& group : groups)
+    list.push_back(
+        {group.tag == detail::no_tag ? std::nullopt : std::optional(group.tag), group.name});
   return list;
 }
 
@@ -142,19 +133,22 @@ void Mesh<dim>::make_periodic(const std::string& group, const std::string& partn
 template <int dim>
 void Mesh<dim>::add_boundary_group(const std::string& name,
                                    const std::function<bool(const Point<dim>&)>& is_selected) {
-  state_ = state_->with_group(detail::GroupKind::boundary, name, predicate_in_space(is_selected));
+  state_ = state_->with_group(detail::GroupKind::boundary, name,
+                              detail::predicate_in_space(is_selected));
 }
 
 template <int dim>
 void Mesh<dim>::add_material(const std::string& name,
                              const std::function<bool(const Point<dim>&)>& is_selected) {
-  state_ = state_->with_group(detail::GroupKind::material, name, predicate_in_space(is_selected));
+  state_ = state_->with_group(detail::GroupKind::material, name,
+                              detail::predicate_in_space(is_selected));
 }
 
 template <int dim>
 void Mesh<dim>::add_node_group(const std::string& name,
                                const std::function<bool(const Point<dim>&)>& is_selected) {
-  state_ = state_->with_group(detail::GroupKind::nodes, name, predicate_in_space(is_selected));
+  state_ =
+      state_->with_group(detail::GroupKind::nodes, name, detail::predicate_in_space(is_selected));
 }
 
 template <int dim>
@@ -217,7 +211,8 @@ EdgeLengths Mesh<dim>::edge_lengths() const {
 
 template <int dim>
 MeshMeasures Mesh<dim>::measures() const {
-  return detail::measure_groups(*arrays(), state_->materials(), communicator());
+  return detail::measure_groups(*arrays(), state_->groups(detail::GroupKind::material),
+                                communicator());
 }
 
 template <int dim>
@@ -260,35 +255,31 @@ MPI_Comm Mesh<dim>::communicator() const {
 
 template <int dim>
 std::vector<std::string> Mesh<dim>::boundary_names() const {
-  return concatenated(names_of(state_->forest().roots->boundaries),
-                      state_->added_groups().names(detail::GroupKind::boundary));
+  return names_of(state_->groups(detail::GroupKind::boundary));
 }
 
 template <int dim>
 std::vector<std::string> Mesh<dim>::material_names() const {
-  return names_of(state_->materials());
+  return names_of(state_->groups(detail::GroupKind::material));
 }
 
 template <int dim>
 std::vector<std::string> Mesh<dim>::node_group_names() const {
-  const detail::RootSummary& roots = *state_->forest().roots;
+  const auto boundaries = state_->groups(detail::GroupKind::boundary);
   std::vector<std::string> names;
-  for (const std::string& name : names_of(roots.node_groups))
-    if (!has_group(roots.boundaries, name)) names.push_back(name);
-  return concatenated(std::move(names), state_->added_groups().names(detail::GroupKind::nodes));
+  for (const std::string& name : names_of(state_->groups(detail::GroupKind::nodes)))
+    if (!has_group(boundaries, name)) names.push_back(name);
+  return names;
 }
 
 template <int dim>
 std::vector<MeshGroup> Mesh<dim>::boundary_groups() const {
-  std::vector<MeshGroup> groups = tags_and_names(state_->forest().roots->boundaries);
-  for (const std::string& name : state_->added_groups().names(detail::GroupKind::boundary))
-    groups.push_back({std::nullopt, name});
-  return groups;
+  return tags_and_names(state_->groups(detail::GroupKind::boundary));
 }
 
 template <int dim>
 std::vector<MeshGroup> Mesh<dim>::material_groups() const {
-  return tags_and_names(state_->materials());
+  return tags_and_names(state_->groups(detail::GroupKind::material));
 }
 
 template <int dim>
@@ -306,7 +297,8 @@ std::vector<int> Mesh<dim>::material_tags() const {
 template <int dim>
 std::vector<int> Mesh<dim>::material_tags(const std::string& name) const {
   std::vector<int> tags;
-  for (const auto* group : find_groups(state_->materials(), name, "material"))
+  const auto materials = state_->groups(detail::GroupKind::material);
+  for (const auto* group : find_groups(materials, name, "material"))
     tags.insert(tags.end(), group->labels.begin(), group->labels.end());
   detail::sort_unique(tags);
   return tags;

@@ -223,15 +223,18 @@ std::vector<LocalIndex> MeshArrays::faces_in(const std::vector<std::string>& gro
   for (const std::string& name : groups) {
     if (means_node_group(*this, name))
       throw InputError(fmt::format(
-          "\"{}\" is a group of points, curves or inner faces, and so no part of the boundary that "
-          "can be integrated over or left out. It takes Dirichlet conditions only.",
+          "\"{}\" is a group of points, curves or inner faces, and so no part of the boundary. "
+          "Nothing can be integrated over it, and it takes Dirichlet conditions only.",
           name));
     for (const BoundaryGroup* group : find_groups(boundary_groups, name, "boundary group"))
       faces.insert(faces.end(), group->faces.begin(), group->faces.end());
   }
   sort_unique(faces);
-  if (excluded.empty()) return faces;
-  const std::vector<LocalIndex> taken = faces_in(excluded);
+  std::vector<std::string> with_faces;
+  for (const std::string& name : excluded)
+    if (!means_node_group(*this, name)) with_faces.push_back(name);
+  if (with_faces.empty()) return faces;
+  const std::vector<LocalIndex> taken = faces_in(with_faces);
   std::vector<LocalIndex> rest;
   std::set_difference(faces.begin(), faces.end(), taken.begin(), taken.end(),
                       std::back_inserter(rest));

@@ -26,7 +26,9 @@ class MeshState {
   const Shape& shape() const { return shape_; }
   const AddedGroups& added_groups() const { return added_groups_; }
   /// Those of the roots and the added ones.
-  const std::vector<Group>& materials() const { return added_groups_.materials(*forest_->roots); }
+  std::vector<Group> groups(GroupKind kind) const {
+    return added_groups_.all(*forest_->roots, kind);
+  }
 
   // These make another state. They are collective, and refuse a user's triangulation.
   std::shared_ptr<const MeshState> refined(int times) const;

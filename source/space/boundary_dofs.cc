@@ -83,6 +83,13 @@ DirichletPlaces dirichlet_places(const MeshArrays& mesh, int n_components,
       throw InputError(
           "dirichlet({}) names no group. Use dirichlet_everywhere() for the whole boundary, or "
           "Dirichlet() for none of it.");
+    for (const std::string& name : part.groups)
+      if (part.complement && means_node_group(mesh, name))
+        throw InputError(
+            fmt::format("dirichlet_except leaves out boundary faces, and \"{}\" is a group of "
+                        "points, curves or "
+                        "inner faces. Take it off the list.",
+                        name));
     flag_places(
         mesh, part.complement ? BoundaryGroups().except(part.groups) : BoundaryGroups(part.groups),
         has_component, places);

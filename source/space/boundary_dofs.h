@@ -30,8 +30,4 @@ DirichletPlaces places_in(const MeshArrays& mesh, int n_components, const Bounda
 /// those that lie there, with masters in the place of the constrained ones.
 std::vector<std::uint8_t> dofs_at(const SpaceArrays& space, const DirichletPlaces& places);
 
-inline std::vector<std::uint8_t> dofs_on_faces(const SpaceArrays& space, const FaceFlags& faces) {
-  return dofs_at(space, {faces});
-}
-
 }  // namespace sumac::detail

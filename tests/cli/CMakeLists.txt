@@ -1,4 +1,4 @@
-sumac_add_tests(expression block_equations.cc expression.cc)
+sumac_add_tests(expression expression.cc)
 target_link_libraries(test-expression PRIVATE sumac_input)
 
 # sumac_check_command(NAME RANKS SCRIPT TEST) runs a class or a method of a Python test file.
@@ -34,6 +34,7 @@ if(2 IN_LIST SUMAC_DEGREES AND 3 IN_LIST SUMAC_DEGREES)
   sumac_check_command(typed_text 1 typed_text TypedText)
   foreach(ranks 1 3)
     sumac_check_command(mechanisms ${ranks} mechanisms Mechanisms)
+    sumac_check_command(node_groups ${ranks} node_groups NodeGroups)
   endforeach()
   if(4 IN_LIST SUMAC_DEGREES)
     sumac_check_command(probes 1 probes Probes)

@@ -1,5 +1,5 @@
-sumac_add_tests(multigrid direct_solver.cc forms.cc last_level.cc poisson.cc simplices.cc
-                stretched_cells.cc transfer.cc)
+sumac_add_tests(multigrid direct_solver.cc forms.cc groups.cc last_level.cc poisson.cc
+                simplices.cc stretched_cells.cc transfer.cc)
 target_link_libraries(test-multigrid PRIVATE sumac_test_meshes sumac_test_reference)
 
 # A program of its own, since its laws take long to compile.

@@ -1,4 +1,5 @@
-sumac_add_tests(space coarsening.cc function_space.cc reference.cc)
+sumac_add_tests(space block_equations.cc coarsening.cc free_motion.cc function_space.cc groups.cc
+                node_groups.cc reference.cc)
 target_link_libraries(test-space PRIVATE sumac_test_reference)
 
 # This one includes deal.II, so it must not see the Kokkos that sumac_add_tests would bring.

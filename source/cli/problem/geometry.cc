@@ -44,6 +44,18 @@ void make_periodic(Mesh<dim>& mesh, const Section& side) {
   }
 }
 
+/// The name itself if it is in the list, or else the only one that is the same in another case.
+std::optional<std::string> name_like(const std::string& name,
+                                     const std::vector<std::string>& names) {
+  std::vector<std::string> alike;
+  for (const std::string& other : names) {
+    if (other == name) return name;
+    if (lower_case(plain(other)) == lower_case(plain(name))) alike.push_back(other);
+  }
+  if (alike.size() != 1) return {};
+  return alike[0];
+}
+
 }  // namespace
 
 AnyMesh make_mesh(const MeshInput& input, MPI_Comm comm) {
@@ -59,14 +71,20 @@ std::string resolve_group(const Section& section, const std::string& name, const
   for (const MeshGroup& group : is_material ? mesh.material_groups() : mesh.boundary_groups())
     if ((!name.empty() && group.name == name) || (group.tag && std::to_string(*group.tag) == name))
       return name;
-  const auto names = is_material ? mesh.material_names() : mesh.boundary_names();
-  std::vector<std::string> alike;
-  for (const std::string& other : names)
-    if (lower_case(plain(other)) == lower_case(plain(name))) alike.push_back(other);
-  if (alike.size() != 1)
-    section.refuse(fmt::format("The mesh has no {} group \"{}\". {}", section.kind, name,
-                               suggest(name, names)));
-  return alike[0];
+  auto names = is_material ? mesh.material_names() : mesh.boundary_names();
+  if (const auto found = name_like(name, names)) return *found;
+  const auto node_groups = is_material ? std::vector<std::string>() : mesh.node_group_names();
+  if (const auto found = name_like(name, node_groups)) {
+    if (const Setting& type = section.require("type"); lower_case(type.value) != "dirichlet")
+      type.refuse(fmt::format(
+          "\"{}\" is a group of points, curves or inner faces, and so no part of the boundary. It "
+          "takes only \"type = dirichlet\".",
+          *found));
+    return *found;
+  }
+  names.insert(names.end(), node_groups.begin(), node_groups.end());
+  section.refuse(
+      fmt::format("The mesh has no {} group \"{}\". {}", section.kind, name, suggest(name, names)));
 }
 
 template std::string resolve_group(const Section&, const std::string&, const Mesh<2>&);

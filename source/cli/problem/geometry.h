@@ -9,7 +9,8 @@ namespace sumac::cli {
 AnyMesh make_mesh(const MeshInput& input, MPI_Comm comm);
 
 /// The name by which the library knows a group that a section names, in any letter case. The kind
-/// of the section says whether that is a material or a boundary.
+/// of the section says whether that is a material or a boundary. Only a Dirichlet section may name
+/// a node group.
 template <int dim>
 std::string resolve_group(const Section& section, const std::string& name, const Mesh<dim>& mesh);
 

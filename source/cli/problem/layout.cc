@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <iterator>
+
 #include "text.h"
 
 namespace sumac::cli {
@@ -46,7 +49,7 @@ template <int dim>
 void find_shared_faces(std::vector<Patch>& patches, const Mesh<dim>& mesh) {
   const auto is_named = [](const Patch& patch) { return !patch.input->section.name.empty(); };
   for (Patch& patch : patches) {
-    if (!is_named(patch)) continue;
+    if (!is_named(patch) || !patch.has_faces) continue;
     std::vector<std::string> others;
     for (const Patch& other : patches)
       if (&other != &patch && is_named(other)) others.push_back(other.name);
@@ -89,6 +92,7 @@ std::vector<Patch> remaining_patches(const BoundaryInput& input, const Mesh<dim>
 }  // namespace
 
 std::vector<LocalIndex> Patch::faces_on(const detail::MeshArrays& mesh) const {
+  if (!has_faces) return {};
   return mesh.faces_in(where.names(), where.excluded());
 }
 
@@ -103,13 +107,20 @@ Layout::Layout(const Problem& problem, const Mesh<mesh_dim>& mesh)
     if (!input.section.name.empty())
       named.push_back(resolve_group(input.section, input.section.name, mesh));
 
+  const std::vector<std::string> node_groups = mesh.node_group_names();
+  const auto has_faces = [&](const std::string& group) {
+    return std::count(node_groups.begin(), node_groups.end(), group) == 0;
+  };
+  std::vector<std::string> named_faces;
+  std::copy_if(named.begin(), named.end(), std::back_inserter(named_faces), has_faces);
+
   auto name = named.begin();
   for (const BoundaryInput& input : problem.boundaries) {
     const bool takes_the_rest = input.section.name.empty();
     if (takes_the_rest) {
       for (const Patch& patch : remaining_patches(input, mesh, named)) patches.push_back(patch);
     } else {
-      patches.push_back({*name, &input, {*name}});
+      patches.push_back({*name, &input, {*name}, has_faces(*name)});
       ++name;
     }
     std::vector<int> held;
@@ -117,7 +128,7 @@ Layout::Layout(const Problem& problem, const Mesh<mesh_dim>& mesh)
       if (input.is_dirichlet && !input.is_free[c]) held.push_back(c);
     if (held.empty()) continue;
     is_held = true;
-    dirichlet = dirichlet + (takes_the_rest ? dirichlet_except(named, held)
+    dirichlet = dirichlet + (takes_the_rest ? dirichlet_except(named_faces, held)
                                             : sumac::dirichlet({patches.back().name}, held));
   }
   find_shared_faces(patches, mesh);

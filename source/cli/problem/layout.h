@@ -1,15 +1,17 @@
 #pragma once
 
 #include "problem/geometry.h"
-#include "sumac/space/dirichlet.h"
+#include "sumac/space/function_space.h"
 
 namespace sumac::cli {
 
-/// Some boundary faces under one condition.
+/// Some boundary faces, or a node group, under one condition.
 struct Patch {
   std::string name;
   const BoundaryInput* input;
   BoundaryGroups where;
+  /// False for a node group. That has a Dirichlet condition, and no integrals.
+  bool has_faces = true;
   /// Whether another patch has some of these faces too, and so a part of their condition.
   bool shares_faces = false;
   /// `faces_on` the mesh of the layout.
@@ -39,6 +41,7 @@ struct Layout {
 
 /// Collective. Whether the conditions rule out constants, or rigid motions, on each part of the
 /// mesh. Refuses a mechanism, but in an eigenproblem, where it only adds zero eigenvalues.
-bool is_anchored(const Layout& layout, const detail::MeshState& mesh);
+template <int dim>
+bool is_anchored(const Layout& layout, const FunctionSpace<dim>& space);
 
 }  // namespace sumac::cli

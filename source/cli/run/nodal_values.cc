@@ -1,6 +1,5 @@
 #include "run/nodal_values.h"
 
-#include "space/boundary_dofs.h"
 #include "sumac/base/log.h"
 #include "sumac/base/mpi.h"
 #include "sumac/fields/detail/field.h"
@@ -9,11 +8,10 @@
 namespace sumac::cli {
 
 std::vector<LocalIndex> prescribed_dofs(const detail::SpaceArrays& space, const Patch& patch) {
-  const std::size_t n = space.n_components;
-  detail::FaceFlags is_selected(space.mesh->boundary_faces.size() * n);
-  for (const LocalIndex face : patch.faces)
-    for (std::size_t c = 0; c < n; ++c) is_selected[face * n + c] = !patch.input->is_free[c];
-  return detail::flagged_dofs(space, detail::dofs_on_faces(space, is_selected));
+  std::vector<LocalIndex> dofs;
+  for (const LocalIndex dof : detail::owned_dirichlet_dofs(space, patch.where))
+    if (!patch.input->is_free[dof % space.n_components]) dofs.push_back(dof);
+  return dofs;
 }
 
 void interpolate(const detail::SpaceArrays& space, const Formula& formula, double time,

@@ -39,8 +39,8 @@ class Cycle {
         layout_(problem_, mesh),
         probes_(layout_, mesh),
         lines_(sample_lines(layout_, mesh)),
-        is_singular_(!problem_.time && !is_anchored(layout_, mesh.state())),
-        space_(mesh, problem_.degree, layout_.n_components, layout_.dirichlet) {
+        space_(mesh, problem_.degree, layout_.n_components, layout_.dirichlet),
+        is_singular_(!problem_.time && !is_anchored(layout_, space_)) {
     if (is_singular_ && !problem_.eigen)
       problem_.equation_section.refuse(
           problem_.is_elasticity
@@ -150,8 +150,8 @@ class Cycle {
   Layout layout_;
   Probes<dim> probes_;
   std::vector<SampledLine<dim>> lines_;
-  bool is_singular_;
   FunctionSpace<dim> space_;
+  bool is_singular_;
   std::optional<PictureFields<dim>> picture_fields_;
   Solution solution_;
 };

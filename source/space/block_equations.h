@@ -6,7 +6,7 @@
 #include <set>
 #include <vector>
 
-namespace sumac::cli {
+namespace sumac::detail {
 
 /// Homogeneous linear equations, which Givens rotations reduce to a triangle as they arrive.
 class ReducedEquations {
@@ -81,4 +81,4 @@ class BlockEquations {
   std::vector<Coupling> couplings_;
 };
 
-}  // namespace sumac::cli
+}  // namespace sumac::detail

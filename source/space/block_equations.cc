@@ -1,11 +1,11 @@
-#include "problem/block_equations.h"
+#include "block_equations.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
-namespace sumac::cli {
+namespace sumac::detail {
 namespace {
 
 /// Stiffness goes with the square of a pivot, so that of a smaller one is lost to rounding.
@@ -206,4 +206,4 @@ bool BlockEquations::eliminate(Block block, const std::vector<Block>& neighbors,
   return true;
 }
 
-}  // namespace sumac::cli
+}  // namespace sumac::detail

@@ -1,11 +1,11 @@
-#include "problem/block_equations.h"
+#include "space/block_equations.h"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <random>
 
-namespace sumac::cli {
+namespace sumac::detail {
 namespace {
 
 using IntegerRows = std::vector<std::vector<std::int64_t>>;
@@ -72,4 +72,4 @@ TEST(BlockEquations, FindsAFreeBlockExactlyIfThereIsOne) {
 }
 
 }  // namespace
-}  // namespace sumac::cli
+}  // namespace sumac::detail
