@@ -30,3 +30,18 @@ add_library(own_dof_handler_space SHARED own_dof_handler/space.cc)
 target_link_libraries(own_dof_handler_space PRIVATE sumac::dealii)
 add_example(own_dof_handler own_dof_handler/main.cc)
 target_link_libraries(example-own_dof_handler PRIVATE own_dof_handler_space)
+
+# PETSc has no CMake package. It must be the one that sumac loads, which sumac's own build has found.
+set(petsc_hints $ENV{PETSC_DIR} $ENV{PETSC_DIR}/$ENV{PETSC_ARCH})
+find_path(PETSC_INCLUDE_DIR petscksp.h HINTS ${petsc_hints} PATH_SUFFIXES include petsc)
+find_path(PETSC_CONFIG_INCLUDE_DIR petscconf.h HINTS ${petsc_hints} PATH_SUFFIXES include petsc)
+find_library(PETSC_LIBRARY NAMES petsc_real petsc NAMES_PER_DIR
+             HINTS ${PETSC_CONFIG_INCLUDE_DIR}/../lib)
+if(PETSC_INCLUDE_DIR AND PETSC_CONFIG_INCLUDE_DIR AND PETSC_LIBRARY)
+  add_example(petsc petsc.cc)
+  target_include_directories(example-petsc SYSTEM PRIVATE ${PETSC_INCLUDE_DIR}
+                                                          ${PETSC_CONFIG_INCLUDE_DIR})
+  target_link_libraries(example-petsc PRIVATE ${PETSC_LIBRARY})
+else()
+  message(STATUS "Skipping example-petsc, as PETSc was not found. Set PETSC_DIR and PETSC_ARCH.")
+endif()

@@ -19,6 +19,7 @@
 #include "sumac/matrix_free/data_host.h"
 #include "sumac/matrix_free/matrix_free.h"
 #include "sumac/mesh/any_mesh.h"
+#include "sumac/multigrid/assemble.h"
 #include "sumac/multigrid/direct_solver.h"
 #include "sumac/multigrid/multigrid.h"
 #include "sumac/operators/helmholtz.h"

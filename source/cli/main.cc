@@ -57,9 +57,9 @@ int run_command(int argc, char** argv) {
   const sumac::Runtime runtime(argc, argv);
   sumac::cli::handle_signals(runtime.is_root());
   // Memory may run out on one rank alone, which only the Runtime can handle.
-  sumac::set_failure_report({
-      "sumac: Out of memory. Lower the refinements or the degree, or use more machines.",
-      out_of_memory, sumac::cli::end_early});
+  sumac::set_failure_report(
+      {"sumac: Out of memory. Lower the refinements or the degree, or use more machines.",
+       out_of_memory, sumac::cli::end_early});
 
   CLI::App app("Matrix-free finite elements for CPUs and GPUs.", "sumac");
   app.set_version_flag("--version", "sumac " SUMAC_VERSION);

@@ -98,8 +98,7 @@ std::size_t quotation_size(std::string_view text) {
   std::string_view rest = text;
   const int strokes = strokes_of_quote(take_character(rest));
   while (strokes > 0 && !rest.empty())
-    if (strokes_of_quote(take_character(rest)) == strokes)
-      return text.size() - rest.size();
+    if (strokes_of_quote(take_character(rest)) == strokes) return text.size() - rest.size();
   return 0;
 }
 

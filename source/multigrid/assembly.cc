@@ -252,7 +252,7 @@ struct AddToRow {
 }  // namespace
 
 template <class Number>
-SparseMatrix<double> assemble(const Operator<Number>& A) {
+SparseMatrix<double> assemble_share(const Operator<Number>& A) {
   const LogEvent event("assembly");
   const Domain<Number>& domain = A.terms().front()->domain();
   Vector<Number> is_constrained(A.index_map());
@@ -278,7 +278,7 @@ SparseMatrix<double> assemble(const Operator<Number>& A) {
   return matrix;
 }
 
-template SparseMatrix<double> assemble(const Operator<float>&);
-template SparseMatrix<double> assemble(const Operator<double>&);
+template SparseMatrix<double> assemble_share(const Operator<float>&);
+template SparseMatrix<double> assemble_share(const Operator<double>&);
 
 }  // namespace sumac::detail

@@ -9,6 +9,6 @@ namespace sumac::detail {
 /// has a row for each owned and ghost DoF, with ascending columns, and the matrix is the sum of all
 /// shares. Two nodes couple in all their components or in none. The result repeats bit for bit.
 template <class Number>
-SparseMatrix<double> assemble(const Operator<Number>& A);
+SparseMatrix<double> assemble_share(const Operator<Number>& A);
 
 }  // namespace sumac::detail

@@ -66,7 +66,8 @@ DirectSolver::DirectSolver(const Operator<double>& A, const NullSpace<double>& n
   // as small as that of a slender beam must still count.
   const double null_pivot = null_space.empty() ? 1e-14 : 1e-11;
   factors_ = std::make_shared<detail::HostSolver<double>>(
-      matrix.share(), detail::FactorizationOptions{null_pivot, /*asymmetry=*/1e-12, review_factors});
+      matrix.share(),
+      detail::FactorizationOptions{null_pivot, /*asymmetry=*/1e-12, review_factors});
   if (factors_->nullity() > static_cast<int>(null_space.basis().size()) ||
       has_null_vector(A, *this))
     throw SolverError(

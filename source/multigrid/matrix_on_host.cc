@@ -44,7 +44,7 @@ MatrixOnHost::Array<T> on_host(const DeviceArray<T>& array) {
 
 template <class Number>
 SparseMatrix<double> checked_matrix(const Operator<Number>& A, double shift, double factor) {
-  SparseMatrix<double> matrix = assemble(A);
+  SparseMatrix<double> matrix = assemble_share(A);
   if (!is_finite(matrix, A.index_map()->communicator()))
     throw SolverError(
         std::is_same_v<Number, float>

@@ -5,7 +5,7 @@
 
 namespace sumac::detail {
 
-/// Collective. The matrix of `assemble`, with its diagonal multiplied by 1 + `shift`, and all
+/// Collective. The matrix of `assemble_share`, with its diagonal multiplied by 1 + `shift`, and all
 /// entries by `factor`. Throws if an entry is not finite.
 template <class Number>
 SparseMatrix<double> checked_matrix(const Operator<Number>& A, double shift = 0, double factor = 1);

@@ -45,6 +45,12 @@ foreach(ranks 1 3)
                       EXPECT "Rate in DoFs=1")
 endforeach()
 
+# The value is the sum of the solution's Fourier series.
+foreach(ranks 1 3)
+  sumac_check_example(Example.petsc_on_${ranks} ${ranks} example-petsc
+                      EXPECT "the matrix=0.03352320570972633" "the shell=0.03352320570972633")
+endforeach()
+
 sumac_check_example(Example.advection 2 example-advection EXPECT Rate=3)
 sumac_check_example(Example.own_dof_handler 2 example-own_dof_handler
                     EXPECT "L2 norm=0.02052685135688787")

@@ -1,4 +1,4 @@
-sumac_add_tests(io time_series.cc vtu.cc)
+sumac_add_tests(io files.cc time_series.cc vtu.cc)
 target_link_libraries(test-io PRIVATE sumac_test_reference)
 
 add_executable(write-vtu-samples write_vtu_samples.cc ../support/simplex_meshes.cc)

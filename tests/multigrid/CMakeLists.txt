@@ -2,6 +2,9 @@ sumac_add_tests(multigrid direct_solver.cc forms.cc groups.cc last_level.cc pois
                 simplices.cc stretched_cells.cc transfer.cc)
 target_link_libraries(test-multigrid PRIVATE sumac_test_meshes sumac_test_reference)
 
+sumac_add_tests(assemble assemble.cc)
+target_link_libraries(test-assemble PRIVATE sumac_test_meshes)
+
 # A program of its own, since its laws take long to compile.
 sumac_add_tests(units units.cc)
 target_link_libraries(test-units PRIVATE sumac_test_meshes)

@@ -31,7 +31,7 @@ struct Skewed {
 };
 
 void expect_assembled(const FunctionSpace<2>& space, const Operator<double>& A) {
-  const auto matrix = detail::assemble(A);
+  const auto matrix = detail::assemble_share(A);
   const auto starts = detail::download(matrix.starts);
   const auto columns = detail::download(matrix.columns);
   const auto entries = detail::download(matrix.values);

@@ -27,14 +27,15 @@ constexpr double seconds_per_flop = 1e-10;
 /// `review` sees each cost that fits into `memory` bytes on each rank.
 DirectSolver factorize_in(const Operator<double>& A, double memory, const std::string& path,
                           const std::function<void(const FactorizationCost&)>& review) {
-  return {A, {}, [&](const FactorizationCost& cost) {
-    if (cost.bytes > memory)
-      throw InputError(fmt::format(
-          "{}: factorizing {} DoFs needs at least {:.3g} GB of memory on each rank, which has "
-          "{:.3g} GB. Set method = auto in [solver], or use more machines.",
-          path, A.index_map()->n_global(), 1e-9 * cost.bytes, 1e-9 * memory));
-    review(cost);
-  }};
+  return {
+      A, {}, [&](const FactorizationCost& cost) {
+        if (cost.bytes > memory)
+          throw InputError(fmt::format(
+              "{}: factorizing {} DoFs needs at least {:.3g} GB of memory on each rank, which has "
+              "{:.3g} GB. Set method = auto in [solver], or use more machines.",
+              path, A.index_map()->n_global(), 1e-9 * cost.bytes, 1e-9 * memory));
+        review(cost);
+      }};
 }
 
 }  // namespace
@@ -89,13 +90,15 @@ bool Fallback::turn_within(double seconds) {
   bool takes_too_long = false;
   try {
     // Half of the memory is left to the rest of the run.
-    direct_.emplace(factorize_in(*operator_, host_bytes() / 2, "", [&](const FactorizationCost& cost) {
-      const double assembly_seconds = assembly_seconds_per_entry * cost.n_cell_entries;
-      // Finding out the flops takes the assembly, so that must be a small part of the time.
-      direct_seconds_ = assembly_seconds + (cost.flops > 0 ? seconds_per_flop * cost.flops : assembly_seconds);
-      takes_too_long = direct_seconds_ > seconds;
-      if (takes_too_long) throw SolverError("The factorization would take too long.");
-    }));
+    direct_.emplace(
+        factorize_in(*operator_, host_bytes() / 2, "", [&](const FactorizationCost& cost) {
+          const double assembly_seconds = assembly_seconds_per_entry * cost.n_cell_entries;
+          // Finding out the flops takes the assembly, so that must be a small part of the time.
+          direct_seconds_ = assembly_seconds +
+                            (cost.flops > 0 ? seconds_per_flop * cost.flops : assembly_seconds);
+          takes_too_long = direct_seconds_ > seconds;
+          if (takes_too_long) throw SolverError("The factorization would take too long.");
+        }));
   } catch (const Error&) {
     // Multigrid goes on. If it fails too, its message is the one to show.
     if (!takes_too_long) direct_seconds_ = HUGE_VAL;
