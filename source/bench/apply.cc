@@ -1,13 +1,13 @@
-#include "bench/apply.h"
+#include "apply.h"
 
 #include <CLI/CLI.hpp>
 #include <optional>
 
-#include "base/paths.h"
-#include "bench/degrees.h"
-#include "bench/export.h"
-#include "bench/harness.h"
-#include "bench/problem.h"
+#include "../base/paths.h"
+#include "degrees.h"
+#include "export.h"
+#include "harness.h"
+#include "problem.h"
 #include "sumac/fields/interpolate.h"
 #include "sumac/mesh/any_mesh.h"
 #include "sumac/solvers/cg.h"

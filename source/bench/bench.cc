@@ -1,11 +1,11 @@
-#include "bench/bench.h"
+#include "bench.h"
 
 #include <CLI/CLI.hpp>
 
-#include "bench/apply.h"
-#include "bench/jacobian.h"
-#include "bench/solve.h"
-#include "bench/transpose.h"
+#include "apply.h"
+#include "jacobian.h"
+#include "solve.h"
+#include "transpose.h"
 
 namespace sumac::bench {
 

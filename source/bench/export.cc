@@ -1,9 +1,9 @@
-#include "bench/export.h"
+#include "export.h"
 
-#include "base/shared_file.h"
-#include "bench/tetrahedra.h"
+#include "../base/shared_file.h"
 #include "sumac/base/detail/cell_rule.h"
 #include "sumac/base/detail/simplex.h"
+#include "tetrahedra.h"
 
 namespace sumac::bench {
 namespace {

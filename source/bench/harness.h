@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "bench/box.h"
+#include "box.h"
 #include "sumac/base/detail/kokkos.h"
 #include "sumac/base/mpi.h"
 #include "sumac/mesh/mesh.h"

@@ -1,9 +1,9 @@
-#include "bench/jacobian.h"
+#include "jacobian.h"
 
 #include <CLI/CLI.hpp>
 
-#include "bench/harness.h"
-#include "bench/jacobian_laws.h"
+#include "harness.h"
+#include "jacobian_laws.h"
 #include "sumac/fields/interpolate.h"
 #include "sumac/operators/operator.h"
 #include "sumac/physics/jacobian.h"

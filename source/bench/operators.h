@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bench/problem.h"
+#include "problem.h"
 #include "sumac/operators/helmholtz.h"
 
 namespace sumac::bench {

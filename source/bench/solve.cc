@@ -1,9 +1,9 @@
-#include "bench/solve.h"
+#include "solve.h"
 
 #include <CLI/CLI.hpp>
 
-#include "bench/degrees.h"
-#include "bench/harness.h"
+#include "degrees.h"
+#include "harness.h"
 #include "sumac/fields/interpolate.h"
 #include "sumac/fields/norms.h"
 #include "sumac/solvers/cg.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bench/bench.h"
+#include "bench.h"
 #include "sumac/multigrid/multigrid.h"
 
 namespace sumac::bench {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bench/solve.h"
+#include "solve.h"
 #include "sumac/operators/helmholtz.h"
 
 namespace sumac::bench {

@@ -1,9 +1,9 @@
-#include "bench/transpose.h"
+#include "transpose.h"
 
 #include <CLI/CLI.hpp>
 #include <optional>
 
-#include "bench/harness.h"
+#include "harness.h"
 #include "sumac/base/log.h"
 #include "sumac/linalg/transposer.h"
 

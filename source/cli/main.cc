@@ -5,7 +5,7 @@
 #include <iostream>
 #include <system_error>
 
-#include "bench/bench.h"
+#include "../bench/bench.h"
 #include "commands.h"
 #include "early_end.h"
 #include "run/console.h"

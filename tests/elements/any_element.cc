@@ -197,7 +197,7 @@ TEST(AnyElement, SolvesAtEachBuiltDegree) {
     SCOPED_TRACE(degree);
     expect_polynomial_solution(Mesh<2>::box({0, 0}, {1, 1}, {3, 3}), degree, 1e-60);
     expect_polynomial_solution(Mesh<3>::box({0, 0, 0}, {1, 1, 1}, {2, 2, 2}), degree, 1);
-    if (degree > detail::max_simplex_degree) continue;
+    if (degree > max_simplex_degree) continue;
     expect_polynomial_solution(simplex_box<2>(3), degree, 1);
     expect_polynomial_solution(simplex_box<3>(2), degree, 1e60);
   }

@@ -16,7 +16,7 @@ from declarations import Declaration, arguments, code_of, declarations, without_
 ROOT = Path(__file__).resolve().parents[2]
 COMMAND = ROOT / "source/cli"
 # The benchmarks are the other half of the program.
-ALLOWED = {(COMMAND / "main.cc", "bench/bench.h")}
+ALLOWED = (COMMAND / "main.cc", ROOT / "source/bench/bench.h")
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<](.*?)[">]', re.MULTILINE)
 HEADERS = {path: path.read_text("utf-8") for path in (ROOT / "include").rglob("*.h")}
 PUBLIC_HEADERS = [text for path, text in HEADERS.items() if "detail" not in path.parts[-3:]]
@@ -38,7 +38,7 @@ def internal_includes(path: Path, text: str) -> Iterator[Finding]:
         found = [Path(os.path.normpath(f / name)) for f in folders if (f / name).is_file()]
         is_foreign = found and ROOT / "source" in found[0].parents
         is_foreign = is_foreign and COMMAND not in found[0].parents
-        if "detail" in name.split("/") or (is_foreign and (path, name) not in ALLOWED):
+        if "detail" in name.split("/") or (is_foreign and (path, found[0]) != ALLOWED):
             yield include.start(1), name
 
 
@@ -203,7 +203,7 @@ class TheCheck(unittest.TestCase):
         ):
             with self.subTest(text):
                 self.assertEqual(self.uses_in(text), [])
-        self.assertEqual(self.uses_in('#include "bench/bench.h"', "main.cc"), [])
+        self.assertEqual(self.uses_in('#include "../bench/bench.h"', "main.cc"), [])
 
     def test_takes_the_names_from_a_header(self) -> None:
         header = r"""
