@@ -136,7 +136,7 @@ TEST_F(OnAMixedMesh, AnUpdateRereadsTimeAndParameters) {
   double shift = 0;
   const auto term = physics(Mixture{0, 0, 0, 0, 2}, std::cref(k));
   const Residual F(matrix_free, term, mass(5));
-  Operator J(matrix_free, jacobian(detail::add_mass(term, std::cref(shift)), u, std::cref(time)));
+  Operator J(matrix_free, jacobian(term, u, std::cref(time)), mass(std::cref(shift)));
   time = 3;
   k = 0.25;
   shift = 5;

@@ -49,14 +49,6 @@ auto stock_physics(BoundaryGroups groups, Entries entries, const Coefficients&..
       {}, {keep_for_law(coefficients)...}, std::move(groups), entries};
 }
 
-/// A term on the cells with `shift` times the mass matrix added, as an implicit time step needs it.
-/// That saves the pass over the cells that a `mass` form would take.
-template <class Law, class... Kept>
-auto add_mass(const Physics<EntityKind::cell, Law, Kept...>& term, Parameter shift) {
-  return Physics<EntityKind::cell, WithMass<Law, sizeof...(Kept)>, Kept..., Parameter>{
-      {term.law}, std::tuple_cat(term.coefficients, std::tuple(shift)), {}};
-}
-
 }  // namespace detail
 
 /// source = f, which has an entry for each component.

@@ -10,7 +10,8 @@ namespace sumac {
 /// M du/dt + F(t, u) = 0, or M u'' + F(t, u) = 0, as `TimeStepper` takes it. F is the sum of
 /// `terms`, each of which is pointwise physics, or a linear form or kernel. M is the mass matrix of
 /// the `MatrixFree`, weighted by the term `capacity(c)` if there is one. The problem counts as
-/// linear if no law among the terms reads u. All calls are collective.
+/// linear if the types tell that no law has a derivative by u, as with a `load`. All calls are
+/// collective.
 class TransientProblem : public TimeProblem {
  public:
   /// Preconditions implicit stages with multigrid.

@@ -27,14 +27,4 @@ struct Robin {
   }
 };
 
-/// Takes the i-th coefficient times u from the source. It inherits the flux, if there is one.
-template <class Law, int i>
-struct WithMass : Law {
-  template <class U, class Gradient, class At>
-  SUMAC_FUNCTION U source(const U& u, const Gradient& grad_u, const At& at) const {
-    const Law& law = *this;
-    return convert<U>(source_of(law, u, grad_u, at)) - at.coefficient(i) * u;
-  }
-};
-
 }  // namespace sumac::detail
