@@ -2,6 +2,7 @@
 
 #include "sumac/matrix_free/detail/geometry.h"
 #include "sumac/matrix_free/detail/own_scratch.h"
+#include "sumac/matrix_free/detail/rolled_loops.h"
 #include "sumac/matrix_free/detail/simplex_team.h"
 
 namespace sumac {
@@ -74,10 +75,11 @@ class BatchBase {
       });
     } else {
       constexpr int Q = Element::n_points_1d;
-      team.template for_each_line<Q, Q>([&](int a, int b) {
+      detail::for_each_line<Element, Q>(team, [&](int a, int b) {
+        const int length = detail::line_length<Element, Q>();
         const auto mapping_at = geometry.line(a, b);
         SUMAC_UNROLL_ON_GPU
-        for (int c = 0; c < Q; ++c)
+        for (int c = 0; c < length; ++c)
           visit(detail::QPoint<decltype(mapping_at(c))>{
               mapping_at(c), detail::lexicographic<entity_dim, Q>(a, b, c),
               Team::OwnLines::index(a, b, c), batch, n_lanes});

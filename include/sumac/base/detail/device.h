@@ -91,12 +91,17 @@ SUMAC_FUNCTION void prefetch_line([[maybe_unused]] std::uintptr_t address) {
 #endif
 }
 
+/// Out of line, since a kernel inlines all else that it calls, at each of its checks.
+[[noreturn, gnu::cold, gnu::noinline]] inline void throw_usage_error(const char* message) {
+  throw UsageError(message);
+}
+
 /// Ends a kernel that was misused. A GPU cannot throw, so there it ends the program.
 SUMAC_FUNCTION void refuse(const char* message) {
 #ifdef __CUDA_ARCH__
   Kokkos::abort(message);
 #else
-  throw UsageError(message);
+  throw_usage_error(message);
 #endif
 }
 

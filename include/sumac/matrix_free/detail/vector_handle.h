@@ -2,7 +2,7 @@
 
 #include "sumac/matrix_free/color.h"
 #include "sumac/matrix_free/detail/lazy_zeroing.h"
-#include "sumac/matrix_free/detail/team.h"
+#include "sumac/matrix_free/detail/rolled_loops.h"
 #include "sumac/matrix_free/element.h"
 
 namespace sumac::detail {
@@ -175,10 +175,11 @@ class NodeAccess {
         visit(nodes + node * width, own);
       });
     else
-      team_.template for_each_line<run, run>([&](int a, int b) {
+      for_each_line<Element, run>(team_, [&](int a, int b) {
+        const int length = line_length<Element, run>();
         fetch_ahead(lexicographic<dim, run>(a, b, 0));
         SUMAC_UNROLL_ON_GPU
-        for (int c = 0; c < run; ++c)
+        for (int c = 0; c < length; ++c)
           visit(nodes + lexicographic<dim, run>(a, b, c) * width, OwnLines::index(a, b, c));
       });
   }

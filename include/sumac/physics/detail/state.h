@@ -4,6 +4,7 @@
 // law can be evaluated by a kernel that knows no element.
 
 #include "sumac/matrix_free/matrix_free.h"
+#include "sumac/physics/detail/common_elements.h"
 #include "sumac/physics/detail/compiled_kernels.h"
 
 namespace sumac::detail {
@@ -83,6 +84,12 @@ void launch_state_kernel(Color<Number> color, const PointBuffer<Number>& buffer,
   color.batches_per_chunk = 1;
   launch_kernel<Batch>(color, buffer.batches, StateKernel<Number>{buffer}, u);
 }
+
+#define SUMAC_STATE_KERNEL(Number, ...)                                                           \
+  template void launch_state_kernel<Cell<__VA_ARGS__>>(Color<Number>, const PointBuffer<Number>&, \
+                                                       const Source<Number>&);
+SUMAC_FOR_COMMON_ELEMENTS(2, extern SUMAC_STATE_KERNEL)
+SUMAC_FOR_COMMON_ELEMENTS(3, extern SUMAC_STATE_KERNEL)
 
 /// Writes the state for the buffer's batches of a color, which takes `BufferEntries::reaction`
 /// entries. `u` has passed `prepare_input`, and is read with its Dirichlet values. If it is null,

@@ -173,4 +173,11 @@ void apply_tangent(const StoredTangent<Number>& stored, const Color<Number>& col
   launch_kernel<Batch>(color, batches, Kernel{stored}, src, dst);
 }
 
+#define SUMAC_TANGENT_KERNELS(Number, ...)                                         \
+  template void apply_tangent<Cell<__VA_ARGS__>>(const StoredTangent<Number>&,     \
+                                                 const Color<Number>&, BatchRange, \
+                                                 const Source<Number>&, const Target<Number>&);
+SUMAC_FOR_COMMON_ELEMENTS(2, extern SUMAC_TANGENT_KERNELS)
+SUMAC_FOR_COMMON_ELEMENTS(3, extern SUMAC_TANGENT_KERNELS)
+
 }  // namespace sumac::detail
