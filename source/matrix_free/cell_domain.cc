@@ -130,6 +130,9 @@ class CellDomainBuilder {
     if (color.cell_class < CellClass::multilinear) return;
     const int dim = domain_.space->mesh->dim;
     const bool is_curved = color.cell_class == CellClass::curved;
+    const auto& line = domain_.rule.line.points;
+    if (!is_curved)
+      color.line_points = upload("line_points", std::vector<Number>(line.begin(), line.end()));
     const unsigned missing = color.update_flags & ~(known ? known->update_flags : update_nothing);
     PointGeometry<Number> fresh;
     const auto provide = [&](UpdateFlags flag, const char* label, int n_entries,

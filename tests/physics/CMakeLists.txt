@@ -1,5 +1,5 @@
-sumac_add_tests(physics dual.cc history.cc nodal_average.cc projection.cc quantities.cc
-                reactions.cc scalar.cc vector.cc)
+sumac_add_tests(physics cell_metric.cc dual.cc history.cc nodal_average.cc projection.cc
+                quantities.cc reactions.cc scalar.cc vector.cc)
 target_link_libraries(test-physics PRIVATE sumac_test_reference)
 
 function(expect_one_compile_error mistake message)
@@ -20,4 +20,6 @@ if(NOT "CUDA" IN_LIST Kokkos_DEVICES)
   foreach(mistake BRANCHES_WITH_IF BRANCHES_WITH_CONDITIONAL JOINS_WITH_BOOL CALLS_STD_MAX)
     expect_one_compile_error(${mistake} "Write select.condition, a, b.")
   endforeach()
+  expect_one_compile_error(ASKS_FOR_NORMAL_IN_CELL "only boundary physics has a normal")
+  expect_one_compile_error(ASKS_FOR_SIZE_ON_FACE "give a length as a coefficient")
 endif()

@@ -146,6 +146,8 @@ struct Color : CellBatches<Number>, DofMap {
   /// \cond INTERNAL
   /// See `SimplexTableLayout`. Empty on hypercubes.
   detail::DeviceArray<Number> simplex_table = {};
+  /// The quadrature points along an axis of the reference cell. Only multilinear cells have them.
+  detail::DeviceArray<Number> line_points = {};
   /// \endcond
 };
 

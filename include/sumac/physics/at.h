@@ -1,8 +1,26 @@
 #pragma once
 
+#include "sumac/physics/detail/cell_metric.h"
 #include "sumac/physics/detail/law_inputs.h"
 
 namespace sumac {
+namespace detail {
+
+// Each check is a function of its own, so that it fails once for all types of number.
+
+template <EntityKind kind>
+SUMAC_FUNCTION void check_has_normal() {
+  static_assert(kind != EntityKind::cell, "sumac: only boundary physics has a normal");
+}
+
+template <EntityKind kind>
+SUMAC_FUNCTION void check_has_metric() {
+  static_assert(kind == EntityKind::cell,
+                "sumac: only physics on the cells has cell_size() and metric(). On the boundary, "
+                "give a length as a coefficient.");
+}
+
+}  // namespace detail
 
 /// The last argument of a law's functions: where and when it is evaluated. Nothing is computed or
 /// loaded until it is asked for. A law takes it as a template parameter.
@@ -24,9 +42,23 @@ class At {
 
   /// The outward unit normal.
   SUMAC_FUNCTION Tensor<Value, dim> normal() const {
-    static_assert(Site::kind != detail::EntityKind::cell,
-                  "sumac: only boundary physics has a normal");
-    return site_.normal();
+    detail::check_has_normal<Site::kind>();
+    if constexpr (Site::kind == detail::EntityKind::cell)
+      return {};
+    else
+      return site_.normal();
+  }
+
+  /// The edge of a cube with the cell's volume, or of a regular simplex if the cell is a simplex.
+  /// Like `metric`, it follows the Jacobian, and so varies within a cell that is not affine.
+  SUMAC_FUNCTION Value cell_size() const {
+    return detail::cell_size_of(inv_jacobian(), site_.on_simplex());
+  }
+
+  /// G = J^-T J^-1, where J maps the cube or the regular simplex with unit edges to the cell. So
+  /// e . G e = 1 for each edge e of an affine cell.
+  SUMAC_FUNCTION Matrix<Value, dim> metric() const {
+    return detail::metric_of(inv_jacobian(), site_.on_simplex());
   }
 
   /// The i-th of the coefficients that were given with the law. A tensor has its entries by rows.
@@ -35,6 +67,14 @@ class At {
   }
 
  private:
+  SUMAC_FUNCTION Matrix<Value, dim> inv_jacobian() const {
+    detail::check_has_metric<Site::kind>();
+    if constexpr (Site::kind == detail::EntityKind::cell)
+      return site_.inv_jacobian();
+    else
+      return {};
+  }
+
   const Site& site_;
   const Inputs& inputs_;
 };

@@ -9,7 +9,8 @@ struct Law {
   bool is_heated = true;
 
   template <class U, class Gradient, class At>
-  SUMAC_FUNCTION auto flux(const U& u, const Gradient& grad_u, const At& /*at*/) const {
+  SUMAC_FUNCTION auto flux(const U& u, const Gradient& grad_u,
+                           [[maybe_unused]] const At& at) const {
     U k = u;
 #if defined(CALLS_STD_EXP)
     k = std::exp(u);
@@ -25,11 +26,22 @@ struct Law {
     k = select(is_heated && u > 0, u, 1);
 #elif defined(CALLS_STD_MAX)
     k = std::max(u, -u);
+#elif defined(ASKS_FOR_NORMAL_IN_CELL)
+    k = at.normal()[0];
 #endif
     return k * grad_u;
+  }
+
+  template <class U, class At>
+  SUMAC_FUNCTION auto boundary_flux(const U& u, const At& at) const {
+    return u / at.cell_size() * trace(at.metric());
   }
 };
 
 void build(const sumac::MatrixFree<sumac::Element<2, 2>>& matrix_free) {
+#ifdef ASKS_FOR_SIZE_ON_FACE
+  const sumac::NonlinearProblem problem(matrix_free, sumac::boundary_physics({}, Law{}));
+#else
   const sumac::NonlinearProblem problem(matrix_free, sumac::physics(Law{}));
+#endif
 }

@@ -17,6 +17,8 @@ struct KernelSite {
 
   SUMAC_FUNCTION auto point() const { return cell.quadrature_point(q); }
   SUMAC_FUNCTION auto normal() const { return cell.normal(q); }
+  SUMAC_FUNCTION auto inv_jacobian() const { return cell.inv_jacobian(q); }
+  SUMAC_FUNCTION bool on_simplex() const { return is_simplex<typename Batch::Element>; }
   SUMAC_FUNCTION auto material() const { return cell.material(); }
   SUMAC_FUNCTION std::size_t batch() const { return cell.data.first_batch + cell.batch; }
   SUMAC_FUNCTION std::size_t index() const { return q.index; }

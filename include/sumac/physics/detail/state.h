@@ -4,6 +4,7 @@
 // law can be evaluated by a kernel that knows no element.
 
 #include "sumac/matrix_free/matrix_free.h"
+#include "sumac/physics/detail/cell_metric.h"
 #include "sumac/physics/detail/common_elements.h"
 #include "sumac/physics/detail/compiled_kernels.h"
 
@@ -134,6 +135,10 @@ struct BufferSite {
     for (int d = 0; d < dim; ++d) n[d] = color.normals(batch_in_color(), q, d);
     return n;
   }
+  SUMAC_FUNCTION Matrix<Value, dim> inv_jacobian() const {
+    return inv_jacobian_at<dim>(color, batch_in_color(), q);
+  }
+  SUMAC_FUNCTION bool on_simplex() const { return color.simplex_table.data() != nullptr; }
   SUMAC_FUNCTION Value material() const { return color.material(batch_in_color()); }
   SUMAC_FUNCTION std::size_t batch() const { return color.first_batch + batch_in_color(); }
   SUMAC_FUNCTION std::size_t index() const { return q; }
