@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "sumac/physics/nodal_average.h"
 #include "sumac/physics/quantity.h"
 #include "sumac/problems/nonlinear_problem.h"
 #include "sumac/solvers/gmres.h"
@@ -51,13 +52,16 @@ struct Warp {
   }
 };
 
-/// A quantity finds the geometry through a buffer, as a Jacobian does, and a residual in its
-/// kernel.
+/// An integral finds the geometry through a buffer, as a Jacobian does. A residual and a nodal
+/// average each have a way of their own.
 template <class Element, class Error>
 void expect_no_metric_error(const Mesh<Element::dim>& mesh, const Error& error) {
   const MatrixFree<Element> matrix_free(FunctionSpace<Element::dim>(mesh, Element::degree));
   EXPECT_LT(integral(matrix_free, quantity(error)), 1e-24);
   EXPECT_LT(load_vector(matrix_free, physics(error)).l2_norm(), 1e-24);
+  const auto& space = matrix_free.space();
+  EXPECT_LT(nodal_average(space, quantity(error), space, matrix_free.create_vector()).l2_norm(),
+            1e-24);
 }
 
 template <int dim>

@@ -23,6 +23,17 @@ struct GridSite {
 
   SUMAC_FUNCTION Point<dim, Simd<double>> point() const { return shortened(at.position()); }
   SUMAC_FUNCTION Simd<double> material() const { return at.material(); }
+  /// Row d is the gradient of a reference coordinate. A grid has no middle one in 2D.
+  SUMAC_FUNCTION Matrix<Simd<double>, dim> inv_jacobian() const {
+    Matrix<Simd<double>, dim> result;
+    for (int d = 0; d < dim; ++d) {
+      Tensor<Simd<double>, 3> derivatives{};
+      derivatives[d == dim - 1 ? 2 : d] = 1;
+      result[d] = shortened(at.jacobian.gradient(derivatives));
+    }
+    return result;
+  }
+  SUMAC_FUNCTION bool on_simplex() const { return at.cells.mapping.basis.is_simplex(); }
   // Constant coefficients need no place.
   SUMAC_FUNCTION std::size_t batch() const { return 0; }
   SUMAC_FUNCTION std::size_t index() const { return 0; }
