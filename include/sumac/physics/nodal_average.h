@@ -12,7 +12,7 @@ namespace sumac {
 ///
 /// `space` has `n_components`, as in `nodal_average<3>(space, quantity(Stress{}), target, u)`.
 /// `target` is on the same mesh, with any degree, and has a component for each entry of the
-/// quantity. That may use `at.point()`, `at.time()`, `at.material()` and constant coefficients.
+/// quantity. Its coefficients must be the same at all points.
 template <int n_components = 1, int dim, class Function, class... Kept, class Number>
 Vector<double> nodal_average(const FunctionSpace<dim>& space,
                              const detail::Quantity<Function, Kept...>& quantity,

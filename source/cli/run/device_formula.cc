@@ -7,13 +7,20 @@
 #include "sumac/base/mpi.h"
 #include "sumac/fields/interpolate.h"
 
+// Marks a function that is compiled once for all kernels, with the interpreter's switch inlined.
+#ifdef __CUDACC__
+#define WHOLE_INTERPRETER __host__ __device__ __noinline__
+#else
+#define WHOLE_INTERPRETER __attribute__((noinline, flatten))
+#endif
+
 namespace sumac::cli {
 namespace {
 
 using PackedPoint = Point<3, Simd<double>>;
 
-SUMAC_FUNCTION Simd<double> value_in_lanes(const FormulaFunction& function, const PackedPoint& x,
-                                           double time) {
+WHOLE_INTERPRETER Simd<double> value_in_lanes(const FormulaFunction& function, const PackedPoint& x,
+                                              double time) {
   const Simd<double> variables[n_variables] = {x[0], x[1], x[2], time, 0};
   const Simd<double> value = interpret(function.code, function.size, variables);
   for (int lane = 0; lane < Simd<double>::width; ++lane)
@@ -24,8 +31,8 @@ SUMAC_FUNCTION Simd<double> value_in_lanes(const FormulaFunction& function, cons
   return value;
 }
 
-SUMAC_FUNCTION Simd<double> slope_in_lanes(const FormulaFunction& function, const PackedPoint& x,
-                                           double time, int direction) {
+WHOLE_INTERPRETER Simd<double> slope_in_lanes(const FormulaFunction& function, const PackedPoint& x,
+                                              double time, int direction) {
   Dual<Simd<double>> variables[n_variables];
   for (int d = 0; d < 3; ++d) variables[d] = x[d];
   variables[variable_t] = time;
@@ -47,7 +54,6 @@ struct PackedFormulas {
     PackedPoint x{};
     for (int d = 0; d < dim; ++d) x[d] = point[d];
     Result result;
-    SUMAC_NO_UNROLL
     for (int i = 0; i < (is_gradient ? n * dim : n); ++i)
       if constexpr (is_gradient)
         result[i] = slope_in_lanes(functions[i / dim], x, time, i % dim);

@@ -31,11 +31,9 @@ struct PointCoefficients {
     const Pack tags = n_materials == 1 ? Pack(materials[0].tag) : at.material();
     const int n_lanes = n_materials == 1 ? 1 : Pack::width;
     Tensor<Pack, 2> values{};
-    SUMAC_NO_UNROLL
     for (int lane = 0; lane < n_lanes; ++lane) {
       if (lane > 0 && tags[lane] == tags[lane - 1]) continue;
       const MaterialFormulas& material = find(tags[lane]);
-      SUMAC_NO_UNROLL
       for (int i = 0; i < 2; ++i) {
         Pack value = material.constants[i];
         if (material.sizes[i] > 0) {
