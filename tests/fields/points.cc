@@ -108,6 +108,19 @@ TEST(Points, OneEvaluatorServesAllSpaces) {
   check_spaces_on(Mesh<2>::cube());
 }
 
+TEST(Points, FollowTheConstraintsOfASpaceFromDealII) {
+  const FunctionSpace<2> space = hanging_space_from_dealii();
+  Vector<double> u(space.index_map());
+  interpolate(
+      space, [](const Point<2>& /*x*/) { return Point<2>{1, 3}; }, u);
+  const auto points = scattered_points<2>(100);
+  const auto at = PointEvaluator<2>(space.mesh(), points).evaluate(space, u);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    ASSERT_NEAR(at.value(i, 0), 1, 1e-13);
+    ASSERT_NEAR(at.value(i, 1), 3, 1e-13);
+  }
+}
+
 TEST(Points, FollowAPeriodicSide) {
   const auto mesh = Mesh<2>::box({0, 0}, {1, 1}, {4, 2}, {true, false});
   const FunctionSpace<2> space(mesh, 1);
