@@ -1,4 +1,17 @@
 sumac_sources(sumac_command_kernels jacobians jacobian.cc)
 sumac_sources(sumac_command main apply.cc bench.cc export.cc solve.cc transpose.cc)
-sumac_instantiate(sumac_command_kernels SUMAC_DEGREES bench/operators.h bench::Operators)
-sumac_instantiate(sumac_command_kernels SUMAC_DEGREES bench/solve_poisson.h bench::PoissonOfDegree)
+
+# sumac_instantiate(HEADER TEMPLATE) compiles a class template for each of SUMAC_DEGREES.
+# Each degree has a file of its own.
+function(sumac_instantiate header template)
+  string(MAKE_C_IDENTIFIER ${header} name)
+  foreach(degree IN LISTS SUMAC_DEGREES)
+    set(file ${CMAKE_CURRENT_BINARY_DIR}/${name}_${degree}.cc)
+    file(CONFIGURE OUTPUT ${file}
+         CONTENT "#include \"${header}\"\ntemplate struct sumac::${template}<${degree}>;\n")
+    sumac_sources(sumac_command_kernels degree_${degree} ${file})
+  endforeach()
+endfunction()
+
+sumac_instantiate(bench/operators.h bench::Operators)
+sumac_instantiate(bench/solve_poisson.h bench::PoissonOfDegree)

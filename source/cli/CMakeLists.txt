@@ -2,17 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_library(INIH_LIBRARY inih REQUIRED)
 
-# Multigrid halves the degree, so `sumac run` also needs the degrees that this leads to.
-set(level_degrees ${SUMAC_DEGREES})
-foreach(degree IN LISTS SUMAC_DEGREES)
-  while(degree GREATER 1)
-    math(EXPR degree "${degree} / 2")
-    list(APPEND level_degrees ${degree})
-  endwhile()
-endforeach()
-list(REMOVE_DUPLICATES level_degrees)
 list(JOIN SUMAC_DEGREES "," degrees_in_text)
-list(JOIN level_degrees "," level_degrees_in_text)
 
 # Problem files and expressions, which need neither Kokkos nor MPI.
 add_library(sumac_input STATIC
@@ -25,10 +15,12 @@ target_link_libraries(sumac_input PUBLIC fmt::fmt PRIVATE ${INIH_LIBRARY})
 add_library(sumac_command_kernels OBJECT)
 target_include_directories(sumac_command_kernels PUBLIC . ..)
 target_link_libraries(sumac_command_kernels
-                      PUBLIC sumac::sumac sumac_input CLI11::CLI11 nlohmann_json::nlohmann_json)
-sumac_sources(sumac_command_kernels tables run/device_formula.cc run/flux_field.cc run/table.cc)
+                      PUBLIC sumac::elements sumac_input CLI11::CLI11 nlohmann_json::nlohmann_json)
+sumac_sources(sumac_command_kernels tables run/device_formula.cc run/flux_field.cc)
+sumac_sources(sumac_command_kernels laws
+              run/equation.cc run/parts.cc run/preconditioner.cc run/problems.cc run/table.cc)
 sumac_sources(sumac_command_kernels checks
-              run/balance.cc run/checks.cc run/point_coefficients.cc run/strain_energy.cc
+              run/balance.cc run/checks.cc run/entries.cc run/point_coefficients.cc run/strain_energy.cc
               run/walls.cc)
 
 # All the rest runs once, or once per residual.
@@ -36,8 +28,7 @@ add_executable(sumac_command)
 set_target_properties(sumac_command PROPERTIES OUTPUT_NAME sumac)
 target_link_libraries(sumac_command PRIVATE sumac_command_kernels)
 target_compile_definitions(sumac_command PRIVATE SUMAC_VERSION="${PROJECT_VERSION}"
-                           SUMAC_DEGREES=${degrees_in_text}
-                           SUMAC_LEVEL_DEGREES=${level_degrees_in_text})
+                           SUMAC_DEGREES=${degrees_in_text})
 sumac_optimize_lightly(sumac_input sumac_command)
 sumac_sources(sumac_command main main.cc)
 sumac_sources(sumac_command problem
@@ -45,21 +36,6 @@ sumac_sources(sumac_command problem
               run/console.cc run/csv_file.cc run/files.cc run/lines.cc run/memory.cc
               run/memory_model.cc run/output_paths.cc run/probes.cc run/report.cc)
 sumac_sources(sumac_command run
-              run/equation.cc run/fallback.cc run/first_guess.cc run/jacobian.cc run/levels.cc
+              run/fallback.cc run/first_guess.cc run/formula_sum.cc
               run/measures.cc run/nodal_values.cc run/pieces.cc run/refinement.cc run/run.cc
               run/solve.cc run/solve_eigen.cc run/solve_in_time.cc run/solve_nonlinear.cc)
-
-# sumac_instantiate(TARGET DEGREES HEADER TEMPLATE) compiles a class template for each of a list of
-# degrees. Each degree has a file of its own.
-function(sumac_instantiate target degrees header template)
-  string(MAKE_C_IDENTIFIER ${header} name)
-  foreach(degree IN LISTS ${degrees})
-    set(file ${CMAKE_CURRENT_BINARY_DIR}/${name}_${degree}.cc)
-    file(CONFIGURE OUTPUT ${file}
-         CONTENT "#include \"${header}\"\ntemplate struct sumac::${template}<${degree}>;\n")
-    sumac_sources(${target} degree_${degree} ${file})
-  endforeach()
-endfunction()
-
-sumac_instantiate(sumac_command_kernels level_degrees run/stiffness.h cli::Stiffness)
-sumac_instantiate(sumac_command level_degrees run/kernels.h cli::TermFactories)

@@ -52,12 +52,6 @@ struct SharedEntry {
   }
 };
 
-struct MagnitudeOfEntry {
-  const double* values;
-
-  SUMAC_FUNCTION Sums<1> operator()(std::size_t i) const { return {std::fabs(values[i])}; }
-};
-
 /// Sums `terms_of(component)` over `count` entries on each rank.
 template <class TermsOf>
 std::vector<double> sum_components(const SpaceArrays& space, std::size_t count,
@@ -138,30 +132,6 @@ std::vector<std::vector<double>> component_sums(const SpaceArrays& space,
                          static_cast<LocalIndex>(space.n_components), c};
     }));
   return sums;
-}
-
-double sum_of_magnitudes(const Vector<double>& vector) {
-  return sum_over_entries<1>("sum_of_magnitudes", *vector.index_map(),
-                             MagnitudeOfEntry{vector.view().data()})[0];
-}
-
-double spread(const Vector<double>& vector, const Vector<double>* selection) {
-  const double* values = vector.view().data();
-  const double* is_selected = selection ? selection->view().data() : nullptr;
-  using Extremes = Kokkos::MinMax<double>;
-  Extremes::value_type found;
-  Kokkos::parallel_reduce(
-      "spread", range(vector.view().size()),
-      KOKKOS_LAMBDA(std::size_t i, Extremes::value_type & extremes) {
-        if (is_selected && is_selected[i] == 0) return;
-        if (values[i] < extremes.min_val) extremes.min_val = values[i];
-        if (values[i] > extremes.max_val) extremes.max_val = values[i];
-      },
-      Extremes(found));
-  MPI_Comm comm = vector.index_map()->communicator();
-  const double least = mpi::min(comm, found.min_val);
-  const double largest = mpi::max(comm, found.max_val);
-  return largest > least ? largest - least : 0;
 }
 
 }  // namespace sumac::detail

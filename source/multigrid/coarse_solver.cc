@@ -99,8 +99,7 @@ void CoarseSolver::set_up(const Level& level, const ChebyshevOptions& smoothing,
               : algebraic_.emplace(A, std::move(smoother), std::move(levels), smoothing).nullity();
   if (nullity == 0 || !null_space_.empty()) return;
   // A Newton solve sets up many times, and one warning is enough.
-  if (std::exchange(if_singular_, IfSingular::accept) == IfSingular::warn &&
-      mpi::rank(domain.communicator()) == 0)
+  if (std::exchange(warn_if_singular_, false) && mpi::rank(domain.communicator()) == 0)
     fmt::print(stderr,
                "Warning: The operator is singular on the last multigrid level, to within 1e-12. "
                "Hold each part of the domain by a boundary condition, or declare the null space in "

@@ -23,8 +23,8 @@ class CoarseSolver {
   static constexpr GlobalIndex small_enough = 1500;
 
   CoarseSolver(const DirectLimits& limits, const NullSpace<float>& null_space,
-               IfSingular if_singular)
-      : limits_(limits), null_space_(null_space), if_singular_(if_singular) {}
+               bool warn_if_singular)
+      : limits_(limits), null_space_(null_space), warn_if_singular_(warn_if_singular) {}
 
   /// Comes before `solve`, and again whenever the operator has changed. `level` must outlive this.
   void set_up(const Level& level, const ChebyshevOptions& smoothing, bool smooths_blocks);
@@ -37,7 +37,7 @@ class CoarseSolver {
 
   DirectLimits limits_;
   NullSpace<float> null_space_;
-  IfSingular if_singular_;
+  bool warn_if_singular_;
   /// One of these two is set.
   std::optional<HostSolver<float>> direct_;
   std::optional<AlgebraicMultigrid> algebraic_;

@@ -35,8 +35,7 @@ class Hierarchy {
  public:
   template <int dim>
   Hierarchy(const MultigridOptions& options, FunctionSpace<dim> space,
-            const DomainPointer<double>& domain, const LevelFactory<dim>& make_operator,
-            IfSingular if_singular) {
+            const DomainPointer<double>& domain, const LevelFactory<dim>& make_operator) {
     check(options);
     smoothing_.degree = options.smoother_degree;
     smoothing_.smoothing_range = options.smoothing_range;
@@ -48,8 +47,8 @@ class Hierarchy {
       levels_.emplace_back(levels_.back(), space, coarse, make_operator);
       space = coarse.space;
     }
-    coarse_solver_ =
-        std::make_unique<CoarseSolver>(plan.direct, on_last_level(options.null_space), if_singular);
+    coarse_solver_ = std::make_unique<CoarseSolver>(plan.direct, on_last_level(options.null_space),
+                                                    options.warn_if_singular);
     set_up();
     for (Level& level : levels_) {
       level.x = Vector<float>(level.A.index_map());
@@ -124,18 +123,17 @@ template <int dim>
 std::shared_ptr<Hierarchy> make_hierarchy(const MultigridOptions& options,
                                           const FunctionSpace<dim>& space,
                                           const DomainPointer<double>& domain,
-                                          const LevelFactory<dim>& make_operator,
-                                          IfSingular if_singular) {
+                                          const LevelFactory<dim>& make_operator) {
   const LogEvent event("Multigrid set-up");
-  return std::make_shared<Hierarchy>(options, space, domain, make_operator, if_singular);
+  return std::make_shared<Hierarchy>(options, space, domain, make_operator);
 }
 
 template std::shared_ptr<Hierarchy> make_hierarchy(const MultigridOptions&, const FunctionSpace<2>&,
                                                    const DomainPointer<double>&,
-                                                   const LevelFactory<2>&, IfSingular);
+                                                   const LevelFactory<2>&);
 template std::shared_ptr<Hierarchy> make_hierarchy(const MultigridOptions&, const FunctionSpace<3>&,
                                                    const DomainPointer<double>&,
-                                                   const LevelFactory<3>&, IfSingular);
+                                                   const LevelFactory<3>&);
 
 }  // namespace detail
 

@@ -17,6 +17,9 @@ struct MultigridOptions {
   GlobalIndex max_direct_dofs = 5000;
   /// If the operator is singular, set this as you do for the solver.
   NullSpace<double> null_space{};
+  /// A singular last level without a null space is solved with an unknown fixed for each null
+  /// vector. Turn the warning off if the forms only approximate an operator that is regular.
+  bool warn_if_singular = true;
 };
 
 /// In place of `MultigridOptions`, it makes a problem precondition with the diagonal. That compiles

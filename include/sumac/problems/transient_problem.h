@@ -82,6 +82,9 @@ class TransientProblem : public TimeProblem {
 
   PreconditionerRef<double> set_up_preconditioner() override { return stage_.precondition(); }
 
+  /// What the last `linearize` returned, for a preconditioner of your own.
+  const Operator<double>& jacobian() const { return stage_.jacobian(); }
+
  private:
   template <class... Terms, class Capacity, class Choice, class Element>
   TransientProblem(const std::tuple<const Terms&...>& terms, const Capacity& bound_capacity,

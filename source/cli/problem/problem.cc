@@ -126,11 +126,11 @@ class Reader {
   void time() const {
     if (!has("time")) return;
     const Section given = section("time");
-    const Keys initial = each("initial") + each("initial_velocity");
-    given.allow(Keys{"scheme", "step", "start", "end"} +
-                (problem_.is_elasticity
-                     ? initial
-                     : Keys{"initial", "theta", "tolerance", "absolute_tolerance"}));
+    const Keys initial =
+        each("initial") + (problem_.is_elasticity ? each("initial_velocity") : Keys{});
+    given.allow(
+        Keys{"scheme", "step", "start", "end"} + initial +
+        (problem_.is_elasticity ? Keys{} : Keys{"theta", "tolerance", "absolute_tolerance"}));
     // In the order of TimeScheme.
     const Keys first_order{
         "forward-euler",  "ssp-rk3", "rk4",  "bogacki-shampine", "dormand-prince", "backward-euler",
@@ -159,9 +159,7 @@ class Reader {
         scheme != "dormand-prince")
       given.require(time.tolerance > 0 ? "tolerance" : "absolute_tolerance")
           .refuse("It needs the scheme bogacki-shampine or dormand-prince.");
-    if (problem_.is_elasticity) time.initial = values_.formulas(given, initial, variables(false));
-    if (const Setting* scalar = given.find("initial"))
-      problem_.initial = values_.formula(*scalar, variables(false));
+    problem_.initial = values_.formulas(given, initial, variables(false));
   }
 
   void eigen(int n_ranks) const {
@@ -207,7 +205,7 @@ class Reader {
     values_.read(given, "restart", solver.restart, 1, 1000);
     values_.read(given, "smoother_degree", solver.smoother_degree, 1, 100);
     if (const Setting* guess = given.find("guess"))
-      problem_.initial = values_.formula(*guess, variables(false));
+      problem_.initial["initial"] = values_.formula(*guess, variables(false));
   }
 
   void adaptivity() const {
@@ -336,10 +334,9 @@ void check_dimension(const Problem& problem, int dim) {
       plane->refuse("The mesh is 3D. Remove this key.");
     return;
   }
-  std::vector<const Formulas*> all{&problem.equation, &problem.output.exact};
+  std::vector<const Formulas*> all{&problem.equation, &problem.initial, &problem.output.exact};
   for (const MaterialInput& material : problem.materials) all.push_back(&material.data);
   for (const BoundaryInput& boundary : problem.boundaries) all.push_back(&boundary.data);
-  if (problem.time) all.push_back(&problem.time->initial);
   for (const Formulas* formulas : all)
     for (const char* key : {"source_z", "value_z", "exact_z", "initial_z", "initial_velocity_z"})
       if (const auto found = formulas->find(key);

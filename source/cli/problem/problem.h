@@ -81,8 +81,6 @@ struct TimeInput {
   double start = 0, end = 0, step = 0, theta = 0.5, tolerance = 0;
   std::optional<double> absolute_tolerance;
   Setting step_setting;
-  /// The components of the displacement and the velocity that elasticity starts with.
-  Formulas initial;
 };
 
 struct EigenInput {
@@ -128,8 +126,8 @@ struct Problem {
   Formulas equation;
   std::vector<MaterialInput> materials;
   std::vector<BoundaryInput> boundaries;
-  /// The state at the start of time, or Newton's guess.
-  std::optional<Formula> initial;
+  /// The state and the velocity at the start of time. Newton's guess has the key "initial" too.
+  Formulas initial;
   SolverInput solver;
   std::optional<TimeInput> time;
   std::optional<EigenInput> eigen;

@@ -2,9 +2,11 @@
 
 #include <limits>
 
+#include "run/entries.h"
+#include "run/parts.h"
 #include "run/walls.h"
-#include "sumac/fields/detail/reactions.h"
-#include "sumac/linalg/detail/entrywise.h"
+#include "sumac/base/log.h"
+#include "sumac/fields/component_sums.h"
 
 namespace sumac::cli {
 namespace {
@@ -22,34 +24,34 @@ void apportion(Vector<double>& portion, const Vector<double>& whole, const Vecto
   const double* from = whole.view().data();
   const double* own = grips.view().data();
   const double* all = all_grips.view().data();
-  detail::for_each_entry(
-      "apportion", portion.view().size(),
+  Kokkos::parallel_for(
+      "apportion", entries_of(portion),
       KOKKOS_LAMBDA(std::size_t i) { to[i] = own[i] > 0 ? from[i] * (own[i] / all[i]) : 0; });
 }
 
 void zero_where_firm(Vector<double>& vector, const Vector<double>& grips) {
   double* entries = vector.view().data();
   const double* own = grips.view().data();
-  detail::for_each_entry(
-      "zero_where_firm", vector.view().size(),
+  Kokkos::parallel_for(
+      "zero_where_firm", entries_of(vector),
       KOKKOS_LAMBDA(std::size_t i) { entries[i] = own[i] == Grips::firm ? 0 : entries[i]; });
 }
 
 /// Fills in `gross`, `leftover` and `rounding`, and overwrites `residual`.
-void weigh_residual(const detail::Term<double>& stiffness, const Vector<double>& u,
+void weigh_residual(const Residual<double>& stiffness, const Vector<double>& u,
                     const Vector<double>& all_grips, Vector<double>& residual, Balance& balance) {
   Vector<double> on_walls(u.index_map());
   apportion(on_walls, residual, all_grips, all_grips);
-  balance.gross += detail::sum_of_magnitudes(on_walls);
+  balance.gross += sum_of_magnitudes(on_walls);
   residual.add(-1, on_walls);
-  balance.leftover = detail::sum_of_magnitudes(residual);
+  balance.leftover = sum_of_magnitudes(residual);
 
   // A flux stems from the difference between u on a wall and next to it.
   apportion(on_walls, u, all_grips, all_grips);
   if (on_walls.max_norm() == 0) return;
-  detail::apply_to_all_rows(stiffness, residual, on_walls);
+  stiffness.evaluate_all_rows(residual, on_walls);
   apportion(on_walls, residual, all_grips, all_grips);
-  balance.rounding = std::numeric_limits<double>::epsilon() * detail::sum_of_magnitudes(on_walls);
+  balance.rounding = std::numeric_limits<double>::epsilon() * sum_of_magnitudes(on_walls);
 }
 
 }  // namespace
@@ -57,15 +59,19 @@ void weigh_residual(const detail::Term<double>& stiffness, const Vector<double>&
 Balance balance_of(Equation& equation, const Solution& solution) {
   const LogEvent event("fluxes");
   const Layout& layout = equation.layout;
-  const detail::SpaceArrays& space = *equation.cells->space;
   const Vector<double>& u = solution.u;
-  const detail::Term<double>& stiffness = *equation.at(solution.time, u).terms()[0];
+  const auto total = [&](const Vector<double>& vector) {
+    return std::visit([&](const auto& space) { return component_sums(space, vector); },
+                      equation.space);
+  };
+  equation.move_to(solution.time, u);
+  const Residual<double> stiffness = stiffness_part(equation);
   Balance balance;
-  Grips grips(equation);
+  Grips grips(equation, solution);
   Vector<double> all_grips = grips.dirichlet.clone();
   Vector<double> residual(u.index_map());
   Vector<double> share(u.index_map());
-  detail::apply_to_all_rows(stiffness, residual, u);
+  stiffness.evaluate_all_rows(residual, u);
 
   // What leaves through each patch, and in the cells under a null pointer.
   std::map<const Patch*, Components> leaving;
@@ -74,44 +80,46 @@ Balance balance_of(Equation& equation, const Solution& solution) {
   for (const ReactionTerm& reaction : equation.reaction_terms) {
     leaving[reaction.patch] = Components(layout.n_components);
     double& size = balance.term_sizes.emplace_back();
-    if (!reaction.term) continue;
-    detail::apply_to_all_rows(*reaction.term, share, u);
+    const auto part = reaction_part(equation, reaction);
+    if (!part) continue;
+    part->evaluate_all_rows(share, u, solution.time);
     if (const auto own = grips.of(reaction)) {
       zero_where_firm(share, *own);
       all_grips.add(1, *own);
       stiff_walls.push_back(&reaction);
     }
     residual.add(1, share);
-    leaving[reaction.patch] = detail::component_sums(space, share);
-    size = detail::sum_of_magnitudes(share);
+    leaving[reaction.patch] = total(share);
+    size = sum_of_magnitudes(share);
     balance.gross += size;
     if (layout.problem.is_elasticity) work -= share.dot(u);
   }
   if (layout.problem.is_elasticity) balance.compliance = work;
   if (solution.rate) {
-    detail::apply_to_all_rows(*equation.mass().terms()[0], share, *solution.rate);
+    mass_part(equation, equation.inertia.values()).evaluate_all_rows(share, *solution.rate);
     residual.add(1, share);
-    leaving[nullptr][0] += detail::component_sums(space, share)[0];
+    const Components stored = total(share);
+    for (int c = 0; c < layout.n_components; ++c) leaving[nullptr][c] += stored[c];
   }
   balance.net_source = scaled(-1, leaving[nullptr]);
 
   // The grips are computed anew, since a vector for each of many walls would take much memory.
   for (const ReactionTerm* wall : stiff_walls) {
     if (const auto own = grips.of(*wall)) apportion(share, residual, *own, all_grips);
-    leaving[wall->patch][0] -= detail::component_sums(space, share)[0];
+    leaving[wall->patch][0] -= total(share)[0];
   }
-  apportion(share, residual, grips.dirichlet, all_grips);
-  const auto reactions = detail::component_sums(space, share, grips.dirichlet_dofs);
-  // A flux is reported as it leaves, and a force as it acts on the body.
-  const double sign = layout.problem.is_elasticity ? -1 : 1;
-  auto next = reactions.begin();
-  for (const Patch& patch : layout.patches)
-    balance.groups.emplace_back(patch.name, patch.input->is_dirichlet
-                                                ? scaled(-sign, *next++)
-                                                : scaled(sign, leaving[&patch]));
+  for (const Patch& patch : layout.patches) {
+    if (patch.input->is_dirichlet) {
+      apportion(share, residual, grips.of(patch), all_grips);
+      leaving[&patch] = scaled(-1, total(share));
+    }
+    // A flux is reported as it leaves, and a force as it acts on the body.
+    balance.groups.emplace_back(patch.name,
+                                scaled(layout.problem.is_elasticity ? -1 : 1, leaving[&patch]));
+  }
 
   weigh_residual(stiffness, u, all_grips, residual, balance);
-  balance.dirichlet_spread = detail::spread(u, &grips.dirichlet);
+  balance.dirichlet_spread = spread(u, &grips.dirichlet);
   return balance;
 }
 

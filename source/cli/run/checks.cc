@@ -4,11 +4,11 @@
 
 #include <limits>
 
-#include "mesh/bounds.h"
+#include "run/entries.h"
+#include "run/parts.h"
 #include "run/strain_energy.h"
-#include "run/walls.h"
-#include "sumac/fields/detail/field.h"
-#include "sumac/fields/detail/reactions.h"
+#include "sumac/base/log.h"
+#include "sumac/fields/norms.h"
 
 namespace sumac::cli {
 namespace {
@@ -50,10 +50,8 @@ void warn_of_locking(const StrainEnergy& energy, std::vector<std::string>& warni
 bool may_lock(const Problem& problem) { return problem.is_elasticity && problem.degree == 1; }
 
 StrainEnergy energy_of(const Equation& equation, const Vector<double>& u) {
-  const auto& arrays = equation.cells->space;
-  if (equation.layout.dim == 2)
-    return strain_energy(equation.layout, FunctionSpace<2>(Mesh<2>(nullptr), arrays), u);
-  return strain_energy(equation.layout, FunctionSpace<3>(Mesh<3>(nullptr), arrays), u);
+  return std::visit([&](const auto& space) { return strain_energy(equation.layout, space, u); },
+                    equation.space);
 }
 
 class SteadyCheck {
@@ -61,16 +59,12 @@ class SteadyCheck {
   SteadyCheck(Equation& equation, const Vector<double>& u, const Balance& balance)
       : equation_(equation),
         problem_(equation.layout.problem),
-        space_(*equation.cells->space),
         balance_(balance),
-        u_(detail::completed(space_, u)),
+        u_(u),
         magnitude_(u_.max_norm()) {
     // Newton's error is relative to its guess, which matters where the solution is zero.
-    if (problem_.initial && equation.is_nonlinear()) {
-      Vector<double> guess(u.index_map());
-      interpolate(space_, *problem_.initial, 0, guess);
-      guess_magnitude_ = guess.max_norm();
-    }
+    if (!problem_.initial.empty() && equation.is_nonlinear())
+      guess_magnitude_ = nodal_values(equation, problem_.initial, "initial", 0).max_norm();
     for (int c = 0; c < equation.layout.n_components; ++c) {
       double sum = problem_.is_elasticity ? balance.net_source[c] : -balance.net_source[c];
       net_flow_ += std::abs(sum) / 2;
@@ -98,7 +92,7 @@ class SteadyCheck {
  private:
   /// Without a Dirichlet wall, u must rise until the terms that depend on it carry off the rest.
   std::optional<std::string> doubt_level() const {
-    if (!equation_.layout.dirichlet.parts.empty() || problem_.is_elasticity) return {};
+    if (equation_.layout.is_held || problem_.is_elasticity) return {};
     double conductance = 0;
     for (const ReactionTerm& reaction : equation_.reaction_terms)
       conductance += conductance_of(reaction);
@@ -134,7 +128,7 @@ class SteadyCheck {
   std::optional<std::string> doubt_gradient() const {
     if (problem_.is_elasticity) return {};
     const double n_nodes_across = std::pow(u_.size(), 1.0 / equation_.layout.dim);
-    const double spread = detail::spread(u_);
+    const double spread = cli::spread(u_);
     if (spread > 30 * n_nodes_across * last_digit * magnitude_ || !is_driven()) return {};
     return fmt::format(
         "Rounding has spoiled the gradient of u, and so the H1 seminorm and the flux in a picture: "
@@ -147,12 +141,11 @@ class SteadyCheck {
     if (is_driven()) return false;
     const double least = least_variation(problem_);
     if (problem_.is_elasticity) return energy_of(equation_, u_).relative_strain <= least;
-    if (detail::spread(u_) <= least * std::max(magnitude_, guess_magnitude_)) return true;
+    if (spread(u_) <= least * std::max(magnitude_, guess_magnitude_)) return true;
     // Separate parts of a mesh may rest at different values.
-    const detail::Integrals integrals = detail::integrate(space_, u_);
-    const double diameter =
-        detail::Bounds(*space_.mesh, equation_.cells->communicator()).diameter();
-    return integrals.h1_seminorm * diameter <= least * integrals.l2_norm;
+    const Norms all =
+        std::visit([&](const auto& space) { return norms(space, u_); }, equation_.space);
+    return all.h1_seminorm * equation_.diameter() <= least * all.l2_norm;
   }
 
   /// Whether the data calls for a flow, even if u is too large to show it.
@@ -169,15 +162,14 @@ class SteadyCheck {
   }
 
   double conductance_of(const ReactionTerm& reaction) const {
-    if (!reaction.table.uses_u()) return 0;
-    return detail::sum_of_magnitudes(conductances(equation_, reaction));
+    if (!reaction.uses_u()) return 0;
+    return sum_of_magnitudes(conductances(equation_, reaction, 0, u_));
   }
 
   const Equation& equation_;
   const Problem& problem_;
-  const detail::SpaceArrays& space_;
   const Balance& balance_;
-  Vector<double> u_;
+  const Vector<double>& u_;
   double magnitude_;
   double guess_magnitude_ = 0;
   /// The mean of what enters and what leaves, and their difference.
@@ -187,12 +179,11 @@ class SteadyCheck {
 
 /// The kernels for a constant diffusivity hold rounded matrices, which shift all eigenvalues alike.
 double eigenvalue_bias(const Equation& equation) {
-  const auto& constants = equation.constants();
-  if (!constants || equation.layout.problem.is_elasticity) return 0;
-  const detail::SpaceArrays& space = *equation.cells->space;
-  const double spacing = detail::Bounds(*space.mesh, equation.cells->communicator()).diameter() /
-                         std::pow(space.index_map->n_global(), 1.0 / space.mesh->dim);
-  return 4 * last_digit * constants->a / spacing / spacing;
+  const double* diffusivity = std::get_if<double>(&equation.stiffness().first);
+  if (!diffusivity || equation.layout.problem.is_elasticity) return 0;
+  const double spacing =
+      equation.diameter() / std::pow(equation.index_map()->n_global(), 1.0 / equation.layout.dim);
+  return 4 * last_digit * *diffusivity / equation.inertia.min() / spacing / spacing;
 }
 
 std::optional<std::string> doubt_eigenvalues(const Equation& equation, const EigenResult& result,

@@ -1,180 +1,189 @@
 #include "run/equation.h"
 
+#include <algorithm>
 #include <limits>
 
-#include "multigrid/float_range.h"
-#include "run/factories.h"
+#include "run/pieces.h"
 #include "sumac/base/log.h"
-#include "sumac/base/mpi.h"
+#include "sumac/operators/hooke.h"
+#include "sumac/physics/quantity.h"
 
 namespace sumac::cli {
 namespace {
 
+/// Plane stress is plane strain with a smaller lambda.
 template <class T>
-SUMAC_FUNCTION void to_lame(const T& E, const T& nu, bool is_plane_stress, T& lambda, T& mu) {
-  mu = E / (2 * (1 + nu));
-  lambda = 2 * mu * nu / (1 - (is_plane_stress ? 1 : 2) * nu);
+SUMAC_FUNCTION Tensor<T, 2> in_plane_constants(const T& E, const T& nu, bool is_plane_stress) {
+  Tensor<T, 2> constants = lame_constants(E, nu);
+  if (is_plane_stress) constants[0] = 2 * constants[1] * nu / (1 - nu);
+  return constants;
 }
 
-struct ToLame {
-  Column constants, lambda, mu;
+struct LameConstant {
+  int which;
   bool is_plane_stress;
 
-  SUMAC_FUNCTION void operator()(std::size_t i) const {
-    to_lame(constants(i, youngs_modulus), constants(i, poisson_ratio), is_plane_stress, lambda(i),
-            mu(i));
+  template <class At>
+  SUMAC_FUNCTION typename At::Value operator()(const At& at) const {
+    return in_plane_constants(at.coefficient(0), at.coefficient(1), is_plane_stress)[which];
   }
 };
+
+/// Curved cells store their points, so they get them only if a formula asks.
+MatrixFreeOptions options_for(const Layout& layout) {
+  MatrixFreeOptions options;
+  for (const auto& material : layout.materials)
+    for (const auto& entry : material.second)
+      for (const Variable variable : {variable_x, variable_y, variable_z})
+        if (entry.second.expression.uses(variable)) return options;
+  options.update_flags = update_gradients | update_JxW_values;
+  return options;
+}
+
+template <int dim>
+Cells cells_of(const FunctionSpace<dim>& space, const MatrixFreeOptions& options) {
+  if (space.n_components() == 1) return MatrixFree<AnyElement<dim>>(space, options);
+  return MatrixFree<AnyElement<dim, dim>>(space, options);
+}
+
+FormulaSum inertia_of(const Layout& layout) {
+  const Problem& problem = layout.problem;
+  if (!problem.time && !problem.eigen) return {{Piece{Formula{1, {}}, {}}}, 1};
+  return material_sum(layout, problem.is_elasticity ? "density" : "capacity");
+}
+
+Table table_of(const Cells& cells, const FormulaSum& sum) {
+  return {{cells}, sum, Table::value, sum.uses(variable_u)};
+}
 
 /// On Cartesian cells the stock kernel holds rounded matrices, which act on a constant like a
 /// reaction of epsilon times the largest eigenvalue. Tells whether that would show beside the
 /// slowest rate that matters. Kernels that differentiate at the points have no such leak.
-bool stock_kernel_leaks(const Equation& equation, double diffusivity) {
-  const detail::Domain<double>& cells = *equation.cells;
+template <int dim>
+bool stock_kernel_leaks(const Equation& equation, const Mesh<dim>& mesh, double diffusivity) {
+  if (!mesh.has_cartesian_cells()) return false;
   const Problem& problem = equation.layout.problem;
-  const bool is_cartesian =
-      std::any_of(cells.colors.begin(), cells.colors.end(),
-                  [](const auto& color) { return color.cell_class == CellClass::cartesian; });
-  if (mpi::max(cells.communicator(), is_cartesian ? 1 : 0) == 0) return false;
-  const detail::Magnitudes edges = detail::range_of_edge_lengths(cells);
-  const double n_cells = mpi::sum(cells.communicator(), 1.0 * cells.space->mesh->n_cells);
-  const double width = edges.largest * std::pow(n_cells, 1.0 / equation.layout.dim);
-
+  const EdgeLengths edges = mesh.edge_lengths();
+  const double width = edges.longest * std::pow(mesh.n_cells(), 1.0 / dim);
   double rate = diffusivity / width / width;
-  const bool is_held = !equation.layout.dirichlet.parts.empty();
-  const double slope = equation.reaction_terms[0].table.constant_slope().value_or(0);
+  const bool is_held = equation.layout.is_held;
+  const double slope = equation.reaction_terms[0].slope.constant().value_or(0);
   if (problem.time) {
     const double duration = problem.time->end - problem.time->start;
-    rate = std::max(is_held ? rate : slope, 1 / duration);
+    rate = std::max(is_held ? rate : slope, equation.inertia.min() / duration);
   } else if (!is_held && slope > 0) {
     rate = slope;
   }
-  const double spacing = edges.least / problem.degree;
+  const double spacing = edges.shortest / problem.degree;
   return std::numeric_limits<double>::epsilon() * diffusivity / spacing / spacing > 1e-7 * rate;
-}
-
-/// Like `Operator::vmult_plain`, for one term.
-void run_plain(const detail::Term<double>* term, Vector<double>& dst, const Vector<double>& src) {
-  detail::run_terms(&term, 1, dst, src, {/*adds=*/false, /*reads_plain=*/true});
 }
 
 }  // namespace
 
-ReactionTerm::ReactionTerm(const detail::DomainPointer<double>& domain,
-                           const std::vector<Piece>& pieces, std::size_t n_materials,
-                           const Patch* patch)
-    : domain(domain),
-      patch(patch),
-      table(domain, domain->space->n_components, pieces, n_materials, true) {}
+ReactionTerm::ReactionTerm(const Region& region, const FormulaSum& sum, const Patch* patch)
+    : patch(patch),
+      sum(sum),
+      slope(region, sum.part(true), Table::slope, !sum.is_affine()),
+      load(region, sum.is_affine() ? sum : sum.part(false), Table::load) {}
 
-Equation::Equation(const Layout& layout, const std::shared_ptr<const detail::SpaceArrays>& space)
+Equation::Equation(const Layout& layout, const AnySpace& space)
     : layout(layout),
-      factory(factory_for<double>(*space)),
-      cells(cells_of<double>(space)),
-      coefficients(cells, layout.problem.is_elasticity ? int{n_elastic_constants} : 1,
-                   coefficient_pieces(layout), layout.materials.size(), false) {
-  reaction_terms.emplace_back(cells, cell_pieces(layout), layout.materials.size(), nullptr);
-  for (const Patch& patch : layout.patches)
-    if (!patch.input->is_dirichlet)
-      reaction_terms.emplace_back(detail::make_face_domain(*cells, patch.faces),
-                                  face_pieces(layout, patch), 1, &patch);
+      space(space),
+      cells(std::visit([&](const auto& any) { return cells_of(any, options_for(layout)); }, space)),
+      inertia(table_of(cells, inertia_of(layout))),
+      modulus_(table_of(
+          cells,
+          material_sum(layout, layout.problem.is_elasticity ? "youngs_modulus" : "diffusivity"))) {
+  reaction_terms.emplace_back(Region{cells}, cell_sum(layout), nullptr);
+  for (const Patch& patch : layout.patches) {
+    if (patch.input->is_dirichlet) continue;
+    const auto faces = [&](const auto& domain) { return Faces(Boundary(domain, patch.where)); };
+    reaction_terms.emplace_back(Region{cells, std::visit(faces, cells)}, face_sum(layout, patch),
+                                &patch);
+  }
 
   const LogEvent event("coefficients");
-  if (const auto& given = coefficients.constants()) {
-    auto& [a, b, mass] = constants_.emplace();
-    a = (*given)[1];
-    if (layout.problem.is_elasticity)
-      to_lame((*given)[1 + youngs_modulus], (*given)[1 + poisson_ratio],
-              layout.problem.is_plane_stress, a, b);
-    if (layout.problem.is_elasticity || !stock_kernel_leaks(*this, a))
-      stock_constants_ = constants_;
+  const double start = layout.problem.time ? layout.problem.time->start : 0;
+  inertia.move_to(start);
+  if (layout.problem.is_elasticity) {
+    set_up_elasticity();
+  } else {
+    const auto constant = modulus_.constant();
+    const auto leaks = [&](const auto& any) {
+      return stock_kernel_leaks(*this, any.mesh(), constant.value());
+    };
+    stiffness_.first = constant && !std::visit(leaks, space) ? Factor(*constant) : modulus_.data();
+    if (modulus_.reads_u())
+      diffusivity_slope_.emplace(Region{cells}, modulus_.sum().part(true), Table::slope, true);
   }
-  for (ReactionTerm& reaction : reaction_terms)
-    if (reaction.table.is_nonlinear() || (!reaction.patch && coefficients.is_nonlinear())) {
-      reaction.state.emplace(reaction.domain, reaction.patch ? 1 : 1 + layout.dim);
-      samplers_.push_back(factory.sampler(reaction.domain, *reaction.state));
-    }
-  if (is_nonlinear()) unused_ = Vector<double>(space->index_map);
+  move_to(start);
 }
 
-bool Equation::is_nonlinear() const { return !samplers_.empty(); }
+void Equation::set_up_elasticity() {
+  const Table& nu =
+      poisson_ratio_.emplace(table_of(cells, material_sum(layout, "poisson_ratio", -1, 0.5)));
+  if (modulus_.constants() && nu.constants()) {
+    const auto constants =
+        in_plane_constants(modulus_.min(), nu.min(), layout.problem.is_plane_stress);
+    stiffness_ = {constants[0], constants[1]};
+  } else {
+    stiffness_ = {create_point_data(cells), create_point_data(cells)};
+  }
+}
+
+void Equation::tabulate_lame_constants() {
+  int which = 0;
+  for (Factor* result : {&stiffness_.first, &stiffness_.second}) {
+    const auto constant = quantity(LameConstant{which++, layout.problem.is_plane_stress},
+                                   modulus_.data(), poisson_ratio_.value().data());
+    visit_displacement(
+        [&](const auto& domain) { evaluate(domain, constant, std::get<1>(*result)); }, cells);
+  }
+}
+
+bool Equation::is_nonlinear_in_cells() const {
+  return modulus_.reads_u() || reaction_terms[0].is_nonlinear();
+}
+
+bool Equation::is_nonlinear() const {
+  return modulus_.reads_u() ||
+         std::any_of(reaction_terms.begin(), reaction_terms.end(),
+                     [](const ReactionTerm& term) { return term.is_nonlinear(); });
+}
 
 bool Equation::jacobian_uses_time() const {
-  return coefficients.uses_time() ||
+  return modulus_.sum().uses(variable_t) ||
+         (poisson_ratio_ && poisson_ratio_->sum().uses(variable_t)) ||
          std::any_of(reaction_terms.begin(), reaction_terms.end(),
-                     [](const ReactionTerm& reaction) { return reaction.table.slope_uses_time(); });
+                     [](const ReactionTerm& term) { return term.slope.sum().uses(variable_t); });
 }
 
-const Equation::Stored& Equation::stored() {
-  if (stored_) return *stored_;
-  stored_ = Stored{{cells, 1}, {cells, 1}};
-  if (constants_) {
-    fill(*cells, Column(stored_->a), constants_->a);
-    fill(*cells, Column(stored_->b), constants_->b);
+void Equation::move_to(double time) {
+  const LogEvent event("coefficients");
+  bool has_changed = modulus_.move_to(time);
+  if (poisson_ratio_) {
+    has_changed |= poisson_ratio_->move_to(time);
+    if (has_changed) tabulate_lame_constants();
   }
-  return *stored_;
+  for (ReactionTerm& term : reaction_terms) {
+    term.load.move_to(time);
+    has_changed |= term.slope.move_to(time) && !term.patch;
+  }
+  if (has_changed) ++version_;
 }
 
 void Equation::move_to(double time, const Vector<double>& u, bool is_strict) {
+  move_to(time);
   const LogEvent event("coefficients");
-  for (const auto& sampler : samplers_) run_plain(sampler.get(), unused_, u);
-  const auto u_on = [](const ReactionTerm& reaction) {
-    return reaction.state ? Column(*reaction.state) : Column();
-  };
-  if (coefficients.evaluate(time, u_on(reaction_terms[0]), is_strict) && !constants_) {
-    is_residual_outdated_ = true;
-    const auto& [a, b] = stored();
-    if (layout.problem.is_elasticity)
-      Kokkos::parallel_for(
-          "lame_constants", detail::range(n_packs(*cells)),
-          ToLame{coefficients.value(), Column(a), Column(b), layout.problem.is_plane_stress});
-    else
-      assign(*cells, Column(a), coefficients.value());
-  }
-  for (ReactionTerm& reaction : reaction_terms)
-    reaction.table.evaluate(time, u_on(reaction), is_strict);
+  modulus_.move_to(time, u, is_strict);
+  if (diffusivity_slope_ && !is_strict) diffusivity_slope_->move_to(time, u, false);
+  for (ReactionTerm& term : reaction_terms) term.slope.move_to(time, u, is_strict);
 }
 
-const Operator<double>& Equation::at(double time, const Vector<double>& u) {
-  move_to(time, u);
-  const bool is_outdated = std::exchange(is_residual_outdated_, false);
-  const LogEvent event("operator set-up");
-  if (residual_) {
-    if (is_outdated) residual_->update();
-    return *residual_;
-  }
-  std::vector<TermPointer<double>> terms;
-  terms.push_back(
-      constants() ? factory.stiffness(cells, *constants())
-                  : factory.stiffness(cells, StiffnessData<double>{stored().a, stored().b, {}}));
-  for (ReactionTerm& reaction : reaction_terms) {
-    const auto& given = reaction.table.constants();
-    if (given == ReactionConstants{}) continue;
-    terms.push_back(given ? factory.reaction(reaction.domain, *given)
-                          : factory.reaction(reaction.domain, reaction.table.data()));
-    reaction.term = terms.back().get();
-  }
-  return residual_.emplace(cells, std::move(terms));
-}
-
-void Equation::residual(Vector<double>& r, double time, const Vector<double>& u) {
-  at(time, u).vmult_plain(r, u);
-}
-
-const Operator<double>& Equation::mass() {
-  if (mass_) return *mass_;
-  std::vector<TermPointer<double>> terms;
-  const auto& given = coefficients.constants();
-  if (!layout.problem.is_elasticity) {
-    terms.push_back(factory.reaction(cells, ReactionConstants{1}));
-  } else if (given) {
-    terms.push_back(factory.reaction(cells, ReactionConstants{(*given)[1 + density]}));
-  } else {
-    const PointData<double> data(cells, 1 + layout.n_components);
-    assign(*cells, Column(data), coefficients.value(density));
-    terms.push_back(factory.reaction(cells, data));
-  }
-  return mass_.emplace(cells, std::move(terms));
+double Equation::least_slope() const {
+  double least = HUGE_VAL;
+  for (const ReactionTerm& term : reaction_terms) least = std::min(least, term.slope.min());
+  return least;
 }
 
 }  // namespace sumac::cli

@@ -8,7 +8,9 @@ namespace sumac::cli {
 
 // About a constant state, the Jacobian is that of a linear diffusion problem with the materials of
 // the real one. So it spreads what the boundary values differ from their mean.
-int spread_boundary_values(Vector<double>& u, BoundaryValues& boundary_values, Jacobian& jacobian,
+int spread_boundary_values(Vector<double>& u, const Equation& equation,
+                           const BoundaryValues& boundary_values,
+                           const std::function<Linearized(const Vector<double>&)>& linearize,
                            LinearSolver<double>& solver) {
   const LogEvent event("first guess");
   const double largest = u.max_norm();
@@ -16,7 +18,9 @@ int spread_boundary_values(Vector<double>& u, BoundaryValues& boundary_values, J
   Vector<double> constant(u.index_map());
   Vector<double> spread(u.index_map());
   constant.fill(1);
-  const double mean = u.dot(constant) / boundary_values.count(u);
+  for (const Patch& patch : equation.layout.patches)
+    if (patch.input->is_dirichlet) marker_of(equation, patch).apply(0, spread);
+  const double mean = u.dot(constant) / spread.dot(constant);
   constant.fill(mean);
   u.fill(mean);
   boundary_values.apply(0, u);
@@ -26,15 +30,12 @@ int spread_boundary_values(Vector<double>& u, BoundaryValues& boundary_values, J
 
   Vector<double> load(u.index_map());
   try {
-    const Operator<double>* J = &jacobian.linearize(0, constant);
-    // A reaction that grows could resonate, so the shift takes it out.
-    if (const double slope = jacobian.least_slope(); slope < 0)
-      J = &jacobian.linearize(0, constant, -slope);
-    J->vmult_plain(load, spread);
+    const Linearized about = linearize(constant);
+    about.jacobian.vmult_plain(load, spread);
     spread.fill(0);
     const int limit = std::min(solver.rule.max_iterations.value_or(1000), 1000);
     const SolverResult result =
-        solver.solve(*J, spread, load, jacobian.precondition(), {1e-4, 0, limit});
+        solver.solve(about.jacobian, spread, load, about.preconditioner, {1e-4, 0, limit});
     if (result.converged()) u.add(-1, spread);
     return result.iterations;
   } catch (const SolverError&) {

@@ -2,81 +2,102 @@
 
 #include "sumac/base/log.h"
 #include "sumac/base/mpi.h"
-#include "sumac/fields/detail/field.h"
-#include "sumac/fields/detail/nodes.h"
 
 namespace sumac::cli {
+namespace {
 
-std::vector<LocalIndex> prescribed_dofs(const detail::SpaceArrays& space, const Patch& patch) {
-  std::vector<LocalIndex> dofs;
-  for (const LocalIndex dof : detail::owned_dirichlet_dofs(space, patch.where))
-    if (!patch.input->is_free[dof % space.n_components]) dofs.push_back(dof);
-  return dofs;
-}
+/// A function for each component, or `constant` where it has no code.
+template <int n_components>
+struct PatchValues {
+  FormulaFunction functions[3];
+  double constant;
 
-void interpolate(const detail::SpaceArrays& space, const Formula& formula, double time,
-                 Vector<double>& u) {
-  const DeviceFormula compiled(formula, space.mesh->dim);
-  const auto at_nodes = [&](const double* points, std::size_t count, double* values) {
-    compiled.values(time, points, count, values);
-  };
-  detail::interpolate(space, at_nodes, nullptr, u);
-}
-
-BoundaryValues::BoundaryValues(const Layout& layout, const detail::SpaceArrays& space)
-    : dim_(layout.dim) {
-  const LogEvent event("Dirichlet values");
-  const int n = layout.n_components;
-  std::vector<LocalIndex> dofs;
-  std::vector<LocalIndex> zeros;
-  std::vector<bool> is_taken(space.index_map->n_owned());
-  // Of two patches that meet at a node, the later one gives its value.
-  for (auto patch = layout.patches.rbegin(); patch != layout.patches.rend(); ++patch) {
-    if (!patch->input->is_dirichlet) continue;
-    std::vector<std::vector<LocalIndex>> by_component(n);
-    for (const LocalIndex dof : prescribed_dofs(space, *patch)) {
-      if (!is_taken[dof]) by_component[dof % n].push_back(dof);
-      is_taken[dof] = true;
-    }
-    for (int c = 0; c < n; ++c) {
-      const auto found = patch->input->data.find(layout.problem.key("value", c));
-      const bool is_zero = found == patch->input->data.end() || found->second.expression.is_zero();
-      if (!is_zero) {
-        runs_.push_back({{found->second, dim_}, dofs.size(), by_component[c].size()});
-        uses_time_ |= found->second.expression.uses(variable_t);
-      }
-      auto& list = is_zero ? zeros : dofs;
-      list.insert(list.end(), by_component[c].begin(), by_component[c].end());
-    }
+  template <int dim>
+  SUMAC_FUNCTION Tensor<double, n_components> operator()(const Point<dim>& x, double time) const {
+    Tensor<double, n_components> values;
+    SUMAC_NO_UNROLL
+    for (int c = 0; c < n_components; ++c)
+      values[c] = functions[c].code ? functions[c](x, time) : constant;
+    return values;
   }
+};
 
-  std::vector<LocalIndex> nodes = dofs;
-  for (LocalIndex& node : nodes) node /= n;
-  if (!nodes.empty()) points_ = detail::OwnedNodes(space).coordinates(nodes);
-  dofs.insert(dofs.end(), zeros.begin(), zeros.end());
-  dofs_ = detail::upload("dirichlet_dofs", dofs);
-  values_ = detail::DeviceArray<double>("dirichlet_values", dofs.size());
+void add_patch(DirichletData& data, const Equation& equation, const Patch& patch,
+               const std::array<FormulaFunction, 3>& functions, double constant) {
+  std::vector<int> components;
+  for (int c = 0; c < equation.layout.n_components; ++c)
+    if (!patch.input->is_free[c]) components.push_back(c);
+  if (components.empty()) return;
+  std::visit(
+      [&](const auto& cells) {
+        const PatchValues<ElementOf<decltype(cells)>::n_components> values{
+            {functions[0], functions[1], functions[2]}, constant};
+        data.add(cells.space(), patch.where, values, components);
+      },
+      equation.cells);
 }
 
-void BoundaryValues::apply(double time, Vector<double>& u) {
-  const LogEvent event("Dirichlet values");
-  if (!time_ || (uses_time_ && *time_ != time)) {
-    mpi::fail_together(u.index_map()->communicator(), [&] {
-      for (const auto& [formula, first, count] : runs_)
-        formula.values(time, points_.data() + first * dim_, count, values_.data() + first);
-    });
-    time_ = time;
+}  // namespace
+
+Vector<double> nodal_values(const Equation& equation, const Formulas& formulas,
+                            const std::string& stem, double time) {
+  std::vector<Formula> components(equation.layout.n_components);
+  bool is_zero = true;
+  for (int c = 0; c < equation.layout.n_components; ++c) {
+    const auto found = formulas.find(equation.layout.problem.key(stem, c));
+    if (found != formulas.end()) components[c] = found->second;
+    is_zero &= components[c].expression.is_zero();
   }
-  const LocalIndex* dofs = dofs_.data();
-  const double* values = values_.data();
-  double* entries = u.view().data();
-  Kokkos::parallel_for(
-      "dirichlet_values", detail::range(dofs_.size()),
-      KOKKOS_LAMBDA(std::size_t i) { entries[dofs[i]] = values[i]; });
+  Vector<double> u(equation.index_map());
+  if (!is_zero)
+    std::visit([&](const auto& space) { interpolate_formulas(space, components, time, u); },
+               equation.space);
+  return u;
 }
 
-double BoundaryValues::count(const Vector<double>& u) const {
-  return mpi::sum(u.index_map()->communicator(), static_cast<double>(dofs_.size()));
+DirichletData marker_of(const Equation& equation, const Patch& patch) {
+  DirichletData marker;
+  add_patch(marker, equation, patch, {}, 1);
+  return marker;
+}
+
+BoundaryValues::BoundaryValues(const Equation& equation) {
+  const LogEvent event("Dirichlet values");
+  const Layout& layout = equation.layout;
+  for (const Patch& patch : layout.patches) {
+    if (!patch.input->is_dirichlet) continue;
+    std::array<FormulaFunction, 3> functions{};
+    for (int c = 0; c < layout.n_components; ++c) {
+      const auto found = patch.input->data.find(layout.problem.key("value", c));
+      if (found == patch.input->data.end()) continue;
+      functions[c] = formulas_.emplace_back(found->second, layout.dim).function();
+      uses_time_ |= found->second.expression.uses(variable_t);
+    }
+    add_patch(uses_time_ ? changing_ : fixed_, equation, patch, functions, 0);
+  }
+}
+
+void BoundaryValues::apply(double time, Vector<double>& u) const {
+  const LogEvent event("Dirichlet values");
+  fixed_.apply(time, u);
+  changing_.apply(time, u);
+  refuse_fault(u);
+}
+
+void BoundaryValues::update(double time, Vector<double>& u) const {
+  if (!uses_time_) return;
+  const LogEvent event("Dirichlet values");
+  changing_.apply(time, u);
+  refuse_fault(u);
+}
+
+/// A value that a later patch has replaced does no harm.
+void BoundaryValues::refuse_fault(const Vector<double>& u) const {
+  if (std::isfinite(u.max_norm())) return;
+  mpi::fail_together(u.index_map()->communicator(), [&] {
+    for (auto formula = formulas_.rbegin(); formula != formulas_.rend(); ++formula)
+      formula->refuse_fault();
+  });
 }
 
 }  // namespace sumac::cli

@@ -1,45 +1,37 @@
 #pragma once
 
-#include "problem/layout.h"
+// Values at the nodes of a space. All calls are collective.
+
 #include "run/device_formula.h"
-#include "sumac/linalg/vector.h"
-#include "sumac/space/detail/space_arrays.h"
+#include "run/equation.h"
+#include "sumac/fields/dirichlet_data.h"
 
 namespace sumac::cli {
 
-/// Collective. The owned DoFs that a Dirichlet patch prescribes.
-std::vector<LocalIndex> prescribed_dofs(const detail::SpaceArrays& space, const Patch& patch);
+/// Interpolates the formulas whose keys have a stem, such as "initial". A missing one is zero.
+Vector<double> nodal_values(const Equation& equation, const Formulas& formulas,
+                            const std::string& stem, double time);
 
-/// Collective. Sets `u` to a scalar formula's values at the nodes.
-void interpolate(const detail::SpaceArrays& space, const Formula& formula, double time,
-                 Vector<double>& u);
+/// Sets the entries that a Dirichlet patch prescribes to one.
+DirichletData marker_of(const Equation& equation, const Patch& patch);
 
-/// The Dirichlet values of a problem. All calls are collective.
+/// The Dirichlet values of a problem.
 class BoundaryValues {
  public:
-  BoundaryValues(const Layout& layout, const detail::SpaceArrays& space);
+  explicit BoundaryValues(const Equation& equation);
 
-  void apply(double time, Vector<double>& u);
-  /// The number of DoFs that it sets in a vector like `u`, on all ranks.
-  double count(const Vector<double>& u) const;
+  void apply(double time, Vector<double>& u) const;
+  /// The same for a `u` that has those of another time.
+  void update(double time, Vector<double>& u) const;
 
  private:
-  /// Consecutive entries of `dofs_` that have one formula.
-  struct Run {
-    DeviceFormula formula;
-    std::size_t first;
-    std::size_t count;
-  };
+  void refuse_fault(const Vector<double>& u) const;
 
-  int dim_;
+  /// The patches before the first one that changes in time, and all others.
+  DirichletData fixed_;
+  DirichletData changing_;
   bool uses_time_ = false;
-  std::optional<double> time_;
-  std::vector<Run> runs_;
-  /// Those of `runs_`, and then those whose value is zero.
-  detail::DeviceArray<LocalIndex> dofs_;
-  detail::DeviceArray<double> values_;
-  /// For the DoFs of `runs_`.
-  detail::DeviceArray<double> points_;
+  std::vector<DeviceFormula> formulas_;
 };
 
 }  // namespace sumac::cli

@@ -1,20 +1,20 @@
 #pragma once
 
+// Which formulas of a problem file make up each part of its equation.
+
 #include "problem/layout.h"
-#include "run/table.h"
+#include "run/formula_sum.h"
 
 namespace sumac::cli {
 
-/// The components of `coefficient_pieces` for elasticity.
-enum ElasticConstant { youngs_modulus, poisson_ratio, density, n_elastic_constants };
-
-/// The diffusivity, or the elastic constants.
-std::vector<Piece> coefficient_pieces(const Layout& layout);
+/// A key of the materials, such as the diffusivity, whose values lie strictly between two bounds.
+FormulaSum material_sum(const Layout& layout, const std::string& key, double above = 0,
+                        double below = HUGE_VAL);
 
 /// reaction - source
-std::vector<Piece> cell_pieces(const Layout& layout);
+FormulaSum cell_sum(const Layout& layout);
 
 /// coefficient u - value
-std::vector<Piece> face_pieces(const Layout& layout, const Patch& patch);
+FormulaSum face_sum(const Layout& layout, const Patch& patch);
 
 }  // namespace sumac::cli

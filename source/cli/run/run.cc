@@ -59,7 +59,6 @@ class Cycle {
                                        problem_.degree, results.n_dofs));
     Solution solution = solve(results, writes_series ? session_.files.start_series() : "");
 
-    detail::complete(*space_.arrays(), solution.u);
     measure_norms(problem_, space_, solution.u, solution.time, results);
     probes_.read(space_, solution.u, solution.time, results);
     solution_ = std::move(solution);
@@ -101,14 +100,15 @@ class Cycle {
   /// Also measures the balance, which needs the equation but not the solver.
   Solution solve(Results& results, const std::string& series_path) {
     session_.console.show_step("Setting up the operator", 0.4);
-    Equation equation(layout_, space_.arrays());
+    Equation equation(layout_, space_);
     Solution solution = run_solver(equation, results, series_path);
+    equation.distribute_constraints(solution.u);
     if (!problem_.eigen) measure_balance(equation, solution, results);
     return solution;
   }
 
   Solution run_solver(Equation& equation, Results& results, const std::string& series_path) {
-    Solver solver(equation, space_, session_.console, results);
+    Solver solver(equation, session_.console, results);
     if (problem_.eigen) return solver.eigenpairs(*problem_.eigen, session_.grid, is_singular_);
     if (!problem_.time) return solver.steady();
     std::optional<TimeSeries> series;

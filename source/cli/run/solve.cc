@@ -5,17 +5,15 @@
 
 namespace sumac::cli {
 
-Solver::Solver(Equation& equation, const AnySpace& space, Console& console, Results& results)
+Solver::Solver(Equation& equation, Console& console, Results& results)
     : problem_(equation.layout.problem),
       console_(console),
       results_(results),
       equation_(equation),
-      jacobian_(equation_, space) {}
+      preconditioner_(equation) {}
 
-Vector<double> Solver::initial_state(double time, BoundaryValues& boundary_values) const {
-  const detail::SpaceArrays& space = *equation_.cells->space;
-  Vector<double> u(space.index_map);
-  if (problem_.initial) interpolate(space, *problem_.initial, time, u);
+Vector<double> Solver::initial_state(double time, const BoundaryValues& boundary_values) const {
+  Vector<double> u = nodal_values(equation_, problem_.initial, "initial", time);
   boundary_values.apply(time, u);
   return u;
 }
@@ -24,7 +22,7 @@ std::unique_ptr<LinearSolver<double>> Solver::make_linear_solver(const Monitor& 
   const SolverInput& input = problem_.solver;
   const StoppingRule rule{input.tolerance, 0, input.max_iterations};
   const bool is_definite =
-      !equation_.is_nonlinear() && !equation_.jacobian_uses_time() && jacobian_.least_slope() >= 0;
+      !equation_.is_nonlinear() && !equation_.jacobian_uses_time() && equation_.least_slope() >= 0;
   // The direct method is either of these, with the factorization as its preconditioner.
   std::unique_ptr<LinearSolver<double>> solver;
   if (input.method == SolverInput::cg || (input.method != SolverInput::gmres && is_definite)) {
@@ -37,9 +35,9 @@ std::unique_ptr<LinearSolver<double>> Solver::make_linear_solver(const Monitor& 
   }
   solver->monitor = [this, show](int iteration, double residual) {
     if (show) show(iteration, residual);
-    if (!problem_.solver.may_factorize || jacobian_.fallback.has_turned()) return;
-    jacobian_.fallback.watch(iteration, residual);
-    if (jacobian_.fallback.has_turned()) note_fallback();
+    if (!problem_.solver.may_factorize || preconditioner_.fallback.has_turned()) return;
+    preconditioner_.fallback.watch(iteration, residual);
+    if (preconditioner_.fallback.has_turned()) note_fallback();
   };
   return solver;
 }
@@ -53,25 +51,26 @@ void Solver::note_fallback() {
 Solution Solver::steady() {
   if (equation_.is_nonlinear()) return nonlinear();
   const SolverInput& input = problem_.solver;
-  BoundaryValues boundary_values(equation_.layout, *equation_.cells->space);
+  const BoundaryValues boundary_values(equation_);
   Vector<double> u = initial_state(0, boundary_values);
-  equation_.move_to(0, u);
   const auto linear_solver = make_linear_solver(console_.monitor("Linear", input.tolerance));
 
   console_.show_step("Setting up the solver", 0.6);
   // The tolerance refers to the right-hand side, so a guess must not be part of that.
   Vector<double> correction(u.index_map());
   Vector<double> r(u.index_map());
-  if (problem_.initial) {
+  if (!problem_.initial.empty()) {
     u.fill(0);
     boundary_values.apply(0, u);
   }
-  equation_.residual(r, 0, u);
-  const Operator<double>& A = jacobian_.linearize(0, u);
-  const PreconditionerRef<double> preconditioner = jacobian_.precondition();
+  const auto problem = SteadyProblem::of(equation_, preconditioner_);
+  problem->residual(r, u);
+  problem->linearize(u);
+  const Operator<double>& A = problem->jacobian();
+  const PreconditionerRef<double> preconditioner = problem->preconditioner();
   SolverResult result = linear_solver->solve(A, correction, r, preconditioner);
   const bool has_broken_down = !result.converged() && result.reason != StopReason::iteration_limit;
-  if (has_broken_down && input.may_factorize && jacobian_.fallback.turn_after_failure()) {
+  if (has_broken_down && input.may_factorize && preconditioner_.fallback.turn_after_failure()) {
     note_fallback();
     const int spent = result.iterations;
     correction.fill(0);
@@ -83,7 +82,6 @@ Solution Solver::steady() {
   if (!result.note.empty()) results_.warnings.push_back(result.note);
   results_.linear_iterations = result.iterations;
   u.add(-1, correction);
-  OperatorRef<double>(A).complete(u);
   return {std::move(u), 0, {}, {}};
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "run/jacobian.h"
-#include "run/nodal_values.h"
+#include "run/problems.h"
 #include "run/report.h"
 #include "sumac/solvers/linear_solver.h"
 
@@ -15,7 +14,7 @@ struct Solution {
   /// The first mode of an eigenproblem.
   Vector<double> u;
   double time = 0;
-  /// The difference quotient of the last step.
+  /// The difference quotient of the last step, or for elasticity the acceleration.
   std::optional<Vector<double>> rate;
   std::vector<Vector<double>> modes;
 };
@@ -27,7 +26,7 @@ class Solver {
   /// Sees the state at the start of time, and after each step.
   using Observer = std::function<void(std::int64_t step, double time, const Vector<double>& u)>;
 
-  Solver(Equation& equation, const AnySpace& space, Console& console, Results& results);
+  Solver(Equation& equation, Console& console, Results& results);
 
   Solution steady();
   Solution in_time(const TimeInput& input, const Observer& observe);
@@ -35,7 +34,7 @@ class Solver {
 
  private:
   Solution nonlinear();
-  Vector<double> initial_state(double time, BoundaryValues& boundary_values) const;
+  Vector<double> initial_state(double time, const BoundaryValues& boundary_values) const;
   /// `show` sees its residuals.
   std::unique_ptr<LinearSolver<double>> make_linear_solver(const Monitor& show = {});
   void note_fallback();
@@ -44,7 +43,7 @@ class Solver {
   Console& console_;
   Results& results_;
   Equation& equation_;
-  Jacobian jacobian_;
+  Preconditioner preconditioner_;
 };
 
 }  // namespace sumac::cli

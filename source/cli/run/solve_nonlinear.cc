@@ -3,25 +3,12 @@
 #include <algorithm>
 
 #include "run/first_guess.h"
-#include "run/problem_in_time.h"
 #include "run/solve.h"
 #include "run/walls.h"
 #include "sumac/solvers/newton.h"
 
 namespace sumac::cli {
 namespace {
-
-/// As `Newton` takes it.
-struct SteadyProblem {
-  void residual(Vector<double>& r, const Vector<double>& u) { equation.residual(r, 0, u); }
-  void linearize(const Vector<double>& u) { matrix = &derivative.linearize(0, u); }
-  const Operator<double>& jacobian() const { return *matrix; }
-  PreconditionerRef<double> preconditioner() { return derivative.precondition(); }
-
-  Equation& equation;
-  Jacobian& derivative;
-  const Operator<double>* matrix = nullptr;
-};
 
 const char* const guess_advice =
     "If the problem has a solution, set guess in [solver] to a value or a formula near it.";
@@ -40,8 +27,7 @@ std::optional<std::string> fault_of(Equation& equation, const Vector<double>& u)
 bool is_floating(Equation& equation, const Vector<double>& u) {
   equation.move_to(0, u);
   const auto is_flat = [](const ReactionTerm& term) {
-    return least_slope(term) == 0 &&
-           (term.table.constant_slope() || mean(*term.domain, term.table.slope()) == 0);
+    return term.slope.min() >= 0 && term.slope.max() <= 0;
   };
   const auto& patches = equation.layout.patches;
   return std::none_of(patches.begin(), patches.end(),
@@ -65,30 +51,44 @@ bool is_negative_unlike(const Vector<double>& u, const Vector<double>& boundary_
 /// A rate such as u / (1 + u) has false roots beyond its pole, to which Newton may jump from above.
 bool may_have_pole(const Equation& equation) {
   return std::any_of(equation.reaction_terms.begin(), equation.reaction_terms.end(),
-                     [](const ReactionTerm& term) { return term.table.may_have_pole(); });
+                     [](const ReactionTerm& term) { return term.sum.may_have_pole(); });
 }
 
 }  // namespace
 
 Solution Solver::nonlinear() {
   const SolverInput& input = problem_.solver;
-  BoundaryValues boundary_values(equation_.layout, *equation_.cells->space);
+  const BoundaryValues boundary_values(equation_);
   Vector<double> u = initial_state(0, boundary_values);
   equation_.move_to(0, u);
   const auto linear_solver = make_linear_solver(console_.monitor("Linear", input.tolerance));
 
   console_.show_step("Setting up the solver", 0.6);
-  SteadyProblem problem{equation_, jacobian_};
+  const auto problem = SteadyProblem::of(equation_, preconditioner_);
+  std::unique_ptr<ProblemInTime> pseudo_time;
+  const auto in_time = [&]() -> ProblemInTime& {
+    if (!pseudo_time) pseudo_time = ProblemInTime::of(equation_, preconditioner_);
+    return *pseudo_time;
+  };
   Newton newton(*linear_solver, {input.tolerance, 0, input.max_newton_iterations});
   newton.monitor = [&](int iteration, double residual) {
     console_.print(fmt::format("Newton step {}: residual {:.3e}", iteration, residual));
   };
-  const bool is_held = !equation_.layout.dirichlet.parts.empty();
-  if (!problem_.initial && !is_held)
+  const auto linearize = [&](const Vector<double>& state) -> Linearized {
+    problem->linearize(state);
+    const double slope = equation_.least_slope();
+    if (!(slope < 0)) return {problem->jacobian(), problem->preconditioner()};
+    // A reaction that grows could resonate, so the shift takes it out.
+    in_time().linearize(0, state, -slope);
+    return {in_time().jacobian(), preconditioner_.set_up(in_time().jacobian())};
+  };
+  const bool is_held = equation_.layout.is_held;
+  const bool has_guess = !problem_.initial.empty();
+  if (!has_guess && !is_held)
     u.fill(ambient_value(equation_));
-  else if (!problem_.initial)
+  else if (!has_guess)
     results_.linear_iterations +=
-        spread_boundary_values(u, boundary_values, jacobian_, *linear_solver);
+        spread_boundary_values(u, equation_, boundary_values, linearize, *linear_solver);
   const Vector<double> guess = u.clone();
   const auto is_solution = [&](const NewtonResult& result) {
     results_.newton_iterations += result.iterations;
@@ -100,14 +100,13 @@ Solution Solver::nonlinear() {
   };
 
   // A singular Jacobian would send Newton anywhere, to a false root too.
-  ProblemInTime in_time(equation_, jacobian_, boundary_values);
   const bool floats = is_floating(equation_, u);
   const NewtonResult first =
-      floats ? newton.solve_by_continuation(in_time, u) : newton.solve(problem, u);
+      floats ? newton.solve_by_continuation(in_time(), u) : newton.solve(*problem, u);
   if (is_solution(first)) {
-    if (problem_.initial) return {std::move(u), 0, {}, {}};
+    if (has_guess) return {std::move(u), 0, {}, {}};
     // Where a reaction grows, as a population does, Newton may also find a state that is unstable.
-    const bool grows = jacobian_.least_slope() < 0;
+    const bool grows = equation_.least_slope() < 0;
     Vector<double> other = initial_state(0, boundary_values);
     if ((grows || may_have_pole(equation_)) && is_negative_unlike(u, is_held ? other : guess)) {
       console_.print(
@@ -116,7 +115,7 @@ Solution Solver::nonlinear() {
       u.swap(other);
       if (grows) u.copy_from(guess);
       const NewtonResult second =
-          grows ? newton.solve_by_continuation(in_time, u) : newton.solve(problem, u);
+          grows ? newton.solve_by_continuation(in_time(), u) : newton.solve(*problem, u);
       if (!is_solution(second) || least_entry(u) < least_entry(other)) u.swap(other);
     }
     return {std::move(u), 0, {}, {}};
@@ -132,7 +131,7 @@ Solution Solver::nonlinear() {
     console_.print(
         "Note: Newton's method finds no solution from the guess, so continuation takes over.");
     u.copy_from(guess);
-    if (is_solution(newton.solve_by_continuation(in_time, u))) return {std::move(u), 0, {}, {}};
+    if (is_solution(newton.solve_by_continuation(in_time(), u))) return {std::move(u), 0, {}, {}};
   }
   if (fault) throw InputError(fmt::format("{} {}", *fault, guess_advice));
   throw SolverError(fmt::format("{}{} {}", first.message(),

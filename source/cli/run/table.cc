@@ -1,240 +1,158 @@
 #include "run/table.h"
 
-#include <fmt/format.h>
-
-#include "sumac/base/dual.h"
 #include "sumac/base/log.h"
 #include "sumac/base/mpi.h"
+#include "sumac/physics/quantity.h"
 
 namespace sumac::cli {
 namespace {
 
-using Value = Simd<double>;
-constexpr std::size_t width = Value::width;
+/// The content at u = 0.
+template <int n>
+struct FixedEntries {
+  DeviceSum sum;
+  Table::Content content;
 
-/// Adds a formula at the points of a color. The reduction finds the first value out of bounds.
-struct AddFormula {
-  const Instruction* code;
-  int size;
-  double sign, above, below, time;
-  bool has_material;
-  double material;
-  Color<double> color;
-  detail::PackView<double> points;
-  int dim;
-  Column u, value, slope;
-
-  SUMAC_FUNCTION void operator()(std::size_t i, std::size_t& first_fault) const {
-    const std::size_t batch = i / value.n_points;
-    const std::size_t at = i + std::size_t{color.first_batch} * value.n_points;
-    const Value materials = has_material ? color.material(batch) : Value(material);
-    bool is_needed = false;
-    for (std::size_t lane = 0; lane < width; ++lane) is_needed |= materials[lane] == material;
-    if (!is_needed) return;
-
-    Dual<Value> variables[n_variables];
-    for (int d = 0; d < 3; ++d)
-      variables[d] = d < dim ? points(batch, i % value.n_points, d) : Value(0);
-    variables[variable_t] = time;
-    variables[variable_u] = {u.values ? u(at) : Value(0), Value(1)};
-    const Dual<Value> result = interpret(code, size, variables);
-    value(at) += select(materials == material, sign * result.value, 0);
-    slope(at) += select(materials == material, sign * result.derivative, 0);
-
-    for (std::size_t lane = 0; lane < width && batch * width + lane < color.n_cells; ++lane)
-      if (materials[lane] == material && i * width + lane < first_fault &&
-          !(result.value[lane] > above && result.value[lane] < below))
-        first_fault = i * width + lane;
+  template <class At>
+  SUMAC_FUNCTION Tensor<typename At::Value, n> operator()(const At& at) const {
+    if (n == 1 && content == Table::slope) return {sum.slope(at, 0)};
+    return (content == Table::load ? -1 : 1) * sum.at<n>(at, typename At::Value(0));
   }
 };
 
-/// Says what is wrong at a point that `AddFormula` has found.
-[[noreturn]] void refuse(const Piece& piece, const AddFormula& kernel, std::size_t fault) {
-  const auto read = [&](const Value* address) {
-    using Pack = Kokkos::View<const Value*, MemorySpace, Kokkos::MemoryUnmanaged>;
-    return detail::download(Pack(address, 1))[0][fault % width];
-  };
-  const int n = kernel.value.n_points;
-  const std::size_t batch = fault / width / n;
-  const std::size_t q = fault / width % n;
-  Variables at{0, 0, 0, kernel.time, 0};
-  for (int d = 0; d < kernel.dim; ++d)
-    at[d] = read(kernel.points.data() + detail::pack_offset(n, kernel.dim, batch, q, d));
-  if (kernel.u.values)
-    at[variable_u] = read(kernel.u.values + detail::pack_offset(n, kernel.u.n_entries,
-                                                                kernel.color.first_batch + batch, q,
-                                                                kernel.u.entry));
-  piece.formula.refuse_at(kernel.dim, at,
-                          piece.above == -HUGE_VAL ? "finite"
-                          : piece.below == HUGE_VAL
-                              ? "positive and finite"
-                              : fmt::format("above {} and below {}", piece.above, piece.below));
+struct EntryAtState {
+  DeviceSum sum;
+  bool is_slope;
+
+  template <class U, class Gradient, class At>
+  SUMAC_FUNCTION U operator()(const U& u, const Gradient& /*grad_u*/, const At& at) const {
+    return is_slope ? sum.slope(at, u) : sum.at(at, u)[0];
+  }
+};
+
+constexpr int n_arguments = n_variables + 1;
+
+/// The variables in their order, and then the material.
+struct Arguments {
+  template <class At>
+  SUMAC_FUNCTION auto operator()(const At& at) const {
+    Tensor<typename At::Value, n_arguments> all{0, 0, 0, at.time(), 0, at.material()};
+    for (int d = 0; d < At::dim; ++d) all[d] = at.point()[d];
+    return all;
+  }
+};
+
+struct State {
+  template <class U, class Gradient, class At>
+  SUMAC_FUNCTION U operator()(const U& u, const Gradient& /*grad_u*/, const At& /*at*/) const {
+    return u;
+  }
+};
+
+template <class Domain>
+std::vector<double> arguments_on(const Domain& domain, double time) {
+  auto data = domain.create_point_data(n_arguments);
+  evaluate(domain, quantity(Arguments()), data, time);
+  return data.copy_to_host();
 }
 
-std::vector<detail::PackView<double>> points_of(const detail::Domain<double>& domain) {
-  std::vector<detail::PackView<double>> points;
-  for (const auto& color : domain.colors) {
-    detail::PointGeometry<double> geometry;
-    geometry.q_points = color.q_points;
-    if (geometry.q_points.size() == 0) {
-      geometry.q_points = detail::allocate_packs<double>(
-          "q_points", color.n_batches, domain.n_points(), domain.space->mesh->dim);
-      detail::compute_point_geometry(domain, color, geometry);
-    }
-    points.push_back(geometry.q_points);
-  }
-  return points;
+/// The cells of a run may lack their points, which a message needs.
+template <class Element>
+std::vector<double> arguments_with_points(const MatrixFree<Element>& cells, double time) {
+  return arguments_on(MatrixFree<Element>(cells.space()), time);
 }
 
-/// m and f of some pieces, if those are within their bounds and depend on no point, time or
-/// material. Otherwise a kernel evaluates the pieces, and names a point at which one is wrong.
-std::optional<ReactionConstants> sum_of_constants(const std::vector<Piece>& pieces,
-                                                  std::size_t n_materials, bool has_factor) {
-  std::map<std::optional<int>, ReactionConstants> sums;
-  for (const Piece& piece : pieces) {
-    const Expression& expression = piece.formula.expression;
-    for (const Variable variable : {variable_x, variable_y, variable_z, variable_t})
-      if (expression.uses(variable)) return {};
-    if (has_factor ? !expression.is_affine() : expression.uses(variable_u)) return {};
-    const double value = expression();
-    if (!(value > piece.above && value < piece.below)) return {};
-    sums[piece.material][0] += piece.sign * derivative(expression, {}, variable_u);
-    sums[piece.material][1 + piece.component] += piece.sign * value;
-  }
-  const auto first =
-      sums.size() < n_materials || sums.empty() ? ReactionConstants{} : sums.begin()->second;
-  for (const auto& entry : sums)
-    if (entry.second != first) return {};
-  return first;
+template <class Element>
+std::vector<double> arguments_with_points(const Boundary<Element>& faces, double time) {
+  return arguments_on(faces, time);
 }
 
 }  // namespace
 
-Table::Table(detail::DomainPointer<double> domain, int n_components,
-             const std::vector<Piece>& pieces, std::size_t n_materials, bool has_factor)
-    : domain_(std::move(domain)),
-      n_components_(n_components),
-      constants_(sum_of_constants(pieces, n_materials, has_factor)) {
-  std::vector<Piece> with_u;
-  for (const Piece& piece : pieces) {
-    const Expression& expression = piece.formula.expression;
-    const bool is_fixed = has_factor ? expression.is_affine() : !expression.uses(variable_u);
-    if (!constants_)
-      (is_fixed ? fixed_ : nonlinear_)
-          .push_back({piece, detail::upload("code", expression.code())});
-    if (expression.uses(variable_u)) with_u.push_back(piece);
-    uses_time_ |= expression.uses(variable_t);
-    uses_u_ |= expression.uses(variable_u);
-    slope_uses_time_ |= expression.uses(variable_t) && expression.uses(variable_u);
+Table::Table(Region region, FormulaSum sum, Content content, bool reads_u)
+    : region_(std::move(region)), sum_(std::move(sum)), content_(content), reads_u_(reads_u) {
+  if (reads_u) return;
+  if (content == slope) {
+    if (const auto constant = sum_.constant_slope()) constants_ = Point<3>{*constant, 0, 0};
+  } else if (const auto constants = sum_.constant_value()) {
+    constants_ = content == load ? -*constants : *constants;
   }
-  if (const auto sum = sum_of_constants(with_u, n_materials, has_factor))
-    constant_slope_ = (*sum)[0];
 }
 
-const Table::Stored& Table::stored() const {
-  if (stored_) return *stored_;
-  const PointData<double> fixed(domain_, 1 + n_components_);
-  for (int entry = 0; constants_ && entry <= n_components_; ++entry)
-    fill(*domain_, Column(fixed, entry), (*constants_)[entry]);
-  if (!is_nonlinear()) return stored_.emplace(Stored{fixed, fixed, fixed});
-  return stored_.emplace(Stored{fixed, {domain_, 1 + n_components_}, {domain_, 1}});
+std::optional<double> Table::constant() const {
+  if (!constants_) return {};
+  return (*constants_)[0];
 }
 
-bool Table::may_have_pole() const {
-  for (const Program& program : nonlinear_)
-    for (const Instruction& step : program.piece.formula.expression.code())
-      if (step.op == Op::divide || (step.op == Op::integer_power && step.index < 0)) return true;
-  return false;
-}
-
-bool Table::evaluate(double time, const Column& u, bool is_strict) {
-  const bool is_outdated = !time_ || (uses_time_ && *time_ != time);
-  if (!is_outdated && !is_nonlinear()) return false;
+bool Table::move_to(double time) {
+  if (reads_u_ || (time_ && (*time_ == time || !sum_.uses(variable_t)))) return false;
   const LogEvent event("expressions");
+  time_.reset();
+  if (!constants_) tabulate(time, nullptr, true);
   time_ = time;
-  if (constants_) return true;
-  mpi::fail_together(domain_->communicator(), [&] {
-    const PointData<double>& fixed = stored().fixed;
-    if (points_.empty()) points_ = points_of(*domain_);
-    if (is_outdated) {
-      Kokkos::deep_copy(detail::flatten(fixed.values()), Value{});
-      for (const Program& program : fixed_) add(program, fixed, Column(fixed), {}, true);
-    }
-    if (!is_nonlinear()) return;
-    Kokkos::deep_copy(detail::flatten(data().values()), detail::flatten(fixed.values()));
-    assign(*domain_, slope(), Column(fixed));
-    for (const Program& program : nonlinear_) add(program, data(), slope(), u, is_strict);
+  return !constants_;
+}
+
+void Table::move_to(double time, const Vector<double>& u, bool is_strict) {
+  if (!reads_u_) return;
+  const LogEvent event("expressions");
+  tabulate(time, &u, is_strict);
+}
+
+const PointData<double>& Table::data() const {
+  if (data_) return *data_;
+  region_.visit([&](const auto& domain) {
+    data_ =
+        domain.create_point_data(content_ == load ? ElementOf<decltype(domain)>::n_components : 1);
   });
-  if (!uses_time_ && !is_nonlinear()) points_.clear();
-  return true;
+  if (constants_) tabulate(0, nullptr, false);
+  return data_.value();
 }
 
-void Table::add(const Program& program, const PointData<double>& values, const Column& slope,
-                const Column& u, bool is_checked) const {
-  const Piece& piece = program.piece;
-  for (std::size_t index = 0; index < points_.size(); ++index) {
-    const AddFormula kernel{program.code.data(),
-                            static_cast<int>(program.code.size()),
-                            piece.sign,
-                            piece.above,
-                            piece.below,
-                            time_.value_or(0),
-                            piece.material.has_value(),
-                            static_cast<double>(piece.material.value_or(0)),
-                            domain_->colors[index],
-                            points_[index],
-                            domain_->space->mesh->dim,
-                            u,
-                            Column(values, 1 + piece.component),
-                            slope};
-    const std::size_t count = std::size_t{kernel.color.n_batches} * domain_->n_points();
-    std::size_t fault = 0;
-    Kokkos::parallel_reduce("interpret", detail::range(count), kernel,
-                            Kokkos::Min<std::size_t>(fault));
-    if (is_checked && fault < count * width) refuse(piece, kernel, fault);
-  }
+Factor Table::values() const { return constants_ ? Factor((*constants_)[0]) : data(); }
+
+double Table::min() const { return constants_ ? (*constants_)[0] : data().min(); }
+
+double Table::max() const { return constants_ ? (*constants_)[0] : data().max(); }
+
+void Table::tabulate(double time, const Vector<double>* u, bool is_checked) const {
+  const DeviceSum sum = sum_.on_device(is_checked);
+  const bool is_slope = content_ == slope;
+  PointData<double> result = data();
+  region_.visit([&](const auto& domain) {
+    constexpr int n = ElementOf<decltype(domain)>::n_components;
+    if constexpr (n == 1)
+      if (u) return evaluate(domain, quantity(EntryAtState{sum, is_slope}), result, *u, time);
+    if (content_ == load)
+      evaluate(domain, quantity(FixedEntries<n>{sum, content_}), result, time);
+    else
+      evaluate(domain, quantity(FixedEntries<1>{sum, content_}), result, time);
+  });
+  if (is_checked && std::isnan(result.max())) refuse_fault(time, u);
 }
 
-double derivative(const Expression& expression, const Variables& at, Variable variable) {
-  Dual<double> variables[n_variables];
-  for (int v = 0; v < n_variables; ++v) variables[v] = {at[v], v == variable ? 1.0 : 0.0};
-  const auto& code = expression.code();
-  return interpret(code.data(), static_cast<int>(code.size()), variables).derivative;
-}
-
-void assign(const detail::Domain<double>& domain, const Column& to, const Column& from,
-            double shift) {
-  Kokkos::parallel_for(
-      "assign_points", detail::range(n_packs(domain)),
-      KOKKOS_LAMBDA(std::size_t i) { to(i) = from(i) + shift; });
-}
-
-void fill(const detail::Domain<double>& domain, const Column& to, double value) {
-  Kokkos::parallel_for(
-      "fill_points", detail::range(n_packs(domain)),
-      KOKKOS_LAMBDA(std::size_t i) { to(i) = value; });
-}
-
-double minimum(const detail::Domain<double>& domain, const Column& column) {
-  double result = 0;
-  Kokkos::parallel_reduce(
-      "least_at_points", detail::range(n_packs(domain)),
-      KOKKOS_LAMBDA(std::size_t i, double& least) {
-        for (int lane = 0; lane < Simd<double>::width; ++lane)
-          if (column(i)[lane] < least) least = column(i)[lane];
-      },
-      Kokkos::Min<double>(result));
-  return mpi::min(domain.communicator(), result);
-}
-
-double mean(const detail::Domain<double>& domain, const Column& column) {
-  double sums[2] = {0, static_cast<double>(n_packs(domain))};
-  // The first lane always holds a cell.
-  Kokkos::parallel_reduce(
-      "sum_at_points", detail::range(n_packs(domain)),
-      KOKKOS_LAMBDA(std::size_t i, double& sum) { sum += column(i)[0]; }, sums[0]);
-  mpi::sum(domain.communicator(), sums, 2);
-  return sums[1] > 0 ? sums[0] / sums[1] : 0;
+/// The device only tells that a value is wrong. The host finds out which, and where.
+void Table::refuse_fault(double time, const Vector<double>* u) const {
+  std::vector<double> arguments;
+  std::vector<double> states;
+  int dim = 0;
+  region_.visit([&](const auto& domain) {
+    dim = ElementOf<decltype(domain)>::dim;
+    arguments = arguments_with_points(domain, time);
+    if constexpr (is_scalar<decltype(domain)>) {
+      if (!u) return;
+      auto data = domain.create_point_data();
+      evaluate(domain, quantity(State()), data, *u);
+      states = data.copy_to_host();
+    }
+  });
+  mpi::fail_together(index_map_of(region_.cells)->communicator(), [&] {
+    for (std::size_t i = 0; i < arguments.size() / n_arguments; ++i) {
+      const double* at = &arguments[i * n_arguments];
+      sum_.check(dim, {at[0], at[1], at[2], time, u ? states[i] : 0},
+                 static_cast<int>(at[n_variables]));
+    }
+  });
 }
 
 }  // namespace sumac::cli

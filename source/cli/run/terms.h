@@ -1,83 +1,114 @@
 #pragma once
 
-// All of the command that is compiled for each degree. Each term takes its coefficients as numbers
-// or as point data, so none of them knows of the problem, or of its expressions.
+// An equation as the terms that the library's problems take. Linear parts are stock forms.
 
-#include <array>
-#include <optional>
-#include <variant>
-
-#include "sumac/matrix_free/detail/term.h"
-#include "sumac/matrix_free/point_data.h"
+#include "run/equation.h"
+#include "run/laws.h"
+#include "sumac/operators/helmholtz.h"
+#include "sumac/physics/elasticity.h"
 
 namespace sumac::cli {
 
-template <class Number>
-using TermPointer = std::unique_ptr<detail::Term<Number>>;
+/// A list that has the term, or none.
+template <class Make>
+auto list_if(bool is_needed, const Make& make) {
+  std::vector<decltype(make())> list;
+  if (is_needed) list.push_back(make());
+  return list;
+}
 
-/// The coefficients of (a grad u, grad v) + (b u, v) for a scalar, and of elasticity with
-/// lambda = a and mu = b for a displacement. That may have (mass u, v) as well.
-struct StiffnessConstants {
-  double a = 0;
-  double b = 0;
-  double mass = 0;
-};
+inline bool is_zero(const Table& table) {
+  return table.constants() && norm(*table.constants()) == 0;
+}
 
-/// The same at each point.
-template <class Number>
-struct StiffnessData {
-  PointData<Number> a;
-  PointData<Number> b;
-  std::optional<PointData<Number>> mass;
-};
+template <int n_components>
+auto constant_loads(const Table& table) {
+  return list_if(table.constants() && !is_zero(table), [&] {
+    const Point<3> source = table.constants().value();
+    if constexpr (n_components == 1)
+      return load(source[0]);
+    else
+      return physics(BodyForce<n_components>{source});
+  });
+}
 
-template <class Number>
-using StiffnessInput = std::variant<StiffnessConstants, StiffnessData<Number>>;
+inline auto tabulated_loads(const Table& table) {
+  return list_if(!table.constants(), [&] { return load(table.data()); });
+}
 
-/// m and then the components of f in (m u + f, v).
-using ReactionConstants = std::array<double, 4>;
+template <int n_components>
+auto wall_load(const ReactionTerm& wall) {
+  return boundary_physics(
+      wall.patch->where,
+      WallLoad<n_components>{wall.sum.on_device(), wall.patch->input->is_pressure});
+}
 
-template <class Number>
-using ReactionInput = std::variant<ReactionConstants, PointData<Number>>;
+/// `Law` is made of the wall's formulas.
+template <class Law>
+auto wall_term(const ReactionTerm& wall) {
+  return boundary_physics(wall.patch->where, Law{wall.sum.on_device()});
+}
 
-/// Makes the terms of one element, each on the domain of its data.
-template <class Number>
-class TermFactory {
- public:
-  using Domain = detail::DomainPointer<Number>;
-  using Data = PointData<Number>;
+/// One of those for each wall that uses u.
+template <class Law>
+auto wall_terms(const Equation& equation) {
+  std::vector<decltype(wall_term<Law>(equation.reaction_terms[0]))> list;
+  for (const ReactionTerm& term : equation.reaction_terms)
+    if (term.patch && term.uses_u()) list.push_back(wall_term<Law>(term));
+  return list;
+}
 
-  virtual ~TermFactory() = default;
+template <int n_components>
+auto wall_loads(const Equation& equation) {
+  std::vector<decltype(wall_load<n_components>(equation.reaction_terms[0]))> list;
+  for (const ReactionTerm& term : equation.reaction_terms)
+    if (term.patch && !term.uses_u() && !is_zero(term.load))
+      list.push_back(wall_load<n_components>(term));
+  return list;
+}
 
-  virtual TermPointer<Number> stiffness(const Domain& cells,
-                                        const StiffnessInput<Number>& input) const = 0;
-  /// On cells or faces. In float, only on faces and for a scalar.
-  virtual TermPointer<Number> reaction(const Domain& domain,
-                                       const ReactionInput<Number>& input) const = 0;
+/// Calls `use` with the stock form that has the gradients, in the present state.
+template <int n_components, class Use>
+auto with_stiffness(const Equation& equation, const Use& use) {
+  const Factor& first = equation.stiffness().first;
+  const Factor& second = equation.stiffness().second;
+  if constexpr (n_components == 1)
+    return std::visit([&](const auto& k) { return use(laplace(k)); }, first);
+  else
+    return first.index() == 0 ? use(elasticity(std::get<0>(first), std::get<0>(second)))
+                              : use(elasticity(std::get<1>(first), std::get<1>(second)));
+}
 
-  // These two are for a scalar in double.
+inline auto nonlinear_diffusion(const Equation& equation) {
+  const Table& k = equation.modulus();
+  const ReactionTerm& reaction = equation.reaction_terms[0];
+  const NonlinearDiffusion law{
+      k.reads_u() ? k.sum().on_device() : DeviceSum(),
+      reaction.is_nonlinear() ? reaction.slope.sum().on_device() : DeviceSum()};
+  const Table& k_slope = equation.diffusivity_slope() ? *equation.diffusivity_slope() : k;
+  return physics(law, k.data(), k_slope.data(), reaction.slope.data(), reaction.load.data());
+}
 
-  /// (b u, grad v), with the vector b.
-  virtual TermPointer<Number> transport(const Domain& cells, const Data& b) const = 0;
-  /// Adds nothing, but writes u and, on cells, its gradient into `state`.
-  virtual TermPointer<Number> sampler(const Domain& domain, const Data& state) const = 0;
-};
-
-template <class Number>
-using StiffnessMaker = TermPointer<Number> (*)(const detail::DomainPointer<Number>&,
-                                               const StiffnessInput<Number>&);
-
-/// Solvers spend their time in this term, so it has a file of its own, which is optimized in full.
-template <int degree>
-struct Stiffness {
-  static StiffnessMaker<double> in_double(int dim);
-  static StiffnessMaker<float> in_float(int dim);
-};
-
-template <int degree>
-struct TermFactories {
-  static const TermFactory<double>& in_double(const detail::ElementLayout& element);
-  static const TermFactory<float>& in_float(const detail::ElementLayout& element);
-};
+/// Calls `use(terms...)` with all terms of F. The first has all that uses u on the cells.
+template <int n_components, class Use>
+auto with_all_terms(const Equation& equation, const Use& use) {
+  constexpr int n = n_components;
+  const ReactionTerm& reaction = equation.reaction_terms[0];
+  const auto with_loads = [&](const auto& main, const auto&... rest) {
+    return use(main, constant_loads<n>(reaction.load), tabulated_loads(reaction.load),
+               wall_loads<n>(equation), rest...);
+  };
+  if constexpr (n > 1) {
+    return with_stiffness<n>(equation, with_loads);
+  } else {
+    const auto walls = wall_terms<Sink>(equation);
+    if (equation.is_nonlinear_in_cells())
+      return use(nonlinear_diffusion(equation), wall_loads<n>(equation), walls);
+    const double* k = std::get_if<double>(&equation.stiffness().first);
+    if (const auto slope = reaction.slope.constant(); k && slope)
+      return with_loads(helmholtz(*k, *slope), walls);
+    return with_loads(helmholtz(equation.modulus().data(), reaction.slope.data()), walls);
+  }
+}
 
 }  // namespace sumac::cli

@@ -1,11 +1,7 @@
 #include "run/walls.h"
 
-#include <algorithm>
-#include <iterator>
-
-#include "run/nodal_values.h"
-#include "sumac/fields/detail/reactions.h"
-#include "sumac/linalg/detail/entrywise.h"
+#include "run/entries.h"
+#include "run/parts.h"
 
 namespace sumac::cli {
 namespace {
@@ -14,60 +10,6 @@ namespace {
 /// own term magnifies the error of u by this number more than the other terms do.
 constexpr double loose_biot_number = 10;
 constexpr double firm_biot_number = 1e3;
-
-/// A constant, or a value at each point.
-using Factor = std::variant<double, Column>;
-
-/// The entries of a scalar `ReactionInput`.
-enum ReactionEntry { with_u, without_u };
-
-/// The term (f u, v) or (f, v).
-TermPointer<double> term_with(const Equation& equation, const detail::DomainPointer<double>& domain,
-                              ReactionEntry entry, const Factor& f) {
-  if (const double* constant = std::get_if<double>(&f)) {
-    ReactionConstants constants{};
-    constants[entry] = *constant;
-    return equation.factory.reaction(domain, constants);
-  }
-  const PointData<double> data(domain, 2);
-  assign(*domain, Column(data, entry), std::get<Column>(f));
-  return equation.factory.reaction(domain, data);
-}
-
-Vector<double> basis_integrals(const Equation& equation,
-                               const detail::DomainPointer<double>& domain, const Factor& factor) {
-  const Vector<double> zero(domain->space->index_map);
-  Vector<double> integrals(domain->space->index_map);
-  detail::apply_to_all_rows(*term_with(equation, domain, without_u, factor), integrals, zero);
-  return integrals;
-}
-
-/// Each node's part in the integral of a factor. On simplices the integral of a basis function may
-/// be zero or negative, so that of its square serves.
-Vector<double> nodal_parts(const Equation& equation, const detail::DomainPointer<double>& domain,
-                           const Factor& factor) {
-  if (!domain->space->mesh->cell().is_simplex()) return basis_integrals(equation, domain, factor);
-  const auto mass = term_with(equation, domain, with_u, factor);
-  Vector<double> diagonal(domain->space->index_map);
-  mpi::fail_together(domain->communicator(), [&] { detail::add_diagonal(*mass, diagonal); });
-  diagonal.compress();
-  return diagonal;
-}
-
-Factor slope_of(const ReactionTerm& reaction) {
-  const auto& slope = reaction.table.constant_slope();
-  return slope ? Factor(*slope) : Factor(reaction.table.slope());
-}
-
-/// Sections that share faces each have only a part of the condition there.
-bool shares_faces(const Patch& patch, const Layout& layout, MPI_Comm comm) {
-  std::vector<LocalIndex> shared;
-  for (const Patch& other : layout.patches)
-    if (&other != &patch)
-      std::set_intersection(patch.faces.begin(), patch.faces.end(), other.faces.begin(),
-                            other.faces.end(), std::back_inserter(shared));
-  return mpi::max(comm, shared.size()) > 0;
-}
 
 /// Turns a wall's conductance at each DoF into its grip.
 struct ToGrip {
@@ -86,60 +28,62 @@ struct ToGrip {
   }
 };
 
-void add_firm_grips(Vector<double>& grips, const std::vector<LocalIndex>& list) {
-  const auto dofs = detail::borrow("wall_dofs", list);
-  double* entries = grips.view().data();
-  Kokkos::parallel_for(
-      "add_firm_grips", detail::range(list.size()),
-      KOKKOS_LAMBDA(std::size_t i) { entries[dofs(i)] += Grips::firm; });
-  ExecutionSpace().fence();
-}
-
 }  // namespace
 
-Vector<double> conductances(const Equation& equation, const ReactionTerm& reaction) {
-  return basis_integrals(equation, reaction.domain, slope_of(reaction));
-}
-
 double ambient_value(const Equation& equation) {
-  Vector<double> ones(equation.cells->space->index_map);
+  const Vector<double> zero(equation.index_map());
+  Vector<double> ones(equation.index_map());
+  Vector<double> outflow(equation.index_map());
   ones.fill(1);
   double inflow = 0;
   double conductance = 0;
   for (const ReactionTerm& wall : equation.reaction_terms) {
-    if (!wall.patch || !wall.table.uses_u() || wall.table.is_nonlinear()) continue;
-    conductance += conductances(equation, wall).dot(ones);
-    inflow -= basis_integrals(equation, wall.domain, wall.table.value()).dot(ones);
+    if (!wall.patch || !wall.uses_u() || wall.is_nonlinear()) continue;
+    conductance += conductances(equation, wall, 0, zero).dot(ones);
+    reaction_part(equation, wall).value().evaluate_all_rows(outflow, zero);
+    inflow -= outflow.dot(ones);
   }
   return conductance > 0 ? inflow / conductance : 0;
 }
 
-Grips::Grips(Equation& equation)
-    : dirichlet(equation.cells->space->index_map), equation_(equation) {
-  for (const Patch& patch : equation.layout.patches)
-    if (patch.input->is_dirichlet)
-      add_firm_grips(dirichlet,
-                     dirichlet_dofs.emplace_back(prescribed_dofs(*equation.cells->space, patch)));
+Grips::Grips(const Equation& equation, const Solution& solution)
+    : dirichlet(equation.index_map()), equation_(equation), solution_(solution) {
+  for (const Patch& patch : equation.layout.patches) {
+    if (!patch.input->is_dirichlet) continue;
+    markers_[&patch] = marker_of(equation, patch);
+    dirichlet.add(1, of(patch));
+  }
+}
+
+Vector<double> Grips::of(const Patch& wall) const {
+  static_assert(firm == 1);
+  Vector<double> grips(equation_.index_map());
+  markers_.at(&wall).apply(0, grips);
+  return grips;
 }
 
 std::optional<Vector<double>> Grips::of(const ReactionTerm& wall) {
-  if (!wall.patch || !wall.table.uses_u()) return {};
-  const auto& cells = equation_.cells;
+  if (!wall.patch || !wall.uses_u()) return {};
   if (!volumes_.index_map()) {
-    volumes_ = nodal_parts(equation_, cells, 1.0);
-    if (const auto& constants = equation_.constants()) {
+    volumes_ = nodal_parts(equation_, 1.0);
+    const Factor& diffusivity = equation_.stiffness().first;
+    if (const double* constant = std::get_if<double>(&diffusivity)) {
       diffusivities_ = volumes_.clone();
-      diffusivities_.scale(constants->a);
+      diffusivities_.scale(*constant);
     } else {
-      diffusivities_ = nodal_parts(equation_, cells, Column(equation_.stored().a));
+      diffusivities_ = nodal_parts(equation_, diffusivity);
     }
   }
-  const bool is_partial = shares_faces(*wall.patch, equation_.layout, cells->communicator());
-  const Vector<double> areas = nodal_parts(equation_, wall.domain, 1.0);
-  Vector<double> grips = nodal_parts(equation_, wall.domain, slope_of(wall));
-  detail::for_each_entry("to_grip", grips.view().size(),
-                         ToGrip{grips.view().data(), areas.view().data(), volumes_.view().data(),
-                                diffusivities_.view().data(), is_partial ? loose : firm});
+  const auto parts_of = [&](const FormulaSum& sum) {
+    return nodal_parts(equation_, *wall.patch, sum, solution_.time, solution_.u);
+  };
+  const Vector<double> areas = parts_of({{Piece{Formula{Expression::of(variable_u), {}}, {}}}, 1});
+  Vector<double> grips = parts_of(wall.sum);
+  // Sections that share faces each have only a part of the condition there.
+  const double firmest = wall.patch->shares_faces ? loose : firm;
+  Kokkos::parallel_for("to_grip", entries_of(grips),
+                       ToGrip{grips.view().data(), areas.view().data(), volumes_.view().data(),
+                              diffusivities_.view().data(), firmest});
   if (grips.max_norm() == 0) return {};
   return grips;
 }

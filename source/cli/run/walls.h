@@ -4,12 +4,9 @@
 // large, these two cancel, and the least error in u spoils it. The residual of the other terms then
 // tells the flux, as it does for a Dirichlet wall. All calls are collective.
 
-#include "run/equation.h"
+#include "run/solve.h"
 
 namespace sumac::cli {
-
-/// The integral of each basis function times a term's derivative in u.
-Vector<double> conductances(const Equation& equation, const ReactionTerm& reaction);
 
 /// The constant u at which the linear Robin walls together pass no flux, or zero if there are none.
 double ambient_value(const Equation& equation);
@@ -23,18 +20,20 @@ class Grips {
   static constexpr double loose = 0x1p-80;
 
   /// The equation must be in the state of the solution.
-  explicit Grips(Equation& equation);
+  Grips(const Equation& equation, const Solution& solution);
 
+  /// Those of a Dirichlet wall.
+  Vector<double> of(const Patch& wall) const;
   /// Those of a Robin wall, unless all are zero.
   std::optional<Vector<double>> of(const ReactionTerm& wall);
 
-  /// The owned DoFs of each Dirichlet patch.
-  std::vector<std::vector<LocalIndex>> dirichlet_dofs;
-  /// The sum over those patches.
+  /// The sum over the Dirichlet walls.
   Vector<double> dirichlet;
 
  private:
-  Equation& equation_;
+  const Equation& equation_;
+  const Solution& solution_;
+  std::map<const Patch*, DirichletData> markers_;
   /// Each node's part of the volume, and that times the diffusivity, once a wall needs them.
   Vector<double> volumes_;
   Vector<double> diffusivities_;

@@ -29,10 +29,4 @@ std::vector<std::vector<double>> component_sums(const SpaceArrays& space,
                                                 const Vector<double>& vector,
                                                 const std::vector<std::vector<LocalIndex>>& lists);
 
-double sum_of_magnitudes(const Vector<double>& vector);
-
-/// The largest entry minus the least, among those for which `selection` is null or not zero. It is
-/// zero if there are none.
-double spread(const Vector<double>& vector, const Vector<double>* selection = nullptr);
-
 }  // namespace sumac::detail

@@ -2,7 +2,6 @@
 
 // The only part of multigrid that is compiled for each element and form.
 
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <tuple>
@@ -93,16 +92,11 @@ struct LevelFactory {
 
 class Hierarchy;
 
-/// A singular last level without a declared null space is solved with one unknown fixed for each
-/// null vector. `accept` is for levels that only approximate an operator known to be regular.
-enum class IfSingular : std::uint8_t { warn, accept };
-
 template <int dim>
 std::shared_ptr<Hierarchy> make_hierarchy(const MultigridOptions& options,
                                           const FunctionSpace<dim>& space,
                                           const DomainPointer<double>& domain,
-                                          const LevelFactory<dim>& make_operator,
-                                          IfSingular if_singular = IfSingular::warn);
+                                          const LevelFactory<dim>& make_operator);
 
 }  // namespace detail
 }  // namespace sumac

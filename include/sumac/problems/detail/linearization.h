@@ -17,7 +17,7 @@ class Linearization {
   template <class Choice, class Element, class... Terms>
   Linearization(const Choice& choice, const MatrixFree<Element>& matrix_free, const Terms&... terms)
       : u_(matrix_free.create_vector()) {
-    bind(choice, matrix_free, jacobian(terms, u_, std::cref(time_))...);
+    bind(choice, matrix_free, sumac::jacobian(terms, u_, std::cref(time_))...);
   }
 
   /// The forms refer to members.
@@ -30,6 +30,11 @@ class Linearization {
       jacobian_->update();
     else
       make_jacobian_();
+    return *jacobian_;
+  }
+
+  const Operator<double>& jacobian() const {
+    if (!jacobian_) throw UsageError("There is no Jacobian yet. Linearize first.");
     return *jacobian_;
   }
 

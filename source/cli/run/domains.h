@@ -1,0 +1,70 @@
+#pragma once
+
+// The command learns the dimension and the kind of field from its input, so it holds the library's
+// objects as variants.
+
+#include <optional>
+#include <variant>
+
+#include "sumac/matrix_free/matrix_free.h"
+
+namespace sumac::cli {
+
+using AnySpace = std::variant<FunctionSpace<2>, FunctionSpace<3>>;
+
+template <template <class> class Domain>
+using ForAllFields = std::variant<Domain<AnyElement<2>>, Domain<AnyElement<3>>,
+                                  Domain<AnyElement<2, 2>>, Domain<AnyElement<3, 3>>>;
+using Cells = ForAllFields<MatrixFree>;
+using Faces = ForAllFields<Boundary>;
+
+/// A scalar coefficient that is one number everywhere, or has a value at each quadrature point.
+using Factor = std::variant<double, PointData<double>>;
+
+template <class Domain>
+struct ElementOfDomain;
+template <template <class> class Domain, class Element>
+struct ElementOfDomain<Domain<Element>> {
+  using type = Element;
+};
+
+/// The element of a `MatrixFree` or a `Boundary`.
+template <class Domain>
+using ElementOf = typename ElementOfDomain<std::decay_t<Domain>>::type;
+
+template <class Domain>
+inline constexpr bool is_scalar = ElementOf<Domain>::n_components == 1;
+
+/// Like std::visit, for what only diffusion has. It compiles nothing for displacements.
+template <class Function, template <class> class Domain>
+auto visit_scalar(const Function& function, const ForAllFields<Domain>& domain) {
+  return domain.index() == 0 ? function(std::get<0>(domain)) : function(std::get<1>(domain));
+}
+
+/// Likewise for what only elasticity has.
+template <class Function, template <class> class Domain>
+auto visit_displacement(const Function& function, const ForAllFields<Domain>& domain) {
+  return domain.index() == 2 ? function(std::get<2>(domain)) : function(std::get<3>(domain));
+}
+
+inline PointData<double> create_point_data(const Cells& cells) {
+  return std::visit([](const auto& domain) { return domain.create_point_data(); }, cells);
+}
+
+/// The cells, or some of their boundary faces.
+struct Region {
+  Cells cells;
+  std::optional<Faces> faces{};
+
+  template <class Function>
+  auto visit(const Function& function) const {
+    return faces ? std::visit(function, *faces) : std::visit(function, cells);
+  }
+};
+
+inline const std::shared_ptr<const IndexMap>& index_map_of(const Cells& cells) {
+  return std::visit(
+      [](const auto& domain) -> auto& { return domain.space().index_map(); }, cells);
+}
+
+}  // namespace sumac::cli

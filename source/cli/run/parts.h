@@ -1,0 +1,31 @@
+#pragma once
+
+// Single parts of an equation, as fluxes and forces need them. All calls are collective, and take
+// the equation in its present state.
+
+#include "run/equation.h"
+#include "sumac/physics/residual.h"
+
+namespace sumac::cli {
+
+/// The term with the gradients, whose diffusivity is frozen.
+Residual<double> stiffness_part(const Equation& equation);
+
+/// Nothing if the term is zero.
+std::optional<Residual<double>> reaction_part(const Equation& equation, const ReactionTerm& term);
+
+/// The mass matrix with a factor.
+Residual<double> mass_part(const Equation& equation, const Factor& factor);
+Operator<double> mass_operator(const Equation& equation, const Factor& factor);
+
+/// The integral of each basis function times a term's derivative in u.
+Vector<double> conductances(const Equation& equation, const ReactionTerm& term, double time,
+                            const Vector<double>& u);
+
+/// Each node's part in the integral of a factor over the cells. Only for diffusion.
+Vector<double> nodal_parts(const Equation& equation, const Factor& factor);
+/// Likewise for the derivative of some formulas in u, over the faces of a patch.
+Vector<double> nodal_parts(const Equation& equation, const Patch& patch, const FormulaSum& sum,
+                           double time, const Vector<double>& u);
+
+}  // namespace sumac::cli

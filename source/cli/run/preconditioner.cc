@@ -1,0 +1,127 @@
+#include "run/preconditioner.h"
+
+#include "run/terms.h"
+#include "sumac/base/log.h"
+#include "sumac/physics/jacobian.h"
+#include "sumac/physics/quantity.h"
+
+namespace sumac::cli {
+namespace {
+
+struct Magnitude {
+  template <class At>
+  SUMAC_FUNCTION typename At::Value operator()(const At& at) const {
+    return abs(at.coefficient(0));
+  }
+};
+
+struct DefiniteMass {
+  double shift;
+  double regularization;
+
+  template <class T>
+  SUMAC_FUNCTION T of(const T& slope, const T& inertia, const T& modulus) const {
+    const T factor = slope + shift * inertia;
+    return select(factor < 0, T(0), factor) + regularization * modulus;
+  }
+
+  template <class At>
+  SUMAC_FUNCTION typename At::Value operator()(const At& at) const {
+    return of(at.coefficient(0), at.coefficient(1), at.coefficient(2));
+  }
+};
+
+}  // namespace
+
+Preconditioner::Preconditioner(const Equation& equation)
+    : fallback(equation.layout.problem.solver.tolerance), equation_(equation) {}
+
+void Preconditioner::move_to(double time, const Vector<double>& u, double shift) {
+  time_ = time;
+  shift_ = shift;
+  const auto& terms = equation_.reaction_terms;
+  if (std::none_of(terms.begin() + 1, terms.end(),
+                   [](const ReactionTerm& wall) { return wall.uses_u(); }))
+    return;
+  if (!u_.index_map()) u_ = Vector<double>(u.index_map());
+  u_.copy_from(u);
+}
+
+PreconditionerRef<double> Preconditioner::set_up(const Operator<double>& jacobian) {
+  const Problem& problem = equation_.layout.problem;
+  if (problem.solver.preconditioner == SolverInput::none) return {};
+  if (problem.solver.preconditioner == SolverInput::jacobi)
+    return std::as_const(jacobi_.emplace(jacobian.diagonal()));
+  if (problem.solver.method == SolverInput::direct || fallback.has_turned()) {
+    multigrid_.reset();
+    fallback.use(jacobian, problem.path);
+  } else {
+    fallback.use(jacobian, multigrid());
+  }
+  return fallback;
+}
+
+const Multigrid& Preconditioner::multigrid() {
+  make_definite();
+  if (!multigrid_)
+    return multigrid_.emplace(
+        std::visit([&](const auto& cells) { return make_multigrid(cells); }, equation_.cells));
+  multigrid_->update();
+  return *multigrid_;
+}
+
+void Preconditioner::make_definite() {
+  const LogEvent event("coefficients");
+  const Problem& problem = equation_.layout.problem;
+  if (problem.is_elasticity && !problem.time && regularization == 0) return;
+  const auto tabulate = [&](Factor& result, const auto& quantity) {
+    if (result.index() == 0) result = create_point_data(equation_.cells);
+    std::visit([&](const auto& cells) { evaluate(cells, quantity, std::get<1>(result)); },
+               equation_.cells);
+  };
+  if (equation_.modulus().reads_u())
+    tabulate(diffusivity_, quantity(Magnitude(), equation_.modulus().data()));
+  else
+    diffusivity_ = equation_.stiffness().first;
+
+  const DefiniteMass mass{shift_, regularization};
+  std::visit(
+      [&](const auto&... values) {
+        if constexpr ((std::is_same_v<decltype(values), const double&> && ...))
+          mass_ = mass.of(values...);
+        else
+          tabulate(mass_, quantity(mass, values...));
+      },
+      equation_.reaction_terms[0].slope.values(), equation_.inertia.values(),
+      problem.is_elasticity ? equation_.stiffness().second : diffusivity_);
+}
+
+template <class Element>
+Multigrid Preconditioner::make_multigrid(const MatrixFree<Element>& cells) const {
+  const Problem& problem = equation_.layout.problem;
+  MultigridOptions options;
+  options.smoother_degree = problem.solver.smoother_degree;
+  // Without a negative reaction, the levels may be singular where the Jacobian is not.
+  options.warn_if_singular = false;
+  const auto make = [&](const auto&... forms) { return Multigrid(options, cells, forms...); };
+  const double* constant_mass = std::get_if<double>(&mass_);
+  if constexpr (Element::n_components == 1) {
+    const auto walls = jacobian(wall_terms<DampingWall>(equation_), u_, std::cref(time_));
+    if (constant_mass)
+      return make(helmholtz(std::get<0>(diffusivity_), std::cref(*constant_mass)), walls);
+    const auto* k = std::get_if<PointData<double>>(&diffusivity_);
+    return make(helmholtz(k ? *k : equation_.modulus().data(), std::get<1>(mass_)), walls);
+  } else {
+    if (!problem.time && regularization == 0)
+      return with_stiffness<Element::n_components>(equation_, make);
+    const Factor& lambda = equation_.stiffness().first;
+    const Factor& mu = equation_.stiffness().second;
+    if (constant_mass)
+      return make(elasticity(std::get<0>(lambda), std::get<0>(mu), std::cref(*constant_mass)));
+    return lambda.index() == 0
+               ? make(elasticity(std::get<0>(lambda), std::get<0>(mu), std::get<1>(mass_)))
+               : make(elasticity(std::get<1>(lambda), std::get<1>(mu), std::get<1>(mass_)));
+  }
+}
+
+}  // namespace sumac::cli

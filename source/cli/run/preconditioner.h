@@ -1,0 +1,48 @@
+#pragma once
+
+#include "run/equation.h"
+#include "run/fallback.h"
+#include "sumac/solvers/preconditioner_ref.h"
+
+namespace sumac::cli {
+
+/// The preconditioner that a problem file asks for. All calls are collective.
+///
+/// Multigrid sees a positive definite relative of `shift` M + dF/du, whose diffusivity is frozen,
+/// and which has no negative factor of u.
+class Preconditioner {
+ public:
+  explicit Preconditioner(const Equation& equation);
+
+  /// Notes where the Jacobian was taken. The equation is in the same state.
+  void move_to(double time, const Vector<double>& u, double shift);
+  /// For the Jacobian at that state, which must outlive its use.
+  PreconditionerRef<double> set_up(const Operator<double>& jacobian);
+
+  /// Multigrid adds this times the diffusivity, or the shear modulus, to the factor of u. That
+  /// makes a singular operator regular.
+  double regularization = 0;
+
+  /// What `set_up` refers to, unless the problem asks for Jacobi or for none.
+  Fallback fallback;
+
+ private:
+  /// Sets it up, or renews it.
+  const Multigrid& multigrid();
+  void make_definite();
+  template <class Element>
+  Multigrid make_multigrid(const MatrixFree<Element>& cells) const;
+
+  const Equation& equation_;
+  double time_ = 0;
+  double shift_ = 0;
+  /// Only walls that use u read this.
+  Vector<double> u_;
+  /// The coefficients of the relative. An elastic body that needs no mass has zero.
+  Factor diffusivity_;
+  Factor mass_;
+  std::optional<Jacobi<double>> jacobi_;
+  std::optional<Multigrid> multigrid_;
+};
+
+}  // namespace sumac::cli
