@@ -3,6 +3,7 @@
 #include "dof_map.h"
 #include "face_geometry.h"
 #include "face_nodes.h"
+#include "living_domains.h"
 #include "simplex_table.h"
 #include "sumac/base/log.h"
 
@@ -65,6 +66,23 @@ void add_face_colors(Domain<Number>& domain, const std::vector<LocalIndex>& posi
   add_cold_lines(domain);
 }
 
+template <class Number>
+using LivingFaces = LivingDomains<Number, EntityKind::boundary_face>;
+
+/// A domain that has all the arrays that these faces need, if one lives.
+template <class Number>
+DomainPointer<Number> find_twin(const Domain<Number>& cells, const std::vector<LocalIndex>& faces) {
+  for (const auto& other : LivingFaces<Number>::on(*cells.space->mesh))
+    if (other->space == cells.space && other->rule == cells.rule &&
+        other->options.use_coloring == cells.options.use_coloring &&
+        other->face_positions.size() == faces.size() &&
+        std::all_of(
+            other->face_positions.begin(), other->face_positions.end(),
+            [&](LocalIndex face) { return std::binary_search(faces.begin(), faces.end(), face); }))
+      return other;
+  return nullptr;
+}
+
 }  // namespace
 
 template <class Number>
@@ -77,14 +95,16 @@ template <class Number>
 DomainPointer<Number> make_face_domain(const Domain<Number>& cells,
                                        const std::vector<LocalIndex>& faces) {
   const LogEvent event("Boundary set-up");
-  const auto domain = std::make_shared<Domain<Number>>();
+  const auto twin = find_twin(cells, faces);
+  const auto domain = std::make_shared<Domain<Number>>(twin ? *twin : Domain<Number>());
   domain->space = cells.space;
   domain->constraints = cells.constraints;
   domain->rule = cells.rule;
   domain->options = cells.options;
   domain->options.update_flags = update_everything;
   domain->kind = EntityKind::boundary_face;
-  if (!faces.empty()) add_face_colors(*domain, faces);
+  if (!twin && !faces.empty()) add_face_colors(*domain, faces);
+  LivingFaces<Number>::add(domain);
   return domain;
 }
 

@@ -7,9 +7,9 @@
 
 namespace sumac::detail {
 
-/// The domains of cells that this process has, so that a new one can share their arrays. It keeps
-/// none of them alive.
-template <class Number>
+/// The domains of one kind that this process has, so that a new one can share their arrays. It
+/// keeps none of them alive.
+template <class Number, EntityKind kind = EntityKind::cell>
 class LivingDomains {
  public:
   static void add(const DomainPointer<Number>& domain) {

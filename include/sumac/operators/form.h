@@ -23,7 +23,10 @@ Coefficient<Function> coefficient(Function function) {
 namespace detail {
 
 /// The base of all forms. Each has `bind(matrix_free, inputs)`, which returns a `Term`.
-struct Form {};
+struct Form {
+  /// The most that it reads of the cells' geometry, for a field with so many components.
+  static constexpr unsigned cell_geometry(int /*n_components*/) { return update_everything; }
+};
 
 /// Whether a term is pointwise physics, which need not be linear.
 template <class Term>

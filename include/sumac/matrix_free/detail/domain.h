@@ -85,7 +85,7 @@ template <class Number>
 DomainPointer<Number> make_boundary_domain(const Domain<Number>& cells,
                                            const BoundaryGroups& groups);
 
-/// `faces` are positions in `MeshArrays::boundary_faces`.
+/// `faces` are ascending positions in `MeshArrays::boundary_faces`.
 template <class Number>
 DomainPointer<Number> make_face_domain(const Domain<Number>& cells,
                                        const std::vector<LocalIndex>& faces);

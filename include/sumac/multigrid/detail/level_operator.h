@@ -50,6 +50,16 @@ Operator<Number> level_operator(const FunctionSpace<E::dim>& space,
   return Operator<Number>(BoundWith(), inputs, matrix_free, forms...);
 }
 
+template <class T>
+constexpr unsigned cell_geometry_of([[maybe_unused]] int n_components) {
+  if constexpr (is_list<T>)
+    return cell_geometry_of<typename T::value_type>(n_components);
+  else if constexpr (std::is_base_of_v<Form, T>)
+    return T::cell_geometry(n_components);
+  else
+    return update_everything;
+}
+
 /// Binds some forms on any level of a hierarchy whose finest level has the element `E`.
 template <class E, class... Forms>
 struct FormsOnLevels {
@@ -61,9 +71,12 @@ struct FormsOnLevels {
                               LevelInputs<Number>& inputs) const {
     // The finest level keeps the quadrature, so that it smooths with the operator that is solved.
     using Finest = typename E::template WithNumber<Number>;
+    MatrixFreeOptions needed = options;
+    needed.update_flags =
+        UpdateFlags(options.update_flags & (0U | ... | cell_geometry_of<Forms>(E::n_components)));
     return std::apply(
         [&](const Forms&... form) {
-          return level_operator<Finest>(space, options, inputs, form...);
+          return level_operator<Finest>(space, needed, inputs, form...);
         },
         forms);
   }

@@ -166,6 +166,10 @@ struct HelmholtzForm : Form {
   Stiffness stiffness;
   Mass mass;
 
+  static constexpr unsigned cell_geometry(int n_components) {
+    return n_components == 1 ? update_nothing : update_gradients | update_JxW_values;
+  }
+
   template <class Element, class Inputs, class Number = typename Element::Number>
   std::unique_ptr<Term<Number>> bind(const MatrixFree<Element>& matrix_free, Inputs& inputs) const {
     const auto& domain = matrix_free.domain();

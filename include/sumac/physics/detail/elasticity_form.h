@@ -10,6 +10,10 @@ struct ElasticityForm : Form {
   Mu mu;
   Mass mass;
 
+  static constexpr unsigned cell_geometry(int /*n_components*/) {
+    return update_gradients | update_JxW_values;
+  }
+
   template <class Element, class Inputs, class Number = typename Element::Number>
   std::unique_ptr<Term<Number>> bind(const MatrixFree<Element>& matrix_free, Inputs& inputs) const {
     static_assert(Element::n_components == Element::dim,

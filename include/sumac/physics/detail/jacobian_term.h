@@ -67,6 +67,10 @@ struct JacobianForm : Form {
   const Vector<Given>* u;
   Parameter time;
 
+  static constexpr unsigned cell_geometry(int /*n_components*/) {
+    return Physics::kind == EntityKind::cell ? update_everything : update_nothing;
+  }
+
   template <class Element, class Inputs>
   std::unique_ptr<Term<typename Element::Number>> bind(const MatrixFree<Element>& matrix_free,
                                                        [[maybe_unused]] Inputs& inputs) const {
