@@ -8,10 +8,10 @@ function(sumac_instantiate header template)
   foreach(degree IN LISTS SUMAC_DEGREES)
     set(file ${CMAKE_CURRENT_BINARY_DIR}/${name}_${degree}.cc)
     file(CONFIGURE OUTPUT ${file}
-         CONTENT "#include \"${header}\"\ntemplate struct sumac::${template}<${degree}>;\n")
+         CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${header}\"\ntemplate struct sumac::${template}<${degree}>;\n")
     sumac_sources(sumac_command_kernels degree_${degree} ${file})
   endforeach()
 endfunction()
 
-sumac_instantiate(bench/operators.h bench::Operators)
-sumac_instantiate(bench/solve_poisson.h bench::PoissonOfDegree)
+sumac_instantiate(operators.h bench::Operators)
+sumac_instantiate(solve_poisson.h bench::PoissonOfDegree)

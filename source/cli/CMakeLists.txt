@@ -13,14 +13,14 @@ target_link_libraries(sumac_input PUBLIC fmt::fmt PRIVATE ${INIH_LIBRARY})
 
 # The kernels in which solvers and benchmarks spend their time.
 add_library(sumac_command_kernels OBJECT)
-target_include_directories(sumac_command_kernels PUBLIC . ..)
+target_include_directories(sumac_command_kernels PUBLIC .)
 target_link_libraries(sumac_command_kernels
                       PUBLIC sumac::elements sumac_input CLI11::CLI11 nlohmann_json::nlohmann_json)
 sumac_sources(sumac_command_kernels tables run/device_formula.cc run/flux_field.cc)
 sumac_sources(sumac_command_kernels laws
               run/equation.cc run/parts.cc run/preconditioner.cc run/problems.cc run/table.cc)
 sumac_sources(sumac_command_kernels checks
-              run/balance.cc run/checks.cc run/entries.cc run/point_coefficients.cc run/strain_energy.cc
+              run/balance.cc run/checks.cc run/entries.cc run/strain_energy.cc
               run/walls.cc)
 
 # All the rest runs once, or once per residual.

@@ -1,6 +1,9 @@
 add_test(NAME Project.FoldersUseOnlyThoseAbove
          COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_folders.py)
 
+add_test(NAME Project.TheCommandUsesNothingInternal
+         COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_command.py)
+
 add_test(NAME Project.TheManualQuotesCompiledCode
          COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_manual.py)
 

@@ -13,8 +13,4 @@ enum class Simplices : std::uint8_t {
 /// The highest degree of a space on triangles or tetrahedra.
 inline constexpr int max_simplex_degree = 4;
 
-namespace detail {
-using sumac::max_simplex_degree;
-}
-
 }  // namespace sumac

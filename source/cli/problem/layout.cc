@@ -91,11 +91,6 @@ std::vector<Patch> remaining_patches(const BoundaryInput& input, const Mesh<dim>
 
 }  // namespace
 
-std::vector<LocalIndex> Patch::faces_on(const detail::MeshArrays& mesh) const {
-  if (!has_faces) return {};
-  return mesh.faces_in(where.names(), where.excluded());
-}
-
 template <int mesh_dim>
 Layout::Layout(const Problem& problem, const Mesh<mesh_dim>& mesh)
     : problem(problem),
@@ -133,7 +128,6 @@ Layout::Layout(const Problem& problem, const Mesh<mesh_dim>& mesh)
   }
   find_shared_faces(patches, mesh);
   refuse_overlaps(patches, mesh);
-  for (Patch& patch : patches) patch.faces = patch.faces_on(*mesh.arrays());
 }
 
 template Layout::Layout(const Problem&, const Mesh<2>&);

@@ -14,11 +14,6 @@ struct Patch {
   bool has_faces = true;
   /// Whether another patch has some of these faces too, and so a part of their condition.
   bool shares_faces = false;
-  /// `faces_on` the mesh of the layout.
-  std::vector<LocalIndex> faces{};
-
-  /// This rank's, as positions in `MeshArrays::boundary_faces`.
-  std::vector<LocalIndex> faces_on(const detail::MeshArrays& mesh) const;
 };
 
 /// Which part of a problem holds where on a mesh.

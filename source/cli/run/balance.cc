@@ -96,7 +96,8 @@ Balance balance_of(Equation& equation, const Solution& solution) {
   }
   if (layout.problem.is_elasticity) balance.compliance = work;
   if (solution.rate) {
-    mass_part(equation, equation.inertia.values()).evaluate_all_rows(share, *solution.rate);
+    mass_part(equation.cells, equation.inertia.as_factor())
+        .evaluate_all_rows(share, *solution.rate);
     residual.add(1, share);
     const Components stored = total(share);
     for (int c = 0; c < layout.n_components; ++c) leaving[nullptr][c] += stored[c];

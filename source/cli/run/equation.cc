@@ -3,21 +3,12 @@
 #include <algorithm>
 #include <limits>
 
-#include "run/pieces.h"
+#include "run/moduli.h"
 #include "sumac/base/log.h"
-#include "sumac/operators/hooke.h"
 #include "sumac/physics/quantity.h"
 
 namespace sumac::cli {
 namespace {
-
-/// Plane stress is plane strain with a smaller lambda.
-template <class T>
-SUMAC_FUNCTION Tensor<T, 2> in_plane_constants(const T& E, const T& nu, bool is_plane_stress) {
-  Tensor<T, 2> constants = lame_constants(E, nu);
-  if (is_plane_stress) constants[0] = 2 * constants[1] * nu / (1 - nu);
-  return constants;
-}
 
 struct LameConstant {
   int which;
@@ -25,7 +16,8 @@ struct LameConstant {
 
   template <class At>
   SUMAC_FUNCTION typename At::Value operator()(const At& at) const {
-    return in_plane_constants(at.coefficient(0), at.coefficient(1), is_plane_stress)[which];
+    return lame_in_plane<typename At::Value>({at.coefficient(0), at.coefficient(1)},
+                                             is_plane_stress)[which];
   }
 };
 
@@ -91,9 +83,7 @@ Equation::Equation(const Layout& layout, const AnySpace& space)
       space(space),
       cells(std::visit([&](const auto& any) { return cells_of(any, options_for(layout)); }, space)),
       inertia(table_of(cells, inertia_of(layout))),
-      modulus_(table_of(
-          cells,
-          material_sum(layout, layout.problem.is_elasticity ? "youngs_modulus" : "diffusivity"))) {
+      modulus_(table_of(cells, Moduli(layout).modulus)) {
   reaction_terms.emplace_back(Region{cells}, cell_sum(layout), nullptr);
   for (const Patch& patch : layout.patches) {
     if (patch.input->is_dirichlet) continue;
@@ -120,11 +110,10 @@ Equation::Equation(const Layout& layout, const AnySpace& space)
 }
 
 void Equation::set_up_elasticity() {
-  const Table& nu =
-      poisson_ratio_.emplace(table_of(cells, material_sum(layout, "poisson_ratio", -1, 0.5)));
+  const Table& nu = poisson_ratio_.emplace(table_of(cells, Moduli(layout).poisson_ratio));
   if (modulus_.constants() && nu.constants()) {
     const auto constants =
-        in_plane_constants(modulus_.min(), nu.min(), layout.problem.is_plane_stress);
+        lame_in_plane<double>({modulus_.min(), nu.min()}, layout.problem.is_plane_stress);
     stiffness_ = {constants[0], constants[1]};
   } else {
     stiffness_ = {create_point_data(cells), create_point_data(cells)};

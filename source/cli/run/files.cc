@@ -47,7 +47,7 @@ void Files::add_picture() { mention(start_picture()); }
 
 std::string Files::start_series() { return stage(picture_); }
 
-void Files::add_frame(double /*time*/) { mention(staged_.at(picture_)); }
+void Files::add_frame() { mention(staged_.at(picture_)); }
 
 std::string Files::start_table(const Setting& setting) { return stage(setting.path()); }
 

@@ -23,7 +23,7 @@ class Files {
 
   /// Where to write the PVD file. Call `add_frame` for each frame that is there.
   std::string start_series();
-  void add_frame(double time);
+  void add_frame();
 
   /// Where to write the CSV file that `setting` names, which is `OutputInput::history` or a
   /// `LineInput::file`. Call `add_table` once it is there. Both may be called again, as by a later

@@ -1,6 +1,6 @@
 #include "run/flux_field.h"
 
-#include "run/point_coefficients.h"
+#include "run/moduli.h"
 #include "sumac/physics/nodal_average.h"
 
 namespace sumac::cli {
@@ -19,7 +19,7 @@ SUMAC_FUNCTION Tensor<T, 6> stress_entries(const Tensor<T, 2>& given, bool is_pl
 }
 
 struct FluxQuantity {
-  PointCoefficients coefficients;
+  DeviceModuli coefficients;
 
   template <class U, class Gradient, class At>
   SUMAC_FUNCTION Gradient operator()(const U& u, const Gradient& grad_u, const At& at) const {
@@ -28,7 +28,7 @@ struct FluxQuantity {
 };
 
 struct StressQuantity {
-  PointCoefficients coefficients;
+  DeviceModuli coefficients;
   bool is_plane_stress;
 
   template <class U, class Gradient, class At>
@@ -62,12 +62,17 @@ std::vector<double> flux_at(const Layout& layout, const PointLocation<dim>& loca
                             const PointValues<dim>& u, std::size_t point, double time) {
   // A coefficient that jumps on a face must come from the same side as the gradient.
   const Point<dim> x = location.nearest + 1e-10 * (location.cell_center - location.nearest);
-  const Tensor<double, 2> given = coefficients_at(
-      layout, location.material, variables_at(dim, x.entries, time, u.value(point)));
+  const Variables at = variables_at(dim, x.entries, time, u.value(point));
+  const Formulas& data = layout.materials.at(location.material);
+  const auto value_of = [&](const char* key) {
+    const auto found = data.find(key);
+    return found == data.end() ? 0 : found->second.expression(at);
+  };
   if (!layout.problem.is_elasticity) {
-    const Tensor<double, dim> flux = -given[0] * u.gradient(point);
+    const Tensor<double, dim> flux = -value_of("diffusivity") * u.gradient(point);
     return {flux.entries, flux.entries + dim};
   }
+  const Tensor<double, 2> given{value_of("youngs_modulus"), value_of("poisson_ratio")};
   Matrix<double, dim> grad_u;
   for (int c = 0; c < dim; ++c) grad_u[c] = u.gradient(point, c);
   const Tensor<double, 6> stress = stress_entries(given, layout.problem.is_plane_stress, grad_u);
@@ -85,13 +90,13 @@ PictureFields<dim>::PictureFields(const Layout& layout, const FunctionSpace<dim>
 template <int dim>
 std::vector<OutputField> PictureFields<dim>::operator()(double time,
                                                         const Vector<double>& u) const {
-  const MaterialCoefficients coefficients(layout_);
+  const Moduli coefficients(layout_);
   if (!scalar_space_) {
-    const FluxQuantity flux_of{coefficients.at_points()};
+    const FluxQuantity flux_of{coefficients.on_device()};
     const Vector<double> flux = nodal_average(space_, quantity(flux_of), flux_space_, u, time);
     return {{"u", space_, u}, {"flux", flux_space_, flux}};
   }
-  const StressQuantity stress_of{coefficients.at_points(), layout_.problem.is_plane_stress};
+  const StressQuantity stress_of{coefficients.on_device(), layout_.problem.is_plane_stress};
   const Vector<double> stress =
       nodal_average<dim>(space_, quantity(stress_of), flux_space_, u, time);
   Vector<double> von_mises(scalar_space_->index_map());

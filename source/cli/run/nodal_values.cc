@@ -15,7 +15,6 @@ struct PatchValues {
   template <int dim>
   SUMAC_FUNCTION Tensor<double, n_components> operator()(const Point<dim>& x, double time) const {
     Tensor<double, n_components> values;
-    SUMAC_NO_UNROLL
     for (int c = 0; c < n_components; ++c)
       values[c] = functions[c].code ? functions[c](x, time) : constant;
     return values;

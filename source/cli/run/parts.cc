@@ -13,14 +13,10 @@ Vector<double> all_rows(const Residual<double>& part, double time, const Vector<
 }
 
 /// On simplices the integral of a basis function may be zero or negative, so that of its square
-/// must tell a node's part.
-bool needs_squares(const Equation& equation) {
-  return std::visit([](const auto& space) { return space.mesh().has_simplices(); }, equation.space);
-}
-
-template <class Element, class Form>
-Vector<double> free_diagonal(const MatrixFree<Element>& cells, const Form& form) {
-  Vector<double> diagonal = Operator(cells, form).diagonal();
+/// tells a node's part.
+template <class Element>
+Vector<double> free_diagonal(const MatrixFree<Element>& cells, const Operator<double>& mass) {
+  Vector<double> diagonal = mass.diagonal();
   cells.zero_constrained(diagonal);
   return diagonal;
 }
@@ -55,14 +51,14 @@ std::optional<Residual<double>> reaction_part(const Equation& equation, const Re
       equation.cells);
 }
 
-Residual<double> mass_part(const Equation& equation, const Factor& factor) {
-  return std::visit([](const auto& cells, const auto& m) { return Residual(cells, mass(m)); },
-                    equation.cells, factor);
+Residual<double> mass_part(const Cells& cells, const Factor& factor) {
+  return std::visit([](const auto& any, const auto& m) { return Residual(any, mass(m)); }, cells,
+                    factor);
 }
 
-Operator<double> mass_operator(const Equation& equation, const Factor& factor) {
-  return std::visit([](const auto& cells, const auto& m) { return Operator(cells, mass(m)); },
-                    equation.cells, factor);
+Operator<double> mass_operator(const Cells& cells, const Factor& factor) {
+  return std::visit([](const auto& any, const auto& m) { return Operator(any, mass(m)); }, cells,
+                    factor);
 }
 
 Vector<double> conductances(const Equation& equation, const ReactionTerm& term, double time,
@@ -74,28 +70,26 @@ Vector<double> conductances(const Equation& equation, const ReactionTerm& term, 
   return all_rows(visit_scalar(part, equation.cells), time, u);
 }
 
-Vector<double> nodal_parts(const Equation& equation, const Factor& factor) {
-  if (needs_squares(equation)) {
-    const auto diagonal = [&](const auto& cells) {
-      return std::visit([&](const auto& m) { return free_diagonal(cells, mass(m)); }, factor);
-    };
-    return visit_scalar(diagonal, equation.cells);
-  }
-  Vector<double> ones(equation.index_map());
-  ones.fill(1);
-  return all_rows(mass_part(equation, factor), 0, ones);
+Vector<double> nodal_parts(const Cells& cells, const Factor& factor) {
+  const auto parts = [&](const auto& any) {
+    if (any.space().mesh().has_simplices()) return free_diagonal(any, mass_operator(cells, factor));
+    Vector<double> ones = any.create_vector();
+    ones.fill(1);
+    return all_rows(mass_part(cells, factor), 0, ones);
+  };
+  return visit_scalar(parts, cells);
 }
 
-Vector<double> nodal_parts(const Equation& equation, const Patch& patch, const FormulaSum& sum,
+Vector<double> nodal_parts(const Cells& cells, const Patch& patch, const FormulaSum& sum,
                            double time, const Vector<double>& u) {
-  const auto parts = [&](const auto& cells) {
-    if (needs_squares(equation))
-      return free_diagonal(cells,
-                           jacobian(boundary_physics(patch.where, Sink{sum.on_device()}), u, time));
-    return all_rows(Residual(cells, boundary_physics(patch.where, Conductance{sum.on_device()})),
-                    time, u);
+  const auto parts = [&](const auto& any) {
+    if (!any.space().mesh().has_simplices())
+      return all_rows(Residual(any, boundary_physics(patch.where, Conductance{sum.on_device()})),
+                      time, u);
+    const auto wall = boundary_physics(patch.where, Sink{sum.on_device()});
+    return free_diagonal(any, Operator(any, jacobian(wall, u, time)));
   };
-  return visit_scalar(parts, equation.cells);
+  return visit_scalar(parts, cells);
 }
 
 }  // namespace sumac::cli

@@ -15,17 +15,18 @@ Residual<double> stiffness_part(const Equation& equation);
 std::optional<Residual<double>> reaction_part(const Equation& equation, const ReactionTerm& term);
 
 /// The mass matrix with a factor.
-Residual<double> mass_part(const Equation& equation, const Factor& factor);
-Operator<double> mass_operator(const Equation& equation, const Factor& factor);
+Residual<double> mass_part(const Cells& cells, const Factor& factor);
+Operator<double> mass_operator(const Cells& cells, const Factor& factor);
 
 /// The integral of each basis function times a term's derivative in u.
 Vector<double> conductances(const Equation& equation, const ReactionTerm& term, double time,
                             const Vector<double>& u);
 
-/// Each node's part in the integral of a factor over the cells. Only for diffusion.
-Vector<double> nodal_parts(const Equation& equation, const Factor& factor);
+/// Each node's part in the integral of a factor over the cells. Only for diffusion. On simplices it
+/// is zero at Dirichlet nodes.
+Vector<double> nodal_parts(const Cells& cells, const Factor& factor);
 /// Likewise for the derivative of some formulas in u, over the faces of a patch.
-Vector<double> nodal_parts(const Equation& equation, const Patch& patch, const FormulaSum& sum,
+Vector<double> nodal_parts(const Cells& cells, const Patch& patch, const FormulaSum& sum,
                            double time, const Vector<double>& u);
 
 }  // namespace sumac::cli

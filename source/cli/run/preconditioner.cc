@@ -92,7 +92,7 @@ void Preconditioner::make_definite() {
         else
           tabulate(mass_, quantity(mass, values...));
       },
-      equation_.reaction_terms[0].slope.values(), equation_.inertia.values(),
+      equation_.reaction_terms[0].slope.as_factor(), equation_.inertia.as_factor(),
       problem.is_elasticity ? equation_.stiffness().second : diffusivity_);
 }
 

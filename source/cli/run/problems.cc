@@ -42,7 +42,7 @@ std::unique_ptr<ProblemInTime> ProblemInTime::of(Equation& equation,
           return std::make_unique<ProblemInTime>(equation, preconditioner, arguments...,
                                                  capacity(inertia));
         },
-        equation.inertia.values());
+        equation.inertia.as_factor());
   });
 }
 

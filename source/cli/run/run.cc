@@ -123,7 +123,7 @@ class Cycle {
       if (history) probes_.add_to_history(*history, space_, u, time);
       if (!series || (step % problem_.output.every != 0 && time != end)) return;
       series->write(time, mesh_, fields(time, u));
-      session_.files.add_frame(time);
+      session_.files.add_frame();
     };
     Solution solution = solver.in_time(*problem_.time, observe);
     if (history) history->close();

@@ -49,7 +49,7 @@ Solution Solver::eigenpairs(const EigenInput& input, const ProcessGrid& grid, bo
   const PreconditionerRef<double> preconditioner =
       precondition(follows ? -std::max(least_potential, 0.0) : -least_potential);
   const OperatorRef<double> K = problem->linearize(0, zero, 0);
-  const Operator<double> M = mass_operator(equation_, equation_.inertia.values());
+  const Operator<double> M = mass_operator(equation_.cells, equation_.inertia.as_factor());
 
   LOBPCG lobpcg({solver.tolerance, 0, solver.max_iterations});
   lobpcg.monitor = console_.monitor("LOBPCG", solver.tolerance);

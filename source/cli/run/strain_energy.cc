@@ -1,12 +1,12 @@
 #include "run/strain_energy.h"
 
-#include "run/point_coefficients.h"
+#include "run/moduli.h"
 
 namespace sumac::cli {
 namespace {
 
 struct LameOfMaterials {
-  PointCoefficients coefficients;
+  DeviceModuli coefficients;
   bool is_plane_stress;
 
   template <class At>
@@ -20,8 +20,8 @@ struct LameOfMaterials {
 template <int dim>
 StrainEnergy strain_energy(const Layout& layout, const FunctionSpace<dim>& space,
                            const Vector<double>& u) {
-  const MaterialCoefficients coefficients(layout);
-  const LameOfMaterials lame{coefficients.at_points(), layout.problem.is_plane_stress};
+  const Moduli coefficients(layout);
+  const LameOfMaterials lame{coefficients.on_device(), layout.problem.is_plane_stress};
   return estimate_locking(space, quantity(lame), u);
 }
 

@@ -109,7 +109,7 @@ const PointData<double>& Table::data() const {
   return data_.value();
 }
 
-Factor Table::values() const { return constants_ ? Factor((*constants_)[0]) : data(); }
+Factor Table::as_factor() const { return constants_ ? Factor((*constants_)[0]) : data(); }
 
 double Table::min() const { return constants_ ? (*constants_)[0] : data().min(); }
 

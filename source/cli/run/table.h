@@ -37,7 +37,7 @@ class Table {
 
   const PointData<double>& data() const;
   /// The constant if there is one, and else the data.
-  Factor values() const;
+  Factor as_factor() const;
   double min() const;
   double max() const;
 

@@ -47,7 +47,15 @@ double ambient_value(const Equation& equation) {
 }
 
 Grips::Grips(const Equation& equation, const Solution& solution)
-    : dirichlet(equation.index_map()), equation_(equation), solution_(solution) {
+    : dirichlet(equation.index_map()),
+      equation_(equation),
+      solution_(solution),
+      cells_(equation.cells),
+      diffusivity_(equation.stiffness().first),
+      hides_dirichlet_nodes_(
+          equation.layout.is_held &&
+          std::visit([](const auto& space) { return space.mesh().has_simplices(); },
+                     equation.space)) {
   for (const Patch& patch : equation.layout.patches) {
     if (!patch.input->is_dirichlet) continue;
     markers_[&patch] = marker_of(equation, patch);
@@ -64,18 +72,42 @@ Vector<double> Grips::of(const Patch& wall) const {
 
 std::optional<Vector<double>> Grips::of(const ReactionTerm& wall) {
   if (!wall.patch || !wall.uses_u()) return {};
+  auto grips = measure(wall);
+  if (!grips || !hides_dirichlet_nodes_) return grips;
+  release_dirichlet_nodes();
+  return measure(wall);
+}
+
+/// A stiff wall shares its rim with Dirichlet walls. Only a space without those shows the grips
+/// there, and few runs need it.
+void Grips::release_dirichlet_nodes() {
+  cells_ = visit_scalar(
+      [](const auto& cells) {
+        const FunctionSpace space(cells.space().mesh(), cells.space().degree());
+        return Cells(std::decay_t<decltype(cells)>(space, cells.options()));
+      },
+      cells_);
+  if (auto* data = std::get_if<PointData<double>>(&diffusivity_)) {
+    const std::vector<double> values = data->copy_to_host();
+    *data = create_point_data(cells_);
+    data->copy_from_host(values);
+  }
+  volumes_ = {};
+  hides_dirichlet_nodes_ = false;
+}
+
+std::optional<Vector<double>> Grips::measure(const ReactionTerm& wall) {
   if (!volumes_.index_map()) {
-    volumes_ = nodal_parts(equation_, 1.0);
-    const Factor& diffusivity = equation_.stiffness().first;
-    if (const double* constant = std::get_if<double>(&diffusivity)) {
+    volumes_ = nodal_parts(cells_, 1.0);
+    if (const double* constant = std::get_if<double>(&diffusivity_)) {
       diffusivities_ = volumes_.clone();
       diffusivities_.scale(*constant);
     } else {
-      diffusivities_ = nodal_parts(equation_, diffusivity);
+      diffusivities_ = nodal_parts(cells_, diffusivity_);
     }
   }
   const auto parts_of = [&](const FormulaSum& sum) {
-    return nodal_parts(equation_, *wall.patch, sum, solution_.time, solution_.u);
+    return nodal_parts(cells_, *wall.patch, sum, solution_.time, solution_.u);
   };
   const Vector<double> areas = parts_of({{Piece{Formula{Expression::of(variable_u), {}}, {}}}, 1});
   Vector<double> grips = parts_of(wall.sum);

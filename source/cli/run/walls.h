@@ -31,9 +31,16 @@ class Grips {
   Vector<double> dirichlet;
 
  private:
+  std::optional<Vector<double>> measure(const ReactionTerm& wall);
+  void release_dirichlet_nodes();
+
   const Equation& equation_;
   const Solution& solution_;
   std::map<const Patch*, DirichletData> markers_;
+  /// Where the grips are measured, with the diffusivity there.
+  Cells cells_;
+  Factor diffusivity_;
+  bool hides_dirichlet_nodes_;
   /// Each node's part of the volume, and that times the diffusivity, once a wall needs them.
   Vector<double> volumes_;
   Vector<double> diffusivities_;

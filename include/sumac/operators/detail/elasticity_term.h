@@ -133,7 +133,4 @@ class StockElasticityTerm final : public Term<typename Element::Number> {
   Coefficient mass_;
 };
 
-template <class Element, class Lambda, class Mu, class Mass = Absent>
-using ElasticityTerm = StockElasticityTerm<Element, is_present<Mass>>;
-
 }  // namespace sumac::detail
