@@ -38,17 +38,6 @@ struct FormulaFunction {
   }
 };
 
-/// A formula at one time, as `on_device` takes it.
-struct FormulaAtTime {
-  FormulaFunction function;
-  double time;
-
-  template <int dim>
-  SUMAC_FUNCTION double operator()(const Point<dim>& x) const {
-    return function(x, time);
-  }
-};
-
 /// Keeps the code of a formula on the device. Copies share it.
 class DeviceFormula {
  public:
@@ -57,7 +46,6 @@ class DeviceFormula {
   FormulaFunction function() const {
     return {code_.data(), static_cast<int>(code_.size()), fault_.data()};
   }
-  FormulaAtTime at(double time) const { return {function(), time}; }
 
   /// Refuses the formula if a kernel has found a value of it that is not finite, on this rank only.
   void refuse_fault() const;
