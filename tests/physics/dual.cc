@@ -82,3 +82,24 @@ TEST(Dual, KeepsAnInfiniteSlopeFromWhatDoesNotVary) {
 
 }  // namespace
 }  // namespace sumac
+
+namespace users {
+namespace {
+
+using Pack = sumac::Simd<double>;
+
+template <class T>
+sumac::Simd<T> pow(sumac::Simd<T> x, int n) {
+  return n == 2 ? x * x : 0;
+}
+Pack fmax(Pack a, Pack b) { return max(a, b); }
+Pack hypot(Pack a, Pack b) { return sqrt(a * a + b * b); }
+
+TEST(Dual, OwnOverloadsStandBesideThoseOfStd) {
+  using std::exp, std::fmax, std::hypot, std::pow, users::fmax, users::hypot, users::pow;
+  const Pack u = 3;
+  EXPECT_EQ((pow(u, 2) + fmax(u, 0.0) + hypot(u, 4.0) + exp(0 * u))[0], 9 + 3 + 5 + 1);
+}
+
+}  // namespace
+}  // namespace users

@@ -88,9 +88,6 @@ struct Dual {
   static SUMAC_FUNCTION Dual blend(Condition condition, Dual a, Dual b) {
     return {select(condition, a.value, b.value), select(condition, a.derivative, b.derivative)};
   }
-
-  SUMAC_EXPLAIN_CONVERSIONS(T)
-  SUMAC_MIX_WITH_PLAIN_NUMBERS(Dual)
   /// \endcond
 };
 
@@ -100,6 +97,8 @@ template <class T>
 inline constexpr bool is_dual = false;
 template <class T>
 inline constexpr bool is_dual<Dual<T>> = true;
+template <class T>
+inline constexpr bool is_pack<Dual<T>> = true;
 
 }  // namespace detail
 

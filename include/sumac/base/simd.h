@@ -33,6 +33,9 @@ struct Register {
 };
 #endif
 
+template <class T>
+using IfArithmetic = std::enable_if_t<std::is_arithmetic_v<T>, int>;
+
 }  // namespace detail
 
 /// The result of comparing two `Simd<T>`. Lanes may disagree, so it is no `bool`: use `select`.
@@ -46,11 +49,6 @@ struct Mask {
     detail::convert_to_bool<sizeof(T) == 0>();
     return false;
   }
-  // A result of the right type keeps further errors from following that of the conversion.
-  friend SUMAC_FUNCTION Mask operator&&(Mask a, bool /*b*/) { return a ? a : Mask{}; }
-  friend SUMAC_FUNCTION Mask operator&&(bool a, Mask b) { return b && a; }
-  friend SUMAC_FUNCTION Mask operator||(Mask a, bool b) { return a && b; }
-  friend SUMAC_FUNCTION Mask operator||(bool a, Mask b) { return b && a; }
   /// \endcond
 
   friend SUMAC_FUNCTION Mask operator&&(Mask a, Mask b) { return {a.lanes && b.lanes}; }
@@ -123,10 +121,6 @@ struct Simd {
   static SUMAC_FUNCTION Simd blend(Mask<T> mask, Simd a, Simd b) {
     return wrap(mask.lanes ? a.lanes : b.lanes);
   }
-
-  SUMAC_EXPLAIN_CONVERSIONS(Simd)
-  SUMAC_MIX_WITH_PLAIN_NUMBERS(Simd)
-  SUMAC_WITH_PLAIN_NUMBER(Simd, operator*)
   /// \endcond
 
  private:
@@ -143,6 +137,9 @@ struct Simd {
     return result;
   }
 };
+
+template <class T>
+inline constexpr bool detail::is_pack<Simd<T>> = true;
 
 /// `condition ? a : b`, lane by lane.
 template <class T>

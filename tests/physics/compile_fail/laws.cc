@@ -6,8 +6,6 @@
 #include "sumac/problems/nonlinear_problem.h"
 
 struct Law {
-  bool is_heated = true;
-
   template <class U, class Gradient, class At>
   SUMAC_FUNCTION auto flux(const U& u, const Gradient& grad_u,
                            [[maybe_unused]] const At& at) const {
@@ -16,14 +14,10 @@ struct Law {
     k = std::exp(u);
 #elif defined(CALLS_STD_POW)
     k = std::pow(u, 2) + std::sqrt(dot(grad_u, grad_u));
-#elif defined(CASTS_TO_DOUBLE)
-    k = static_cast<double>(u);
 #elif defined(BRANCHES_WITH_IF)
     if (u > 0) k = 1;
 #elif defined(BRANCHES_WITH_CONDITIONAL)
     k = u > 0 ? u : 1;
-#elif defined(JOINS_WITH_BOOL)
-    k = select(is_heated && u > 0, u, 1);
 #elif defined(CALLS_STD_MAX)
     k = std::max(u, -u);
 #elif defined(ASKS_FOR_NORMAL_IN_CELL)

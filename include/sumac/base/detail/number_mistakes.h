@@ -1,31 +1,26 @@
 #pragma once
 
 // One compile error, which says what to write, where code takes a `Simd` or a `Dual` for a plain
-// number or a `Mask` for a bool. Each such conversion exists, and fails when it is compiled. All
-// fail in the same function, so a law that is compiled for several types of number fails once.
+// number or a `Mask` for a bool. Each such use is declared, and fails when it is compiled. All fail
+// in the same function, so a law that is compiled for several types of number fails once.
 
+#include <cmath>
 #include <type_traits>
 
 #include "sumac/base/detail/kokkos.h"
 
 namespace sumac::detail {
 
+/// Whether `T` holds a number for each of several cells.
 template <class T>
-using IfArithmetic = std::enable_if_t<std::is_arithmetic_v<T>, int>;
-
-/// Allows a conversion to the plain number `S`, unless `Entry` is plain too, as in `Dual<double>`.
-template <class S, class Entry, bool is_implicit>
-using IfExplained = std::enable_if_t<std::is_arithmetic_v<S> && !std::is_arithmetic_v<Entry> &&
-                                         std::is_same_v<S, long double> == is_implicit,
-                                     int>;
+inline constexpr bool is_pack = false;
 
 template <bool is_allowed>
 SUMAC_FUNCTION void convert_to_bool() {
   static_assert(is_allowed,
                 "sumac: a comparison holds an answer for each of several cells, so it is no bool. "
                 "Write select(condition, a, b) in place of `if` and `?:`, and max(a, b) or "
-                "min(a, b) without std::. Join comparisons by && and ||, but test a plain bool in "
-                "an `if` of its own.");
+                "min(a, b) without std::.");
 }
 
 template <bool is_allowed>
@@ -36,52 +31,37 @@ SUMAC_FUNCTION void convert_to_plain_number() {
                 "lists. Keep results in `auto` variables.");
 }
 
+/// The parameter of an overload that any other one beats, as each argument needs a conversion.
+struct MistakenArgument {
+  template <class T, std::enable_if_t<is_pack<T> || std::is_arithmetic_v<T>, int> = 0>
+  SUMAC_FUNCTION MistakenArgument(const T& /*number*/) {
+    convert_to_plain_number<!is_pack<T>>();
+  }
+};
+
 }  // namespace sumac::detail
 
+// A qualified call looks only into std, so the overloads must stand there. An implicit conversion
+// of packs would catch it too, but would make calls of a user's own `pow` or `fmax` ambiguous.
 /// \cond INTERNAL
-#if defined(KOKKOS_ENABLE_CUDA)
-// Device code has no long double.
-#define SUMAC_EXPLAIN_CONVERSIONS(Entry)
-#define SUMAC_WITH_PLAIN_NUMBER(Type, function)
-#else
-/// Each function of <cmath> has an overload for long double, which the implicit conversion picks.
-/// One to double would make `flag ? u : 0.0` ambiguous.
-#define SUMAC_EXPLAIN_CONVERSIONS(Entry)                       \
-  template <class S, detail::IfExplained<S, Entry, true> = 0>  \
-  operator S() const {                                         \
-    detail::convert_to_plain_number<sizeof(S) == 0>();         \
-    return {};                                                 \
-  }                                                            \
-  template <class S, detail::IfExplained<S, Entry, false> = 0> \
-  explicit operator S() const {                                \
-    detail::convert_to_plain_number<sizeof(S) == 0>();         \
-    return {};                                                 \
+#define SUMAC_MISTAKE(f) \
+  SUMAC_FUNCTION double f(sumac::detail::MistakenArgument) { return 0; }
+#define SUMAC_MISTAKE_OF_TWO(f)                                                               \
+  SUMAC_FUNCTION double f(sumac::detail::MistakenArgument, sumac::detail::MistakenArgument) { \
+    return 0;                                                                                 \
   }
 
-/// Exact matches for `function(u, 2)` and `function(2, u)`. Without them, converting u to long
-/// double would be as good as converting the 2.
-#define SUMAC_WITH_PLAIN_NUMBER(Type, function)      \
-  template <class S, detail::IfArithmetic<S> = 0>    \
-  friend SUMAC_FUNCTION auto function(Type a, S b) { \
-    return function(a, Type(b));                     \
-  }                                                  \
-  template <class S, detail::IfArithmetic<S> = 0>    \
-  friend SUMAC_FUNCTION auto function(S a, Type b) { \
-    return function(Type(a), b);                     \
-  }
-#endif
+namespace std {
+// clang-format off
+SUMAC_MISTAKE(abs) SUMAC_MISTAKE(fabs) SUMAC_MISTAKE(floor) SUMAC_MISTAKE(sqrt) SUMAC_MISTAKE(cbrt)
+SUMAC_MISTAKE(exp) SUMAC_MISTAKE(log) SUMAC_MISTAKE(log10) SUMAC_MISTAKE(erf)
+SUMAC_MISTAKE(sin) SUMAC_MISTAKE(cos) SUMAC_MISTAKE(tan)
+SUMAC_MISTAKE(asin) SUMAC_MISTAKE(acos) SUMAC_MISTAKE(atan)
+SUMAC_MISTAKE(sinh) SUMAC_MISTAKE(cosh) SUMAC_MISTAKE(tanh)
+SUMAC_MISTAKE_OF_TWO(pow) SUMAC_MISTAKE_OF_TWO(atan2)
+// clang-format on
+}  // namespace std
 
-/// For all functions of two numbers but the product, which a `Dual` defines itself.
-#define SUMAC_MIX_WITH_PLAIN_NUMBERS(Type)  \
-  SUMAC_WITH_PLAIN_NUMBER(Type, operator+)  \
-  SUMAC_WITH_PLAIN_NUMBER(Type, operator-)  \
-  SUMAC_WITH_PLAIN_NUMBER(Type, operator/)  \
-  SUMAC_WITH_PLAIN_NUMBER(Type, operator==) \
-  SUMAC_WITH_PLAIN_NUMBER(Type, operator!=) \
-  SUMAC_WITH_PLAIN_NUMBER(Type, operator<)  \
-  SUMAC_WITH_PLAIN_NUMBER(Type, operator<=) \
-  SUMAC_WITH_PLAIN_NUMBER(Type, operator>)  \
-  SUMAC_WITH_PLAIN_NUMBER(Type, operator>=) \
-  SUMAC_WITH_PLAIN_NUMBER(Type, pow)        \
-  SUMAC_WITH_PLAIN_NUMBER(Type, atan2)
+#undef SUMAC_MISTAKE
+#undef SUMAC_MISTAKE_OF_TWO
 /// \endcond
