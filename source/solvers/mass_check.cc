@@ -1,7 +1,5 @@
 #include "mass_check.h"
 
-#include <fmt/core.h>
-
 #include <cmath>
 
 #include "row_sizes.h"
@@ -13,11 +11,11 @@ namespace {
 /// Relative to the size of a row. It lets an operator run in single precision.
 constexpr double mass_tolerance = 1e-4;
 
-/// With a shift that is so many times larger, M stands out in stiff rows too.
-constexpr double shift_contrast = 1e6;
+/// A lumped matrix has the sums of the rows, up to its own quadrature.
+constexpr double lumping_tolerance = 1e-2;
 
-/// Zeroes the entries of `noise` on constrained rows: there `mass` gave zero, and a matrix acted as
-/// the identity.
+/// Zeroes the entries of `noise` on constrained rows: there a matrix acted as the identity, and
+/// `mass` did so too or gave zero.
 void zero_constrained_rows(Vector<double>& noise, const Vector<double>& by_mass,
                            const Vector<double>& by_matrix) {
   double* x = noise.view().data();
@@ -25,7 +23,7 @@ void zero_constrained_rows(Vector<double>& noise, const Vector<double>& by_mass,
   const double* a = by_matrix.view().data();
   for_each_entry(
       "zero constrained rows", noise.view().size(), KOKKOS_LAMBDA(std::size_t i) {
-        if (m[i] == 0 && a[i] == x[i]) x[i] = 0;
+        if ((m[i] == 0 || m[i] == x[i]) && a[i] == x[i]) x[i] = 0;
       });
 }
 
@@ -46,15 +44,15 @@ struct MassProbe {
   }
 
   /// Throws unless `by_matrix`, which holds a difference now, is negligible.
-  void require_agreement(const char* member) const {
+  void require_agreement() const {
     const double difference = by_matrix.max_norm() / size;
     // The step itself will meet a number that is not finite, and name the fault.
     if (difference > mass_tolerance && std::isfinite(difference))
-      throw UsageError(fmt::format(
-          "TimeStepper: the problem's mass() and {}() have different mass matrices. To multiply "
-          "the time derivative by a coefficient, give TransientProblem the term capacity(c). For "
-          "any other M, override mass(), mass_matrix() and linearize() together.",
-          member));
+      throw UsageError(
+          "TimeStepper: the problem's mass() and mass_matrix() have different mass matrices. To "
+          "multiply the time derivative by a coefficient, give TransientProblem the term "
+          "capacity(c). For "
+          "any other M, override mass(), mass_matrix() and linearize() together.");
   }
 
   double size = 1;
@@ -64,11 +62,27 @@ struct MassProbe {
   Vector<double> spare;
 };
 
+bool has_row_sums(TimeProblem& problem, const TimeProblem::MassMatrix& diagonal,
+                  const Vector<double>& u) {
+  Vector<double> ratios(u.index_map());
+  Vector<double> sums(u.index_map());
+  ratios.fill(1);
+  problem.mass(sums, ratios);
+  diagonal.preconditioner.vmult(ratios, sums);
+  double* ratio = ratios.view().data();
+  for_each_entry(
+      "lumping errors", ratios.view().size(), KOKKOS_LAMBDA(std::size_t i) {
+        if (ratio[i] != 0) ratio[i] -= 1;
+      });
+  return ratios.max_norm() <= lumping_tolerance;
+}
+
 }  // namespace
 
-void check_mass_matrix(TimeProblem& problem, const Vector<double>& u) {
+void check_mass_matrix(TimeProblem& problem, const Vector<double>& u, bool allows_lumping) {
   const LogEvent event("mass check");
   const TimeProblem::MassMatrix mass = problem.mass_matrix();
+  if (allows_lumping && mass.is_diagonal && has_row_sums(problem, mass, u)) return;
   MassProbe probe(problem, mass.matrix, u);
   if (mass.is_diagonal) {
     mass.preconditioner.vmult(probe.by_matrix, probe.by_mass);
@@ -79,26 +93,7 @@ void check_mass_matrix(TimeProblem& problem, const Vector<double>& u) {
     measure_rows(probe.spare, mass.matrix, probe.x, probe.by_mass);
     scale_rows(probe.by_matrix, probe.by_matrix, probe.spare);
   }
-  probe.require_agreement("mass_matrix");
-}
-
-OperatorRef<double> linearize_and_check(TimeProblem& problem, double time, const Vector<double>& u,
-                                        double shift) {
-  const LogEvent event("mass check");
-  const double large_shift = shift_contrast * shift;
-  const OperatorRef<double> heavy = problem.linearize(time, u, large_shift);
-  MassProbe probe(problem, heavy, u);
-  heavy.vmult(probe.by_matrix, probe.x);
-  probe.by_matrix.add(shift - large_shift, probe.by_mass);
-  Vector<double> row_sizes(u.index_map());
-  measure_rows(row_sizes, heavy, probe.by_mass, probe.spare);
-
-  const OperatorRef<double> jacobian = problem.linearize(time, u, shift);
-  jacobian.vmult(probe.spare, probe.x);
-  probe.by_matrix.add(-1, probe.spare);
-  scale_rows(probe.by_matrix, probe.by_matrix, row_sizes);
-  probe.require_agreement("linearize");
-  return jacobian;
+  probe.require_agreement();
 }
 
 }  // namespace sumac::detail

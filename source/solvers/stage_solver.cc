@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "correction_gauge.h"
-#include "mass_check.h"
 #include "row_sizes.h"
 #include "sumac/base/log.h"
 
@@ -98,9 +97,7 @@ void StageSolver::residual(Vector<double>& r, const Vector<double>& u) {
 void StageSolver::linearize(const Vector<double>& u) {
   {
     const LogEvent event("stage Jacobian");
-    jacobian_.emplace(has_checked_mass_ ? problem_.linearize(time_, u, shift_)
-                                        : linearize_and_check(problem_, time_, u, shift_));
-    has_checked_mass_ = true;
+    jacobian_.emplace(problem_.linearize(time_, u, shift_));
     shift_of_jacobian_ = shift_;
     has_row_sizes_ = false;
   }

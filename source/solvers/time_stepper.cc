@@ -93,9 +93,10 @@ class TimeStepper::Run {
   /// Refuses an M that the scheme cannot take, or on which the problem contradicts itself.
   void check_mass(const Vector<double>& u) {
     if (problem_.is_mass_singular()) detail::require_scheme_for_singular_mass(options_);
-    const bool inverts_mass =
-        stability_.has_limit() || detail::is_for_second_order(options_.scheme);
-    if (inverts_mass && !has_checked_mass_matrix_) detail::check_mass_matrix(problem_, u);
+    const bool is_second_order = detail::is_for_second_order(options_.scheme);
+    // Implicit stages solve the equation of `mass`, whatever their Jacobian has.
+    if ((is_second_order || stability_.has_limit()) && !has_checked_mass_matrix_)
+      detail::check_mass_matrix(problem_, u, !is_second_order);
     has_checked_mass_matrix_ = true;
   }
 

@@ -55,7 +55,7 @@ TEST(Capacity, SlowsADecayInAnyPositionAndForm) {
   TransientProblem number(WithJacobi(), matrix_free, capacity(4), mass());
   TransientProblem data(WithJacobi(), matrix_free, mass(k), capacity(fourfold), load(0.0));
   for (TransientProblem* problem : {&number, &data}) {
-    EXPECT_TRUE(problem->is_linear);
+    EXPECT_EQ(problem->is_linear, problem == &number);
     for (const TimeScheme scheme : {TimeScheme::rk4, TimeScheme::crank_nicolson, TimeScheme::bdf2})
       EXPECT_NEAR(decayed(*problem, matrix_free.create_vector(), scheme), std::exp(-0.25), 2e-5);
   }
@@ -91,8 +91,39 @@ TEST(Capacity, IsWhatTheStepperAsksForIfOnlyMassIsOverridden) {
   };
   const Scalar matrix_free({plate(), 2, dirichlet({"xmin"})});
   expect_refusal(matrix_free, TimeScheme::rk4, "mass_matrix()");
-  expect_refusal(matrix_free, TimeScheme::sdirk2, "linearize()");
   expect_refusal(Collocated({plate(false), 1}), TimeScheme::forward_euler, "mass_matrix()");
+}
+
+TEST(Capacity, InMassAloneGivesAnImplicitSchemeTheRightValue) {
+  const Scalar matrix_free({plate(), 2});
+  HeavierInOnePlace problem(WithJacobi(), matrix_free, mass());
+  auto u = matrix_free.create_vector();
+  u.fill(1);
+  TimeStepper stepper(problem, {TimeScheme::sdirk2, 0.1});
+  // Newton's method may fail with a Jacobian that is so far off, but must not pass a wrong value.
+  const TimeResult result = stepper.advance(u, 1);
+  EXPECT_NEAR(u.max_norm(), std::exp(-result.time / 4), 1e-4);
+  EXPECT_THAT(message_of<UsageError>([&] { problem.reaction({}, 1, u, u); }),
+              HasSubstr("override"));
+}
+
+/// Sums the rows of M for explicit schemes.
+struct Lumped : TransientProblem {
+  explicit Lumped(const Scalar& matrix_free)
+      : TransientProblem(WithJacobi(), matrix_free, sumac::mass()),
+        inverse(load_vector(matrix_free, load(1.0))) {}
+
+  MassMatrix mass_matrix() override {
+    return {TransientProblem::mass_matrix().matrix, inverse, true};
+  }
+
+  const Jacobi<double> inverse;
+};
+
+TEST(Capacity, IsNotAskedOfALumpedMassMatrix) {
+  const Scalar matrix_free({plate(false), 2});
+  Lumped problem(matrix_free);
+  EXPECT_NEAR(decayed(problem, matrix_free.create_vector(), TimeScheme::rk4), std::exp(-1), 1e-6);
 }
 
 /// With the capacities 2 and 0: 2 u' + u + p = 0 and p = u, so both decay as exp(-t).

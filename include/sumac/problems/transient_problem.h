@@ -1,5 +1,7 @@
 #pragma once
 
+#include <typeinfo>
+
 #include "sumac/fields/dirichlet_data.h"
 #include "sumac/physics/residual.h"
 #include "sumac/problems/detail/stage_terms.h"
@@ -10,8 +12,7 @@ namespace sumac {
 /// M du/dt + F(t, u) = 0, or M u'' + F(t, u) = 0, as `TimeStepper` takes it. F is the sum of
 /// `terms`, each of which is pointwise physics, or a linear form or kernel. M is the mass matrix of
 /// the `MatrixFree`, weighted by the term `capacity(c)` if there is one. The problem counts as
-/// linear if the types tell that no law has a derivative by u, as with a `load`. All calls are
-/// collective.
+/// linear if there is no physics among the terms. All calls are collective.
 class TransientProblem : public TimeProblem {
  public:
   /// Preconditions implicit stages with multigrid.
@@ -44,13 +45,11 @@ class TransientProblem : public TimeProblem {
   /// u'', with its Dirichlet entries. A node that another group shares counts in full.
   std::vector<double> reaction(const BoundaryGroups& groups, double time, const Vector<double>& u,
                                const Vector<double>& rate) {
-    if (forcing)
-      throw UsageError(
-          "TransientProblem: a reaction would miss the share of `forcing`, which is zero on "
-          "Dirichlet rows. Give that load as a term.");
     Vector<double> r(residual_.index_map());
     residual_.evaluate_all_rows(r, u, time);
     mass_.add_to_all_rows(r, rate);
+    if (forcing || typeid(*this) != typeid(TransientProblem))
+      require_own_equation(r, time, u, rate);
     return detail::dirichlet_sums(residual_.space_arrays(), groups, r);
   }
 
@@ -86,6 +85,23 @@ class TransientProblem : public TimeProblem {
   const Operator<double>& jacobian() const { return stage_.jacobian(); }
 
  private:
+  /// `residual` and `mass` are zero on Dirichlet rows, so only the terms can tell a reaction.
+  void require_own_equation(const Vector<double>& all_rows, double time, const Vector<double>& u,
+                            const Vector<double>& rate) {
+    Vector<double> difference = all_rows.clone();
+    mass_.matrix().constraints().fill_constrained(difference, 0);
+    Vector<double> part(u.index_map());
+    residual(part, time, u);
+    const double size = part.l2_norm() + all_rows.l2_norm();
+    difference.add(-1, part);
+    mass(part, rate);
+    difference.add(-1, part);
+    if (forcing || difference.l2_norm() > 1e-6 * (size + part.l2_norm()))
+      throw UsageError(
+          "TransientProblem: a reaction would miss the share of `forcing`, or of an override of "
+          "residual() or mass(). Give that part as a term.");
+  }
+
   template <class... Terms, class Capacity, class Choice, class Element>
   TransientProblem(const std::tuple<const Terms&...>& terms, const Capacity& bound_capacity,
                    const Choice& choice, const MatrixFree<Element>& matrix_free)
@@ -98,7 +114,7 @@ class TransientProblem : public TimeProblem {
                                                  std::cref(shift_), term...);
             },
             terms)) {
-    is_linear = (detail::has_constant_jacobian<Element, Terms>() && ...);
+    is_linear = !(detail::is_physics<Terms> || ...);
   }
 
   Residual<double> residual_;

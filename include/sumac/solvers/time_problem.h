@@ -9,8 +9,8 @@ namespace sumac {
 /// makes one from kernels or pointwise physics; derive from this class for anything else. All calls
 /// are collective.
 ///
-/// The operators that it returns are references, so keep them as members. `mass`, `mass_matrix` and
-/// `linearize` must have the same M, and the stepper refuses a problem in which they do not.
+/// The operators that it returns are references, so keep them as members. A scheme that needs
+/// `mass_matrix` refuses a problem whose `mass` has another M.
 class TimeProblem {
  public:
   /// The mass matrix between the free DoFs. Constrained rows and columns are those of the identity.

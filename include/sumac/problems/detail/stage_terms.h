@@ -33,18 +33,6 @@ auto capacity_among(const MatrixFree<Element>& matrix_free, const Terms&... term
     return bind_capacity(matrix_free, std::get<0>(select_terms<true>(terms...)).value);
 }
 
-/// Whether the types tell that a term's Jacobian depends on neither u nor the time.
-template <class Element, class Term>
-constexpr bool has_constant_jacobian() {
-  if constexpr (is_list<Term>)
-    return has_constant_jacobian<Element, typename Term::value_type>();
-  else if constexpr (is_physics<Term>)
-    return !LinearizeLaw<typename Term::Law, DeviceInputs<double, Term::n_coefficients>, double,
-                         Element::dim, Element::n_components, Term::kind>::is_needed;
-  else
-    return true;
-}
-
 /// Takes shift c u from a law's source, where the shift and c are the coefficients i and i + 1. It
 /// inherits the flux, if there is one.
 template <class Law, int i>
