@@ -19,7 +19,7 @@ Prediction predict(const Newton& options, LinearSolver<double>& solver,
   Vector<double>& spare = work[3];
   const Vector<double>* origin = problem.origin_of(u, change, spare);
   Prediction prediction;
-  prediction.is_load_step = origin != nullptr;
+  prediction.is_load_step = origin && problem.has_committed;
   if (!origin || change.max_norm() == 0) return prediction;
 
   const auto residual_at = [&](const Vector<double>& point) {

@@ -29,6 +29,7 @@ struct NewtonCallbacks {
   std::function<const Vector<double>*(const Vector<double>& u, Vector<double>& change,
                                       Vector<double>& work)>
       origin_of;
+  bool has_committed = false;
   /// `Operator::vmult_plain` of the last Jacobian.
   std::function<void(Vector<double>& dst, const Vector<double>& src)> apply_plain;
 };
@@ -78,6 +79,7 @@ class Newton {
       erased.origin_of = [&](const auto& guess, auto& change, auto& work) {
         return problem.known_solutions().origin_of(guess, change, work);
       };
+      erased.has_committed = problem.known_solutions().has_committed();
       erased.apply_plain = [&](auto& y, const auto& x) { problem.jacobian().vmult_plain(y, x); };
     }
     NewtonResult result = iterate(erased, u);

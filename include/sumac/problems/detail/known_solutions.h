@@ -13,6 +13,7 @@ class KnownSolutions {
 
   void set_latest(const Vector<double>& u);
   void set_committed(const Vector<double>& u);
+  bool has_committed() const { return committed_.index_map() != nullptr; }
   void restore_committed(Vector<double>& u) const;
 
   /// The known solution that differs from `u` in Dirichlet values at most, or null if there is
