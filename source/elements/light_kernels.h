@@ -82,19 +82,26 @@ class PlainHelmholtzTerm final : public Term<Number> {
       throw UsageError(missing_flag_message(missing));
   }
 
-  void update() override { mass_.update(); }
+  void update() override {
+    stiffness_.update();
+    mass_.update();
+  }
+  void follow_variables() override {
+    if (stiffness_.has_moved() || mass_.has_moved()) update();
+  }
 
   void run(std::size_t color, BatchRange batches, const Source<Number>& src,
            const Target<Number>& dst) const override {
-    const PlainHelmholtzKernel<Number, has_stiffness> kernel{stiffness_.part(), mass_.part()};
+    const PlainHelmholtzKernel<Number, has_stiffness> kernel{stiffness_.updated_part(),
+                                                             mass_.updated_part()};
     launch_kernel<Cell<E>>(this->domain().colors[color], batches, kernel, src, dst);
   }
 
   std::optional<ColorTangent<Number>> tangent(std::size_t color) const override {
     StoredTangent<Number> stored;
     stored.is_zero = false;
-    stored.parts[StoredTangent<Number>::a] = stiffness_.part();
-    stored.parts[StoredTangent<Number>::reaction] = mass_.part();
+    stored.parts[StoredTangent<Number>::a] = stiffness_.updated_part();
+    stored.parts[StoredTangent<Number>::reaction] = mass_.updated_part();
     return ColorTangent<Number>{stored, this->domain().colors[color].first_batch};
   }
 

@@ -24,7 +24,13 @@ class OptionalMassTerm final : public Term<Number> {
   void update() override {
     if (coefficients_.has_mass() == has_mass_) return term_->update();
     term_ = make_(cells_, coefficients_);
+    term_->update();
     has_mass_ = !has_mass_;
+  }
+
+  void follow_variables() override {
+    if (coefficients_.has_mass() == has_mass_) return term_->follow_variables();
+    update();
   }
 
   void run(std::size_t color, BatchRange batches, const Source<Number>& src,

@@ -32,6 +32,7 @@ void StockCoefficient<Number>::add(const DomainPointer<Number>& domain, Paramete
                                    const StockCoefficient& other) {
   for (const Summand& summand : other.summands_)
     summands_.push_back({factor, summand.number, summand.data});
+  updated_number_ = number();
   if (!data_ && !other.data_) return;
   data_.reset();
   store_at_points(domain);
@@ -47,6 +48,7 @@ void StockCoefficient<Number>::store_at_points(const DomainPointer<Number>& doma
 
 template <class Number>
 void StockCoefficient<Number>::update() {
+  updated_number_ = number();
   if (!owns_data_ || !data_) return;
   const auto& sum = data_->values();
   bool is_first = true;

@@ -50,6 +50,9 @@ class Operator {
     for (const auto& term : owned_terms_) terms_.push_back(term.get());
   }
 
+  void follow_variables() const {
+    for (const auto& term : owned_terms_) term->follow_variables();
+  }
   const std::vector<const detail::Term<Number>*>& terms() const { return terms_; }
   const detail::DeviceConstraints<Number>& constraints() const { return *cells_->constraints; }
   /// \endcond

@@ -19,6 +19,7 @@ class Residual {
   /// r = F(time, u). It reads the Dirichlet values that `u` holds, and zeroes constrained rows.
   void evaluate(Vector<Number>& r, const Vector<Number>& u, double time = 0) const {
     *time_ = time;
+    sum_.follow_variables();
     sum_.vmult_plain(r, u);
   }
 
@@ -26,10 +27,11 @@ class Residual {
   /// supplies at its node: the force on the body, or the flux into it. For double precision.
   void evaluate_all_rows(Vector<Number>& r, const Vector<Number>& u, double time = 0) const {
     *time_ = time;
+    sum_.follow_variables();
     detail::apply_to_all_rows(sum_.terms(), r, u);
   }
 
-  /// Only stock forms need this after a change of their coefficients; see `Operator::update`.
+  /// Only stock forms need this after a change of their `PointData`; see `Operator::update`.
   void update() { sum_.update(); }
 
   const std::shared_ptr<const IndexMap>& index_map() const { return sum_.index_map(); }

@@ -30,6 +30,8 @@ class Term {
 
   /// Recomputes whatever the term has stored from its arguments.
   virtual void update() {}
+  /// The same, if a variable that it refers to has changed, and else nothing.
+  virtual void follow_variables() {}
 
   /// The device memory that the term keeps, apart from its domain.
   virtual std::size_t bytes() const { return 0; }

@@ -98,10 +98,14 @@ class StockElasticityTerm final : public Term<typename Element::Number> {
   }
 
   void update() override { mass_.update(); }
+  void follow_variables() override {
+    if (mass_.has_moved()) update();
+  }
 
   void run(std::size_t color, BatchRange batches, const Source<Number>& src,
            const Target<Number>& dst) const override {
-    const StockElasticityKernel<Number, has_mass> kernel{lambda_.part(), mu_.part(), mass_.part()};
+    const StockElasticityKernel<Number, has_mass> kernel{lambda_.part(), mu_.part(),
+                                                         mass_.updated_part()};
     const auto& cells = this->domain().colors[color];
     if constexpr (is_simplex<Element>) {
       using Law = ConstantElasticityLaw<Element::dim, Number>;
@@ -121,7 +125,7 @@ class StockElasticityTerm final : public Term<typename Element::Number> {
     stored.diffusion = Diffusion::small_strain;
     stored.parts[Stored::a] = stored.parts[Stored::c] = mu_.part();
     stored.parts[Stored::b] = lambda_.part();
-    stored.parts[Stored::reaction] = mass_.part();
+    stored.parts[Stored::reaction] = mass_.updated_part();
     return ColorTangent<Number>{stored, this->domain().colors[color].first_batch};
   }
 

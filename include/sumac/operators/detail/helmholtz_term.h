@@ -49,6 +49,10 @@ class HelmholtzTerm final : public Term<typename Element::Number> {
       read_coefficients();
   }
 
+  void follow_variables() override {
+    if (stiffness_.has_moved() || mass_.has_moved()) update();
+  }
+
   void run(std::size_t index, BatchRange batches, const Source<Number>& src,
            const Target<Number>& dst) const override {
     const auto& color = this->domain().colors[index];

@@ -50,7 +50,8 @@ class StockCoefficient {
  public:
   StockCoefficient(Absent /*zero*/ = {}) {}
   StockCoefficient(double number) : StockCoefficient(Parameter(number)) {}
-  StockCoefficient(Parameter number) : summands_{{1, number, {}}} {}
+  StockCoefficient(Parameter number)
+      : summands_{{1, number, {}}}, updated_number_(number.value()) {}
   /// Throws unless the data has one entry.
   StockCoefficient(const PointData<Number>& data);
 
@@ -60,7 +61,7 @@ class StockCoefficient {
   /// Gives it `data()`, even if it is uniform.
   void store_at_points(const DomainPointer<Number>& domain);
 
-  /// Sums the point data anew.
+  /// Reads the variables, and sums the point data anew.
   void update();
 
   /// Null if the coefficient is uniform.
@@ -69,6 +70,14 @@ class StockCoefficient {
   double number() const;
   /// Shows either to a kernel that is compiled once for both.
   TangentPart<Number> part() const;
+  /// The same as of the last update, so that a level does not change under its smoother.
+  TangentPart<Number> updated_part() const {
+    TangentPart<Number> result = part();
+    if (!data_) result.constant = updated_number_;
+    return result;
+  }
+  /// Whether `number` has changed since then.
+  bool has_moved() const { return number() != updated_number_; }
 
   std::size_t bytes() const;
 
@@ -84,6 +93,7 @@ class StockCoefficient {
   /// That of the only summand, unless `owns_data_`.
   std::optional<PointData<Number>> data_;
   bool owns_data_ = false;
+  double updated_number_ = 0;
 };
 
 template <int dim, class Number, class Inputs, class T>
