@@ -89,7 +89,8 @@ class Comparison {
   Value n_differences_ = 0;
 };
 
-/// Looks at each point on its own, and adds the fits for strain to the buffer.
+/// Looks at each point on its own, and adds the fits for strain to the buffer. Like `InspectCells`,
+/// it does not look again for what is already found.
 template <class Number>
 struct InspectPoints {
   using Value = Simd<Number>;
@@ -101,15 +102,19 @@ struct InspectPoints {
   SUMAC_FUNCTION void operator()(std::size_t i, unsigned& findings) const {
     const BufferPoint<Number> at(buffer, i);
     for (int run = reaction_run; run <= diffusion_run; ++run) {
+      if ((findings & is_nonzero(run)) != 0) continue;
       Comparison<Number> with_zero;
       for (int k = runs.starts[run]; k < runs.starts[run + 1]; ++k) with_zero.add(at[k], 0);
       findings |= with_zero.if_different(is_nonzero(run));
     }
-    findings |=
-        with_scalar(at, entries.reaction, entries.n_values).if_different(reaction_is_not_scalar);
+    if (entries.n_values > 1)
+      findings |=
+          with_scalar(at, entries.reaction, entries.n_values).if_different(reaction_is_not_scalar);
     findings |= with_scalar(at, entries.diffusion, entries.n_gradients)
                     .if_different(diffusion_is_not_scalar);
-    findings |= with_transpose(at).if_different(diffusion_is_not_symmetric);
+    if ((findings & (diffusion_is_not_scalar | diffusion_is_not_symmetric)) ==
+        diffusion_is_not_scalar)
+      findings |= with_transpose(at).if_different(diffusion_is_not_symmetric);
     if (entries.n_gradients != entries.dim * entries.dim)
       findings |= diffusion_is_not_small_strain | diffusion_is_not_finite_strain;
     else
@@ -203,6 +208,8 @@ struct InspectCells {
     const BufferPoint<Number> at(buffer, i);
     if (at.point == 0) return;
     for (int run = 0; run < n_runs; ++run) {
+      if (runs.starts[run] == runs.starts[run + 1] || (findings & varies_in_cell(run)) != 0)
+        continue;
       Comparison<Number> comparison;
       for (int k = runs.starts[run]; k < runs.starts[run + 1]; ++k) {
         // The three fitted weights carry each other's rounding errors.
