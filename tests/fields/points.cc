@@ -40,7 +40,7 @@ void check_identity(const Mesh<dim>& mesh, double tolerance) {
     const PointLocation<dim>& location = evaluator.locations()[i];
     ASSERT_TRUE(location.is_found);
     for (int c = 0; c < dim; ++c) {
-      ASSERT_NEAR(at.value(i, c), points[i][c], tolerance * location.cell_size);
+      ASSERT_NEAR(at.value(i, c), points[i][c], tolerance * location.cell_diameter);
       ASSERT_LT(norm(at.gradient(i, c) - diagonal_matrix<dim>(1.0)[c]), 10 * tolerance);
     }
   }
@@ -112,7 +112,11 @@ TEST(Points, FollowTheConstraintsOfASpaceFromDealII) {
   const FunctionSpace<2> space = hanging_space_from_dealii();
   Vector<double> u(space.index_map());
   interpolate(
-      space, [](const Point<2>& /*x*/) { return Point<2>{1, 3}; }, u);
+      space,
+      [](const Point<2>& /*x*/) {
+        return Point<2>{1, 3};
+      },
+      u);
   const auto points = scattered_points<2>(100);
   const auto at = PointEvaluator<2>(space.mesh(), points).evaluate(space, u);
   for (std::size_t i = 0; i < points.size(); ++i) {
@@ -146,7 +150,7 @@ TEST(Points, OutsideHaveTheirDistanceAndNoValueUnlessAsked) {
     EXPECT_NEAR(places[0].distance, 0.2, 1e-12);
     EXPECT_NEAR(places[1].distance, 0.5, 1e-12);
     EXPECT_LT(norm(places[1].nearest - Point<3>{0, 1, 0.7}), 1e-12);
-    EXPECT_NEAR(places[1].cell_size, std::sqrt(3) / (mesh.has_simplices() ? 2 : 4), 1e-14);
+    EXPECT_NEAR(places[1].cell_diameter, std::sqrt(3) / (mesh.has_simplices() ? 2 : 4), 1e-14);
     EXPECT_TRUE(places[2].is_found);
     EXPECT_EQ(places[2].distance, 0);
 

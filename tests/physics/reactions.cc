@@ -54,5 +54,36 @@ TEST(Reactions, WallsCarryOffWhatAListOfLoadsBringsIn) {
   EXPECT_NEAR(component_sums(space, r)[0], -7, 1e-13);
 }
 
+struct Square {
+  template <class U, class At>
+  SUMAC_FUNCTION U operator()(const U& u, const At& /*at*/) const {
+    return u * u;
+  }
+};
+
+TEST(Reactions, ALinearWallHasItsMatrixWithoutAState) {
+  const FunctionSpace<2> space(plate_with_hanging_nodes(), 1);
+  const MatrixFree<Element<2, 1>> matrix_free(space);
+  auto u = matrix_free.create_vector();
+  auto product = matrix_free.create_vector();
+  interpolate(
+      space, [](const Point<2>& x) { return x[1]; }, u);
+  Operator(matrix_free, jacobian(robin({"xmax"}, 2.0, 5.0))).vmult_plain(product, u);
+  EXPECT_NEAR(product.dot(u), 2 * 9, 1e-12);
+  EXPECT_NEAR(integral(Boundary(matrix_free, {"xmax"}), quantity(Square{}), u), 9, 1e-12);
+}
+
+TEST(Reactions, FollowAVariableInAStockForm) {
+  const FunctionSpace<2> space(plate_with_hanging_nodes(), 1, dirichlet({"xmin", "xmax"}));
+  const MatrixFree<Element<2, 1>> matrix_free(space);
+  auto u = matrix_free.create_vector();
+  interpolate(
+      space, [](const Point<2>& x) { return x[0]; }, u);
+  double k = 1;
+  const NonlinearProblem problem(WithJacobi(), matrix_free, laplace(std::cref(k)));
+  k = 4;
+  EXPECT_NEAR(problem.reaction({"xmax"}, u)[0], 4 * 3, 1e-12);
+}
+
 }  // namespace
 }  // namespace sumac::testing

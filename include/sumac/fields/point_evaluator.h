@@ -41,7 +41,7 @@ struct PointLocation {
   /// The cell's material tag.
   int material = 0;
   /// The longest distance between two corners of the cell.
-  double cell_size = 0;
+  double cell_diameter = 0;
   /// A step toward this finds the cell's side of a coefficient that jumps on a face.
   Point<dim> cell_center{};
 };

@@ -146,7 +146,7 @@ class Mesh {
 
   /// The number of cells on all ranks.
   GlobalIndex n_cells() const;
-  /// The number of cells that are left when all refinements are undone, as multigrid undoes them.
+  /// The number of cells that are left when all refinements are undone.
   GlobalIndex n_coarse_cells() const;
   /// The number of boundary faces in `groups`, on all ranks. Collective.
   GlobalIndex n_faces(const BoundaryGroups& groups) const;

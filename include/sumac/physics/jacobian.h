@@ -19,6 +19,17 @@ auto jacobian(const Term& term, [[maybe_unused]] const Vector<Number>& u,
     return term;
 }
 
+/// The same at u = 0. For a term that is linear in u, such as `robin`, that is its matrix.
+template <class Term>
+auto jacobian(const Term& term, [[maybe_unused]] Parameter time = {}) {
+  if constexpr (detail::is_list<Term>)
+    return detail::map_list(term, [&](const auto& one) { return jacobian(one, time); });
+  else if constexpr (detail::is_physics<Term>)
+    return detail::JacobianForm<Term, void>{{}, term, nullptr, time};
+  else
+    return term;
+}
+
 template <class Term, class Number>
 void jacobian(const Term& term, const Vector<Number>&& u, Parameter time = {}) = delete;
 

@@ -9,6 +9,8 @@ namespace sumac {
 ///
 ///     template <class U, class Gradient, class At>
 ///     SUMAC_FUNCTION auto operator()(const U& u, const Gradient& grad_u, const At& at) const;
+///     template <class U, class At>
+///     SUMAC_FUNCTION auto operator()(const U& u, const At& at) const;
 ///     template <class At>
 ///     SUMAC_FUNCTION auto operator()(const At& at) const;
 ///

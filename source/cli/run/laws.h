@@ -92,29 +92,25 @@ struct NonlinearDiffusion {
   }
 };
 
-/// A wall that is linearized at u, without the parts where it would feed the body. Only its
-/// Jacobian has a meaning.
+/// A wall that is linearized at one value of u, its coefficient, without the parts where it would
+/// feed the body.
 struct DampingWall {
   DeviceSum sum;
 
-  template <class T, class At>
-  SUMAC_FUNCTION Dual<T> boundary_flux(const Dual<T>& u, const At& at) const {
-    const T slope = sum.slope(at, u.value);
-    return select(slope > 0, -slope, T(0)) * u;
+  template <class U, class At>
+  SUMAC_FUNCTION U boundary_flux(const U& u, const At& at) const {
+    const auto slope = sum.slope(at, at.coefficient());
+    return select(slope > 0, -slope, 0) * u;
   }
 };
 
-/// Its residual is the integral of each basis function times the slope of a sum.
+/// Its residual is the integral of each basis function times the slope of a wall.
 struct Conductance {
   DeviceSum sum;
 
   template <class U, class At>
   SUMAC_FUNCTION U boundary_flux(const U& u, const At& at) const {
     return -sum.slope(at, u);
-  }
-  template <class U, class Gradient, class At>
-  SUMAC_FUNCTION U source(const U& u, const Gradient& /*grad_u*/, const At& at) const {
-    return boundary_flux(u, at);
   }
 };
 

@@ -25,7 +25,7 @@ std::vector<Point<dim>> points_along(const LineInput& input) {
 /// Cells only approximate a curved wall, so a point on it may miss them by a little.
 template <int dim>
 bool is_on_mesh(const PointLocation<dim>& location) {
-  return location.distance <= 1e-3 * location.cell_size;
+  return location.distance <= 1e-3 * location.cell_diameter;
 }
 
 std::vector<std::string> line_columns(const Layout& layout) {

@@ -64,10 +64,13 @@ Operator<double> mass_operator(const Cells& cells, const Factor& factor) {
 Vector<double> conductances(const Equation& equation, const ReactionTerm& term, double time,
                             const Vector<double>& u) {
   const auto part = [&](const auto& cells) {
-    return term.patch ? Residual(cells, wall_term<Conductance>(term))
-                      : Residual(cells, physics(Conductance{term.slope.sum().on_device()}));
+    if (term.patch) return Residual(cells, wall_term<Conductance>(term));
+    return std::visit([&](const auto& slope) { return Residual(cells, load(slope)); },
+                      term.slope.as_factor());
   };
-  return all_rows(visit_scalar(part, equation.cells), time, u);
+  Vector<double> integrals = all_rows(visit_scalar(part, equation.cells), time, u);
+  if (!term.patch) integrals.scale(-1);  // A residual has a load with a minus.
+  return integrals;
 }
 
 Vector<double> nodal_parts(const Cells& cells, const Factor& factor) {

@@ -39,12 +39,9 @@ Preconditioner::Preconditioner(const Equation& equation)
 void Preconditioner::move_to(double time, const Vector<double>& u, double shift) {
   time_ = time;
   shift_ = shift;
-  const auto& terms = equation_.reaction_terms;
-  if (std::none_of(terms.begin() + 1, terms.end(),
-                   [](const ReactionTerm& wall) { return wall.uses_u(); }))
-    return;
-  if (!u_.index_map()) u_ = Vector<double>(u.index_map());
-  u_.copy_from(u);
+  for (const ReactionTerm& term : equation_.reaction_terms)
+    if (term.patch && term.uses_u())
+      walls_[&term] = term.is_nonlinear() ? mean_on(term.slope.region().faces.value(), u) : 0;
 }
 
 PreconditionerRef<double> Preconditioner::set_up(const Operator<double>& jacobian) {
@@ -106,7 +103,14 @@ Multigrid Preconditioner::make_multigrid(const MatrixFree<Element>& cells) const
   const auto make = [&](const auto&... forms) { return Multigrid(options, cells, forms...); };
   const double* constant_mass = std::get_if<double>(&mass_);
   if constexpr (Element::n_components == 1) {
-    const auto walls = jacobian(wall_terms<DampingWall>(equation_), u_, std::cref(time_));
+    const auto matrix_of = [&](const ReactionTerm& wall) {
+      return jacobian(boundary_physics(wall.patch->where, DampingWall{wall.sum.on_device()},
+                                       std::cref(walls_.at(&wall))),
+                      std::cref(time_));
+    };
+    std::vector<decltype(matrix_of(equation_.reaction_terms[0]))> walls;
+    for (const ReactionTerm& term : equation_.reaction_terms)
+      if (walls_.count(&term) > 0) walls.push_back(matrix_of(term));
     if (constant_mass)
       return make(helmholtz(std::get<0>(diffusivity_), std::cref(*constant_mass)), walls);
     const auto* k = std::get_if<PointData<double>>(&diffusivity_);

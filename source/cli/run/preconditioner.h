@@ -36,8 +36,9 @@ class Preconditioner {
   const Equation& equation_;
   double time_ = 0;
   double shift_ = 0;
-  /// Only walls that use u read this.
-  Vector<double> u_;
+  /// For each wall that uses u, the value at which it is linearized. Levels have no u of their own,
+  /// so that is the mean over a nonlinear wall.
+  std::map<const ReactionTerm*, double> walls_;
   /// The coefficients of the relative. An elastic body that needs no mass has zero.
   Factor diffusivity_;
   Factor mass_;

@@ -24,11 +24,12 @@ void Probes<dim>::refuse_distant() const {
   if (!evaluator_) return;
   mpi::fail_together(comm_, [&] {
     for (std::size_t i = 0; i < n_read(); ++i)
-      if (const auto& place = evaluator_->locations()[i]; place.distance > 0.1 * place.cell_size)
+      if (const auto& place = evaluator_->locations()[i];
+          place.distance > 0.1 * place.cell_diameter)
         inputs_[i].setting.refuse(fmt::format(
             "This probe is outside the mesh, at a distance of {:.3g}. Move it inside, or to within "
             "a tenth of the nearest cell's size, which is {:.3g}.",
-            place.distance, place.cell_size));
+            place.distance, place.cell_diameter));
   });
 }
 

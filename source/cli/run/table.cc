@@ -24,9 +24,17 @@ struct EntryAtState {
   DeviceSum sum;
   bool is_slope;
 
-  template <class U, class Gradient, class At>
-  SUMAC_FUNCTION U operator()(const U& u, const Gradient& /*grad_u*/, const At& at) const {
+  template <class U, class At>
+  SUMAC_FUNCTION U operator()(const U& u, const At& at) const {
     return is_slope ? sum.slope(at, u) : sum.at(at, u)[0];
+  }
+};
+
+/// The two integrands of a mean.
+struct StateAndOne {
+  template <class U, class At>
+  SUMAC_FUNCTION Tensor<U, 2> operator()(const U& u, const At& /*at*/) const {
+    return {u, 1};
   }
 };
 
@@ -43,8 +51,8 @@ struct Arguments {
 };
 
 struct State {
-  template <class U, class Gradient, class At>
-  SUMAC_FUNCTION U operator()(const U& u, const Gradient& /*grad_u*/, const At& /*at*/) const {
+  template <class U, class At>
+  SUMAC_FUNCTION U operator()(const U& u, const At& /*at*/) const {
     return u;
   }
 };
@@ -68,6 +76,12 @@ std::vector<double> arguments_with_points(const Boundary<Element>& faces, double
 }
 
 }  // namespace
+
+double mean_on(const Faces& faces, const Vector<double>& u) {
+  const Point<2> sums = visit_scalar(
+      [&](const auto& any) { return integral(any, quantity(StateAndOne()), u); }, faces);
+  return sums[0] / sums[1];
+}
 
 Table::Table(Region region, FormulaSum sum, Content content, bool reads_u)
     : region_(std::move(region)), sum_(std::move(sum)), content_(content), reads_u_(reads_u) {

@@ -21,6 +21,7 @@ class Table {
   /// `reads_u` says that the content depends on u.
   Table(Region region, FormulaSum sum, Content content, bool reads_u = false);
 
+  const Region& region() const { return region_; }
   const FormulaSum& sum() const { return sum_; }
   bool reads_u() const { return reads_u_; }
 
@@ -53,5 +54,8 @@ class Table {
   std::optional<double> time_;
   mutable std::optional<PointData<double>> data_;
 };
+
+/// Collective. The mean of a scalar field.
+double mean_on(const Faces& faces, const Vector<double>& u);
 
 }  // namespace sumac::cli

@@ -4,6 +4,15 @@
 
 namespace sumac::detail {
 
+template <class Number>
+void zero_buffer(const PointBuffer<Number>& buffer) {
+  const std::size_t size = pack_offset(buffer.n_points, buffer.n_entries,
+                                       buffer.batches.end - buffer.batches.begin, 0, 0);
+  Kokkos::deep_copy(
+      Kokkos::View<Simd<Number>*, MemorySpace, Kokkos::MemoryUnmanaged>(buffer.values, size),
+      Simd<Number>{});
+}
+
 /// Applies a stored tangent. `Batch` is a `Cell` or a `Face`.
 template <class Batch>
 class JacobianTerm final : public Term<typename Batch::Element::Number> {
@@ -14,7 +23,7 @@ class JacobianTerm final : public Term<typename Batch::Element::Number> {
                 "the degree with Element or SimplexElement.");
 
  public:
-  /// `differentiate` finds the state in the buffer, and adds the tangent.
+  /// `differentiate` finds the state in the buffer, and adds the tangent. A null `u` is zero.
   JacobianTerm(const DomainPointer<Number>& domain, const Vector<Number>* u,
                Linearize differentiate, std::size_t coefficient_bytes)
       : Term<Number>(domain),
@@ -26,8 +35,9 @@ class JacobianTerm final : public Term<typename Batch::Element::Number> {
   }
 
   void update() override {
-    prepare_input<Number>(this->domain(), *u_, nullptr);
+    if (u_) prepare_input<Number>(this->domain(), *u_, nullptr);
     tangent_.update([this](const Color<Number>& color, const PointBuffer<Number>& buffer) {
+      if (!u_) zero_buffer(buffer);
       write_state<typename Batch::Element, Batch::kind>(this->domain(), color, buffer, u_);
       differentiate_(color, buffer);
     });
@@ -61,6 +71,7 @@ class JacobianTerm final : public Term<typename Batch::Element::Number> {
 template <class Number>
 std::unique_ptr<Term<Number>> make_zero_term(const Domain<Number>& cells);
 
+/// `Given` is the type of the numbers in u, or void for u = 0.
 template <class Physics, class Given>
 struct JacobianForm : Form {
   Physics physics;
@@ -82,7 +93,7 @@ struct JacobianForm : Form {
       const auto domain = physics.domain(matrix_free);
       const auto bound = physics.template bind_inputs<Element::dim>(domain, inputs, time);
       return std::make_unique<JacobianTerm<typename Physics::template Batch<Element>>>(
-          domain, resolve<Element::dim>(domain, inputs, u),
+          domain, state<Element::dim>(domain, inputs),
           [law = physics.law, bound](const Color<Number>& color,
                                      const PointBuffer<Number>& buffer) {
             Kernel{law, bound.for_device(), color, buffer}.run();
@@ -91,6 +102,15 @@ struct JacobianForm : Form {
     } else {
       return make_zero_term(*matrix_free.domain());
     }
+  }
+
+  template <int dim, class Number, class Inputs>
+  const Vector<Number>* state([[maybe_unused]] const DomainPointer<Number>& domain,
+                              [[maybe_unused]] Inputs& inputs) const {
+    if constexpr (std::is_void_v<Given>)
+      return nullptr;
+    else
+      return resolve<dim>(domain, inputs, u);
   }
 };
 

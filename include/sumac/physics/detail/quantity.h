@@ -4,18 +4,23 @@
 
 namespace sumac::detail {
 
-/// Whether a quantity is `function(u, grad_u, at)`, and not `function(at)`.
+/// Whether a quantity is `function(u, grad_u, at)` or `function(u, at)`, and not `function(at)`.
 template <class Function, class At>
 inline constexpr bool reads_field = !std::is_invocable_v<const Function&, const At&>;
 
-/// A quantity of either kind at one point.
+template <class Function, class U, class At>
+inline constexpr bool reads_only_value = std::is_invocable_v<const Function&, const U&, const At&>;
+
+/// A quantity of any kind at one point.
 template <class Function, class U, class Gradient, class At>
 SUMAC_FUNCTION auto value_of(const Function& function, [[maybe_unused]] const U& u,
                              [[maybe_unused]] const Gradient& grad_u, const At& at) {
-  if constexpr (reads_field<Function, At>)
-    return function(u, grad_u, at);
-  else
+  if constexpr (!reads_field<Function, At>)
     return function(at);
+  else if constexpr (reads_only_value<Function, U, At>)
+    return function(u, at);
+  else
+    return function(u, grad_u, at);
 }
 
 /// A function of the state at a point, with its coefficients as `keep_for_law` gives them.

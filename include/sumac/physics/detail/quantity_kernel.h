@@ -18,6 +18,8 @@ struct QuantityKernel {
                                    std::declval<At<Site, Inputs>>()));
 
   static constexpr bool needs_field = reads_field<Function, At<Site, Inputs>>;
+  static constexpr bool needs_gradient =
+      needs_field && !reads_only_value<Function, U, At<Site, Inputs>>;
   static constexpr int n_entries = n_numbers<Result>;
 
   Function function;
@@ -42,6 +44,7 @@ struct QuantityKernel {
     constexpr auto entries = buffer_entries(dim, n_components, kind);
     SUMAC_UNROLL
     for (int k = 0; k < n_components; ++k) flat(k, u) = site[entries.value + k];
+    if (!needs_gradient) return;
     SUMAC_UNROLL
     for (int k = 0; k < n_components * dim; ++k)
       flat(k, grad_u) = offers_gradients(kind)
@@ -102,7 +105,8 @@ struct QuantityOn {
     std::optional<PointData<Number>> gradients;
     if constexpr (Kernel::needs_field) {
       prepare_input<Number>(*domain, *u, nullptr);
-      if (!offers_gradients(Batch::kind)) gradients = face_gradients(domain, *u);
+      if (Kernel::needs_gradient && !offers_gradients(Batch::kind))
+        gradients = face_gradients(domain, *u);
     }
 
     // A GPU reads coefficients through a cache that is only for data that the kernel leaves alone.
