@@ -23,4 +23,9 @@ void hold_a_beam() {
     std::cout << "The part at x = " << motion->point[0] << " can move.\n";
 }
 
+void count_wall_faces(const sumac::Mesh<2>& mesh) {
+  const auto walls = sumac::BoundaryGroups().except({"xmin", "xmax"});
+  std::cout << mesh.n_faces(walls) << '\n';
+}
+
 }  // namespace groups

@@ -23,11 +23,16 @@ struct DirichletPlaces {
 DirichletPlaces dirichlet_places(const MeshArrays& mesh, int n_components,
                                  const Dirichlet& dirichlet);
 
-/// All components on some boundary groups and node groups. Throws if one does not exist.
+/// All components on some boundary groups and node groups. The whole boundary has no node groups.
+/// Throws if a group does not exist.
 DirichletPlaces places_in(const MeshArrays& mesh, int n_components, const BoundaryGroups& groups);
 
 /// Collective. Flags the local DoFs that determine a function at the places of all ranks:
 /// those that lie there, with masters in the place of the constrained ones.
 std::vector<std::uint8_t> dofs_at(const SpaceArrays& space, const DirichletPlaces& places);
+
+/// Collective. Throws if the places have a lone vertex that hangs. To hold that would hold the
+/// whole edge or face of the coarser cell.
+void refuse_hanging_pins(const SpaceArrays& space, const DirichletPlaces& places);
 
 }  // namespace sumac::detail

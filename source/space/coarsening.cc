@@ -92,6 +92,19 @@ std::shared_ptr<const SpaceArrays> lower_user_space(const MeshState& mesh, const
   return build_space(mesh, degree, fine.n_components, faces);
 }
 
+/// The public constructor refuses a pin that hangs. On a level such a pin holds more, which only
+/// makes the coarse space smaller.
+template <int dim>
+FunctionSpace<dim> level_space(const FunctionSpace<dim>& fine, const Mesh<dim>& mesh, int degree) {
+  const int n = fine.n_components();
+  FunctionSpace<dim> space(
+      mesh,
+      build_space(mesh.state(), degree, n, dirichlet_places(*mesh.arrays(), n, fine.dirichlet())));
+  // The next level needs the conditions, and this constructor takes none.
+  const_cast<Dirichlet&>(space.dirichlet()) = fine.dirichlet();
+  return space;
+}
+
 std::vector<double> average(const Forest& fine, const Forest& coarse,
                             const std::vector<double>& values, std::size_t n) {
   mpi::fail_together(fine.comm, [&] {
@@ -132,10 +145,7 @@ std::optional<CoarseSpace<dim>> coarsen_degree(const FunctionSpace<dim>& fine, i
   if (degree < 1 || degree >= fine.degree())
     throw UsageError(fmt::format("Degree {} cannot be coarsened to {}.", fine.degree(), degree));
   const Mesh<dim>& mesh = fine.mesh();
-  if (!mesh.state().forest().is_borrowed) {
-    const FunctionSpace<dim> space(mesh, degree, fine.n_components(), fine.dirichlet());
-    return {{space, {}}};
-  }
+  if (!mesh.state().forest().is_borrowed) return {{level_space(fine, mesh, degree), {}}};
   const auto arrays = lower_user_space(mesh.state(), *fine.arrays(), degree);
   if (!arrays) return {};
   return {{{mesh, arrays}, {}}};
@@ -146,8 +156,7 @@ std::optional<CoarseSpace<dim>> coarsen_mesh(const FunctionSpace<dim>& fine) {
   const MeshState& state = fine.mesh().state();
   const auto& coarser = state.coarser();
   if (!coarser) return {};
-  const FunctionSpace<dim> space(Mesh<dim>(coarser), fine.degree(), fine.n_components(),
-                                 fine.dirichlet());
+  const FunctionSpace<dim> space = level_space(fine, Mesh<dim>(coarser), fine.degree());
   return {{space, on_merged_cells(state.forest(), coarser->forest(), *space.arrays())}};
 }
 

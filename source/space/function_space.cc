@@ -12,6 +12,7 @@ FunctionSpace<dim>::FunctionSpace(const Mesh<dim>& mesh, int degree, int n_compo
   detail::check_element(mesh.state(), degree, n_components);
   const auto places = detail::dirichlet_places(*mesh.arrays(), n_components, dirichlet);
   arrays_ = detail::build_space(mesh.state(), degree, n_components, places);
+  detail::refuse_hanging_pins(*arrays_, places);
 }
 
 template class FunctionSpace<2>;

@@ -6,6 +6,7 @@
 namespace sumac::testing {
 namespace {
 
+using ::testing::AllOf;
 using ::testing::ElementsAre;
 
 template <int dim, class Predicate>
@@ -122,6 +123,110 @@ TEST(NodeGroups, YieldToBoundaryGroups) {
   expect_holds_on_all_levels(mesh, "4", [](const Point<2>& x) { return is_near(x[0], 2); });
   expect_holds_on_all_levels(mesh, "far",
                              [](const Point<2>& x) { return is_near(x[0] + x[1], 3); });
+}
+
+TEST(NodeGroups, ThatAGmshBoundaryHidesAreIgnoredWithANote) {
+  const auto mesh = mesh_from_text<2>(
+      "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n"
+      "$PhysicalNames\n3\n0 7 \"fix\"\n1 1 \"fix\"\n1 2 \"fix\"\n$EndPhysicalNames\n"
+      "$Nodes\n6\n1 0 0 0\n2 1 0 0\n3 2 0 0\n4 0 1 0\n5 1 1 0\n6 2 1 0\n$EndNodes\n"
+      "$Elements\n6\n1 3 2 1 1 1 2 5 4\n2 3 2 1 1 2 3 6 5\n3 1 2 1 1 1 4\n4 1 2 2 1 2 5\n"
+      "5 15 2 7 1 6\n6 15 2 1 1 3\n$EndElements\n");
+  EXPECT_THAT(mesh.node_group_names(), ElementsAre());
+  EXPECT_THAT(mesh.notes(),
+              ElementsAre(AllOf(HasSubstr("1 of points is ignored"), HasSubstr("Give it a name")),
+                          AllOf(HasSubstr("7 (\"fix\") of points is ignored"), HasSubstr("Rename")),
+                          AllOf(HasSubstr("of inner faces is ignored"), HasSubstr("Rename"))));
+  expect_holds_on_all_levels(mesh, "fix", [](const Point<2>& x) { return is_near(x[0], 0); });
+}
+
+TEST(NodeGroups, ThatAnAbaqusBoundaryHidesAreIgnoredWithANote) {
+  const auto expect_hidden = [](const std::string& rest, const std::vector<std::string>& kept) {
+    const auto mesh = mesh_from_text<2>(
+        "*PART, NAME=P\n*NODE\n1, 0, 0\n2, 1, 0\n3, 1, 1\n4, 0, 1\n"
+        "*ELEMENT, TYPE=CPS4\n1, 1, 2, 3, 4\n*END PART\n"
+        "*ASSEMBLY, NAME=all\n*INSTANCE, NAME=A, PART=P\n" +
+        rest + "*END ASSEMBLY\n");
+    EXPECT_EQ(mesh.node_group_names(), kept);
+    EXPECT_THAT(mesh.notes(),
+                ::testing::Contains(AllOf(HasSubstr("is ignored"), HasSubstr("Rename"))));
+    expect_holds_on_all_levels(mesh, "FIX", [](const Point<2>& x) { return is_near(x[0], 0); });
+  };
+  const std::string face = "*NSET, NSET=FIX\n1, 4\n*END INSTANCE\n";
+  expect_hidden(face + "*INSTANCE, NAME=B, PART=P\n2, 0, 0\n*NSET, NSET=FIX\n3\n*END INSTANCE\n",
+                {"B.FIX"});
+  expect_hidden(face + "*NSET, NSET=fix, INSTANCE=A\n3\n", {});
+  expect_hidden("*SURFACE, NAME=FIX\n1, S4\n*NSET, NSET=FIX\n3\n*END INSTANCE\n", {});
+}
+
+TEST(NodeGroups, AreLeftOutOnlyWhereTheyAreExcluded) {
+  const auto mesh = mesh_from_text<2>(squares_with_points);
+  const auto n_held = [&](const Dirichlet& conditions, const BoundaryGroups& groups) {
+    const FunctionSpace<2> space(mesh, 1, conditions);
+    return global_count(detail::owned_dirichlet_dofs(*space.arrays(), groups).size());
+  };
+  const Dirichlet pins = dirichlet({"1", "2", "far"});
+  EXPECT_EQ(n_held(pins, BoundaryGroups{"far", "1"}.except({"far"})), 2);
+  EXPECT_EQ(n_held(pins, BoundaryGroups{"far", "2"}.except({"far"})), 1);
+
+  auto box = Mesh<2>::box({0, 0}, {2, 2}, {2, 2});
+  box.add_node_group("pin", [](const Point<2>& x) { return is_near(norm(x - Point<2>{1, 1}), 0); });
+  const FunctionSpace<2> space(box, 1, dirichlet({"pin", "xmin"}));
+  const auto n_without = [&](const std::vector<std::string>& names) {
+    return global_count(
+        detail::owned_dirichlet_dofs(*space.arrays(), BoundaryGroups().except(names)).size());
+  };
+  EXPECT_EQ(n_without({}), 4);
+  EXPECT_EQ(n_without({"pin"}), 3);
+  // The two corners are on other faces too.
+  EXPECT_EQ(n_without({"xmin"}), 2 + 1);
+  EXPECT_EQ(n_without({"xmin", "pin"}), 2);
+  EXPECT_EQ(n_free_dofs(FunctionSpace<2>(box, 1, dirichlet_except({"xmin"}))), 2);
+}
+
+template <int dim>
+Mesh<dim> finer_on_the_left() {
+  auto mesh = Mesh<dim>::cube();
+  mesh.refine();
+  mesh.refine_where([](const Point<dim>& x) { return x[0] < 0.5; });
+  return mesh;
+}
+
+TEST(NodeGroups, RefuseToHoldALonePointThatHangs) {
+  auto mesh = finer_on_the_left<2>();
+  const auto is_pin = [](const Point<2>& x) { return is_near(norm(x - Point<2>{0.5, 0.25}), 0); };
+  mesh.add_node_group("pin", is_pin);
+  mesh.add_node_group("seam", [](const Point<2>& x) { return is_near(x[0], 0.5); });
+  for (const int degree : {1, 3})
+    expect_input_error("\"pin\" has a point at (0.5, 0.25)",
+                       [&] { FunctionSpace<2>(mesh, degree, dirichlet({"pin"})); });
+  expect_input_error("Refine that cell", [&] {
+    FunctionSpace<2>(mesh, 1, 2, dirichlet({"seam"}, {0}) + dirichlet({"pin"}, {1}));
+  });
+  EXPECT_EQ(n_free_dofs(FunctionSpace<2>(mesh, 1, dirichlet({"pin", "seam"}))),
+            n_free_dofs(FunctionSpace<2>(mesh, 1)) - 3);
+
+  // At degree 2 the coarser cell has a node there. Multigrid's levels may hold more.
+  const FunctionSpace<2> quadratic(mesh, 2, dirichlet({"pin"}));
+  EXPECT_EQ(n_free_dofs(quadratic), n_free_dofs(FunctionSpace<2>(mesh, 2)) - 1);
+  EXPECT_EQ(n_free_dofs(detail::coarsen_degree(quadratic, 1).value().space),
+            n_free_dofs(FunctionSpace<2>(mesh, 1)) - 2);
+
+  mesh.refine();
+  const FunctionSpace<2> refined(mesh, 1, dirichlet({"pin"}));
+  expect_holds(refined, "pin", is_pin);
+  const FunctionSpace<2> level = detail::coarsen_mesh(refined).value().space;
+  EXPECT_EQ(n_free_dofs(level), n_free_dofs(FunctionSpace<2>(level.mesh(), 1)) - 2);
+}
+
+TEST(NodeGroups, HoldAHangingPointOnlyOnAHeldFace) {
+  auto mesh = finer_on_the_left<3>();
+  mesh.add_node_group("pin", [](const Point<3>& x) {
+    return is_near(norm(x - Point<3>{0.5, 0.25, 0}), 0);
+  });
+  expect_input_error("(0.5, 0.25, 0)", [&] { FunctionSpace<3>(mesh, 1, dirichlet({"pin"})); });
+  EXPECT_EQ(n_free_dofs(FunctionSpace<3>(mesh, 1, dirichlet({"pin", "zmin"}))),
+            n_free_dofs(FunctionSpace<3>(mesh, 1, dirichlet({"zmin"}))));
 }
 
 TEST(NodeGroups, CombineWithBoundariesByComponent) {

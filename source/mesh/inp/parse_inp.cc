@@ -73,8 +73,19 @@ class Grouper {
     int tag = 0;
     for (const Set& set : materials_.all()) builder.add_material(++tag, set.name, set.members);
     tag = 0;
-    for (const Set& set : boundaries_.all()) builder.add_boundary(++tag, set.name, set.members);
+    std::set<std::string> boundary_names;
+    for (const Set& set : boundaries_.all()) {
+      builder.add_boundary(++tag, set.name, set.members);
+      boundary_names.insert(canonical(set.name));
+    }
     for (const Set& set : node_groups_.all()) {
+      if (boundary_names.count(canonical(set.name)) > 0 || builder.has_boundary(set.name)) {
+        builder.note(fmt::format(
+            "A node set \"{}\" that fills no exterior face is ignored under this name, which a "
+            "boundary group has too. Rename it.",
+            set.name));
+        continue;
+      }
       std::vector<Part> parts;
       for (const Index member : set.members) parts.push_back(parts_[member]);
       builder.add_node_group(++tag, set.name, parts);
@@ -124,14 +135,12 @@ class Grouper {
       add_boundary(scope, set.name, finder_.of_elements(set.members), !cells.empty());
   }
 
-  /// A set that fills no boundary face is a node group, unless a boundary has its name.
+  /// A set that fills no boundary face is a node group.
   void add_nodes(const Scope& scope, const Set& set) {
     const Patch patch = finder_.of_nodes(set.members);
-    const auto claim = claimed_.find(canonical(set.name));
-    const bool is_boundary =
-        !patch.faces.empty() || (claim != claimed_.end() && !claim->second.empty());
-    const NodeParts found =
-        is_boundary ? NodeParts() : parts_within(model_, topology_, part_finder_, set.members);
+    const NodeParts found = patch.faces.empty()
+                                ? parts_within(model_, topology_, part_finder_, set.members)
+                                : NodeParts();
     if (found.parts.empty()) return add_boundary(scope, set.name, patch);
     std::vector<Index> members(found.parts.size());
     std::iota(members.begin(), members.end(), parts_.size());

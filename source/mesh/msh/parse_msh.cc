@@ -84,6 +84,10 @@ class PhysicalGroups {
       }
     }
     for (const auto& [group, parts] : members) {
+      if (builder_.has_boundary(name(group).empty() ? std::to_string(group.second) : name(group))) {
+        hidden_groups_.insert(group);
+        continue;
+      }
       builder_.add_node_group(group.second, name(group), parts);
       node_groups_.insert(group);
     }
@@ -108,7 +112,14 @@ class PhysicalGroups {
 
   void add_notes() {
     const int dim = topology_.dim;
+    for (const MshFile::DimAndTag& group : hidden_groups_)
+      note("Group {} of {} is ignored, since a boundary group has the same {}", describe(group),
+           group.first == 0         ? "points"
+           : group.first == dim - 1 ? "inner faces"
+                                    : "curves",
+           name(group).empty() ? "tag. Give it a name." : "name. Rename it.");
     for (const int tag : groups_with_inner_faces_) {
+      if (hidden_groups_.count({dim - 1, tag}) > 0) continue;
       note("Group {} has faces inside the mesh, which are no boundary. {}",
            describe({dim - 1, tag}),
            node_groups_.count({dim - 1, tag}) > 0
@@ -121,6 +132,7 @@ class PhysicalGroups {
            describe(group), group.first == 0 ? "points that are vertices" : "lines that are edges",
            node_groups_.count(group) > 0 ? "Those are left out." : "It is ignored.", region_kind());
     mentioned_groups_.insert(node_groups_.begin(), node_groups_.end());
+    mentioned_groups_.insert(hidden_groups_.begin(), hidden_groups_.end());
     mentioned_groups_.insert(groups_with_loose_elements_.begin(),
                              groups_with_loose_elements_.end());
     for (const auto& [group, group_name] : file_.group_names)
@@ -148,6 +160,7 @@ class PhysicalGroups {
   Builder& builder_;
   std::set<MshFile::DimAndTag> mentioned_groups_;
   std::set<MshFile::DimAndTag> node_groups_;
+  std::set<MshFile::DimAndTag> hidden_groups_;  ///< Their names mean boundary groups.
   std::set<MshFile::DimAndTag> groups_with_loose_elements_;
   std::set<int> groups_with_inner_faces_;
 };

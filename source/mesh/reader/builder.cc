@@ -164,6 +164,12 @@ void Builder::add_boundary(int tag, const std::string& name, const std::vector<I
   mesh_.boundaries.push_back({tag, name, std::move(members)});
 }
 
+bool Builder::has_boundary(const std::string& name) const {
+  return std::any_of(mesh_.boundaries.begin(), mesh_.boundaries.end(), [&](const auto& group) {
+    return group.name == name || std::to_string(group.tag) == name;
+  });
+}
+
 void Builder::add_node_group(int tag, const std::string& name, const std::vector<Part>& parts) {
   auto& group = mesh_.node_groups.emplace_back(CoarseMesh::NodeGroup{tag, name, {}});
   for (const Part& part : parts) {

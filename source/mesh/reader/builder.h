@@ -23,6 +23,8 @@ class Builder {
   /// `Topology::cells`, or the codes of exterior faces.
   void add_material(int tag, const std::string& name, std::vector<Index> cells);
   void add_boundary(int tag, const std::string& name, const std::vector<Index>& faces);
+  /// Whether this name, or tag as text, means one of the boundaries so far.
+  bool has_boundary(const std::string& name) const;
   /// A tag may repeat, and then means the first group that has it.
   void add_node_group(int tag, const std::string& name, const std::vector<Part>& parts);
   void note(std::string text) { mesh_.notes.push_back(std::move(text)); }
