@@ -1,3 +1,4 @@
+#include "../physics/buffer_size.h"
 #include "kernel_table.h"
 #include "sumac/base/mpi.h"
 #include "sumac/physics/detail/compiled_residual.h"
@@ -27,19 +28,14 @@ class LoadTerm final : public Term<double> {
   BoundCoefficient<double> f_;
 };
 
-/// On one CPU thread the buffer stays in the cache, and on a GPU it has points for most of the
-/// threads. Several CPU threads can only add to a vector at once if it holds a chunk for each.
-std::size_t batches_in_buffer(const Domain<double>& domain, int n_entries) {
-  const std::size_t bytes = on_gpu ? std::size_t{64} << 20 : std::size_t{256} << 10;
-  const std::size_t fitting = 1 + bytes / (sizeof(Simd<double>) * domain.n_points() * n_entries);
+/// Several CPU threads can only add to a vector at once if the buffer holds a chunk for each.
+std::size_t batches_in_law_buffer(const Domain<double>& domain, int n_entries) {
   const std::size_t n_threads = on_gpu ? 1 : ExecutionSpace().concurrency();
-  std::size_t n_batches = 0;
-  for (const auto& color : domain.colors) {
-    const std::size_t wanted =
-        n_threads > 1 ? n_threads * std::max<std::size_t>(fitting, color.batches_per_chunk)
-                      : fitting;
-    n_batches = std::max(n_batches, std::min<std::size_t>(wanted, color.n_batches));
-  }
+  std::size_t n_batches = batches_in_buffer(domain, n_entries);
+  if (n_threads == 1) return n_batches;
+  for (const auto& color : domain.colors)
+    n_batches = std::max(
+        n_batches, std::min<std::size_t>(n_threads * color.batches_per_chunk, color.n_batches));
   return n_batches;
 }
 
@@ -56,7 +52,7 @@ class LawTerm final : public Term<double> {
         buffer_entries(domain->space->mesh->dim, domain->space->n_components, domain->kind);
     const int n_entries = entries.reaction;
     mpi::fail_together(domain->communicator(), [&] {
-      packs_ = allocate_packs<double>("law_buffer", batches_in_buffer(*domain, n_entries),
+      packs_ = allocate_packs<double>("law_buffer", batches_in_law_buffer(*domain, n_entries),
                                       domain->n_points(), n_entries);
     });
     integrand_.source = TangentPart<double>::of(packs_, entries.value);

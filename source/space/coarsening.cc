@@ -97,12 +97,10 @@ std::shared_ptr<const SpaceArrays> lower_user_space(const MeshState& mesh, const
 template <int dim>
 FunctionSpace<dim> level_space(const FunctionSpace<dim>& fine, const Mesh<dim>& mesh, int degree) {
   const int n = fine.n_components();
-  FunctionSpace<dim> space(
+  return {
       mesh,
-      build_space(mesh.state(), degree, n, dirichlet_places(*mesh.arrays(), n, fine.dirichlet())));
-  // The next level needs the conditions, and this constructor takes none.
-  const_cast<Dirichlet&>(space.dirichlet()) = fine.dirichlet();
-  return space;
+      build_space(mesh.state(), degree, n, dirichlet_places(*mesh.arrays(), n, fine.dirichlet())),
+      fine.dirichlet()};
 }
 
 std::vector<double> average(const Forest& fine, const Forest& coarse,

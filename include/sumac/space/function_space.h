@@ -45,8 +45,9 @@ class FunctionSpace {
   const Dirichlet& dirichlet() const { return dirichlet_; }
   /// This rank's nodes and constraints as plain arrays.
   const std::shared_ptr<const detail::SpaceArrays>& arrays() const { return arrays_; }
-  FunctionSpace(Mesh<dim> mesh, std::shared_ptr<const detail::SpaceArrays> arrays)
-      : mesh_(std::move(mesh)), arrays_(std::move(arrays)) {}
+  FunctionSpace(Mesh<dim> mesh, std::shared_ptr<const detail::SpaceArrays> arrays,
+                Dirichlet dirichlet = {})
+      : mesh_(std::move(mesh)), dirichlet_(std::move(dirichlet)), arrays_(std::move(arrays)) {}
   /// \endcond
 
  private:
