@@ -5,7 +5,7 @@ import unittest
 from math import hypot, sqrt
 
 from bad_input import RefusalTest
-from command import DATA
+from command import DATA, SQUARE
 from solutions import point_data
 
 # A uniform strain, whose stress follows from lambda = 2 and mu = 1.
@@ -137,11 +137,11 @@ class Results(RefusalTest):
             self.assertEqual(list(self.folder.glob("*.partial*")), [])
 
     def test_names_stay_text_in_a_spreadsheet(self) -> None:
-        names = ["-1+2", "+a", "@b", 'say "hi", twice']
+        names = ["-1+2", "+a", "@b", 'say "hi", twice', "a;+1"]
         probes = "".join(f"{name} = 0.1, 0.1\n" for name in names)
         self.report(WARMING.replace("[probes]\n", "[probes]\n" + probes))
         header, _ = self.table("history.csv")
-        self.assertEqual(header[1:5], ["'-1+2", "'+a", "'@b", 'say "hi", twice'])
+        self.assertEqual(header[1:6], ["'-1+2", "'+a", "'@b", 'say "hi", twice', "a;'+1"])
 
     def test_a_line_has_the_flux_of_one_side_where_a_coefficient_jumps(self) -> None:
         self.report(LAYERS)
@@ -149,6 +149,14 @@ class Results(RefusalTest):
         self.assertEqual(header, ["distance", "x", "y", "u", "flux_x", "flux_y"])
         expected = [[i / 4, i / 4, 0.3, u, -1.6, 0] for i, u in enumerate([0, 0.4, 0.8, 0.9, 1])]
         self.assert_close(rows, expected, absolute=1e-7)
+
+    def test_it_has_that_far_from_the_origin_too(self) -> None:
+        self.report(
+            SQUARE + "[line.a]\nfrom = 1e6, 0.3\nto = 1e6+1, 0.3\npoints = 3\nfile = line.csv\n",
+            "mesh.lower=1e6,0 mesh.upper=1e6+1,1 equation.source=0 "
+            "equation.diffusivity=x<1e6+0.5?1:100 boundary.value=min(x-1e6,0.495+(x-1e6)/100)",
+        )
+        self.assert_close([row[4] for row in self.table("line.csv")[1]], [-1, -1, -1], 1e-6)
 
     def test_a_line_of_elasticity_has_the_stress(self) -> None:
         line = "[line.diagonal]\nfrom = 0, 0, 0\nto = 1, 1, 1\npoints = 2\nfile = line.csv\n"

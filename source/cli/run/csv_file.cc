@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cerrno>
+#include <cmath>
 #include <cstring>
 
 #include "sumac/base/error.h"
@@ -12,8 +13,15 @@ namespace sumac::cli {
 namespace {
 
 std::string as_csv_text(std::string name) {
-  // A spreadsheet would take these for the start of a formula, even within quotation marks.
-  if (name.find_first_of("=+-@\t\r") == 0) name.insert(0, "'");
+  // A spreadsheet would take these for the start of a formula, even within quotation marks. It may
+  // also split at semicolons and tabs, and trim spaces.
+  for (std::size_t field = 0; field != std::string::npos;) {
+    const std::size_t first = name.find_first_not_of(' ', field);
+    if (first != std::string::npos && name.find_first_of("=+-@\t\r", first) == first)
+      name.insert(field, "'");
+    field = name.find_first_of(";\t", field);
+    if (field != std::string::npos) ++field;
+  }
   if (name.find_first_of("\",;\t\r\n") == std::string::npos) return name;
   std::string quoted = "\"";
   for (const char c : name) quoted.append(c == '"' ? 2 : 1, c);
@@ -35,8 +43,12 @@ CsvFile::CsvFile(std::string path, const std::vector<std::string>& names, MPI_Co
 
 void CsvFile::add_row(const std::vector<double>& numbers) {
   if (!stream_.is_open()) return;
-  stream_ << fmt::format("{}{}\n", fmt::join(numbers, ","),
-                         std::string(n_columns_ - numbers.size(), ','));
+  for (std::size_t i = 0; i < n_columns_; ++i) {
+    // Adding zero keeps "-0" out of the file.
+    if (i < numbers.size() && std::isfinite(numbers[i]))
+      stream_ << fmt::format("{}", numbers[i] + 0.0);
+    stream_ << (i + 1 < n_columns_ ? ',' : '\n');
+  }
   note_failure();
 }
 

@@ -1,5 +1,8 @@
 #include "run/flux_field.h"
 
+#include <algorithm>
+#include <cfloat>
+
 #include "run/moduli.h"
 #include "sumac/physics/nodal_average.h"
 
@@ -61,7 +64,9 @@ template <int dim>
 std::vector<double> flux_at(const Layout& layout, const PointLocation<dim>& location,
                             const PointValues<dim>& u, std::size_t point, double time) {
   // A coefficient that jumps on a face must come from the same side as the gradient.
-  const Point<dim> x = location.nearest + 1e-10 * (location.cell_center - location.nearest);
+  const double rounding = 16 * DBL_EPSILON * norm(location.nearest) / location.cell_diameter;
+  const double nudge = std::clamp(rounding, 1e-10, 0.1);
+  const Point<dim> x = location.nearest + nudge * (location.cell_center - location.nearest);
   const Variables at = variables_at(dim, x.entries, time, u.value(point));
   const Formulas& data = layout.materials.at(location.material);
   const auto value_of = [&](const char* key) {

@@ -43,9 +43,14 @@ void Probes<dim>::read(const FunctionSpace<dim>& space, const Vector<double>& u,
     const std::string& name = inputs_[i].setting.key;
     Components& values = results.probes.emplace_back(name, Components()).second;
     for (int c = 0; c < layout_.n_components; ++c) values.push_back(at.value(i, c));
-    if (layout_.problem.is_elasticity)
-      results.probe_stresses.emplace_back(
-          name, flux_at(layout_, evaluator_->locations()[i], at, i, time));
+    if (!layout_.problem.is_elasticity) continue;
+    const Components stress = flux_at(layout_, evaluator_->locations()[i], at, i, time);
+    results.probe_stresses.emplace_back(name, stress);
+    if (!std::isfinite(stress[0]))
+      results.warnings.push_back(
+          fmt::format("The probe \"{}\" has no stress, as youngs_modulus or poisson_ratio is out "
+                      "of bounds there. Move it.",
+                      name));
   }
 }
 
