@@ -103,7 +103,7 @@ class TimeStepper::Run {
   /// The end of a message about an unstable step.
   const char* remedies() const {
     return detail::is_for_second_order(options_.scheme)
-               ? "Take shorter steps, or generalized_alpha."
+               ? "Take shorter steps, or the generalized alpha scheme."
                : "Take shorter steps, step control or an implicit scheme.";
   }
 

@@ -128,9 +128,9 @@ class Reader {
     const Section given = section("time");
     const Keys initial =
         each("initial") + (problem_.is_elasticity ? each("initial_velocity") : Keys{});
-    given.allow(
-        Keys{"scheme", "step", "start", "end"} + initial +
-        (problem_.is_elasticity ? Keys{} : Keys{"theta", "tolerance", "absolute_tolerance"}));
+    given.allow(Keys{"scheme", "step", "start", "end"} + initial +
+                (problem_.is_elasticity ? Keys{"spectral_radius"}
+                                        : Keys{"theta", "tolerance", "absolute_tolerance"}));
     // In the order of TimeScheme.
     const Keys first_order{
         "forward-euler",  "ssp-rk3", "rk4",  "bogacki-shampine", "dormand-prince", "backward-euler",
@@ -151,6 +151,12 @@ class Reader {
       time.theta = values_.number(*theta);
       if (scheme != "theta") theta->refuse("It needs \"scheme = theta\".");
       if (time.theta < 0 || time.theta > 1) theta->refuse("It must be from 0 to 1.");
+    }
+    if (const Setting* radius = given.find("spectral_radius")) {
+      time.spectral_radius = values_.number(*radius);
+      if (scheme != "generalized-alpha") radius->refuse("It needs \"scheme = generalized-alpha\".");
+      if (time.spectral_radius < 0 || time.spectral_radius > 1)
+        radius->refuse("It must be from 0 to 1.");
     }
     values_.read(given, "tolerance", time.tolerance, 0, 1);
     if (given.find("absolute_tolerance"))
@@ -220,6 +226,8 @@ class Reader {
   void output() const {
     const Section given = section("output");
     OutputInput& output = problem_.output;
+    if (const Setting* history = given.find("history"); history && !has("time"))
+      history->refuse("It lists the probes in time, so it needs [time].");
     given.allow(Keys{"filename", "report"} + (has("eigen") ? Keys{} : each("exact")) +
                 (has("time") ? Keys{"every", "history"} : Keys{}));
     if (const Setting* filename = given.find("filename")) output.filename = *filename;
@@ -232,6 +240,8 @@ class Reader {
     if (const Setting* history = given.find("history")) {
       if (output.probes.empty()) history->refuse("It lists the probes in time, so add [probes].");
       output.history = *history;
+      if (const Setting* time = probes.find("time"); time && !problem_.is_elasticity)
+        time->refuse("The history has a column of this name already. Rename the probe.");
     }
   }
 
@@ -246,6 +256,10 @@ class Reader {
       line.to = values_.numbers(given.require("to"));
       if (line.from.values == line.to.values)
         line.to.setting.refuse("The line ends where it starts. For one point, use [probes].");
+      for (const Numbers* end : {&line.from, &line.to})
+        for (const double coordinate : end->values)
+          if (std::abs(coordinate) > 1e150)
+            end->setting.refuse("Keep each coordinate within 1e150.");
       values_.read(given, "points", line.n_points, 2, 1000000);
       line.file = given.require("file");
     }

@@ -78,7 +78,7 @@ struct SolverInput {
 struct TimeInput {
   /// The position in `TimeScheme`.
   int scheme = 0;
-  double start = 0, end = 0, step = 0, theta = 0.5, tolerance = 0;
+  double start = 0, end = 0, step = 0, theta = 0.5, spectral_radius = 0.9, tolerance = 0;
   std::optional<double> absolute_tolerance;
   Setting step_setting;
 };

@@ -21,6 +21,13 @@ struct LameConstant {
   }
 };
 
+struct Quotient {
+  template <class At>
+  SUMAC_FUNCTION typename At::Value operator()(const At& at) const {
+    return at.coefficient(0) / at.coefficient(1);
+  }
+};
+
 /// Curved cells store their points, so they get them only if a formula asks.
 MatrixFreeOptions options_for(const Layout& layout) {
   MatrixFreeOptions options;
@@ -173,6 +180,20 @@ double Equation::least_slope() const {
   double least = HUGE_VAL;
   for (const ReactionTerm& term : reaction_terms) least = std::min(least, term.slope.min());
   return least;
+}
+
+double Equation::least_decay_rate() const {
+  const Table& slope = reaction_terms[0].slope;
+  if (const auto constant = inertia.constant()) return slope.min() / *constant;
+  if (const auto constant = slope.constant())
+    return *constant / (*constant < 0 ? inertia.min() : inertia.max());
+  const PointData<double> rates = create_point_data(cells);
+  visit_scalar(
+      [&](const auto& any) {
+        evaluate(any, quantity(Quotient(), slope.data(), inertia.data()), rates);
+      },
+      cells);
+  return rates.min();
 }
 
 }  // namespace sumac::cli

@@ -57,6 +57,8 @@ class Equation {
 
   /// The least factor of u on cells or faces, in the present state.
   double least_slope() const;
+  /// The least of that factor over the inertia, in the cells.
+  double least_decay_rate() const;
 
   /// Sets the hanging and periodic entries from their masters.
   void distribute_constraints(Vector<double>& u) const {

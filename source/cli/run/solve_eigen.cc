@@ -17,12 +17,6 @@ bool has_landscape(const Equation& equation) {
                      [](const ReactionTerm& wall) { return wall.slope.min() < 0; });
 }
 
-/// A lower bound on the potential over the capacity.
-double least_potential_of(const Equation& equation) {
-  const double least = equation.reaction_terms[0].slope.min();
-  return least / (least < 0 ? equation.inertia.min() : equation.inertia.max());
-}
-
 }  // namespace
 
 Solution Solver::eigenpairs(const EigenInput& input, const ProcessGrid& grid, bool is_singular) {
@@ -31,7 +25,7 @@ Solution Solver::eigenpairs(const EigenInput& input, const ProcessGrid& grid, bo
   const auto& layout = equation_.index_map();
   const Vector<double> zero(layout);
   const SolverInput& solver = problem_.solver;
-  const double least_potential = least_potential_of(equation_);
+  const double least_potential = equation_.least_decay_rate();
   const bool has_wells = equation_.least_slope() < 0;
   // Multigrid leaves out what is negative, so its shift may follow the eigenvalues. Any other
   // preconditioner needs one that makes the potential positive.

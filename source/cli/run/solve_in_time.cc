@@ -26,7 +26,7 @@ void require_stable_step(const TimeInput& input, TimeStepper& stepper, const Vec
 /// that has moved far against the flow is false. `change` is `state` less `last`.
 void require_true_root(const Equation& equation, TimeProblem& problem, double time, double step,
                        const Vector<double>& last, const Vector<double>& change) {
-  const double growth = -equation.reaction_terms[0].slope.min() / equation.inertia.min();
+  const double growth = -equation.least_decay_rate();
   if (!(growth * step > 1) || change.max_norm() < 0.1 * last.max_norm()) return;
   Vector<double> residual(last.index_map());
   problem.residual(residual, time, last);
@@ -36,6 +36,19 @@ void require_true_root(const Equation& equation, TimeProblem& problem, double ti
                     "reaction, which grows "
                     "at a rate of {:.3g}. Set step = {:.2g} or less in [time].",
                     time, growth, 0.5 / growth));
+}
+
+/// Where the displacement is prescribed, so is the velocity.
+void set_boundary_velocity(const Equation& equation, const BoundaryValues& boundary_values,
+                           const TimeInput& input, Vector<double>& velocity) {
+  const double later = input.start + std::max(1e-5 * input.step, 1e-10 * std::abs(input.start));
+  std::visit([&](const auto& cells) { cells.zero_constrained(velocity); }, equation.cells);
+  Vector<double> before(velocity.index_map());
+  Vector<double> change(velocity.index_map());
+  boundary_values.apply(input.start, before);
+  boundary_values.apply(later, change);
+  change.add(-1, before);
+  velocity.add(1 / (later - input.start), change);
 }
 
 }  // namespace
@@ -54,6 +67,7 @@ Solution Solver::in_time(const TimeInput& input, const Observer& observe) {
   options.max_step = input.step;
   options.start_time = input.start;
   options.theta = input.theta;
+  options.spectral_radius = input.spectral_radius;
   options.relative_tolerance = input.tolerance;
   options.absolute_tolerance = input.absolute_tolerance.value_or(input.tolerance);
   options.scale_absolute_tolerance = !input.absolute_tolerance;
@@ -67,6 +81,7 @@ Solution Solver::in_time(const TimeInput& input, const Observer& observe) {
   const bool is_second_order = problem_.is_elasticity;
   Vector<double> velocity =
       nodal_values(equation_, problem_.initial, "initial_velocity", input.start);
+  if (is_second_order) set_boundary_velocity(equation_, boundary_values, input, velocity);
   Vector<double> last = is_second_order ? Vector<double>() : u.clone();
   const auto take_quotient = [&](double time, const Vector<double>& state) {
     velocity.copy_from(state);

@@ -9,7 +9,7 @@ namespace sumac::cli {
 template <class T>
 Kokkos::View<T*, MemorySpace> to_device(const std::vector<T>& values) {
   using OnHost = Kokkos::View<const T*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
-  const Kokkos::View<T*, MemorySpace> copy("code", values.size());
+  Kokkos::View<T*, MemorySpace> copy("code", values.size());
   Kokkos::deep_copy(copy, OnHost(values.data(), values.size()));
   return copy;
 }
