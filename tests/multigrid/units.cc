@@ -67,8 +67,8 @@ Mesh<dim> in_units(Mesh<dim> mesh, const Units& units) {
 }
 
 template <int dim>
-std::vector<double> norms(const FunctionSpace<dim>& space, const Vector<double>& u,
-                          const Units& units) {
+std::vector<double> norms_in_units(const FunctionSpace<dim>& space, const Vector<double>& u,
+                                   const Units& units) {
   const double unit = units.solution * std::pow(units.length, 0.5 * dim);
   return {l2_norm(space, u) / unit, h1_seminorm(space, u) * units.length / unit};
 }
@@ -85,7 +85,7 @@ Outcome solve_linear(const FunctionSpace<dim>& space, const Units& units, const 
   cg.rule.max_iterations = 100;
   const auto result = cg.solve(A, u, b, preconditioner);
   EXPECT_TRUE(result.converged()) << result.message();
-  return {norms(space, u, units), result.iterations};
+  return {norms_in_units(space, u, units), result.iterations};
 }
 
 template <class Element, class... Forms>
@@ -269,7 +269,7 @@ TEST(Units, DoNotMatterToNewton) {
     gmres.flexible = true;
     const auto result = Newton(gmres).solve(problem, u);
     EXPECT_TRUE(result.converged()) << result.message();
-    return Outcome{norms(matrix_free.space(), u, units), result.linear_iterations};
+    return Outcome{norms_in_units(matrix_free.space(), u, units), result.linear_iterations};
   });
 }
 
@@ -284,7 +284,7 @@ TEST(Units, DoNotMatterInTime) {
     const auto result =
         TimeStepper(problem, {TimeScheme::backward_euler, step}, gmres).advance(u, 2 * step);
     EXPECT_EQ(result.failure, "");
-    return Outcome{norms(matrix_free.space(), u, units), result.linear_iterations};
+    return Outcome{norms_in_units(matrix_free.space(), u, units), result.linear_iterations};
   });
 }
 
@@ -303,11 +303,11 @@ TEST(Units, DoNotMatterToEigenvalues) {
 
 TEST(Units, NormsHoldWhereSquaresLeaveTheRangeOfDouble) {
   const FunctionSpace<2> space(ladder_mesh<2>("curved"), 2);
-  const auto expected = norms(space, noise<double>(space), {});
+  const auto expected = norms_in_units(space, noise<double>(space), {});
   for (const double size : {1e-200, 1e200}) {
     auto u = noise<double>(space);
     u.scale(size);
-    const auto found = norms(space, u, {1, 1, size});
+    const auto found = norms_in_units(space, u, {1, 1, size});
     for (const int i : {0, 1}) EXPECT_NEAR(found[i] / expected[i], 1, 1e-13) << size;
   }
 }

@@ -138,8 +138,10 @@ struct Simd {
   }
 };
 
+namespace detail {
 template <class T>
-inline constexpr bool detail::is_pack<Simd<T>> = true;
+inline constexpr bool is_pack<Simd<T>> = true;
+}
 
 /// `condition ? a : b`, lane by lane.
 template <class T>

@@ -131,10 +131,12 @@ class Team {
     if constexpr (on_gpu) {
       if ((n_u == n || u_ < n_u) && (n_v == n || v_ < n_v)) visit(u_, v_);
     } else {
+      // NOLINTBEGIN(bugprone-branch-clone)
       SUMAC_UNROLL_ON_GPU
       for (int v = 0; v < (dim > 2 ? n_v : 1); ++v) {
         SUMAC_UNROLL_ON_GPU
         for (int u = 0; u < (dim > 1 ? n_u : 1); ++u) {
+          // NOLINTEND(bugprone-branch-clone)
           prefetcher_.step();
           visit(u, v);
         }
