@@ -32,10 +32,10 @@ class LoadTerm final : public Term<double> {
 std::size_t batches_in_law_buffer(const Domain<double>& domain, int n_entries) {
   const std::size_t n_threads = on_gpu ? 1 : ExecutionSpace().concurrency();
   std::size_t n_batches = batches_in_buffer(domain, n_entries);
-  if (n_threads == 1) return n_batches;
   for (const auto& color : domain.colors)
-    n_batches = std::max(
-        n_batches, std::min<std::size_t>(n_threads * color.batches_per_chunk, color.n_batches));
+    if (n_threads > 1)
+      n_batches = std::max(
+          n_batches, std::min<std::size_t>(n_threads * color.batches_per_chunk, color.n_batches));
   return n_batches;
 }
 
