@@ -40,16 +40,17 @@ struct QuantityKernel {
     for (int k = 0; k < n_entries; ++k) results[offset(site, n_entries, k)] = flat(k, result);
   }
 
-  SUMAC_FUNCTION void read_field(const Site& site, U& u, Gradient& grad_u) const {
+  SUMAC_FUNCTION void read_field(const Site& site, U& u, [[maybe_unused]] Gradient& grad_u) const {
     constexpr auto entries = buffer_entries(dim, n_components, kind);
     SUMAC_UNROLL
     for (int k = 0; k < n_components; ++k) flat(k, u) = site[entries.value + k];
-    if (!needs_gradient) return;
-    SUMAC_UNROLL
-    for (int k = 0; k < n_components * dim; ++k)
-      flat(k, grad_u) = offers_gradients(kind)
-                            ? site[entries.gradient + k]
-                            : face_gradients[offset(site, n_components * dim, k)];
+    if constexpr (needs_gradient) {
+      SUMAC_UNROLL
+      for (int k = 0; k < n_components * dim; ++k)
+        flat(k, grad_u) = offers_gradients(kind)
+                              ? site[entries.gradient + k]
+                              : face_gradients[offset(site, n_components * dim, k)];
+    }
   }
 
   SUMAC_FUNCTION std::size_t offset(const Site& site, int per_point, int entry) const {
