@@ -5,7 +5,7 @@
 namespace sumac::detail {
 
 DirichletDofs::DirichletDofs(const SpaceArrays& space, const BoundaryGroups& groups,
-                             const std::vector<int>& components)
+                             const std::vector<int>& components, bool needs_coordinates)
     : index_map(space.index_map) {
   std::vector<bool> is_chosen(space.n_components, components.empty());
   for (const int c : components) {
@@ -17,9 +17,10 @@ DirichletDofs::DirichletDofs(const SpaceArrays& space, const BoundaryGroups& gro
   const auto is_other = [&](LocalIndex dof) { return !is_chosen[dof % space.n_components]; };
   found.erase(std::remove_if(found.begin(), found.end(), is_other), found.end());
   require_dirichlet_dofs(space, groups, found.size());
+  dofs = upload("dirichlet dofs", found);
+  if (!needs_coordinates) return;
   std::vector<LocalIndex> nodes = found;
   for (LocalIndex& node : nodes) node /= space.n_components;
-  dofs = upload("dirichlet dofs", found);
   coordinates = OwnedNodes(space).coordinates(nodes);
 }
 

@@ -77,6 +77,7 @@ TEST(Quantity, RefusesAResultThatDoesNotFit) {
   EXPECT_THAT(message_of<UsageError>(
                   [&] { evaluate(Boundary(cells), position, cells.create_point_data(2)); }),
               HasSubstr("another MatrixFree or Boundary"));
+  if (on_gpu) return;  // A GPU ends the program with the next message.
   EXPECT_THAT(message_of<UsageError>([&] { integral(cells, quantity(RampQuantity{}, 1)); }),
               HasSubstr("not given"));
 }

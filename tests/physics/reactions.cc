@@ -23,12 +23,14 @@ TEST(Reactions, ABarThatIsPulledResistsWithItsStiffness) {
   auto u = matrix_free.create_vector();
   DirichletData pull;
   pull.add(space, {"xmax"}, Stretch{}, {0});
+  pull.add(space, {"ymin"}, Point<2>{9, 0.5}, {1});
   pull.apply(2, u);
   EXPECT_THROW(pull.add(space, {"xmax"}, Stretch{}, {2}), UsageError);
 
   NonlinearProblem problem(WithoutPreconditioner(), matrix_free, elasticity(lame(5, 0)));
   CG cg({1e-13});
   Newton(cg, {1e-12}).solve(problem, u).require_success();
+  EXPECT_NEAR(u.max_norm(), 0.5, 1e-10);
   // The modulus, times the strain, times the height.
   EXPECT_NEAR(problem.reaction({"xmax"}, u)[0], 5 * 0.1 * 3, 1e-10);
   EXPECT_NEAR(problem.reaction({"xmin"}, u)[0], -5 * 0.1 * 3, 1e-10);

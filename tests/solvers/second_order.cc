@@ -284,7 +284,7 @@ TEST(SecondOrderInTime, RefusesALeapfrogStepBeyondTheStabilityLimit) {
   TimeStepper stepper(chain, {TimeScheme::leapfrog, 0.02001});
   EXPECT_NEAR(stepper.stability_limit(chain.u), 0.02, 4e-5);
   const TimeResult result = stepper.advance(chain.u, chain.velocity, 0.2001);
-  EXPECT_THAT(result.failure, ::testing::ContainsRegex("limit.* 0\\.02 .*generalized_alpha"));
+  EXPECT_THAT(result.failure, ::testing::ContainsRegex("limit.* 0\\.02 .*generalized alpha"));
   EXPECT_EQ(result.steps, 0);
   TimeStepper(chain, {TimeScheme::leapfrog, 0.0199})
       .advance(chain.u, chain.velocity, 19.9)

@@ -9,16 +9,19 @@
 namespace sumac {
 namespace detail {
 
-/// Owned Dirichlet DoFs on the device, with their coordinates as [DoF][dim].
+/// Owned Dirichlet DoFs on the device, with their coordinates as [DoF][dim] if those are needed.
 struct DirichletDofs {
   /// Collective. Those on `groups`, or all if none is named, and likewise of `components`.
   DirichletDofs(const SpaceArrays& space, const BoundaryGroups& groups,
-                const std::vector<int>& components);
+                const std::vector<int>& components, bool needs_coordinates);
 
   std::shared_ptr<const IndexMap> index_map;
   DeviceArray<LocalIndex> dofs;
   DeviceArray<double> coordinates;
 };
+
+template <class Function>
+inline constexpr bool is_constant_value = std::is_arithmetic_v<Function> || is_tensor<Function>;
 
 template <int dim, class Function>
 struct WriteDirichletValue {
@@ -28,10 +31,18 @@ struct WriteDirichletValue {
   const double* coordinates;
   double* u;
 
+  SUMAC_FUNCTION auto value_at([[maybe_unused]] std::size_t i) const {
+    if constexpr (is_constant_value<Function>) {
+      return function;
+    } else {
+      Point<dim> x;
+      for (int d = 0; d < dim; ++d) x[d] = coordinates[i * dim + d];
+      return function(x, time);
+    }
+  }
+
   SUMAC_FUNCTION void operator()(std::size_t i) const {
-    Point<dim> x;
-    for (int d = 0; d < dim; ++d) x[d] = coordinates[i * dim + d];
-    const auto value = function(x, time);
+    const auto value = value_at(i);
     using Value = std::decay_t<decltype(value)>;
     if constexpr (is_tensor<Value>)
       u[dofs[i]] = value[dofs[i] % n_numbers<Value>];
@@ -56,12 +67,14 @@ class DirichletData {
   template <int dim, class Function>
   void add(const FunctionSpace<dim>& space, const BoundaryGroups& groups, const Function& function,
            const std::vector<int>& components = {}) {
-    static_assert(is_device_copyable<Function>::value && std::is_class_v<Function>,
+    static_assert(is_device_copyable<Function>::value &&
+                      (std::is_class_v<Function> || std::is_arithmetic_v<Function>),
                   "sumac: Dirichlet data is copied to the device, so it must be a struct with a "
                   "SUMAC_FUNCTION call operator, and cannot hold a host container.");
-    using Value = std::invoke_result_t<const Function&, Point<dim>, double>;
+    using Value = decltype(std::declval<detail::WriteDirichletValue<dim, Function>>().value_at(0));
     detail::require_components(*space.arrays(), detail::n_numbers<Value>, 1);
-    const detail::DirichletDofs part(*space.arrays(), groups, components);
+    const detail::DirichletDofs part(*space.arrays(), groups, components,
+                                     !detail::is_constant_value<Function>);
     parts_.emplace_back([part, function](double time, Vector<double>& u) {
       u.require_layout(*part.index_map, "The vector for the Dirichlet data");
       detail::for_each_entry(

@@ -6,31 +6,38 @@
 namespace sumac::cli {
 namespace {
 
-/// A function for each component, or `constant` where it has no code.
+/// A function for each component, or a constant where it has no code.
 template <int n_components>
 struct PatchValues {
   FormulaFunction functions[3];
-  double constant;
+  double constants[3];
 
   template <int dim>
   SUMAC_FUNCTION Tensor<double, n_components> operator()(const Point<dim>& x, double time) const {
     Tensor<double, n_components> values;
     for (int c = 0; c < n_components; ++c)
-      values[c] = functions[c].code ? functions[c](x, time) : constant;
+      values[c] = functions[c].code ? functions[c](x, time) : constants[c];
     return values;
   }
 };
 
+/// Where no component has a function, the library needs no coordinates.
 void add_patch(DirichletData& data, const Equation& equation, const Patch& patch,
-               const std::array<FormulaFunction, 3>& functions, double constant) {
+               const std::array<FormulaFunction, 3>& functions, const Point<3>& constants) {
   std::vector<int> components;
   for (int c = 0; c < equation.layout.n_components; ++c)
     if (!patch.input->is_free[c]) components.push_back(c);
   if (components.empty()) return;
   std::visit(
       [&](const auto& cells) {
-        const PatchValues<ElementOf<decltype(cells)>::n_components> values{
-            {functions[0], functions[1], functions[2]}, constant};
+        constexpr int n = ElementOf<decltype(cells)>::n_components;
+        if (functions[0].code || functions[1].code || functions[2].code) {
+          const PatchValues<n> values{{functions[0], functions[1], functions[2]},
+                                      {constants[0], constants[1], constants[2]}};
+          return data.add(cells.space(), patch.where, values, components);
+        }
+        Tensor<double, n> values;
+        std::copy_n(constants.entries, n, values.entries);
         data.add(cells.space(), patch.where, values, components);
       },
       equation.cells);
@@ -56,7 +63,7 @@ Vector<double> nodal_values(const Equation& equation, const Formulas& formulas,
 
 DirichletData marker_of(const Equation& equation, const Patch& patch) {
   DirichletData marker;
-  add_patch(marker, equation, patch, {}, 1);
+  add_patch(marker, equation, patch, {}, {1, 1, 1});
   return marker;
 }
 
@@ -66,13 +73,18 @@ BoundaryValues::BoundaryValues(const Equation& equation) {
   for (const Patch& patch : layout.patches) {
     if (!patch.input->is_dirichlet) continue;
     std::array<FormulaFunction, 3> functions{};
+    Point<3> constants{};
     for (int c = 0; c < layout.n_components; ++c) {
       const auto found = patch.input->data.find(layout.problem.key("value", c));
       if (found == patch.input->data.end()) continue;
-      functions[c] = formulas_.emplace_back(found->second, layout.dim).function();
-      uses_time_ |= found->second.expression.uses(variable_t);
+      const Expression& expression = found->second.expression;
+      if (expression.is_constant() && std::isfinite(expression()))
+        constants[c] = expression();
+      else
+        functions[c] = formulas_.emplace_back(found->second, layout.dim).function();
+      uses_time_ |= expression.uses(variable_t);
     }
-    add_patch(uses_time_ ? changing_ : fixed_, equation, patch, functions, 0);
+    add_patch(uses_time_ ? changing_ : fixed_, equation, patch, functions, constants);
   }
 }
 
