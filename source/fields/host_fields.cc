@@ -39,21 +39,22 @@ std::vector<LocalIndex> flagged_dofs(const SpaceArrays& space,
 
 std::vector<LocalIndex> owned_dirichlet_dofs(const SpaceArrays& space,
                                              const BoundaryGroups& groups) {
-  std::vector<LocalIndex> dofs = flagged_dofs(space, space.is_dirichlet);
-  const bool starts_from_all = groups.names().empty();
-  if (starts_from_all && groups.excluded().empty()) return dofs;
   const auto dofs_in = [&](const BoundaryGroups& some) {
     return dofs_at(space, places_in(*space.mesh, space.n_components, some));
   };
-  const auto is_listed = dofs_in(groups);
-  // All Dirichlet DoFs include those of node groups, which the remaining faces do not list.
-  const auto is_excluded =
-      starts_from_all ? dofs_in(groups.excluded()) : std::vector<std::uint8_t>();
-  const auto is_left_out = [&](LocalIndex dof) {
-    return !is_listed[dof] && (!starts_from_all || is_excluded[dof]);
+  const auto without = [](std::vector<LocalIndex> dofs, const auto& is_left_out) {
+    dofs.erase(std::remove_if(dofs.begin(), dofs.end(), is_left_out), dofs.end());
+    return dofs;
   };
-  dofs.erase(std::remove_if(dofs.begin(), dofs.end(), is_left_out), dofs.end());
-  return dofs;
+  if (!groups.names().empty())
+    return without(flagged_dofs(space, dofs_in(groups)),
+                   [&](LocalIndex dof) { return !space.is_dirichlet[dof]; });
+  if (groups.excluded().empty()) return flagged_dofs(space, space.is_dirichlet);
+  // All Dirichlet DoFs include those of node groups, which the remaining faces do not list.
+  const auto is_listed = dofs_in(groups);
+  const auto is_excluded = dofs_in(groups.excluded());
+  return without(flagged_dofs(space, space.is_dirichlet),
+                 [&](LocalIndex dof) { return !is_listed[dof] && is_excluded[dof]; });
 }
 
 std::vector<double> to_local_values(const SpaceArrays& space, std::vector<double> owned_values) {

@@ -63,7 +63,7 @@ class DirichletData {
   ///     SUMAC_FUNCTION double operator()(const Point<dim>& x, double time) const;
   ///
   /// For a vector field it returns a `Tensor` of all components, of which it sets `components`, or
-  /// by default all.
+  /// by default all. A number or a `Tensor` may stand in its place.
   template <int dim, class Function>
   void add(const FunctionSpace<dim>& space, const BoundaryGroups& groups, const Function& function,
            const std::vector<int>& components = {}) {
