@@ -64,7 +64,6 @@ class StageSolver {
   std::optional<OperatorRef<double>> jacobian_;
   double shift_of_jacobian_ = 0;
   bool has_row_sizes_ = false;
-  /// Whether a linearization has been found to hold the same M as `TimeProblem::mass`.
   std::optional<PreconditionerRef<double>> preconditioner_;
   double shift_of_preconditioner_ = 0;
   /// Those of the first Newton solve with the present preconditioner.
