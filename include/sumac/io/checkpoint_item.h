@@ -1,0 +1,54 @@
+#pragma once
+
+#include "sumac/io/detail/checkpoint_content.h"
+#include "sumac/space/function_space.h"
+
+namespace sumac {
+
+/// Something to save or to load, under a name. An item refers to its object, so one list of them
+/// serves both ways. Constants and temporaries can only be saved.
+class CheckpointItem {
+ public:
+  /// A `Vector` on a space.
+  template <int dim, class V, class Number = typename std::decay_t<V>::value_type>
+  CheckpointItem(std::string name, const FunctionSpace<dim>& space, V&& vector)
+      : name_(std::move(name)),
+        content_(detail::FieldContent<Number>{
+            space.arrays(), detail::Referent<Vector<Number>>(std::forward<V>(vector))}) {}
+
+  /// The state of a `TimeStepper` or a `NonlinearProblem`, whose solution lies in `space`. Saving
+  /// renews its preconditioner, as loading does.
+  template <int dim, class Solver, class = decltype(std::declval<Solver&>().save_state())>
+  CheckpointItem(std::string name, const FunctionSpace<dim>& space, Solver& solver)
+      : name_(std::move(name)),
+        content_(detail::SolverContent{
+            space.arrays(), [&solver] { return solver.save_state(); },
+            [&solver](detail::SolverState state) { solver.restore_state(std::move(state)); }}) {}
+
+  /// The `PointData` of a `MatrixFree` or a `Boundary`.
+  template <class Number>
+  CheckpointItem(std::string name, const PointData<Number>& data)
+      : name_(std::move(name)), content_(data) {}
+
+  /// A number, a `std::vector<double>` or a `std::string`. Rank 0's is saved, and all ranks load
+  /// it.
+  template <class Value, class T = std::decay_t<Value>,
+            class = std::enable_if_t<std::is_arithmetic_v<T> || std::is_same_v<T, std::string> ||
+                                     std::is_same_v<T, std::vector<double>>>>
+  CheckpointItem(std::string name, Value&& value)
+      : name_(std::move(name)),
+        content_(
+            std::conditional_t<std::is_arithmetic_v<T>, detail::NumberContent, detail::Referent<T>>(
+                detail::Referent<T>(std::forward<Value>(value)))) {}
+
+  /// \cond INTERNAL
+  const std::string& name() const { return name_; }
+  const detail::CheckpointContent& content() const { return content_; }
+  /// \endcond
+
+ private:
+  std::string name_;
+  detail::CheckpointContent content_;
+};
+
+}  // namespace sumac
