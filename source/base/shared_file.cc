@@ -1,11 +1,9 @@
 #include "shared_file.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cerrno>
 #include <cstring>
 #include <memory>
@@ -14,12 +12,9 @@
 #include "exchange.h"
 #include "paths.h"
 #include "sumac/base/error.h"
-#include "sumac/base/shutdown.h"
 
 namespace sumac::detail {
 namespace {
-
-std::atomic<const char*> unfinished_file = nullptr;
 
 /// An empty message marks the end. Synchronous sends keep the messages from piling up on rank 0.
 void send_to_root(std::size_t n_chunks, const SharedFile::Chunk& chunk, MPI_Comm comm) {
@@ -51,21 +46,14 @@ std::string read_file(const std::string& path) {
 SharedFile::SharedFile(std::string path, MPI_Comm comm) : path_(std::move(path)), comm_(comm) {
   mpi::fail_together(comm, [&] {
     if (mpi::rank(comm) != 0) return;
-    target_ = writable_target(path_);
-    pending_profile().keep_off(target_);
-    draft_ = draft_name(target_);
-    unfinished_file = draft_.c_str();
-    file_ = std::fopen(draft_.c_str(), "wb");
-    if (file_) return;
-    unfinished_file = nullptr;
-    refuse_to_write(path_, std::strerror(errno));
+    draft_.emplace(path_);
+    file_ = std::fopen(draft_->name().c_str(), "wb");
+    if (!file_) refuse_to_write(path_, std::strerror(errno));
   });
 }
 
 SharedFile::~SharedFile() {
   if (file_) std::fclose(file_);
-  if (!draft_.empty()) std::remove(draft_.c_str());
-  unfinished_file = nullptr;
 }
 
 void SharedFile::append_once(std::string_view bytes) {
@@ -95,16 +83,10 @@ void SharedFile::commit() {
   mpi::fail_together(comm_, [&] {
     if (!file_) return;
     if (first_error_ != 0) refuse_to_write(path_, std::strerror(first_error_));
-    if (std::fclose(std::exchange(file_, nullptr)) != 0 ||
-        std::rename(draft_.c_str(), target_.c_str()) != 0)
+    if (std::fclose(std::exchange(file_, nullptr)) != 0)
       refuse_to_write(path_, std::strerror(errno));
-    unfinished_file = nullptr;
-    draft_.clear();
+    draft_->commit();
   });
 }
 
 }  // namespace sumac::detail
-
-void sumac::remove_unfinished_file() {
-  if (const char* draft = detail::unfinished_file) unlink(draft);
-}

@@ -4,8 +4,11 @@
 
 #include <cstdio>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "draft.h"
 
 namespace sumac::detail {
 
@@ -34,8 +37,7 @@ class SharedFile {
  private:
   std::string path_;
   MPI_Comm comm_;
-  std::string target_;  ///< `path_` with links followed.
-  std::string draft_;
+  std::optional<Draft> draft_;
   std::FILE* file_ = nullptr;
   int first_error_ = 0;
 };

@@ -168,7 +168,8 @@ void write_grid(const std::string& path, const std::shared_ptr<const SpaceArrays
 
 template <int dim>
 void write_vtu(const std::string& path, const Mesh<dim>& mesh,
-               const std::vector<NamedField>& fields, std::optional<double> time) {
+               const std::vector<NamedField>& fields, std::optional<double> time,
+               const VtuOptions& /*options*/) {
   const LogEvent event("output");
   mpi::fail_together(mesh.communicator(), [&] { check_fields(*mesh.arrays(), fields); });
   int order = mesh.arrays()->mapping_degree;
@@ -183,8 +184,8 @@ void write_vtu(const std::string& path, const Mesh<dim>& mesh,
 }
 
 template void write_vtu(const std::string&, const Mesh<2>&, const std::vector<NamedField>&,
-                        std::optional<double>);
+                        std::optional<double>, const VtuOptions&);
 template void write_vtu(const std::string&, const Mesh<3>&, const std::vector<NamedField>&,
-                        std::optional<double>);
+                        std::optional<double>, const VtuOptions&);
 
 }  // namespace sumac::detail

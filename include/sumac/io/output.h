@@ -2,6 +2,7 @@
 
 #include "sumac/fields/detail/field.h"
 #include "sumac/io/detail/vtu.h"
+#include "sumac/io/vtu_options.h"
 
 namespace sumac {
 
@@ -20,8 +21,9 @@ struct OutputField : detail::NamedField {
 /// only rank 0 needs to reach it. Collective.
 template <int dim>
 void write_vtu(const std::string& path, const Mesh<dim>& mesh,
-               const std::vector<OutputField>& fields = {}) {
-  detail::write_vtu(path, mesh, std::vector<detail::NamedField>(fields.begin(), fields.end()));
+               const std::vector<OutputField>& fields = {}, const VtuOptions& options = {}) {
+  detail::write_vtu(path, mesh, std::vector<detail::NamedField>(fields.begin(), fields.end()), {},
+                    options);
 }
 
 }  // namespace sumac

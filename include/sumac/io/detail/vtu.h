@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "sumac/io/vtu_options.h"
 #include "sumac/linalg/vector.h"
 #include "sumac/mesh/mesh.h"
 #include "sumac/space/detail/space_arrays.h"
@@ -23,6 +24,7 @@ struct NamedField {
 /// not at all, and only rank 0 needs to reach it.
 template <int dim>
 void write_vtu(const std::string& path, const Mesh<dim>& mesh,
-               const std::vector<NamedField>& fields, std::optional<double> time = {});
+               const std::vector<NamedField>& fields, std::optional<double> time = {},
+               const VtuOptions& options = {});
 
 }  // namespace sumac::detail
