@@ -1,1 +1,2 @@
-sumac_sources(sumac problems known_solutions.cc projection.cc target_basis.cc transient_mass.cc)
+sumac_sources(sumac problems
+              known_solutions.cc nonlinear_problem.cc projection.cc target_basis.cc transient_mass.cc)

@@ -1,5 +1,7 @@
 #include "sumac/problems/detail/known_solutions.h"
 
+#include "../solvers/saved_state.h"
+
 namespace sumac::detail {
 namespace {
 
@@ -34,6 +36,22 @@ const Vector<double>* KnownSolutions::origin_of(const Vector<double>& u, Vector<
     if (work.max_norm() == 0) return known;
   }
   return nullptr;
+}
+
+void KnownSolutions::save(SolverState& state) {
+  if (has_committed() && latest_.index_map()) {
+    // After a commit the two are the same, and one is enough.
+    Vector<double> difference = latest_.clone();
+    difference.add(-1, committed_);
+    if (difference.max_norm() == 0) latest_ = Vector<double>();
+  }
+  if (has_committed()) state.vectors["committed_solution"] = committed_.clone();
+  if (latest_.index_map()) state.vectors["latest_solution"] = latest_.clone();
+}
+
+void KnownSolutions::restore(SavedState& state) {
+  committed_ = state.take_vector("committed_solution");
+  latest_ = state.take_vector("latest_solution");
 }
 
 }  // namespace sumac::detail

@@ -9,8 +9,8 @@
 namespace sumac::detail {
 namespace {
 
-/// `work_mass` is M u at the start of the step, and `work_old_state` is u a step before that.
-enum Work { work_state, work_known, work_mass, work_old_state, work_first_slope };
+/// `work_mass` is M u at the start of the step.
+enum Work { work_state, work_known, work_mass, work_first_slope };
 
 /// BDF2 is stable while each step is less than 1 + sqrt(2) times the one before.
 constexpr double max_bdf2_ratio = 2.1;
@@ -55,17 +55,43 @@ void FirstOrderStep::resume(double /*time*/, const Vector<double>& u,
   has_first_slope_ = false;  // The user may have changed F.
   has_dependent_nodes_ = has_dependent_nodes(u);
   if (options_.scale_absolute_tolerance) largest_size_ = std::max(largest_size_, u.max_norm());
-  if (options_.scheme != TimeScheme::bdf2 || !last_length_) return;
+  if (options_.scheme != TimeScheme::bdf2) return;
+  if (!has_layout_of(old_state_, u)) {
+    old_state_ = Vector<double>(u.index_map());
+    last_length_.reset();
+  }
+  if (last_length_ && !continues_history(u)) last_length_.reset();
+  checksum_.reset();
+  work_[work_state].copy_from(u);
+}
+
+bool FirstOrderStep::continues_history(const Vector<double>& u) {
+  if (checksum_) return *checksum_ == checksum(u);
   Vector<double>& change = work_[work_state];
   change.add(-1, u);
-  if (change.max_norm() != 0) last_length_.reset();
-  change.copy_from(u);
+  return change.max_norm() == 0;
+}
+
+void FirstOrderStep::save(SolverState& state) {
+  state.numbers["largest_magnitude"] = largest_size_;
+  if (!has_history()) return;
+  if (!checksum_) checksum_ = checksum(work_[work_state]);
+  state.numbers["checksum"] = static_cast<double>(*checksum_);
+  state.vectors["previous_solution"] = old_state_.clone();
+}
+
+void FirstOrderStep::restore(SavedState& state) {
+  largest_size_ = state.optional_number("largest_magnitude", 0).value_or(0);
+  if (options_.scheme != TimeScheme::bdf2) return;
+  old_state_ = state.take_vector("previous_solution");
+  if (!old_state_.index_map()) return;
+  last_length_ = state.number("last_step", least_positive);
+  checksum_ = state.count("checksum");
 }
 
 void FirstOrderStep::attempt(const Vector<double>& u, const Interval& interval) {
   try {
-    if (options_.scheme == TimeScheme::bdf2 && last_length_ &&
-        interval.length <= max_bdf2_ratio * *last_length_)
+    if (has_history() && interval.length <= max_bdf2_ratio * *last_length_)
       bdf2(u, interval);
     else
       runge_kutta(u, interval);
@@ -80,8 +106,8 @@ void FirstOrderStep::attempt(const Vector<double>& u, const Interval& interval) 
 }
 
 double FirstOrderStep::error(const Vector<double>& u, const Interval& interval) {
-  // No explicit scheme reads an old state, so its vector is free.
-  Vector<double>& difference = work_[work_old_state];
+  // The stages are done, so the vector for M u is free.
+  Vector<double>& difference = work_[work_mass];
   Vector<double>& load = work_[work_known];
   load.fill(0);
   add_slopes(load, interval.length, tableau_.n_stages(),
@@ -97,7 +123,7 @@ double FirstOrderStep::error(const Vector<double>& u, const Interval& interval) 
 const Vector<double>& FirstOrderStep::attempted() { return work_[work_state]; }
 
 void FirstOrderStep::accept(Vector<double>& u, const Interval& interval) {
-  if (options_.scheme == TimeScheme::bdf2) work_[work_old_state].copy_from(u);
+  if (options_.scheme == TimeScheme::bdf2) old_state_.copy_from(u);
   u.copy_from(work_[work_state]);
   last_length_ = interval.length;
   largest_size_ = std::max(largest_size_, attempted_size_);
@@ -158,7 +184,7 @@ void FirstOrderStep::bdf2(const Vector<double>& u, const Interval& interval) {
   Vector<double>& known = work_[work_known];
   // Both states meet the present M, as a capacity may have changed since the last step.
   state.copy_from(u);
-  state.scale_and_add(1 + of_old, -of_old, work_[work_old_state]);
+  state.scale_and_add(1 + of_old, -of_old, old_state_);
   problem_.mass(known, state);
   state.copy_from(u);
   stages_.solve(state, interval.end, interval.length * (1 + ratio) / (1 + 2 * ratio), known);

@@ -23,7 +23,14 @@ class FirstOrderStep final : public Step {
   const Vector<double>& attempted() override;
   void accept(Vector<double>& u, const Interval& interval) override;
 
+  void renew_solver() override { stages_.renew(); }
+  void save(SolverState& state) override;
+  void restore(SavedState& state) override;
+
  private:
+  bool has_history() const { return options_.scheme == TimeScheme::bdf2 && last_length_; }
+  /// Whether `u` is what the last accepted step gave.
+  bool continues_history(const Vector<double>& u);
   void runge_kutta(const Vector<double>& u, const Interval& interval);
   void bdf2(const Vector<double>& u, const Interval& interval);
   Vector<double>& slope(std::size_t stage);
@@ -42,6 +49,10 @@ class FirstOrderStep final : public Step {
 
   /// The length of the step that led to the present state, if that is known.
   std::optional<double> last_length_;
+  /// For BDF2, the state before that step.
+  Vector<double> old_state_;
+  /// That of the present state, from `save` or `restore` until the next `resume`.
+  std::optional<std::int64_t> checksum_;
   /// Whether F of the first stage is at hand, from a rejected step or from the last stage before.
   bool has_first_slope_ = false;
   bool has_dependent_nodes_ = false;

@@ -65,17 +65,56 @@ StableReach SecondOrderStep::stable_reach() const {
 
 void SecondOrderStep::resume(double time, const Vector<double>& u, Vector<double>* velocity) {
   work_.use(u.index_map());
-  if (!motion_ || motion_->index_map() != u.index_map()) {
+  if (!motion_ || motion_->index_map() != u.index_map())
     motion_.emplace(problem_, stages_, options_.start_time, u);
-    last_length_.reset();
-  }
-  if (!is_explicit() && last_length_ &&
-      (max_distance(work_[new_state], u) > 0 || max_distance(work_[new_velocity], *velocity) > 0))
-    last_length_.reset();
+  if (!is_explicit()) check_history(u, *velocity);
   work_[new_state].copy_from(u);
   velocity_ = velocity;
   time_ = time;
   has_acceleration_ = is_acceleration_imposed_ = false;  // The user may have changed F.
+}
+
+void SecondOrderStep::check_history(const Vector<double>& u, const Vector<double>& velocity) {
+  const auto is_same_state = [&] {
+    if (checksum_) return *checksum_ == checksum(u) + checksum(velocity);
+    return max_distance(work_[new_state], u) == 0 &&
+           max_distance(work_[new_velocity], velocity) == 0;
+  };
+  if (!has_layout_of(velocity_lag_, u) || !has_layout_of(acceleration_lag_, u)) {
+    velocity_lag_ = Vector<double>(u.index_map());
+    acceleration_lag_ = Vector<double>(u.index_map());
+    last_length_.reset();
+  } else if (!last_length_ || !is_same_state()) {
+    velocity_lag_.fill(0);
+    acceleration_lag_.fill(0);
+    last_length_.reset();
+  }
+  checksum_.reset();
+  work_[new_velocity].copy_from(velocity);
+}
+
+// The acceleration is left out, since `resume` has it computed from F again.
+void SecondOrderStep::save(SolverState& state) {
+  state.numbers["start_time"] = options_.start_time;
+  state.numbers["longest_step"] = longest_length_;
+  if (is_explicit() || !last_length_) return;
+  if (!checksum_) checksum_ = checksum(work_[new_state]) + checksum(work_[new_velocity]);
+  state.numbers["checksum"] = static_cast<double>(*checksum_);
+  state.vectors["velocity_lag"] = velocity_lag_.clone();
+  state.vectors["acceleration_lag"] = acceleration_lag_.clone();
+}
+
+void SecondOrderStep::restore(SavedState& state) {
+  options_.start_time = state.number("start_time");
+  longest_length_ = state.optional_number("longest_step", 0).value_or(0);
+  if (const auto length = state.optional_number("last_step", least_positive))
+    span_ = difference_span(*length);
+  if (is_explicit()) return;
+  velocity_lag_ = state.take_vector("velocity_lag");
+  acceleration_lag_ = state.take_vector("acceleration_lag");
+  if (!velocity_lag_.index_map() || !acceleration_lag_.index_map()) return;
+  last_length_ = state.number("last_step", least_positive);
+  checksum_ = state.count("checksum");
 }
 
 void SecondOrderStep::attempt(const Vector<double>& u, const Interval& interval) {
@@ -98,11 +137,11 @@ void SecondOrderStep::attempt(const Vector<double>& u, const Interval& interval)
 void SecondOrderStep::accept(Vector<double>& u, const Interval& interval) {
   if (!is_explicit()) {
     const AlphaWeights w = alpha_weights(options_.spectral_radius, ratio_to_last(interval));
-    const auto renew = [&](Slot lag, Slot new_rate, const Vector<double>& rate) {
-      set_to_sum(work_[lag], w.memory, work_[lag], w.gain, work_[new_rate], -w.gain, rate);
+    const auto renew = [&](Vector<double>& lag, Slot new_rate, const Vector<double>& rate) {
+      set_to_sum(lag, w.memory, lag, w.gain, work_[new_rate], -w.gain, rate);
     };
-    renew(velocity_lag, new_velocity, *velocity_);
-    renew(acceleration_lag, new_acceleration, work_[present_acceleration]);
+    renew(velocity_lag_, new_velocity, *velocity_);
+    renew(acceleration_lag_, new_acceleration, work_[present_acceleration]);
   }
   u.copy_from(work_[new_state]);
   velocity_->copy_from(work_[new_velocity]);
@@ -147,8 +186,8 @@ void SecondOrderStep::generalized_alpha(const Vector<double>& u, const Interval&
   Vector<double>& known_state = a;
 
   set_to_sum(velocity, 1, *velocity_, h - k, work_[present_acceleration], h * w.lag,
-             work_[acceleration_lag]);
-  set_to_sum(known_state, k, velocity, h - k, *velocity_, h * w.lag, work_[velocity_lag]);
+             acceleration_lag_);
+  set_to_sum(known_state, k, velocity, h - k, *velocity_, h * w.lag, velocity_lag_);
   known_state.add(1, u);
   problem_.mass(work_[load], known_state);
   state.copy_from(u);

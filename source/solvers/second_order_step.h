@@ -22,18 +22,15 @@ class SecondOrderStep final : public Step {
   void accept(Vector<double>& u, const Interval& interval) override;
   const Vector<double>* acceleration() override;
 
- private:
-  /// The lags belong to generalized alpha; see `AlphaWeights`.
-  enum Slot {
-    new_state,
-    new_velocity,
-    new_acceleration,
-    present_acceleration,
-    load,
-    velocity_lag,
-    acceleration_lag
-  };
+  void renew_solver() override { stages_.renew(); }
+  void save(SolverState& state) override;
+  void restore(SavedState& state) override;
 
+ private:
+  enum Slot { new_state, new_velocity, new_acceleration, present_acceleration, load };
+
+  /// Drops the lags of generalized alpha unless the state is what the last accepted step gave.
+  void check_history(const Vector<double>& u, const Vector<double>& velocity);
   void leapfrog(const Vector<double>& u, const Interval& interval);
   void generalized_alpha(const Vector<double>& u, const Interval& interval);
   /// Solves M a = -F(time, u) with zero Dirichlet entries.
@@ -57,6 +54,11 @@ class SecondOrderStep final : public Step {
   bool is_acceleration_imposed_ = false;
   /// The length of the step that led to the present state, if that is known.
   std::optional<double> last_length_;
+  /// The history of generalized alpha; see `AlphaWeights`.
+  Vector<double> velocity_lag_;
+  Vector<double> acceleration_lag_;
+  /// The sum of those of u and the velocity, from `save` or `restore` until the next `resume`.
+  std::optional<std::int64_t> checksum_;
   double longest_length_ = 0;
   double span_;
 };

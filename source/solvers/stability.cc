@@ -105,10 +105,10 @@ double growth_of_powers(const DifferenceQuotient& J, const RoughMassInverse& inv
 }  // namespace
 
 double Stability::estimate(double time, const Vector<double>& u, double step) {
-  steps_at_estimate_ = steps_;
-  has_grown_ = false;
-  limit_ = HUGE_VAL;
-  if (!has_limit()) return limit_;
+  seen_.steps_at_estimate = seen_.steps;
+  seen_.has_grown = false;
+  seen_.limit = HUGE_VAL;
+  if (!has_limit()) return seen_.limit;
 
   const LogEvent event("stability limit");
   work_.use(u.index_map());
@@ -136,10 +136,10 @@ double Stability::estimate(double time, const Vector<double>& u, double step) {
     if (!is_derivative(J, z0, f1, f2)) {
       // In a state that has blown up, F is so large that the distance exceeds u itself.
       const double shorter = 1e-6 * u.max_norm();
-      if (!(shorter > underflow_level && shorter < J.distance)) return limit_;
+      if (!(shorter > underflow_level && shorter < J.distance)) return seen_.limit;
       J.distance = shorter;
       J.vmult(f1, z0);
-      if (!is_derivative(J, z0, f1, f2)) return limit_;
+      if (!is_derivative(J, z0, f1, f2)) return seen_.limit;
     }
     inverse.vmult(z1, f1);
     J.vmult(f2, z1);
@@ -151,39 +151,39 @@ double Stability::estimate(double time, const Vector<double>& u, double step) {
     if (is_symmetric && largest > 0.9 * reach_.for_real) largest = lanczos(n_fine_lanczos_steps);
     const double reach = is_symmetric ? reach_.for_real : reach_.widest;
     if (largest > 0 && std::isfinite(largest))
-      limit_ = step * std::pow(reach / largest, 1.0 / reach_.order);
+      seen_.limit = step * std::pow(reach / largest, 1.0 / reach_.order);
   } catch (const SolverError&) {
-    limit_ = HUGE_VAL;  // The step itself will meet the same fault, and name it.
+    seen_.limit = HUGE_VAL;  // The step itself will meet the same fault, and name it.
   }
-  return limit_;
+  return seen_.limit;
 }
 
 // An unstable mode makes the changes grow. One that has only begun to is caught by an estimate
 // whenever the number of steps has doubled, which costs little in all.
 double Stability::limit_before(const Interval& interval, const Vector<double>& u) {
-  const bool is_due =
-      steps_at_estimate_ < 0 || has_grown_ ||
-      (!problem_.is_linear && steps_ >= std::max<std::int64_t>(2 * steps_at_estimate_, 32));
+  const bool is_due = seen_.steps_at_estimate < 0 || seen_.has_grown ||
+                      (!problem_.is_linear &&
+                       seen_.steps >= std::max<std::int64_t>(2 * seen_.steps_at_estimate, 32));
   // The caller may have changed the problem since a step was refused.
-  const bool would_refuse = interval.length > limit_;
-  return is_due || would_refuse ? estimate(interval.begin, u, interval.length) : limit_;
+  const bool would_refuse = interval.length > seen_.limit;
+  return is_due || would_refuse ? estimate(interval.begin, u, interval.length) : seen_.limit;
 }
 
 void Stability::note_step(double change) {
-  ++steps_;
-  is_speeding_up_ = change > last_change_;
-  last_change_ = change;
-  has_grown_ = calm_change_ > 0 && change > alarm_ * calm_change_;
-  if (has_grown_ || calm_change_ == 0) {
+  ++seen_.steps;
+  seen_.is_speeding_up = change > seen_.last_change;
+  seen_.last_change = change;
+  seen_.has_grown = seen_.calm_change > 0 && change > seen_.alarm * seen_.calm_change;
+  if (seen_.has_grown || seen_.calm_change == 0) {
     // A solution that truly grows must not cost an estimate in each step.
-    alarm_ = has_grown_ ? alarm_ * alarming_growth : alarming_growth;
-    calm_change_ = change;
+    seen_.alarm = seen_.has_grown ? seen_.alarm * alarming_growth : alarming_growth;
+    seen_.calm_change = change;
   }
-  largest_in_window_ = std::max(largest_in_window_, change);
-  if (steps_ % steps_per_window != 0) return;
-  if (steps_ >= steps_at_estimate_ + steps_per_window) alarm_ = alarming_growth;
-  calm_change_ = std::min(calm_change_, largest_in_window_);
-  largest_in_window_ = 0;
+  seen_.largest_in_window = std::max(seen_.largest_in_window, change);
+  if (seen_.steps % steps_per_window != 0) return;
+  if (seen_.steps >= seen_.steps_at_estimate + steps_per_window) seen_.alarm = alarming_growth;
+  seen_.calm_change = std::min(seen_.calm_change, seen_.largest_in_window);
+  seen_.largest_in_window = 0;
 }
 
 }  // namespace sumac::detail

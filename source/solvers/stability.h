@@ -25,31 +25,41 @@ class Stability {
 
   /// Whether the state at the end of a run deserves an estimate of its own.
   bool may_have_changed() const {
-    return has_grown_ ||
-           (!problem_.is_linear && is_speeding_up_ && steps_ >= 2 * steps_at_estimate_);
+    return seen_.has_grown || (!problem_.is_linear && seen_.is_speeding_up &&
+                               seen_.steps >= 2 * seen_.steps_at_estimate);
   }
 
   /// Counts a step, with the largest change of an entry in it.
   void note_step(double change);
 
+  /// Forgets the steps so far, so that the next one has an estimate. `is_review_due` is what
+  /// `may_have_changed` says until then.
+  void restart(bool is_review_due) {
+    seen_ = {};
+    seen_.has_grown = is_review_due;
+  }
+
  private:
+  struct Observations {
+    double limit = HUGE_VAL;
+    std::int64_t steps = 0;
+    std::int64_t steps_at_estimate = -1;
+    /// An oscillation passes through small changes, so they count by the largest in a window of
+    /// steps.
+    double largest_in_window = 0;
+    /// The least of those since the estimate. A change of `alarm` times that calls for a new one.
+    double calm_change = 0;
+    double alarm = 0;
+    bool has_grown = false;
+    double last_change = 0;
+    bool is_speeding_up = false;
+  };
+
   TimeProblem& problem_;
   StableReach reach_;
   WorkVectors<double> work_;
   CG<double> mass_solver_{{1e-4}};
-
-  double limit_ = HUGE_VAL;
-  std::int64_t steps_ = 0;
-  std::int64_t steps_at_estimate_ = -1;
-  /// An oscillation passes through small changes, so they count by the largest in a window of
-  /// steps.
-  double largest_in_window_ = 0;
-  /// The least of those since the estimate. A change of `alarm_` times that calls for a new one.
-  double calm_change_ = 0;
-  double alarm_ = 0;
-  bool has_grown_ = false;
-  double last_change_ = 0;
-  bool is_speeding_up_ = false;
+  Observations seen_;
 };
 
 }  // namespace sumac::detail

@@ -86,6 +86,11 @@ void StageSolver::forget_linearization() {
   preconditioner_.reset();
 }
 
+void StageSolver::renew() {
+  forget_linearization();
+  failed_continuations_ = 0;
+}
+
 void StageSolver::residual(Vector<double>& r, const Vector<double>& u) {
   Vector<double>& excess = work_[work_stage_mass];
   problem_.mass(excess, u);

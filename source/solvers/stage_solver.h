@@ -29,6 +29,8 @@ class StageSolver {
 
   /// After a failure, whose cause they may hold.
   void forget_linearization();
+  /// From here on, the solves are those of a new object.
+  void renew();
 
   // The equation of the present stage, divided by its weight, as Newton takes it.
   void residual(Vector<double>& r, const Vector<double>& u);

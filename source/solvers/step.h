@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "saved_state.h"
 #include "sumac/solvers/time_stepper.h"
 
 namespace sumac::detail {
@@ -50,6 +51,15 @@ class Step {
 
   /// Null unless the equation is of second order, and has a state.
   virtual const Vector<double>* acceleration() { return nullptr; }
+
+  /// Drops the Jacobian, the preconditioner, and what the solves so far have taught.
+  virtual void renew_solver() = 0;
+
+  /// Adds the history to `state`. The solution is the user's to save, so a checksum stands for it,
+  /// by which the next `resume` tells whether the history still leads to the user's state.
+  virtual void save(SolverState& state) = 0;
+  /// For a new step. It takes only the history of its own scheme, and starts anew without one.
+  virtual void restore(SavedState& state) = 0;
 };
 
 /// The length of the first step, and without step control that of the longest.

@@ -38,6 +38,18 @@ const TimeOptions& checked(const TimeOptions& options) {
   return options;
 }
 
+void require_saved_order(TimeScheme scheme, std::int64_t saved_order) {
+  if (saved_order == equation_order(scheme)) return;
+  if (saved_order != 1 && saved_order != 2)
+    throw InputError(
+        fmt::format("The saved number 'equation_order' is {}, but must be 1 or 2.", saved_order));
+  throw InputError(saved_order == 2
+                       ? "The saved run solves M u'' + F = 0, but the scheme is one for M u' + F = "
+                         "0. Choose leapfrog or generalized_alpha."
+                       : "The saved run solves M u' + F = 0, but the scheme is one for M u'' + F = "
+                         "0. Choose a scheme such as sdirk2.");
+}
+
 void require_order(TimeScheme scheme, bool has_velocity) {
   if (has_velocity == is_for_second_order(scheme)) return;
   throw UsageError(

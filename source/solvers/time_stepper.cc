@@ -1,28 +1,28 @@
-// Chooses the steps. A `Step` takes them.
+// Runs the loop over the steps. A `StepController` chooses them, and a `Step` takes them.
 
 #include "sumac/solvers/time_stepper.h"
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "first_order_step.h"
 #include "mass_check.h"
 #include "second_order_step.h"
 #include "stability.h"
+#include "step_controller.h"
 #include "sumac/solvers/cg.h"
 #include "time_options.h"
 
 namespace sumac {
 namespace {
 
-/// A fixed step that was halved after a failure doubles again after this many good ones.
-constexpr int steps_before_doubling = 4;
-
-/// So many steps in a row may miss a scaled tolerance, where no shorter step is left.
-constexpr int max_forced_steps = 3;
+/// The counts of a `TimeResult`, with their names in a checkpoint.
+constexpr std::pair<const char*, std::int64_t TimeResult::*> saved_counts[] = {
+    {"steps", &TimeResult::steps},
+    {"rejected_steps", &TimeResult::rejected_steps},
+    {"newton_iterations", &TimeResult::newton_iterations},
+    {"linear_iterations", &TimeResult::linear_iterations}};
 
 std::unique_ptr<detail::Step> make_step(TimeProblem& problem, const TimeOptions& options,
                                         LinearSolver<double>& solver, TimeResult& counts) {
@@ -42,11 +42,10 @@ class TimeStepper::Run {
   Run(TimeProblem& problem, const TimeOptions& options, LinearSolver<double>* solver)
       : problem_(problem),
         options_(detail::checked(options)),
-        step_(make_step(problem, options, solver ? *solver : default_solver_, result_)),
-        stability_(problem, step_->stable_reach()),
-        min_step_(options.min_step.value_or(detail::first_step(options) *
-                                            (controls_steps() ? 1e-10 : 1e-3))),
-        limit_(detail::first_step(options)) {
+        solver_(solver ? *solver : default_solver_),
+        step_(make_step(problem, options, solver_, result_)),
+        controller_(options, step_->error_order()),
+        stability_(problem, step_->stable_reach()) {
     result_.time = options.start_time;
   }
 
@@ -54,7 +53,7 @@ class TimeStepper::Run {
 
   double stability_limit(const Vector<double>& u) {
     check_mass(u);
-    return stability_.estimate(time(), u, limit_);
+    return stability_.estimate(time(), u, controller_.limit());
   }
 
   const Vector<double>& acceleration() {
@@ -66,7 +65,7 @@ class TimeStepper::Run {
 
   TimeResult advance(Vector<double>& u, Vector<double>* velocity, double end,
                      const decltype(TimeStepper::monitor)& monitor) {
-    if (!std::isfinite(end) || end < time() - time_noise(end))
+    if (!std::isfinite(end) || end < time() - detail::time_noise(time(), end))
       throw InputError(fmt::format(
           "TimeStepper: the end time is {}, but must be finite and not before the present time {}.",
           end, time()));
@@ -76,19 +75,68 @@ class TimeStepper::Run {
       throw UsageError("TimeStepper: u and the velocity are the same vector. Give each its own.");
     if (velocity) velocity->require_layout(*u.index_map(), "The velocity");
     check_mass(u);
-    step_->resume(time(), u, velocity);
-    if (end - time() <= time_noise(end)) result_.time = end;
+    resume(u, velocity);
+    if (end - time() <= detail::time_noise(time(), end)) result_.time = end;
     while (time() < end && result_.succeeded()) {
       check_mass(u);  // A monitor may have changed the capacity.
-      const detail::Interval interval = next_interval(end);
+      const detail::Interval interval = controller_.next_interval(time(), end);
       if (is_stable(u, interval) && try_step(u, interval) && monitor) monitor(time(), u);
+      // After a checkpoint in the monitor, the run goes on as one that starts from the file.
+      if (is_at_checkpoint_) resume(u, velocity);
     }
     if (result_.succeeded()) review_last_step(u);
     return result_;
   }
 
+  detail::SolverState save() {
+    detail::SolverState state{"TimeStepper", {{"time", time()}}, {}};
+    state.numbers["equation_order"] = detail::equation_order(options_.scheme);
+    for (const auto& [name, count] : saved_counts)
+      state.numbers[name] = static_cast<double>(result_.*count);
+    const bool is_review_due = watches_stability() && stability_.may_have_changed();
+    if (is_review_due) state.numbers["stability_check_due"] = 1;
+    controller_.save(state);
+    step_->save(state);
+    drop_unsaved(is_review_due);
+    return state;
+  }
+
+  /// A state that is refused changes nothing.
+  void restore(detail::SavedState state) {
+    detail::require_saved_order(options_.scheme, state.count("equation_order"));
+    TimeResult result;
+    result.time = state.number("time");
+    for (const auto& [name, count] : saved_counts) result.*count = state.count(name);
+    const bool is_review_due = state.optional_count("stability_check_due").value_or(0) > 0;
+    detail::StepController controller(options_, step_->error_order());
+    controller.restore(state);
+    auto step = make_step(problem_, options_, solver_, result_);
+    step->restore(state);
+
+    result_ = result;
+    controller_ = controller;
+    step_ = std::move(step);
+    drop_unsaved(is_review_due);
+  }
+
  private:
-  bool controls_steps() const { return step_->error_order() > 0; }
+  void resume(const Vector<double>& u, Vector<double>* velocity) {
+    if (layout_ && !layout_->same_layout(*u.index_map())) {  // The mesh has been adapted.
+      step_->renew_solver();
+      stability_.restart(/*is_review_due=*/false);
+    }
+    layout_ = u.index_map();
+    step_->resume(time(), u, velocity);
+    is_at_checkpoint_ = false;
+  }
+
+  /// The run that saves and the one that loads both go on without what the file does not hold.
+  void drop_unsaved(bool is_review_due) {
+    is_at_checkpoint_ = true;
+    step_->renew_solver();
+    stability_.restart(is_review_due);
+    problem_.drop_preconditioner();
+  }
 
   /// Refuses an M that the scheme cannot take, or on which the problem contradicts itself.
   void check_mass(const Vector<double>& u) {
@@ -108,7 +156,7 @@ class TimeStepper::Run {
   }
 
   /// Step control finds the limit of stability by itself.
-  bool watches_stability() const { return !controls_steps() && stability_.has_limit(); }
+  bool watches_stability() const { return !controller_.controls_error() && stability_.has_limit(); }
 
   bool is_stable(const Vector<double>& u, const detail::Interval& interval) {
     if (!watches_stability()) return true;
@@ -124,27 +172,13 @@ class TimeStepper::Run {
   /// No later step would find out that the limit has fallen during the last one.
   void review_last_step(const Vector<double>& u) {
     if (!watches_stability() || !stability_.may_have_changed()) return;
-    const double limit = stability_.estimate(time(), u, length_);
-    if (length_ > 1.5 * limit)
+    const double length = controller_.length();
+    const double limit = stability_.estimate(time(), u, length);
+    if (length > 1.5 * limit)
       result_.failure = fmt::format(
           "Time stepping became unstable before t = {}, with a step of {:.3g}. The stability limit "
           "of this scheme is about {:.3g} there. {}",
-          time(), length_, limit, remedies());
-  }
-
-  /// Times that differ by less than this differ by rounding alone.
-  double time_noise(double end) const {
-    return 32 * std::numeric_limits<double>::epsilon() * std::max(std::abs(time()), std::abs(end));
-  }
-
-  /// Splits what remains evenly, which leaves no sliver at the end, and lets a linear problem keep
-  /// its Jacobian.
-  detail::Interval next_interval(double end) {
-    const double remaining = end - time();
-    const double n_steps = std::max(1.0, std::ceil((remaining - time_noise(end)) / limit_));
-    const double length = remaining / n_steps;
-    if (std::abs(length - length_) > std::min(time_noise(end), 1e-6 * length)) length_ = length;
-    return {time(), n_steps == 1 ? end : time() + length, length_};
+          time(), length, limit, remedies());
   }
 
   bool try_step(Vector<double>& u, const detail::Interval& interval) {
@@ -154,41 +188,25 @@ class TimeStepper::Run {
       if (interval.end == interval.begin)
         throw SolverError("The step is lost in the rounding of the time.");
       step_->attempt(u, interval);
-      if (controls_steps()) error = step_->error(u, interval);
+      if (controller_.controls_error()) error = step_->error(u, interval);
     } catch (const SolverError& failure) {
       return reject(interval, 0.5, failure.what());
     }
-    if (!(error <= 1)) {
-      const double factor = std::max(0.2, safety * std::pow(error, -exponent()));
-      if (factor * interval.length >= min_step_ || !may_force(error))
-        return reject(interval, factor, "The error is above the tolerance.");
-    } else if (interval.length > 1e3 * min_step_) {
-      forced_steps_ = 0;
-    }
+    if (const auto factor = controller_.judge(interval.length, error))
+      return reject(interval, *factor, "The error is above the tolerance.");
     if (watches_stability()) stability_.note_step(detail::max_distance(step_->attempted(), u));
     step_->accept(u, interval);
     result_.time = interval.end;
     ++result_.steps;
-    plan_next(interval.length, error);
+    controller_.accept(interval.length, error);
     return true;
-  }
-
-  /// Where data jumps while the solution is all but zero, the error of any step across the jump is
-  /// a fixed share of the solution after it. The shortest step does no harm there.
-  bool may_force(double error) {
-    return options_.scale_absolute_tolerance && error * options_.relative_tolerance < 1 &&
-           options_.relative_tolerance > 0 && !options_.min_step &&
-           ++forced_steps_ <= max_forced_steps;
   }
 
   bool reject(const detail::Interval& interval, double factor, const char* reason) {
     ++result_.rejected_steps;
-    steps_since_rejection_ = 0;
     // Such steps grow for a long time before they overflow, so no retry could undo the harm.
-    const bool may_be_unstable = step_->is_explicit() && !controls_steps();
-    if (!may_be_unstable && factor * interval.length >= min_step_)
-      limit_ = factor * interval.length;
-    else
+    const bool may_be_unstable = step_->is_explicit() && !controller_.controls_error();
+    if (may_be_unstable || !controller_.reject(interval.length, factor))
       result_.failure = fmt::format(
           "Time stepping stopped at t = {}, where a step of {:.3g} failed. {} {}", time(),
           interval.length, reason,
@@ -198,41 +216,18 @@ class TimeStepper::Run {
     return false;
   }
 
-  void plan_next(double length, double error) {
-    ++steps_since_rejection_;
-    if (!controls_steps()) {
-      if (steps_since_rejection_ % steps_before_doubling == 0)
-        limit_ = std::min(2 * limit_, detail::first_step(options_));
-      return;
-    }
-    // Gustafsson's PI controller, whose memory damps the swings at the edge of stability.
-    error = std::max(error, 1e-10);
-    const double wish =
-        safety * std::pow(error, -0.7 * exponent()) * std::pow(last_error_, 0.4 * exponent());
-    const double factor = std::clamp(wish, 0.2, steps_since_rejection_ > 1 ? 5.0 : 1.0);
-    // A step that an output time cut short is no reason to go on slowly.
-    limit_ = std::max({factor * length, factor >= 1 ? limit_ : 0, min_step_});
-    limit_ = std::min(limit_, options_.max_step.value_or(HUGE_VAL));
-    last_error_ = std::max(error, 1e-4);
-  }
-
-  double exponent() const { return 1.0 / step_->error_order(); }
-
-  static constexpr double safety = 0.9;
-
   TimeProblem& problem_;
   TimeOptions options_;
   TimeResult result_;
   CG<double> default_solver_;
+  LinearSolver<double>& solver_;
   std::unique_ptr<detail::Step> step_;
+  detail::StepController controller_;
   detail::Stability stability_;
-  double min_step_;
-  /// The longest that the next step may be.
-  double limit_;
-  double length_ = 0;
-  double last_error_ = 1;
-  std::int64_t steps_since_rejection_ = 0;
-  int forced_steps_ = 0;
+  /// That of `u` in the last call of `advance`.
+  std::shared_ptr<const IndexMap> layout_;
+  /// Whether the state has been saved or restored since the last `resume`.
+  bool is_at_checkpoint_ = false;
   bool has_checked_mass_matrix_ = false;
 };
 
@@ -260,5 +255,11 @@ const Vector<double>& TimeStepper::acceleration() const { return run_->accelerat
 double TimeStepper::time() const { return run_->time(); }
 
 double TimeStepper::stability_limit(const Vector<double>& u) { return run_->stability_limit(u); }
+
+detail::SolverState TimeStepper::save_state() { return run_->save(); }
+
+void TimeStepper::restore_state(detail::SolverState state) {
+  run_->restore(detail::SavedState(std::move(state), "TimeStepper"));
+}
 
 }  // namespace sumac

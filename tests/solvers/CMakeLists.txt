@@ -1,6 +1,6 @@
 sumac_add_tests(solvers linear_solvers.cc newton.cc)
 
-sumac_add_tests(time-stepper second_order.cc step_limits.cc time_stepper.cc transfers.cc)
+sumac_add_tests(time-stepper resume.cc second_order.cc step_limits.cc time_stepper.cc transfers.cc)
 if("CUDA" IN_LIST Kokkos_DEVICES)
   target_link_options(test-time-stepper PRIVATE LINKER:--wrap=cudaMemcpy,--wrap=cudaMemcpyAsync)
 endif()

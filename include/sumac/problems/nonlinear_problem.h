@@ -81,6 +81,8 @@ class NonlinearProblem {
 
   /// \cond INTERNAL
   detail::KnownSolutions& known_solutions() { return known_solutions_; }
+  detail::SolverState save_state();
+  void restore_state(detail::SolverState state);
   /// \endcond
 
  private:

@@ -80,6 +80,7 @@ class TransientProblem : public TimeProblem {
   }
 
   PreconditionerRef<double> set_up_preconditioner() override { return stage_.precondition(); }
+  void drop_preconditioner() override { stage_.drop_preconditioner(); }
 
   /// What the last `linearize` returned, for a preconditioner of your own.
   const Operator<double>& jacobian() const { return stage_.jacobian(); }

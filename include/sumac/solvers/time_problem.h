@@ -45,6 +45,9 @@ class TimeProblem {
   /// Sets up a preconditioner for the latest linearization. The stepper keeps it for later ones, as
   /// long as it serves them well.
   virtual PreconditionerRef<double> set_up_preconditioner() { return {}; }
+  /// Saving or loading a checkpoint calls this. If `set_up_preconditioner` updates an old one, as
+  /// with `Multigrid::update`, its next call must build a new one instead, as a resumed run does.
+  virtual void drop_preconditioner() {}
 
   /// Says that dF/du depends on neither u nor t, so that a stage is one linear solve with the
   /// Jacobian of the stage before. The stepper checks the result, and turns to Newton if need be.

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "sumac/linalg/detail/solver_state.h"
 #include "sumac/solvers/linear_solver.h"
 #include "sumac/solvers/time_problem.h"
 
@@ -104,8 +105,13 @@ class TimeStepper {
   /// rather than take a longer step. Collective.
   double stability_limit(const Vector<double>& u);
 
-  /// Called on every rank after each accepted step.
+  /// Called on every rank after each accepted step. It may save a checkpoint.
   std::function<void(double time, const Vector<double>& u)> monitor;
+
+  /// \cond INTERNAL
+  detail::SolverState save_state();
+  void restore_state(detail::SolverState state);
+  /// \endcond
 
  private:
   class Run;

@@ -1,8 +1,11 @@
 #pragma once
 
+#include "sumac/linalg/detail/solver_state.h"
 #include "sumac/matrix_free/detail/device_constraints.h"
 
 namespace sumac::detail {
+
+class SavedState;
 
 /// The solutions of a problem from which Newton's method can predict the next one: the latest, and
 /// the one that was committed. All calls are collective.
@@ -20,6 +23,9 @@ class KnownSolutions {
   /// none. It leaves `u` minus that solution in `change`, and overwrites `work`.
   const Vector<double>* origin_of(const Vector<double>& u, Vector<double>& change,
                                   Vector<double>& work) const;
+
+  void save(SolverState& state);
+  void restore(SavedState& state);
 
  private:
   std::shared_ptr<const DeviceConstraints<double>> constraints_;

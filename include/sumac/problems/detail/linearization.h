@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 
 #include "sumac/multigrid/multigrid.h"
 #include "sumac/physics/jacobian.h"
@@ -44,6 +45,10 @@ class Linearization {
     return precondition_();
   }
 
+  /// Makes the next preconditioner a new one, since an updated `Multigrid` keeps some of its
+  /// earlier choices. The present one lasts until then, as a solver may still refer to it.
+  void drop_preconditioner() { is_multigrid_dropped_ = true; }
+
  private:
   template <class Choice, class Element, class... Forms>
   void bind(const Choice& choice, const MatrixFree<Element>& matrix_free, const Forms&... forms) {
@@ -66,6 +71,7 @@ class Linearization {
   template <class... Arguments>
   auto preconditioning(const MultigridOptions& options, const Arguments&... arguments) {
     return [this, options, arguments...] {
+      if (std::exchange(is_multigrid_dropped_, false)) multigrid_.reset();
       if (multigrid_)
         multigrid_->update();
       else
@@ -81,6 +87,7 @@ class Linearization {
   std::optional<Operator<double>> jacobian_;
   std::optional<Jacobi<double>> jacobi_;
   std::optional<Multigrid> multigrid_;
+  bool is_multigrid_dropped_ = false;
 };
 
 }  // namespace detail
