@@ -40,6 +40,12 @@ find_library(PETSC_LIBRARY NAMES petsc_real petsc NAMES_PER_DIR
 find_path(MUMPS_INCLUDE_DIR dmumps_c.h HINTS ${petsc_hints} REQUIRED)
 find_library(MUMPS_LIBRARY dmumps HINTS ${MUMPS_INCLUDE_DIR}/../lib REQUIRED)
 
+set(HDF5_PREFER_PARALLEL ON)
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
+if(NOT HDF5_IS_PARALLEL)
+  message(FATAL_ERROR "sumac needs an HDF5 with MPI, such as Debian's libhdf5-mpi-dev. Set HDF5_ROOT.")
+endif()
+
 # The generic names let the system choose the implementation, which all these libraries then share.
 if(NOT DEFINED BLA_VENDOR AND NOT DEFINED ENV{BLA_VENDOR})
   set(BLA_VENDOR Generic)

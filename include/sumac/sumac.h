@@ -11,6 +11,7 @@
 #include "sumac/fields/interpolate.h"
 #include "sumac/fields/norms.h"
 #include "sumac/fields/point_evaluator.h"
+#include "sumac/io/checkpoint.h"
 #include "sumac/io/files.h"
 #include "sumac/io/output.h"
 #include "sumac/io/time_series.h"

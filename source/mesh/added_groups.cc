@@ -10,7 +10,7 @@ namespace {
 
 /// Asks the predicate about the entities that a group of this kind can have. Lower ones come first,
 /// since a node group takes an entity only with its rim.
-std::vector<GroupMember> select_members(const RootedForest& forest, const Shape& shape,
+std::vector<GroupMember> select_members(const RootedForest& forest, const CellPoints& points,
                                         GroupKind kind, const PointPredicate& is_selected) {
   const EntitySets sets(forest.cell());
   const std::size_t n_cells = forest.keys.size();
@@ -33,7 +33,7 @@ std::vector<GroupMember> select_members(const RootedForest& forest, const Shape&
         cells.push_back(cell);
         keys.push_back(forest.keys[cell]);
       }
-    const auto centers = points_in_cells(forest, shape, keys, sets.center(entity));
+    const auto centers = points(keys, sets.center(entity));
     for (std::size_t k = 0; k < cells.size(); ++k)
       if (is_selected(centers[k])) chosen[cells[k]] |= bit;
   };
@@ -103,7 +103,7 @@ bool merges_without_loss(const EntitySets& sets, const EntitySet* children) {
 
 }  // namespace
 
-void AddedGroups::add(const RootedForest& forest, const Shape& shape, GroupKind kind,
+void AddedGroups::add(const RootedForest& forest, const CellPoints& points, GroupKind kind,
                       const std::string& name, const PointPredicate& is_selected) {
   if (name.empty()) throw InputError("The name of a new group is empty. Give it one.");
   if (has_group(rivals(*forest.roots, kind), name))
@@ -112,10 +112,15 @@ void AddedGroups::add(const RootedForest& forest, const Shape& shape, GroupKind 
 
   Added group{kind, name, {}, {}};
   mpi::fail_together(forest.comm,
-                     [&] { group.members = select_members(forest, shape, kind, is_selected); });
+                     [&] { group.members = select_members(forest, points, kind, is_selected); });
   if (mpi::max(forest.comm, static_cast<double>(group.members.size())) == 0)
     refuse_empty_group(kind, name);
-  if (kind == GroupKind::material) add_labels(forest, group);
+  add_if_new(forest, std::move(group));
+}
+
+void AddedGroups::add_if_new(const Forest& forest, Added group) {
+  if (has_group(rivals(*forest.roots, group.kind), group.name)) return;
+  if (group.kind == GroupKind::material) add_labels(forest, group);
   groups_.push_back(std::make_shared<const Added>(std::move(group)));
 }
 

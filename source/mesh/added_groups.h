@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "cell_geometry.h"
 #include "group_members.h"
+#include "rooted_forest.h"
 #include "tensor_grid.h"
 
 namespace sumac::detail {
@@ -23,14 +23,31 @@ PointPredicate predicate_in_space(const std::function<bool(const Point<dim>&)>& 
   return [&predicate](const Point<3>& x) { return predicate(resized<dim>(x)); };
 }
 
+/// Gives the point with the same reference coordinates in each of some cells, whose keys ascend.
+using CellPoints =
+    std::function<std::vector<Point<3>>(const std::vector<CellKey>&, const Point<3>& xi)>;
+
 /// The groups that a user has chosen by predicates. No merge of cells may change one, so each is
 /// the same set of points on every mesh that has it. All calls that take a forest are collective.
 class AddedGroups {
  public:
-  /// Asks the predicate on the forest's cells. Refuses a name in use, and an empty group.
-  void add(const RootedForest& forest, const Shape& shape, GroupKind kind, const std::string& name,
-           const PointPredicate& is_selected);
+  struct Added {
+    GroupKind kind;
+    std::string name;
+    /// Those that this rank has found. Their cells ascend through the ranks.
+    std::vector<GroupMember> members;
+    /// For a material, what becomes of each label that its cells had before.
+    std::map<int, int> new_labels;
+  };
 
+  /// Asks the predicate on the forest's cells. Refuses a name in use, and an empty group.
+  void add(const RootedForest& forest, const CellPoints& points, GroupKind kind,
+           const std::string& name, const PointPredicate& is_selected);
+  /// Adds a group whose members are known, unless its name is in use.
+  void add_if_new(const Forest& forest, Added group);
+
+  /// In the order in which they were added.
+  const std::vector<std::shared_ptr<const Added>>& list() const { return groups_; }
   bool empty() const { return groups_.empty(); }
   /// Those of the roots, and then the added ones. Of the latter, only materials have tags and
   /// labels.
@@ -47,15 +64,6 @@ class AddedGroups {
   std::vector<Mark> protect(const Forest& forest, std::vector<Mark> marks) const;
 
  private:
-  struct Added {
-    GroupKind kind;
-    std::string name;
-    /// Those that this rank has found.
-    std::vector<GroupMember> members;
-    /// For a material, what becomes of each label that its cells had before.
-    std::map<int, int> new_labels;
-  };
-
   /// The groups whose names and tags a new one must not have.
   std::vector<Group> rivals(const RootSummary& roots, GroupKind kind) const;
   std::vector<int> cell_labels(const Forest& forest) const;

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "../base/exchange.h"
 #include "cell_polynomial.h"
 #include "simplex_map.h"
 #include "sumac/base/detail/huge_pages.h"
@@ -25,10 +26,10 @@ bool is_on_part(int dim, const Point<3>& xi, int child, int parts) {
 
 /// Transforms points that are given as [point][dim].
 void apply_maps(const Shape& shape, int dim, std::size_t n_points, double* coordinates) {
-  for (std::size_t i = 0; !shape.maps.empty() && i < n_points; ++i) {
+  for (std::size_t i = 0; shape.bends() && i < n_points; ++i) {
     Point<3> x{};
     std::copy_n(coordinates + i * dim, dim, x.entries);
-    for (const auto& map : shape.maps) x = map(x);
+    x = shape(x);
     std::copy_n(x.entries, dim, coordinates + i * dim);
   }
 }
@@ -94,28 +95,39 @@ bool has_positive_corners(const double* vertices) {
   return result;
 }
 
-// Where a cell meets a coarser one it must follow that cell's polynomial, and not the maps, or gaps
-// would open. There its own parent has the same polynomial.
 void sample_hypercubes(const RootedForest& forest, const Shape& shape,
-                       const std::vector<std::uint8_t>& hanging_parts, double* nodes) {
-  const int dim = forest.dimension;
+                       const std::vector<CellKey>& cells, double* nodes) {
   const auto nodes_1d = element_nodes(shape.degree);
   const std::array xi{nodes_1d.data(), nodes_1d.data(), nodes_1d.data()};
-  const auto reference_nodes = grid_points(dim, nodes_1d);
+  const std::size_t cell_size = forest.cell().n_nodes(shape.degree) * forest.dimension;
+  for (std::size_t k = 0; k < cells.size(); ++k)
+    sample_cell(forest, shape, cells[k], xi, shape.degree + 1, nodes + k * cell_size);
+}
+
+// Where a cell meets a coarser one it must follow that cell's polynomial, and not the maps, or gaps
+// would open. There its own parent has the same polynomial.
+void follow_coarser_cells(const RootedForest& forest, const Shape& shape,
+                          std::vector<double>& nodes) {
+  const int dim = forest.dimension;
+  const auto hanging_parts = forest.hanging_parts();
+  std::vector<CellKey> parents;
+  for (std::size_t cell = 0; cell < forest.keys.size(); ++cell)
+    if (hanging_parts[cell] != 0) parents.push_back(forest.keys[cell].parent(dim));
+  sort_unique(parents);
+  const std::vector<double> parent_nodes = nodes_of_cells(forest, shape, parents);
+
+  const auto reference_nodes = grid_points(dim, element_nodes(shape.degree));
   const std::size_t cell_size = reference_nodes.size() * dim;
   auto from_parent = child_evaluators(dim, shape.degree, dim);
-
-  std::vector<double> parent_nodes(cell_size);
-  for (std::size_t cell = 0; cell < forest.keys.size(); ++cell, nodes += cell_size) {
-    const CellKey& key = forest.keys[cell];
-    sample_cell(forest, shape, key, xi, shape.degree + 1, nodes);
+  for (std::size_t cell = 0; cell < forest.keys.size(); ++cell) {
     if (hanging_parts[cell] == 0) continue;
-    sample_cell(forest, shape, key.parent(dim), xi, shape.degree + 1, parent_nodes.data());
+    const CellKey& key = forest.keys[cell];
     const int child = key.child_number(dim, key.level);
-    const auto& inherited = from_parent[child].values(parent_nodes.data());
+    const auto& inherited =
+        from_parent[child].values(&parent_nodes[position_of(key.parent(dim), parents) * cell_size]);
     for (std::size_t i = 0; i < reference_nodes.size(); ++i)
       if (is_on_part(dim, reference_nodes[i], child, hanging_parts[cell]))
-        std::copy_n(&inherited[i * dim], dim, nodes + i * dim);
+        std::copy_n(&inherited[i * dim], dim, &nodes[cell * cell_size + i * dim]);
   }
 }
 
@@ -171,20 +183,61 @@ std::vector<Point<3>> points_in_cells(const RootedForest& forest, const Shape& s
   return points;
 }
 
-std::vector<double> geometry_nodes(const RootedForest& forest, const Shape& shape) {
+std::vector<Point<3>> interpolated_points(const Forest& forest, const MeshArrays& mesh,
+                                          const std::vector<CellKey>& cells, const Point<3>& xi) {
+  const int dim = mesh.dim;
+  const std::array<std::vector<double>, 3> grid{{{xi[0]}, {xi[1]}, {xi[2]}}};
+  auto at_xi = mesh.cell().is_simplex()
+                   ? GridEvaluator::on_simplex(dim, mesh.mapping_degree, dim, {xi})
+                   : GridEvaluator(dim, mesh.mapping_degree, dim, grid);
+  std::vector<Point<3>> points(cells.size());
+  for (std::size_t k = 0; k < cells.size(); ++k)
+    std::copy_n(at_xi.values(geometry_of(mesh, position_of(cells[k], forest.keys))).data(), dim,
+                points[k].entries);
+  return points;
+}
+
+std::vector<double> nodes_of_cells(const RootedForest& forest, const Shape& shape,
+                                   const std::vector<CellKey>& cells) {
+  if (shape.samples) return shape.samples->nodes_of(cells);
   const int dim = forest.dimension;
-  const auto hanging_parts =
-      shape.maps.empty() ? std::vector<std::uint8_t>(forest.keys.size()) : forest.hanging_parts();
   std::vector<double> nodes;
   mpi::fail_together(forest.comm, [&] {
-    const std::size_t size = forest.keys.size() * forest.cell().n_nodes(shape.degree) * dim;
+    const std::size_t size = cells.size() * forest.cell().n_nodes(shape.degree) * dim;
     reserve_huge(nodes, size);
     nodes.resize(size);
     if (forest.cell().is_simplex())
-      sample_simplices(forest, shape, forest.keys, simplex_nodes(dim, shape.degree), nodes.data());
+      sample_simplices(forest, shape, cells, simplex_nodes(dim, shape.degree), nodes.data());
     else
-      sample_hypercubes(forest, shape, hanging_parts, nodes.data());
+      sample_hypercubes(forest, shape, cells, nodes.data());
   });
+  return nodes;
+}
+
+Shape::Map map_of_root_vertices(const RootedForest& forest, const Shape& shape) {
+  if (!shape.samples) return shape;
+  const RootMesh* whole = forest.roots->whole.get();
+  std::vector<CellKey> roots(whole ? whole->roots.size() : 0);
+  for (std::uint32_t tree = 0; tree < roots.size(); ++tree) roots[tree].tree = tree;
+  const std::vector<double> nodes = shape.samples->nodes_of(roots);
+
+  const ReferenceCell cell = forest.cell();
+  const auto key_of = [](const Point<3>& x) { return std::array{x[0], x[1], x[2]}; };
+  std::map<std::array<double, 3>, Point<3>> images;
+  for (std::size_t root = 0; whole && root < roots.size(); ++root)
+    for (int v = 0; v < cell.n_vertices(); ++v) {
+      const std::size_t node =
+          root * cell.n_nodes(shape.degree) + cell.vertex_node(shape.degree, v);
+      std::copy_n(&nodes[node * cell.dim], cell.dim,
+                  images[key_of(whole->vertex(root, v))].entries);
+    }
+  return [images = std::move(images), key_of](const Point<3>& x) { return images.at(key_of(x)); };
+}
+
+std::vector<double> geometry_nodes(const RootedForest& forest, const Shape& shape) {
+  std::vector<double> nodes = nodes_of_cells(forest, shape, forest.keys);
+  if (shape.bends() && forest.min_level < forest.max_level)
+    follow_coarser_cells(forest, shape, nodes);
   return nodes;
 }
 

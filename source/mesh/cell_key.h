@@ -50,7 +50,9 @@ struct CellKey {
 inline int first_new_level(int dim, const CellKey* previous, const CellKey& key) {
   if (!previous || previous->tree != key.tree) return 0;
   int level = 1;
-  while (key.child_number(dim, level) == previous->child_number(dim, level)) ++level;
+  while (level <= previous->level &&
+         key.child_number(dim, level) == previous->child_number(dim, level))
+    ++level;
   return level;
 }
 

@@ -54,8 +54,9 @@ class ConformingForest final : public RootedForest {
 }  // namespace
 
 RootedForest::Pointer make_conforming_forest(const std::shared_ptr<const RootSummary>& roots,
-                                             MPI_Comm comm) {
-  return std::make_shared<ConformingForest>(roots, comm, 0, nullptr);
+                                             MPI_Comm comm, int level,
+                                             const RootedForest* related) {
+  return std::make_shared<ConformingForest>(roots, comm, level, related);
 }
 
 }  // namespace sumac::detail

@@ -4,7 +4,6 @@
 
 #include "../base/exchange.h"
 #include "bounds.h"
-#include "cell_polynomial.h"
 #include "mesh_measures.h"
 #include "mesh_state.h"
 #include "shapes.h"
@@ -15,7 +14,7 @@
 namespace sumac {
 namespace {
 
-constexpr int max_mapping_degree = detail::CellPolynomial::max_points_1d - 1;
+using detail::max_mapping_degree;
 
 void check_mapping_degree(int degree) {
   if (degree < 1 || degree > max_mapping_degree)
@@ -95,13 +94,9 @@ Mesh<dim> Mesh<dim>::ball(const Point<dim>& center, double radius, int mapping_d
                           MPI_Comm comm) {
   if (!(radius > 0) || !std::isfinite(radius))
     throw InputError(fmt::format("A ball needs a positive radius, not {}.", radius));
-  Mesh mesh(detail::make_mesh_state(detail::nested_cubes(dim), comm));
-  mesh.transform(
-      [=](const Point<dim>& x) {
-        return center + radius * resized<dim>(detail::inflate(resized<3>(x)));
-      },
-      mapping_degree);
-  return mesh;
+  check_mapping_degree(mapping_degree);
+  const detail::Shape shape{mapping_degree, detail::BallMap{resized<3>(center), radius}};
+  return Mesh(detail::make_mesh_state(detail::nested_cubes(dim), comm)->reshaped(shape));
 }
 
 template <int dim>
@@ -160,6 +155,7 @@ void Mesh<dim>::refine(int times) {
 template <int dim>
 void Mesh<dim>::refine_where(const std::function<bool(const Point<dim>&)>& is_selected) {
   state_->own_forest().require_local_refinement();
+  state_->require_maps();
   std::vector<Mark> marks;
   mpi::fail_together(communicator(), [&] {
     for (const detail::CellKey& key : state_->forest().keys)
@@ -177,10 +173,7 @@ void Mesh<dim>::adapt(const std::vector<Mark>& marks) {
 template <int dim>
 void Mesh<dim>::transform(std::function<Point<dim>(const Point<dim>&)> map, int mapping_degree) {
   check_mapping_degree(mapping_degree);
-  const auto in_space = [map = std::move(map)](const Point<3>& x) {
-    return resized<3>(map(resized<dim>(x)));
-  };
-  state_ = state_->transformed({{in_space}, mapping_degree});
+  state_ = state_->transformed(detail::map_in_space(std::move(map)), mapping_degree);
 }
 
 template <int dim>

@@ -84,12 +84,12 @@ std::shared_ptr<const MeshState> make_mesh_state(CoarseMesh mesh, MPI_Comm comm,
                                                  std::vector<PeriodicPair> pairs) {
   const auto roots = std::make_shared<const RootSummary>(std::move(mesh), std::move(pairs), comm);
   return std::make_shared<MeshState>(make_conforming_forest(roots, comm),
-                                     Shape{{}, roots->geometry_degree});
+                                     Shape{roots->geometry_degree});
 }
 
 MeshState::MeshState(std::shared_ptr<const Forest> forest, int degree,
                      std::vector<double> geometry_nodes)
-    : MeshState(std::move(forest), {{}, degree}) {
+    : MeshState(std::move(forest), Shape{degree}) {
   set_arrays(std::move(geometry_nodes));
 }
 
@@ -101,8 +101,16 @@ const RootedForest& MeshState::own_forest() const {
   return static_cast<const RootedForest&>(*forest_);
 }
 
+void MeshState::require_maps() const {
+  if (shape_.samples)
+    throw UsageError(
+        "This mesh was transformed before it was saved, and was loaded without the transform. To "
+        "refine it, move it or make it periodic, pass that transform to Checkpoint::mesh.");
+}
+
 std::shared_ptr<const MeshState> MeshState::refined(int times) const {
   const RootedForest& forest = own_forest();
+  require_maps();
   const LogEvent event("refine");
   check_level(forest_->dimension, static_cast<double>(forest_->max_level) + times);
   check_cell_count(std::ldexp(forest_->n_global_cells, forest_->dimension * times), forest_->comm);
@@ -116,31 +124,39 @@ std::shared_ptr<const MeshState> MeshState::adapted(const std::vector<Mark>& mar
     if (marks.size() != forest_->keys.size())
       throw UsageError(fmt::format("Got {} marks for this rank's {} cells.", marks.size(),
                                    forest_->keys.size()));
-    for (std::size_t cell = 0; cell < marks.size(); ++cell)
-      if (marks[cell] == Mark::refine)
-        check_level(forest_->dimension, forest_->keys[cell].level + 1);
+    for (std::size_t cell = 0; cell < marks.size(); ++cell) {
+      if (marks[cell] != Mark::refine) continue;
+      require_maps();
+      check_level(forest_->dimension, forest_->keys[cell].level + 1);
+    }
   });
   return std::make_shared<MeshState>(forest.adapted(added_groups_.protect(forest, marks)), shape_,
                                      added_groups_);
 }
 
-std::shared_ptr<const MeshState> MeshState::transformed(const Shape& further) const {
+std::shared_ptr<const MeshState> MeshState::transformed(Shape::Map map, int degree) const {
+  require_maps();
+  Shape shape = shape_;
+  shape.degree = std::max(shape.degree, degree);
+  shape.maps.push_back(std::move(map));
+  return reshaped(std::move(shape));
+}
+
+std::shared_ptr<const MeshState> MeshState::reshaped(Shape shape) const {
   own_forest();
-  Shape shape{shape_.maps, std::max(shape_.degree, further.degree)};
-  shape.maps.insert(shape.maps.end(), further.maps.begin(), further.maps.end());
   return std::make_shared<MeshState>(forest_, std::move(shape), added_groups_);
 }
 
 std::shared_ptr<const MeshState> MeshState::made_periodic(const PeriodicPair& pair) const {
   own_forest();
+  require_maps();
   if (forest_->min_level < forest_->max_level)
     throw UsageError("Call make_periodic before refining the mesh locally.");
   // Periodic sides turn the roots, in which those groups know their members.
   if (!added_groups_.empty())
     throw UsageError(
         "Call make_periodic before adding groups to the mesh. It joins the groups of a file, or "
-        "the "
-        "sides of a box.");
+        "the sides of a box.");
   const RootSummary& roots = *forest_->roots;
   // This refuses a group that is periodic already, since that is no boundary.
   for (const std::string& group : {pair.group, pair.partner})
@@ -149,14 +165,20 @@ std::shared_ptr<const MeshState> MeshState::made_periodic(const PeriodicPair& pa
   pairs.push_back(pair);
   const auto joined =
       make_mesh_state(roots.whole ? roots.whole->source : CoarseMesh(), forest_->comm, pairs)
-          ->transformed(shape_);
+          ->reshaped(shape_);
   return forest_->max_level > 0 ? joined->refined(forest_->max_level) : joined;
 }
 
 std::shared_ptr<const MeshState> MeshState::with_group(GroupKind kind, const std::string& name,
                                                        const PointPredicate& is_selected) const {
   AddedGroups groups = added_groups_;
-  groups.add(own_forest(), shape_, kind, name, is_selected);
+  const RootedForest& forest = own_forest();
+  const MeshArrays* sampled = shape_.samples ? arrays().get() : nullptr;
+  const auto points = [&](const std::vector<CellKey>& cells, const Point<3>& xi) {
+    return sampled ? interpolated_points(forest, *sampled, cells, xi)
+                   : points_in_cells(forest, shape_, cells, xi);
+  };
+  groups.add(forest, points, kind, name, is_selected);
   return std::make_shared<MeshState>(forest_, shape_, std::move(groups));
 }
 

@@ -33,7 +33,8 @@ class MeshState {
   // These make another state. They are collective, and refuse a user's triangulation.
   std::shared_ptr<const MeshState> refined(int times) const;
   std::shared_ptr<const MeshState> adapted(const std::vector<Mark>& marks) const;
-  std::shared_ptr<const MeshState> transformed(const Shape& further) const;
+  std::shared_ptr<const MeshState> transformed(Shape::Map map, int degree) const;
+  std::shared_ptr<const MeshState> reshaped(Shape shape) const;
   std::shared_ptr<const MeshState> made_periodic(const PeriodicPair& pair) const;
   std::shared_ptr<const MeshState> with_group(GroupKind kind, const std::string& name,
                                               const PointPredicate& is_selected) const;
@@ -47,6 +48,8 @@ class MeshState {
 
   /// Throws for a user's triangulation.
   const RootedForest& own_forest() const;
+  /// Throws if the shape is known on the present cells and their ancestors only.
+  void require_maps() const;
 
   /// The point with the reference coordinates `xi` in a cell, before it is interpolated.
   Point<3> point(const CellKey& cell, const Point<3>& xi) const;

@@ -2,8 +2,10 @@
 
 #include <p4est_algorithms.h>
 #include <p4est_extended.h>
+#include <p4est_io.h>
 #include <p8est_algorithms.h>
 #include <p8est_extended.h>
+#include <p8est_io.h>
 
 #include <memory>
 
@@ -24,6 +26,7 @@ struct P4estApi<2> {
   static constexpr int coordinate_bits = P4EST_MAXLEVEL;
   static constexpr auto across_corners = P4EST_CONNECT_FULL;
   static constexpr auto create = p4est_new_ext;
+  static constexpr auto inflate = p4est_inflate;
   static constexpr auto copy = p4est_copy;
   static constexpr auto destroy = p4est_destroy;
   static constexpr auto refine = p4est_refine;
@@ -42,6 +45,7 @@ struct P4estApi<3> {
   static constexpr int coordinate_bits = P8EST_MAXLEVEL;
   static constexpr auto across_corners = P8EST_CONNECT_FULL;
   static constexpr auto create = p8est_new_ext;
+  static constexpr auto inflate = p8est_inflate;
   static constexpr auto copy = p8est_copy;
   static constexpr auto destroy = p8est_destroy;
   static constexpr auto refine = p8est_refine;

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "../base/exchange.h"
 #include "../base/start_up.h"
 #include "p4est_api.h"
@@ -22,6 +24,32 @@ class P4estCells {
                              /*fill_uniform=*/1, 0, nullptr, nullptr));
     const std::vector<p4est_locidx_t> count(1, conforming.keys.size());
     Api::partition_given(cells_.get(), gather_all(conforming.comm, count).data());
+  }
+
+  P4estCells(const RootSummary& roots, MPI_Comm comm, const std::vector<CellKey>& keys) {
+    start_mesh_libraries();
+    trees_ = connect_trees<dim>(roots, comm);
+    std::vector<p4est_qcoord_t> quadrants;
+    std::vector<p4est_gloidx_t> tree_starts(roots.n_roots + 1);
+    for (const CellKey& key : keys) {
+      const auto position = key.position(dim);
+      for (int d = 0; d < dim; ++d)
+        quadrants.push_back(position[d] << (Api::coordinate_bits - key.level));
+      quadrants.push_back(key.level);
+      ++tree_starts[key.tree + 1];
+    }
+    MPI_Allreduce(MPI_IN_PLACE, tree_starts.data(), static_cast<int>(tree_starts.size()),
+                  P4EST_MPI_GLOIDX, MPI_SUM, comm);
+    std::partial_sum(tree_starts.begin(), tree_starts.end(), tree_starts.begin());
+    auto rank_starts = gather_all(comm, std::vector<p4est_gloidx_t>(1, keys.size()));
+    rank_starts.insert(rank_starts.begin(), 0);
+    std::partial_sum(rank_starts.begin(), rank_starts.end(), rank_starts.begin());
+
+    sc_array_t array;
+    sc_array_init_data(&array, quadrants.data(), sizeof(p4est_qcoord_t), quadrants.size());
+    cells_.reset(Api::inflate(comm, trees_.connectivity.get(), rank_starts.data(),
+                              tree_starts.data(), &array, nullptr, nullptr));
+    balance();
   }
 
   P4estCells(const P4estCells& other)
@@ -49,9 +77,7 @@ class P4estCells {
     };
     Api::refine(cells_.get(), 0, splits, nullptr);
     Api::coarsen(cells_.get(), 0, merges, nullptr);
-    // Balancing is the costly step on many trees, and two levels need none.
-    if (n_levels() > 2) Api::balance(cells_.get(), Api::across_corners, nullptr);
-    partition();
+    balance();
   }
 
   std::vector<CellKey> keys() const {
@@ -91,6 +117,12 @@ class P4estCells {
     return 1 + mpi::max(cells_->mpicomm, highest) - mpi::min(cells_->mpicomm, lowest);
   }
 
+  void balance() {
+    // Balancing is the costly step on many trees, and two levels need none.
+    if (n_levels() > 2) Api::balance(cells_.get(), Api::across_corners, nullptr);
+    partition();
+  }
+
   /// Families stay on one rank, so that which of them merge does not depend on the partition.
   void partition() { Api::partition(cells_.get(), 1, nullptr); }
 
@@ -101,23 +133,33 @@ class P4estCells {
 template <int dim>
 class P4estForest final : public RootedForest {
  public:
-  P4estForest(P4estCells<dim> cells, const RootedForest& related)
-      : RootedForest(related.roots, related.comm, cells.keys(), &related),
-        cells_(std::move(cells)) {}
+  using Roots = std::shared_ptr<const RootSummary>;
 
-  static Pointer adapt(P4estCells<dim> cells, const RootedForest& forest,
-                       const std::vector<Mark>& marks) {
-    cells.follow(marks);
-    auto result = std::make_shared<P4estForest>(std::move(cells), forest);
+  P4estForest(P4estCells<dim> cells, const Roots& summary, MPI_Comm communicator,
+              const RootedForest* related)
+      : RootedForest(summary, communicator, cells.keys(), related), cells_(std::move(cells)) {}
+
+  /// Also balances the cells where p4est cannot.
+  static Pointer make(P4estCells<dim> cells, const Roots& roots, MPI_Comm comm,
+                      const RootedForest* related) {
+    auto result = std::make_shared<P4estForest>(std::move(cells), roots, comm, related);
+    if (result->min_level == result->max_level)
+      return make_conforming_forest(roots, comm, result->max_level, result.get());
     if (!result->cells_.has_pinches()) return result;
     const auto further = marks_that_balance_pinches(*result);
     return further ? result->adapted(*further) : result;
   }
 
+  static Pointer adapt(P4estCells<dim> cells, const RootedForest& forest,
+                       const std::vector<Mark>& marks) {
+    cells.follow(marks);
+    return make(std::move(cells), forest.roots, forest.comm, &forest);
+  }
+
   Pointer refined(int times) const override {
     P4estCells<dim> cells = cells_;
     for (int i = 0; i < times; ++i) cells.split_all();
-    return std::make_shared<P4estForest>(std::move(cells), *this);
+    return std::make_shared<P4estForest>(std::move(cells), roots, comm, this);
   }
 
   Pointer adapted(const std::vector<Mark>& marks) const override {
@@ -129,6 +171,12 @@ class P4estForest final : public RootedForest {
 };
 
 }  // namespace
+
+RootedForest::Pointer make_p4est_forest(const std::shared_ptr<const RootSummary>& roots,
+                                        MPI_Comm comm, const std::vector<CellKey>& keys) {
+  if (roots->dim == 2) return P4estForest<2>::make({*roots, comm, keys}, roots, comm, nullptr);
+  return P4estForest<3>::make({*roots, comm, keys}, roots, comm, nullptr);
+}
 
 RootedForest::Pointer adapt_with_p4est(const RootedForest& conforming,
                                        const std::vector<Mark>& marks) {

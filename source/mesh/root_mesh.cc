@@ -120,11 +120,13 @@ int node_in_source(const ReferenceCell& cell, const Root& root, int degree, int 
 
 }  // namespace
 
-RootMesh::RootMesh(CoarseMesh mesh, std::vector<PeriodicPair> pairs)
+RootMesh::RootMesh(CoarseMesh mesh, std::vector<PeriodicPair> pairs,
+                   const RootArrangement* arrangement)
     : source(std::move(mesh)), periodic_pairs(std::move(pairs)), notes(source.notes) {
   const int dim = source.dim;
   std::vector<std::uint32_t> vertex_numbers;
-  roots = roots_along_curve(source, vertex_numbers);
+  roots = roots_of_cells(source, arrangement ? arrangement->cells : cells_along_curve(source),
+                         vertex_numbers);
   vertices_.resize(source.vertices.size());
   for (std::size_t v = 0; v < vertex_numbers.size(); ++v)
     if (vertex_numbers[v] != no_vertex)
@@ -141,17 +143,32 @@ RootMesh::RootMesh(CoarseMesh mesh, std::vector<PeriodicPair> pairs)
     const std::size_t first = parts.find(root).first;
     cell_parts[roots[root].source] = first == root ? n_parts++ : part(first);
   }
-  if (cell().is_simplex() && dim == 3) choose_diagonals(vertices_, roots);
-  if (!orient_and_link()) {
-    roots = split_cells(dim, roots);
-    orient_and_link();
+  if (arrangement)
+    repeat_axes(*arrangement);
+  else
+    choose_axes();
+  if (roots.size() > cell_labels.size())
     notes.push_back(
         fmt::format("The edges of this mesh cannot be given consistent directions, so each cell "
                     "was split into {}.",
                     1 << dim));
-  }
   drop_periodic_faces_from_groups();
   if (!source.node_groups.empty()) find_node_groups_in_roots();
+}
+
+void RootMesh::choose_axes() {
+  if (cell().is_simplex() && source.dim == 3) choose_diagonals(vertices_, roots);
+  if (orient_and_link()) return;
+  roots = split_cells(source.dim, roots);
+  orient_and_link();
+}
+
+// Orienting roots that agree already changes none of them.
+void RootMesh::repeat_axes(const RootArrangement& given) {
+  if (given.axes.size() > roots.size() * source.dim) roots = split_cells(source.dim, roots);
+  turn_roots(cell(), given.axes, roots);
+  if (!orient_and_link() || !(arrangement() == given))
+    throw InputError("Its cells disagree on the directions of their edges.");
 }
 
 bool RootMesh::orient_and_link() {

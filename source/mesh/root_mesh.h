@@ -7,7 +7,7 @@
 #include "group_members.h"
 #include "groups.h"
 #include "periodic_sides.h"
-#include "roots.h"
+#include "root_arrangement.h"
 
 namespace sumac::detail {
 
@@ -16,8 +16,12 @@ inline constexpr int inner_label = -1;
 
 /// All that refinement leaves alone, for the whole mesh. Only rank 0 has it.
 struct RootMesh {
-  /// Orients the cells, after splitting them if it must, and labels cells and faces.
-  explicit RootMesh(CoarseMesh mesh, std::vector<PeriodicPair> pairs = {});
+  /// Orders and orients the cells, after splitting them if it must, and labels cells and faces.
+  /// With an `arrangement` that fits the mesh, it repeats those choices.
+  explicit RootMesh(CoarseMesh mesh, std::vector<PeriodicPair> pairs = {},
+                    const RootArrangement* arrangement = nullptr);
+
+  RootArrangement arrangement() const { return arrangement_of(source.dim, roots); }
 
   ReferenceCell cell() const { return source.cell(); }
   int geometry_degree() const { return source.geometry_degree; }
@@ -54,6 +58,8 @@ struct RootMesh {
   std::vector<std::string> notes;
 
  private:
+  void choose_axes();
+  void repeat_axes(const RootArrangement& given);
   bool orient_and_link();
   void drop_periodic_faces_from_groups();
   void find_node_groups_in_roots();

@@ -17,11 +17,12 @@ void broadcast_groups(MPI_Comm comm, std::vector<Group>& groups) {
 
 }  // namespace
 
-RootSummary::RootSummary(CoarseMesh mesh, std::vector<PeriodicPair> pairs, MPI_Comm comm) {
+RootSummary::RootSummary(CoarseMesh mesh, std::vector<PeriodicPair> pairs, MPI_Comm comm,
+                         const RootArrangement* arrangement) {
   const LogEvent event("order cells");
   mpi::fail_together(comm, [&] {
     if (mpi::rank(comm) != 0) return;
-    whole = std::make_unique<RootMesh>(std::move(mesh), std::move(pairs));
+    whole = std::make_unique<RootMesh>(std::move(mesh), std::move(pairs), arrangement);
     summarize();
   });
   broadcast_groups(comm, boundaries);

@@ -14,7 +14,8 @@ namespace sumac::detail {
 struct RootSummary {
   RootSummary() = default;
   /// Collective. Only rank 0's arguments count.
-  RootSummary(CoarseMesh mesh, std::vector<PeriodicPair> pairs, MPI_Comm comm);
+  RootSummary(CoarseMesh mesh, std::vector<PeriodicPair> pairs, MPI_Comm comm,
+              const RootArrangement* arrangement = nullptr);
 
   ReferenceCell cell() const { return {family, dim}; }
 

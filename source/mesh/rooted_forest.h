@@ -51,8 +51,15 @@ class RootedForest : public Forest {
 };
 
 /// Collective. The forest in which all cells are on one level. It needs no neighbors to change.
+/// Every such forest is made here, so that the cells of a forest decide how the ranks share them.
 RootedForest::Pointer make_conforming_forest(const std::shared_ptr<const RootSummary>& roots,
-                                             MPI_Comm comm);
+                                             MPI_Comm comm, int level = 0,
+                                             const RootedForest* related = nullptr);
+
+/// Collective. The forest of hypercubes whose `keys` the ranks have in turn, shared out anew. It
+/// has more cells if those were not balanced.
+RootedForest::Pointer make_p4est_forest(const std::shared_ptr<const RootSummary>& roots,
+                                        MPI_Comm comm, const std::vector<CellKey>& keys);
 
 /// Collective. Hands a conforming forest to p4est, which balances local refinement, and adapts it.
 /// Every rank then holds how all roots meet.

@@ -29,8 +29,7 @@ void swap_first_axes(Root& root) {
 
 }  // namespace
 
-std::vector<Root> roots_along_curve(const CoarseMesh& mesh,
-                                    std::vector<std::uint32_t>& vertex_numbers) {
+std::vector<std::uint32_t> cells_along_curve(const CoarseMesh& mesh) {
   const int dim = mesh.dim;
   const int n_corners = mesh.cell().n_vertices();
   std::vector<Point<3>> centers(mesh.cells.size() / n_corners);
@@ -39,12 +38,17 @@ std::vector<Root> roots_along_curve(const CoarseMesh& mesh,
     for (int v = 0; v < n_corners; ++v, ++corner)
       for (int d = 0; d < dim; ++d)
         center[d] += mesh.vertices[std::size_t{*corner} * dim + d] / n_corners;
+  return order_along_curve(centers);
+}
 
+std::vector<Root> roots_of_cells(const CoarseMesh& mesh, const std::vector<std::uint32_t>& cells,
+                                 std::vector<std::uint32_t>& vertex_numbers) {
+  const int n_corners = mesh.cell().n_vertices();
   std::vector<Root> roots;
-  reserve_huge(roots, centers.size());
-  vertex_numbers.assign(mesh.vertices.size() / dim, no_vertex);
+  reserve_huge(roots, cells.size());
+  vertex_numbers.assign(mesh.vertices.size() / mesh.dim, no_vertex);
   std::uint32_t n_numbered = 0;
-  for (const std::uint32_t cell : order_along_curve(centers)) {
+  for (const std::uint32_t cell : cells) {
     Root& root = roots.emplace_back(Root{cell, cell});
     for (int v = 0; v < n_corners; ++v) {
       std::uint32_t& number = vertex_numbers[mesh.cells[std::size_t{cell} * n_corners + v]];

@@ -30,10 +30,13 @@ struct Root {
   }
 };
 
-/// One root for each cell, in the order of a space-filling curve. Their vertices are numbered anew
-/// in that order, and `vertex_numbers` gets the new number of each of the mesh's.
-std::vector<Root> roots_along_curve(const CoarseMesh& mesh,
-                                    std::vector<std::uint32_t>& vertex_numbers);
+/// The cells of a mesh in the order of a space-filling curve.
+std::vector<std::uint32_t> cells_along_curve(const CoarseMesh& mesh);
+
+/// One root for each of `cells`. Their vertices are numbered anew in that order, and
+/// `vertex_numbers` gets the new number of each of the mesh's.
+std::vector<Root> roots_of_cells(const CoarseMesh& mesh, const std::vector<std::uint32_t>& cells,
+                                 std::vector<std::uint32_t>& vertex_numbers);
 
 /// One root for each child of each whole hypercube. These can always be oriented.
 std::vector<Root> split_cells(int dim, const std::vector<Root>& cells);

@@ -22,6 +22,14 @@ std::array<std::size_t, 3> place_in(std::size_t index, const std::array<std::siz
   return {index % extent[0], index / extent[0] % extent[1], index / (extent[0] * extent[1])};
 }
 
+// Each ray blends linearly from the inner cube, which stays, to the sphere.
+Point<3> inflate(const Point<3>& x) {
+  const double size = std::max({std::abs(x[0]), std::abs(x[1]), std::abs(x[2])});
+  if (size <= core) return x;
+  const double t = (size - core) / (1 - core);
+  return ((1 - t) * core / size + t / norm(x)) * x;
+}
+
 }  // namespace
 
 std::string box_side_name(int face) {
@@ -85,12 +93,6 @@ CoarseMesh nested_cubes(int dim) {
   return mesh;
 }
 
-// Each ray blends linearly from the inner cube, which stays, to the sphere.
-Point<3> inflate(const Point<3>& x) {
-  const double size = std::max({std::abs(x[0]), std::abs(x[1]), std::abs(x[2])});
-  if (size <= core) return x;
-  const double t = (size - core) / (1 - core);
-  return ((1 - t) * core / size + t / norm(x)) * x;
-}
+Point<3> BallMap::operator()(const Point<3>& x) const { return center + radius * inflate(x); }
 
 }  // namespace sumac::detail

@@ -15,7 +15,12 @@ CoarseMesh box_cells(int dim, const Point<3>& lower, const Point<3>& upper,
 /// [-1, 1]^dim as an inner cube and one frustum for each side, with the boundary group "surface".
 CoarseMesh nested_cubes(int dim);
 
-/// Maps `nested_cubes` onto the unit ball. It is smooth within each cell.
-Point<3> inflate(const Point<3>& x);
+/// Maps `nested_cubes` onto a ball. It is smooth within each cell.
+struct BallMap {
+  Point<3> operator()(const Point<3>& x) const;
+
+  Point<3> center;
+  double radius;
+};
 
 }  // namespace sumac::detail

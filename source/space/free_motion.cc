@@ -137,13 +137,13 @@ class HeldPoints {
 /// The parts of a mesh and their joints. Only rank 0 knows them.
 class Linkage {
  public:
-  Linkage(const MeshState& state, const ZeroEnergyModes& modes)
+  Linkage(const MeshState& state, const Shape::Map& shape, const ZeroEnergyModes& modes)
       : mesh_(*state.forest().roots->whole),
-        shape_(state.shape()),
+        shape_(shape),
         modes_(modes),
         joints_(find_joints(mesh_)) {
     for (Joint& joint : joints_)
-      for (Point<3>& point : joint.points) point = transformed(point);
+      for (Point<3>& point : joint.points) point = shape_(point);
   }
 
   std::optional<FreeMotion<3>> find_motion(const Mail<double>& held) const {
@@ -159,7 +159,7 @@ class Linkage {
     if (const auto assembly = find_free_body(held, n_assemblies, bodies)) {
       std::size_t root = 0;
       while (bodies[mesh_.part(root)] != *assembly) ++root;
-      return FreeMotion<3>{false, transformed(mesh_.vertex(root, 0))};
+      return FreeMotion<3>{false, shape_(mesh_.vertex(root, 0))};
     }
 
     // A single joint passes a constant on.
@@ -174,11 +174,6 @@ class Linkage {
   }
 
  private:
-  Point<3> transformed(Point<3> point) const {
-    for (const auto& map : shape_.maps) point = map(point);
-    return point;
-  }
-
   /// The parts of one body move as one.
   std::optional<std::uint32_t> find_free_body(
       const Mail<double>& held, std::size_t n_bodies,
@@ -196,7 +191,7 @@ class Linkage {
   }
 
   const RootMesh& mesh_;
-  const Shape& shape_;
+  const Shape::Map& shape_;
   const ZeroEnergyModes& modes_;
   std::vector<Joint> joints_;
 };
@@ -206,10 +201,12 @@ std::optional<FreeMotion<3>> motion_despite(const HeldPoints& held, const MeshSt
                                             const ZeroEnergyModes& modes) {
   MPI_Comm comm = state.forest().comm;
   const Mail<double> equations = held.gather();
+  const Shape::Map shape = map_of_root_vertices(state.own_forest(), state.shape());
   std::vector<FreeMotion<3>> found;
   mpi::fail_together(comm, [&] {
     if (!state.forest().roots->whole) return;
-    if (const auto motion = Linkage(state, modes).find_motion(equations)) found.push_back(*motion);
+    if (const auto motion = Linkage(state, shape, modes).find_motion(equations))
+      found.push_back(*motion);
   });
   broadcast(comm, found);
   if (found.empty()) return {};

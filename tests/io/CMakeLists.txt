@@ -13,3 +13,6 @@ sumac_add_parallel_test(Vtu.WriteSamples 3 $<TARGET_FILE:write-vtu-samples>
 add_test(NAME Vtu.VtkReadsSamples COMMAND ${SUMAC_VTK_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/check_vtu.py)
 set_tests_properties(Vtu.WriteSamples PROPERTIES FIXTURES_SETUP vtu_samples)
 set_tests_properties(Vtu.VtkReadsSamples PROPERTIES FIXTURES_REQUIRED vtu_samples)
+
+sumac_add_tests(checkpoints checkpoint_items.cc checkpoint_meshes.cc checkpoint_refusals.cc)
+target_link_libraries(test-checkpoints PRIVATE sumac_test_reference hdf5::hdf5)

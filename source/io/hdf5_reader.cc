@@ -1,0 +1,224 @@
+// Each rank opens the file on its own, and not through MPI. Closing it then waits for no other
+// rank, which matters while an exception unwinds on one.
+
+#include "hdf5_reader.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+
+#include "../base/exchange.h"
+#include "../base/paths.h"
+#include "hdf5_basics.h"
+#include "sumac/base/error.h"
+
+namespace sumac::detail {
+namespace {
+
+/// Opens an attribute that holds one value.
+Hdf5Handle open_scalar(hid_t file, const std::string& object, const std::string& name) {
+  Hdf5Handle attribute(
+      H5Aopen_by_name(file, object.c_str(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT));
+  if (H5Sget_simple_extent_type(Hdf5Handle(H5Aget_space(attribute))) != H5S_SCALAR)
+    throw Hdf5Error(fmt::format("\"{}\" is not one value", name));
+  return attribute;
+}
+
+template <class T>
+bool holds(hid_t type) {
+  return H5Tget_class(type) == H5Tget_class(hdf5_type<T>()) && H5Tget_size(type) == sizeof(T);
+}
+
+/// For HDF5's iterations. It ends each name with a zero.
+template <class Info>
+herr_t append_name(hid_t /*parent*/, const char* name, const Info* /*info*/, void* names) {
+  static_cast<std::string*>(names)->append(name, std::strlen(name) + 1);
+  return 0;
+}
+
+/// Gives all ranks the names that rank 0 has appended.
+std::vector<std::string> shared_names(MPI_Comm comm, std::string joined) {
+  broadcast(comm, joined);
+  std::vector<std::string> names;
+  for (std::size_t start = 0; start < joined.size(); start += names.back().size() + 1)
+    names.emplace_back(&joined[start]);
+  return names;
+}
+
+}  // namespace
+
+struct Hdf5Reader::OpenFile {
+  Hdf5Handle file;
+};
+
+Hdf5Reader::Hdf5Reader(std::string path, MPI_Comm comm)
+    : path_(std::move(path)), comm_(comm), open_(std::make_unique<OpenFile>()) {
+  attempt("/", [&] { open_file(); });
+}
+
+Hdf5Reader::~Hdf5Reader() {
+  const Hdf5Silence silence;
+  open_.reset();
+}
+
+void Hdf5Reader::open_file() {
+  pending_profile().keep_off(path_);
+  if (access(path_.c_str(), R_OK) != 0) {
+    const char* cause = std::strerror(errno);
+    refuse(mpi::rank(comm_) == 0
+               ? fmt::format("{}.", cause)
+               : fmt::format("Rank {} cannot open it ({}). Put it where all ranks can.",
+                             mpi::rank(comm_), cause));
+  }
+  std::error_code is_not_regular;
+  file_size_ = std::filesystem::file_size(path_, is_not_regular);
+  if (is_not_regular) refuse("It is not a regular file.");
+  if (file_size_ == 0) refuse("It is empty.");
+  try {
+    open_->file = Hdf5Handle(H5Fopen(path_.c_str(), H5F_ACC_RDONLY, file_access()));
+  } catch (const Hdf5Error& error) {
+    if (error.kind == H5E_NOTHDF5) refuse("It is no HDF5 file, and so no checkpoint.");
+    if (error.kind != H5E_TRUNCATED) throw;
+    refuse(fmt::format("It is truncated, after {} bytes. Copy it again, or take another.",
+                       file_size_));
+  }
+}
+
+void Hdf5Reader::refuse(const std::string& reason) const {
+  throw InputError(fmt::format("Cannot load {}: {}", path_, reason));
+}
+
+void Hdf5Reader::refuse_damage(const std::string& sign) const {
+  refuse(fmt::format("It is damaged: {}. Copy it again, or take another.", sign));
+}
+
+void Hdf5Reader::attempt(const std::string& object, const std::function<void()>& work) const {
+  const Hdf5Silence silence;
+  mpi::fail_together(comm_, [&] {
+    try {
+      work();
+    } catch (const Hdf5Error& error) {
+      refuse_damage(fmt::format("{} cannot be read ({})", object, error.what()));
+    }
+  });
+}
+
+void Hdf5Reader::attempt_on_root(const std::string& object,
+                                 const std::function<void()>& work) const {
+  attempt(object, [&] {
+    if (mpi::rank(comm_) == 0) work();
+  });
+}
+
+std::vector<std::string> Hdf5Reader::members(const std::string& group) const {
+  std::string names;
+  attempt_on_root(group, [&] {
+    succeeded(H5Literate_by_name(open_->file, group.c_str(), H5_INDEX_NAME, H5_ITER_NATIVE, nullptr,
+                                 append_name<H5L_info_t>, &names, H5P_DEFAULT));
+  });
+  return shared_names(comm_, std::move(names));
+}
+
+std::vector<std::string> Hdf5Reader::attributes(const std::string& object) const {
+  std::string names;
+  attempt_on_root(object, [&] {
+    succeeded(H5Aiterate_by_name(open_->file, object.c_str(), H5_INDEX_NAME, H5_ITER_NATIVE,
+                                 nullptr, append_name<H5A_info_t>, &names, H5P_DEFAULT));
+  });
+  return shared_names(comm_, std::move(names));
+}
+
+template <class T>
+T Hdf5Reader::scalar(const std::string& object, const std::string& name) const {
+  T value = 0;
+  attempt_on_root(object, [&] {
+    succeeded(H5Aread(open_scalar(open_->file, object, name), hdf5_type<T>(), &value));
+  });
+  return from_root(comm_, value);
+}
+
+int Hdf5Reader::integer(const std::string& object, const std::string& name, int least,
+                        int most) const {
+  const auto value = scalar<std::int64_t>(object, name);
+  if (value < least || value > most)
+    refuse_damage(fmt::format("\"{}\" of {} is {}", name, object, value));
+  return static_cast<int>(value);
+}
+
+double Hdf5Reader::number(const std::string& object, const std::string& name) const {
+  return scalar<double>(object, name);
+}
+
+std::string Hdf5Reader::text(const std::string& object, const std::string& name) const {
+  std::string value;
+  attempt_on_root(object, [&] {
+    const Hdf5Handle attribute = open_scalar(open_->file, object, name);
+    const Hdf5Handle type(H5Aget_type(attribute));
+    if (H5Tget_class(type) != H5T_STRING || H5Tis_variable_str(type) != 0 ||
+        H5Tget_size(type) > file_size_)
+      throw Hdf5Error(fmt::format("\"{}\" is no text of fixed length", name));
+    value.resize(H5Tget_size(type));
+    succeeded(H5Aread(attribute, type, value.data()));
+    if (!value.empty() && value.back() == '\0') value.pop_back();
+  });
+  broadcast(comm_, value);
+  return value;
+}
+
+template <class T>
+std::size_t Hdf5Reader::count_rows(const std::string& dataset, const RowShape& row) const {
+  std::vector<hsize_t> extents(H5S_MAX_RANK);
+  attempt_on_root(dataset, [&] {
+    const Hdf5Handle opened(H5Dopen2(open_->file, dataset.c_str(), H5P_DEFAULT));
+    extents.resize(succeeded(
+        H5Sget_simple_extent_dims(Hdf5Handle(H5Dget_space(opened)), extents.data(), nullptr)));
+    if (!holds<T>(Hdf5Handle(H5Dget_type(opened))) || extents.empty() ||
+        !std::equal(extents.begin() + 1, extents.end(), row.begin(), row.end()))
+      refuse_damage(fmt::format("{} has the wrong type or shape", dataset));
+    if (extents[0] > file_size_ / (entries_per_row(row) * sizeof(T)))
+      refuse_damage(
+          fmt::format("{} claims {} rows, more than the file holds", dataset, extents[0]));
+  });
+  return from_root(comm_, extents[0]);
+}
+
+template <class T>
+void Hdf5Reader::read_rows(const std::string& dataset, T* entries, std::size_t n_rows,
+                           const RowShape& row) const {
+  const std::size_t n_found = count_rows<T>(dataset, row);
+  const std::size_t n_wanted = mpi::sum(comm_, static_cast<GlobalIndex>(n_rows));
+  if (n_found != n_wanted)
+    refuse_damage(fmt::format("{} has {} rows in place of {}", dataset, n_found, n_wanted));
+
+  const std::size_t per_row = entries_per_row(row);
+  const std::size_t n_before = sum_of_lower_ranks(comm_, static_cast<GlobalIndex>(n_rows));
+  std::uint64_t checksum = 0;
+  attempt(dataset, [&] {
+    if (n_rows == 0) return;
+    const Hdf5Handle opened(H5Dopen2(open_->file, dataset.c_str(), H5P_DEFAULT));
+    for_each_piece(n_rows, per_row * sizeof(T), [&](std::size_t first, std::size_t count) {
+      T* piece = entries + first * per_row;
+      succeeded(H5Dread(opened, hdf5_type<T>(), space_of_rows(count, row),
+                        select_rows(opened, n_before + first, count, row), H5P_DEFAULT, piece));
+      checksum += checksum_of(piece, count * per_row, (n_before + first) * per_row);
+    });
+  });
+  checksum = total_checksum(comm_, checksum);
+  if (checksum != scalar<std::uint64_t>(dataset, "checksum"))
+    refuse_damage(fmt::format("{} does not have its checksum", dataset));
+}
+
+#define SUMAC_READ_ROWS_OF(T)                                                                 \
+  template std::size_t Hdf5Reader::count_rows<T>(const std::string&, const RowShape&) const;  \
+  template void Hdf5Reader::read_rows(const std::string&, std::add_pointer_t<T>, std::size_t, \
+                                      const RowShape&) const
+SUMAC_READ_ROWS_OF(double);
+SUMAC_READ_ROWS_OF(std::uint8_t);
+SUMAC_READ_ROWS_OF(std::uint32_t);
+SUMAC_READ_ROWS_OF(std::uint64_t);
+#undef SUMAC_READ_ROWS_OF
+
+}  // namespace sumac::detail

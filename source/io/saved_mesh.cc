@@ -1,0 +1,166 @@
+#include "saved_mesh.h"
+
+#include <cmath>
+
+#include "saved_list.h"
+#include "saved_refinement.h"
+#include "saved_roots.h"
+
+namespace sumac::detail {
+namespace {
+
+RowShape shape_of_nodes(const Forest& forest, int degree) {
+  return {std::size_t(forest.cell().n_nodes(degree)), std::size_t(forest.dimension)};
+}
+
+void write_shape(Hdf5Writer& file, const RootedForest& forest, const Shape& shape) {
+  file.set_integer("/mesh", "mapping_degree", shape.degree);
+  if (const auto& ball = shape.ball) {
+    std::vector<double> numbers{ball->radius, ball->center[0], ball->center[1], ball->center[2]};
+    file.add_rows("/mesh/ball", numbers.data(), mpi::rank(forest.comm) == 0 ? numbers.size() : 0);
+  }
+  if (shape.is_transformed())
+    file.add_rows("/mesh/nodes", nodes_of_cells(forest, shape, cells_with_ancestors(forest)),
+                  shape_of_nodes(forest, shape.degree));
+}
+
+Shape read_shape(const Hdf5Reader& file, const RootedForest& forest) {
+  Shape shape{
+      file.integer("/mesh", "mapping_degree", forest.roots->geometry_degree, max_mapping_degree)};
+  if (file.has("/mesh", "ball")) {
+    auto numbers = file.rows<double>("/mesh/ball", mpi::rank(forest.comm) == 0 ? 4 : 0);
+    broadcast(forest.comm, numbers);
+    shape.ball = BallMap{{numbers[1], numbers[2], numbers[3]}, numbers[0]};
+  }
+  if (file.has("/mesh", "nodes")) {
+    const RowShape row = shape_of_nodes(forest, shape.degree);
+    std::vector<CellKey> keys = cells_with_ancestors(forest);
+    std::vector<double> nodes = file.rows<double>("/mesh/nodes", keys.size(), row);
+    shape.samples = std::make_shared<SampledCells>(forest.comm, std::move(keys), std::move(nodes),
+                                                   entries_per_row(row));
+  }
+  return shape;
+}
+
+bool is_same_shape(const RootedForest& forest, const Shape& saved, const Shape& given) {
+  if (saved.degree != given.degree) return false;
+  if (!saved.bends() && !given.bends()) return true;
+  const std::vector<double> nodes = nodes_of_cells(forest, saved, forest.keys);
+  return agree_to_rounding(forest.comm, nodes, nodes_of_cells(forest, given, forest.keys));
+}
+
+void require_same_shape(const Hdf5Reader& file, const RootedForest& forest, const Shape& shape) {
+  if (!is_same_shape(forest, read_shape(file, forest), shape))
+    file.refuse("It is from another mesh. That has another shape or mapping degree.");
+}
+
+constexpr std::array<const char*, 3> group_kinds{"boundary", "material", "nodes"};
+
+/// A member is saved as its cell's tree, level and path, and its entities.
+constexpr std::size_t numbers_per_member = 4;
+
+void write_added_groups(Hdf5Writer& file, const AddedGroups& groups) {
+  write_list(file, "/mesh/added_groups", groups.list(), [&](const auto& path, const auto& group) {
+    file.set_text(path, "kind", group_kinds[static_cast<int>(group->kind)]);
+    file.set_text(path, "name", group->name);
+    std::vector<std::uint64_t> numbers;
+    for (const GroupMember& member : group->members)
+      numbers.insert(numbers.end(), {member.cell.tree, std::uint64_t(member.cell.level),
+                                     member.cell.path, member.entities});
+    file.add_rows(path + "/members", numbers, {numbers_per_member});
+  });
+}
+
+AddedGroups::Added read_added_group(const Hdf5Reader& file, const std::string& path,
+                                    const Forest& forest) {
+  const auto* kind = std::find(group_kinds.begin(), group_kinds.end(), file.text(path, "kind"));
+  if (kind == group_kinds.end()) file.refuse_damage(path + " is of no known kind");
+  AddedGroups::Added group{GroupKind(kind - group_kinds.begin()), file.text(path, "name"), {}, {}};
+  const auto numbers = file.share_of_rows<std::uint64_t>(path + "/members", {numbers_per_member});
+  const int dim = forest.dimension;
+  mpi::fail_together(forest.comm, [&] {
+    for (std::size_t i = 0; i < numbers.size(); i += numbers_per_member) {
+      const auto [tree, level, cell_path, entities] =
+          std::tie(numbers[i], numbers[i + 1], numbers[i + 2], numbers[i + 3]);
+      if (tree >= forest.roots->n_roots || level > std::uint64_t(deepest_level(dim)) ||
+          cell_path >> CellKey::path_bits != 0 ||
+          entities >> ReferenceEntities{forest.cell()}.size() != 0)
+        file.refuse_damage(path + " has a member that does not exist");
+      group.members.push_back(
+          {{cell_path, std::uint32_t(tree), std::int32_t(level)}, EntitySet(entities), 0});
+    }
+  });
+  return group;
+}
+
+AddedGroups with_saved_groups(const Hdf5Reader& file, const Forest& forest, AddedGroups groups) {
+  const auto read = [&](const std::string& path) { return read_added_group(file, path, forest); };
+  for (AddedGroups::Added& group : read_list(file, "/mesh/added_groups", read))
+    groups.add_if_new(forest, std::move(group));
+  return groups;
+}
+
+std::shared_ptr<const RootSummary> arrange_roots(const Hdf5Reader& file, CoarseMesh cells,
+                                                 const SavedRoots& saved) {
+  try {
+    return std::make_shared<const RootSummary>(std::move(cells), saved.periodic_pairs,
+                                               file.communicator(), &saved.arrangement);
+  } catch (const InputError& error) {
+    file.refuse(error.what());
+  }
+}
+
+}  // namespace
+
+void write_mesh(Hdf5Writer& file, const MeshState& mesh) {
+  const RootedForest& forest = mesh.own_forest();
+  file.add_group("/mesh");
+  write_roots(file, *forest.roots);
+  write_refinement(file, forest);
+  write_shape(file, forest, mesh.shape());
+  write_added_groups(file, mesh.added_groups());
+}
+
+std::shared_ptr<const MeshState> read_saved_mesh(const Hdf5Reader& file, Shape::Map transform) {
+  SavedRoots saved(file);
+  const auto forest = read_refinement(file, arrange_roots(file, std::move(saved.cells), saved));
+  Shape shape = read_shape(file, *forest);
+  if (transform) {
+    const Shape given{shape.degree, shape.ball, {std::move(transform)}};
+    if (!is_same_shape(*forest, shape, given))
+      file.refuse(shape.samples ? "The transform does not give the saved shape. Pass the one that "
+                                  "the mesh had, or several as one function."
+                                : "Its mesh had no transform. Load it without one.");
+    shape = given;
+  }
+  return std::make_shared<MeshState>(forest, shape, with_saved_groups(file, *forest, {}));
+}
+
+std::shared_ptr<const MeshState> refine_as_saved(const Hdf5Reader& file,
+                                                 const MeshState& original) {
+  original.require_maps();
+  const SavedRoots saved(file);
+  auto roots = original.forest().roots;
+  saved.require_same_cells(file, *roots);
+  // Added groups know their members by the roots, so other roots take those of the file.
+  const bool keeps_roots = saved.has_same_arrangement(*roots, file.communicator());
+  if (!keeps_roots)
+    roots = arrange_roots(file, roots->whole ? roots->whole->source : CoarseMesh(), saved);
+  const auto forest = read_refinement(file, roots);
+  require_same_shape(file, *forest, original.shape());
+  return std::make_shared<MeshState>(
+      forest, original.shape(),
+      with_saved_groups(file, *forest, keeps_roots ? original.added_groups() : AddedGroups()));
+}
+
+void require_same_mesh(const Hdf5Reader& file, const MeshState& mesh) {
+  const RootedForest& forest = mesh.own_forest();
+  const SavedRoots saved(file);
+  saved.require_same_cells(file, *forest.roots);
+  if (!saved.has_same_arrangement(*forest.roots, forest.comm))
+    file.refuse("Its cells are in another order. Take the mesh from Checkpoint::mesh.");
+  require_same_refinement(file, forest);
+  require_same_shape(file, forest, mesh.shape());
+}
+
+}  // namespace sumac::detail

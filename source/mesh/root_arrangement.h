@@ -1,0 +1,28 @@
+#pragma once
+
+#include "roots.h"
+
+namespace sumac::detail {
+
+/// The choices by which the cells of a `CoarseMesh` become roots. They rest on heuristics and on
+/// rounding, so a file that refers to the roots must store them.
+struct RootArrangement {
+  /// Whether it names each cell once, and gives each root each axis once.
+  bool fits(const CoarseMesh& mesh) const;
+  bool operator==(const RootArrangement& other) const {
+    return cells == other.cells && axes == other.axes;
+  }
+
+  /// In the order of their roots. If cells were split, each has 2^dim roots in a row.
+  std::vector<std::uint32_t> cells;
+  /// As [root][dim]: twice the cell's axis that the root's runs along, plus one if it runs back.
+  std::vector<std::uint8_t> axes;
+};
+
+RootArrangement arrangement_of(int dim, const std::vector<Root>& roots);
+
+/// Gives roots that still have the axes of their cells those of `RootArrangement::axes`.
+void turn_roots(const ReferenceCell& cell, const std::vector<std::uint8_t>& axes,
+                std::vector<Root>& roots);
+
+}  // namespace sumac::detail
