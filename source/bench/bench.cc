@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "apply.h"
+#include "checkpoint.h"
 #include "jacobian.h"
 #include "solve.h"
 #include "transpose.h"
@@ -34,6 +35,7 @@ CLI::Option* add_mesh_options(CLI::App& command, std::string& path, int& refinem
 void add_commands(CLI::App& app) {
   CLI::App& bench = *app.add_subcommand("bench", "Measure speed")->require_subcommand(1);
   add_apply_commands(bench);
+  add_checkpoint_command(bench);
   add_jacobian_command(bench);
   add_solve_command(bench);
   add_transpose_command(bench);

@@ -75,6 +75,8 @@ class Hdf5Silence {
   Hdf5Silence(const Hdf5Silence&) = delete;
   Hdf5Silence& operator=(const Hdf5Silence&) = delete;
 
+  void make_lasting() { print_ = nullptr; }
+
  private:
   H5E_auto2_t print_ = nullptr;
   void* data_ = nullptr;

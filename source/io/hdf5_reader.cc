@@ -18,6 +18,9 @@
 namespace sumac::detail {
 namespace {
 
+/// The start of a file, which tells how long it should be.
+constexpr std::size_t superblock_bytes = 48;
+
 /// Opens an attribute that holds one value.
 Hdf5Handle open_scalar(hid_t file, const std::string& object, const std::string& name) {
   Hdf5Handle attribute(
@@ -81,7 +84,7 @@ void Hdf5Reader::open_file() {
     open_->file = Hdf5Handle(H5Fopen(path_.c_str(), H5F_ACC_RDONLY, file_access()));
   } catch (const Hdf5Error& error) {
     if (error.kind == H5E_NOTHDF5) refuse("It is no HDF5 file, and so no checkpoint.");
-    if (error.kind != H5E_TRUNCATED) throw;
+    if (error.kind != H5E_TRUNCATED && file_size_ >= superblock_bytes) throw;
     refuse(fmt::format("It is truncated, after {} bytes. Copy it again, or take another.",
                        file_size_));
   }
@@ -96,11 +99,13 @@ void Hdf5Reader::refuse_damage(const std::string& sign) const {
 }
 
 void Hdf5Reader::attempt(const std::string& object, const std::function<void()>& work) const {
-  const Hdf5Silence silence;
+  Hdf5Silence silence;
   mpi::fail_together(comm_, [&] {
     try {
       work();
     } catch (const Hdf5Error& error) {
+      // HDF5 1.10 leaks a damaged header, and would print a riddle about that at the exit.
+      silence.make_lasting();
       refuse_damage(fmt::format("{} cannot be read ({})", object, error.what()));
     }
   });

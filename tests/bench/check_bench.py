@@ -45,7 +45,14 @@ def check_options(sumac: str, degree: str) -> None:
     assert "cg_iteration_in_applies" in row
 
 
+def check_checkpoint(sumac: str, degree: str) -> None:
+    (row,) = rows(sumac, "bench", "checkpoint", "--degree", degree, "--dofs", "3e4")
+    assert row["difference"] == 0, row
+    assert 8 * row["n_dofs"] < row["bytes"] < 9 * row["n_dofs"] + 50_000, row
+
+
 if __name__ == "__main__":
     check_operators(*sys.argv[1:4])
     check_iterations(sys.argv[1], sys.argv[3])
     check_options(sys.argv[1], sys.argv[3].split(",")[-1])
+    check_checkpoint(sys.argv[1], sys.argv[3].split(",")[-1])

@@ -1,4 +1,5 @@
 #include "checkpoint_support.h"
+#include "io/hdf5_basics.h"
 #include "mesh/mesh_state.h"
 #include "sumac/space/free_motion.h"
 #include "support/meshes.h"
@@ -22,6 +23,36 @@ Point<dim> bend(const Point<dim>& x) {
 template <int dim>
 bool is_near_origin(const Point<dim>& x) {
   return norm(x) < 0.6;
+}
+
+using ObjectBytes = std::map<std::string, std::string>;
+
+/// The bytes of each dataset and attribute. Where they lie in the file is up to HDF5.
+ObjectBytes objects_in(const std::string& path) {
+  using detail::Hdf5Handle;
+  const auto add_attribute = [](hid_t object, const char* name, const H5A_info_t* info, void* all) {
+    const Hdf5Handle attribute(H5Aopen(object, name, H5P_DEFAULT));
+    std::string bytes(info->data_size, '\0');
+    const herr_t status = H5Aread(attribute, Hdf5Handle(H5Aget_type(attribute)), bytes.data());
+    *static_cast<std::string*>(all) += name + bytes;
+    return status;
+  };
+  const auto add_name = [](hid_t /*root*/, const char* name, const H5L_info_t* /*info*/,
+                           void* all) {
+    static_cast<ObjectBytes*>(all)->emplace(name, "");
+    return herr_t{0};
+  };
+  const Hdf5Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, detail::file_access()));
+  ObjectBytes objects{{"/", ""}};
+  H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, add_name, &objects);
+  for (auto& [name, bytes] : objects) {
+    const Hdf5Handle object(H5Oopen(file, name.c_str(), H5P_DEFAULT));
+    if (H5Iget_type(object) == H5I_DATASET) bytes.resize(H5Dget_storage_size(object));
+    if (!bytes.empty())
+      H5Dread(object, Hdf5Handle(H5Dget_type(object)), H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes.data());
+    H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, add_attribute, &bytes);
+  }
+  return objects;
 }
 
 /// The same cells on the same ranks, bit for bit, and so on all coarser levels.
@@ -59,7 +90,7 @@ void expect_equal(const Mesh<dim>& first, const Mesh<dim>& second) {
 
 class CheckpointMeshes : public testing::CheckpointTest {
  protected:
-  /// Loads the mesh and a field on the same ranks, and on one, which must save the very same file.
+  /// Loads the mesh and a field on the same ranks, and on one, which must save the very same.
   template <int dim>
   void expect_round_trip(const Mesh<dim>& mesh, int degree) {
     const FunctionSpace<dim> space(mesh, degree, 2);
@@ -88,7 +119,7 @@ class CheckpointMeshes : public testing::CheckpointTest {
     const std::vector<CheckpointItem> items{{"u", space, u}};
     checkpoint.load(mesh, items);
     save_checkpoint(other_path, mesh, items);
-    EXPECT_TRUE(contents_of(path) == contents_of(other_path));
+    EXPECT_TRUE(objects_in(path) == objects_in(other_path));
     u.add(-1, testing::uneven_field(space));
     EXPECT_LT(u.max_norm(), 1e-9);
   }

@@ -1,0 +1,136 @@
+#include "checkpoint.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <filesystem>
+
+#include "bench.h"
+#include "harness.h"
+#include "sumac/fields/interpolate.h"
+#include "sumac/io/checkpoint.h"
+
+namespace sumac::bench {
+namespace {
+
+struct CheckpointOptions {
+  std::vector<int> degrees{2};
+  std::vector<std::string> geometries{"cartesian"};
+  double dofs = 1e7;
+  std::string folder = ".";
+  bool json = false;
+};
+
+/// A file that the ranks write and read in even shares, with nothing but the system's calls.
+class PlainFile {
+ public:
+  PlainFile(std::string path, std::size_t n_bytes)
+      : path_(std::move(path)), share_(n_bytes / mpi::size(MPI_COMM_WORLD), 'x') {}
+
+  /// Like a checkpoint, it is on the disk afterwards.
+  void write() {
+    with_file(O_WRONLY | O_CREAT,
+              [&](int file) { return transfer(file, pwrite) && fsync(file) == 0; });
+  }
+  void read() {
+    with_file(O_RDONLY, [&](int file) { return transfer(file, pread); });
+  }
+  void drop_from_cache() const {
+    with_file(O_RDONLY,
+              [](int file) { return posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED) == 0; });
+  }
+
+ private:
+  template <class Call>
+  bool transfer(int file, Call call) {
+    const std::size_t start = share_.size() * mpi::rank(MPI_COMM_WORLD);
+    for (std::size_t done = 0; done < share_.size();) {
+      const ssize_t count = call(file, &share_[done], share_.size() - done, start + done);
+      if (count <= 0) return false;
+      done += count;
+    }
+    return true;
+  }
+
+  void with_file(int flags, const std::function<bool(int)>& work) const {
+    mpi::fail_together(MPI_COMM_WORLD, [&] {
+      const int file = open(path_.c_str(), flags, 0666);
+      if (file < 0 || !work(file) || close(file) != 0)
+        throw InputError(fmt::format("Cannot use {}: {}.", path_, std::strerror(errno)));
+    });
+  }
+
+  std::string path_;
+  std::string share_;
+};
+
+/// The median time of `work`, each run of which follows an untimed `prepare`.
+double median_after(const std::function<void()>& prepare, const std::function<void()>& work) {
+  std::array<double, 7> seconds{};
+  for (double& one : seconds) {
+    prepare();
+    const Stopwatch stopwatch;
+    work();
+    one = stopwatch.seconds();
+  }
+  std::sort(seconds.begin(), seconds.end());
+  return seconds[seconds.size() / 2];
+}
+
+void measure_checkpoint(const std::string& path, const FunctionSpace<3>& space,
+                        nlohmann::ordered_json& row) {
+  const auto remove_file = [&] {
+    if (mpi::rank(MPI_COMM_WORLD) == 0) std::filesystem::remove(path);
+  };
+  Vector<double> u(space.index_map());
+  interpolate(
+      space, [](const sumac::Point<3>& x) { return x[0] + x[1] * x[2]; }, u);
+  row["save_seconds"] = median_after(remove_file, [&] {
+    save_checkpoint(path, space.mesh(), {{"u", space, u}});
+  });
+  const std::size_t n_bytes = std::filesystem::file_size(path);
+  row["bytes"] = n_bytes;
+
+  PlainFile plain(path, n_bytes);
+  const auto nothing = [] {};
+  const auto drop_from_cache = [&] { plain.drop_from_cache(); };
+  Vector<double> loaded(space.index_map());
+  const auto load = [&] { Checkpoint(path).load(space.mesh(), {{"u", space, loaded}}); };
+  row["load_seconds"] = median_after(drop_from_cache, load);
+  row["read_seconds"] = median_after(drop_from_cache, [&] { plain.read(); });
+  row["cached_load_seconds"] = median_after(nothing, load);
+  row["cached_read_seconds"] = median_after(nothing, [&] { plain.read(); });
+  row["mesh_seconds"] = median_after(nothing, [&] { Checkpoint(path).mesh<3>(); });
+  row["write_seconds"] = median_after(remove_file, [&] { plain.write(); });
+  loaded.add(-1, u);
+  row["difference"] = loaded.max_norm();
+  remove_file();
+}
+
+void run_checkpoints(const CheckpointOptions& options) {
+  const std::string path =
+      fmt::format("{}/sumac_bench_{}.h5", options.folder, mpi::max(MPI_COMM_WORLD, getpid()));
+  for (const std::string& geometry : options.geometries)
+    for (const int degree : options.degrees) {
+      const FunctionSpace<3> space(box_mesh(box_for(degree, options.dofs), geometry, degree),
+                                   degree);
+      nlohmann::ordered_json row{
+          {"degree", degree}, {"geometry", geometry}, {"n_dofs", space.n_dofs()}};
+      measure_checkpoint(path, space, row);
+      print_row(row, options.json);
+    }
+}
+
+}  // namespace
+
+void add_checkpoint_command(CLI::App& bench) {
+  const auto options = std::make_shared<CheckpointOptions>();
+  CLI::App& command = *bench.add_subcommand("checkpoint", "Save and load a mesh with one vector");
+  add_box_options(command, options->degrees, options->geometries, options->dofs);
+  command.add_option("--folder", options->folder, "Where to put the file")->delimiter('\0');
+  command.add_flag("--json", options->json, "Print one JSON object for each case");
+  command.callback([=] { run_checkpoints(*options); });
+}
+
+}  // namespace sumac::bench
