@@ -6,6 +6,7 @@
 #include <functional>
 #include <numeric>
 
+#include "mail.h"
 #include "sumac/base/error.h"
 #include "sumac/base/mpi.h"
 
@@ -17,19 +18,14 @@ std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
   return hash ^ (hash >> 29);
 }
 
-std::vector<int> offsets_of(const std::vector<int>& counts) {
-  std::vector<int> offsets(counts.size() + 1);
-  std::partial_sum(counts.begin(), counts.end(), offsets.begin() + 1);
-  return offsets;
-}
-
-std::vector<IndexMap::Neighbor> neighbors(const std::vector<int>& counts,
-                                          const std::vector<int>& offsets) {
+/// The runs that the lists make when they are put one after the other.
+std::vector<IndexMap::Neighbor> neighbors(const detail::Mail<LocalIndex>& mail) {
   std::vector<IndexMap::Neighbor> result;
-  for (std::size_t rank = 0; rank < counts.size(); ++rank)
-    if (counts[rank] > 0)
-      result.push_back({static_cast<int>(rank), static_cast<LocalIndex>(offsets[rank]),
-                        static_cast<LocalIndex>(counts[rank])});
+  LocalIndex offset = 0;
+  for (const auto& [rank, entries] : mail) {
+    result.push_back({rank, offset, static_cast<LocalIndex>(entries.size())});
+    offset += result.back().count;
+  }
   return result;
 }
 
@@ -66,27 +62,19 @@ IndexMap::IndexMap(MPI_Comm comm, std::size_t n_owned, std::vector<GlobalIndex> 
 }
 
 void IndexMap::plan_exchange(const std::vector<GlobalIndex>& range_starts) {
-  const std::size_t n_ranks = range_starts.size() - 1;
-  std::vector<int> wanted(n_ranks);
-  std::vector<LocalIndex> entries_at_owner;
-  entries_at_owner.reserve(ghosts_.size());
-  std::size_t owner = 0;
-  for (const GlobalIndex ghost : ghosts_) {
-    while (ghost >= range_starts[owner + 1]) ++owner;
-    ++wanted[owner];
-    entries_at_owner.push_back(ghost - range_starts[owner]);
+  detail::Mail<LocalIndex> wanted;
+  for (auto ghost = ghosts_.begin(); ghost != ghosts_.end();) {
+    const auto end = std::upper_bound(range_starts.begin(), range_starts.end(), *ghost);
+    const auto start = end - 1;
+    std::vector<LocalIndex>& entries = wanted[static_cast<int>(start - range_starts.begin())];
+    for (; ghost != ghosts_.end() && *ghost < *end; ++ghost) entries.push_back(*ghost - *start);
   }
+  ghost_owners_ = neighbors(wanted);
 
-  std::vector<int> offered(n_ranks);
-  MPI_Alltoall(wanted.data(), 1, MPI_INT, offered.data(), 1, MPI_INT, comm_);
-  const auto wanted_offsets = offsets_of(wanted);
-  const auto offered_offsets = offsets_of(offered);
-  shared_entries_.resize(offered_offsets.back());
-  MPI_Alltoallv(entries_at_owner.data(), wanted.data(), wanted_offsets.data(), MPI_UINT32_T,
-                shared_entries_.data(), offered.data(), offered_offsets.data(), MPI_UINT32_T,
-                comm_);
-  ghost_owners_ = neighbors(wanted, wanted_offsets);
-  ghost_holders_ = neighbors(offered, offered_offsets);
+  const detail::Mail<LocalIndex> offered = detail::deliver(comm_, std::move(wanted));
+  ghost_holders_ = neighbors(offered);
+  for (const auto& [holder, entries] : offered)
+    shared_entries_.insert(shared_entries_.end(), entries.begin(), entries.end());
 }
 
 LocalIndex IndexMap::to_local(GlobalIndex global) const {

@@ -136,7 +136,7 @@ std::vector<double> estimate(const Forest& forest, const SpaceArrays& space,
     CellKey cell;
     double square;
   };
-  Mail<Share> shares(mpi::size(forest.comm));
+  Mail<Share> shares;
   std::vector<double> indicators(forest.keys.size());
   std::vector<Point<3>> ours;
   std::vector<Point<3>> theirs;
@@ -176,8 +176,8 @@ std::vector<double> estimate(const Forest& forest, const SpaceArrays& space,
     else if (hangs)
       shares[owner].push_back({face.neighbor, 2 * square});
   }
-  for (const auto& from_one_rank : deliver(forest.comm, std::move(shares)))
-    for (const auto& [cell, square] : from_one_rank) indicators[locator.local_cell(cell)] += square;
+  for (const auto& [rank, received] : deliver(forest.comm, std::move(shares)))
+    for (const auto& [cell, square] : received) indicators[locator.local_cell(cell)] += square;
   for (double& indicator : indicators) indicator = unit * std::sqrt(indicator);
   return indicators;
 }

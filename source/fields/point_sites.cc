@@ -1,8 +1,5 @@
 #include "point_sites.h"
 
-#include "../base/exchange.h"
-#include "sumac/base/log.h"
-
 namespace sumac::detail {
 namespace {
 
@@ -75,23 +72,16 @@ struct SiteRequest {
 
 PointSites::PointSites(const PointSearch& search, const std::vector<NearestPoint>& wanted)
     : mesh_(search.mesh()), comm_(search.communicator()), n_wanted_(wanted.size()) {
-  Mail<SiteRequest> requests(mpi::size(comm_));
-  Mail<std::size_t> places(requests.size());
+  Mail<SiteRequest> requests;
   for (std::size_t i = 0; i < wanted.size(); ++i) {
     if (wanted[i].rank < 0) continue;
     requests[wanted[i].rank].push_back({wanted[i].cell, wanted[i].xi});
-    places[wanted[i].rank].push_back(i);
-  }
-  for (const auto& of_rank : places) {
-    received_.counts.push_back(static_cast<int>(of_rank.size()));
-    received_.starts.push_back(static_cast<int>(places_.size()));
-    places_.insert(places_.end(), of_rank.begin(), of_rank.end());
+    places_[wanted[i].rank].push_back(i);
   }
 
   std::vector<PointSite> sites;
-  for (const auto& of_rank : deliver(comm_, std::move(requests))) {
-    served_.counts.push_back(static_cast<int>(of_rank.size()));
-    served_.starts.push_back(static_cast<int>(sites.size()));
+  for (const auto& [rank, of_rank] : deliver(comm_, std::move(requests))) {
+    n_served_[rank] = of_rank.size();
     for (const auto& [cell, xi] : of_rank)
       sites.push_back({cell, xi, inverse(search.map_of(cell)(xi).jacobian)});
   }
@@ -153,20 +143,20 @@ std::vector<double> PointSites::evaluate(const std::shared_ptr<const SpaceArrays
 }
 
 std::vector<double> PointSites::send_back(const std::vector<double>& results, int per_point) const {
-  for (int rank = 0; rank < mpi::size(comm_); ++rank)
-    if (served_.counts[rank] > 0 && rank != mpi::rank(comm_))
-      log_message(1.0 * sizeof(double) * per_point * served_.counts[rank]);
-  std::vector<double> received(places_.size() * per_point);
-  MPI_Datatype item = MPI_DATATYPE_NULL;
-  MPI_Type_contiguous(per_point, MPI_DOUBLE, &item);
-  MPI_Type_commit(&item);
-  MPI_Alltoallv(results.data(), served_.counts.data(), served_.starts.data(), item, received.data(),
-                received_.counts.data(), received_.starts.data(), item, comm_);
-  MPI_Type_free(&item);
+  Mail<double> mail;
+  const double* result = results.data();
+  for (const auto& [rank, count] : n_served_) {
+    mail[rank].assign(result, result + count * per_point);
+    result += count * per_point;
+  }
+  mail = deliver(comm_, std::move(mail), ranks_of(places_));
 
   std::vector<double> numbers(n_wanted_ * per_point, NAN);
-  for (std::size_t k = 0; k < places_.size(); ++k)
-    std::copy_n(&received[k * per_point], per_point, &numbers[places_[k] * per_point]);
+  for (const auto& [rank, places] : places_) {
+    const std::vector<double>& received = mail[rank];
+    for (std::size_t k = 0; k < places.size(); ++k)
+      std::copy_n(&received[k * per_point], per_point, &numbers[places[k] * per_point]);
+  }
   return numbers;
 }
 

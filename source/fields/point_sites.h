@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../base/mail.h"
 #include "../mesh/point_search.h"
 #include "sumac/linalg/vector.h"
 #include "sumac/matrix_free/detail/device_cell_nodes.h"
@@ -40,22 +41,16 @@ class PointSites {
     DeviceArray<const double> offsets;
   };
 
-  /// For each rank, how many points a list has of it, and where they start.
-  struct Runs {
-    std::vector<int> counts;
-    std::vector<int> starts;
-  };
-
   const DeviceSpace& device_space(const std::shared_ptr<const SpaceArrays>& space);
   std::vector<double> send_back(const std::vector<double>& results, int per_point) const;
 
   std::shared_ptr<const MeshArrays> mesh_;
   MPI_Comm comm_;
   DeviceArray<PointSite> sites_;
-  Runs served_;
-  Runs received_;
-  /// For each point that is received, its place among the wanted ones.
-  std::vector<std::size_t> places_;
+  /// The ranks that the sites serve, in the order of the sites, and how many each has.
+  std::map<int, std::size_t> n_served_;
+  /// For each rank that evaluates for this one, the places of its points among the wanted ones.
+  Mail<std::size_t> places_;
   std::size_t n_wanted_;
   std::vector<DeviceSpace> spaces_;
 };

@@ -1,7 +1,7 @@
 #include "contacts.h"
 
 #include "../base/exchange.h"
-#include "entity_names.h"
+#include "keepers.h"
 #include "rooted_forest.h"
 
 namespace sumac::detail {
@@ -61,11 +61,12 @@ std::vector<Claim> outer_entities(const RootedForest& forest, const CellEntities
 class Registry {
  public:
   /// Collective.
-  Registry(MPI_Comm comm, const std::vector<Claim>& own) : comm_(comm), n_ranks_(mpi::size(comm)) {
-    Mail<Claim> mail(n_ranks_);
-    for (const Claim& claim : own) mail[keeper_of(claim.shared_name, n_ranks_)].push_back(claim);
-    for (const auto& from_one_rank : deliver(comm, std::move(mail)))
-      claims_.insert(claims_.end(), from_one_rank.begin(), from_one_rank.end());
+  Registry(const Forest& forest, const std::vector<Claim>& own)
+      : comm_(forest.comm), keepers_(forest, mpi::size(comm_)) {
+    Mail<Claim> mail;
+    for (const Claim& claim : own) mail[keepers_(claim.shared_name)].push_back(claim);
+    for (const auto& [rank, its_claims] : deliver(comm_, std::move(mail)))
+      claims_.insert(claims_.end(), its_claims.begin(), its_claims.end());
     std::sort(claims_.begin(), claims_.end());
   }
 
@@ -73,8 +74,7 @@ class Registry {
   /// `least` of them.
   Answers<Claim> look_up(const std::vector<EntityName>& names, int least) const {
     return ask<Claim>(
-        comm_, names, [&](const EntityName& name) { return keeper_of(name, n_ranks_); },
-        [&](const EntityName& name, std::vector<Claim>& answer) {
+        comm_, names, keepers_, [&](const EntityName& name, std::vector<Claim>& answer) {
           const auto first =
               std::partition_point(claims_.begin(), claims_.end(),
                                    [&](const Claim& claim) { return claim.shared_name < name; });
@@ -86,7 +86,7 @@ class Registry {
 
  private:
   MPI_Comm comm_;
-  int n_ranks_;
+  Keepers keepers_;
   std::vector<Claim> claims_;
 };
 
@@ -99,7 +99,7 @@ Contacts::Contacts(const RootedForest& forest, const CellEntities& entities) {
   if (!may_hang && !is_periodic && mpi::size(forest.comm) == 1) return;
 
   const std::vector<Claim> claims = outer_entities(forest, entities);
-  const Registry registry(forest.comm, claims);
+  const Registry registry(forest, claims);
 
   // An entity hangs if the edge or face of the parent that it lies in belongs to a cell. Touching
   // cells differ by one level at most, so no older ancestor need be asked for.

@@ -18,7 +18,7 @@ struct EntityOfCell {
 /// What our entities have to do with other ranks, with coarser cells, and with periodic images.
 ///
 /// All of that happens on faces that two of our cells do not share. The entities of those faces go
-/// by their names to a rank that a hash picks, which tells each holder of the others.
+/// by their names to their `Keepers`, which tell each holder of the others.
 struct Contacts {
   /// An entity that a lower rank has too, and therefore owns.
   struct Ghost {

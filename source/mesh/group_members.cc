@@ -45,7 +45,7 @@ std::vector<PlacedMember> place_members(const Forest& forest,
                                         const std::vector<GroupMember>& members) {
   const int dim = forest.dimension;
   const CellLocator owner_of(forest);
-  Mail<GroupMember> mail(mpi::size(forest.comm));
+  Mail<GroupMember> mail;
   for (const GroupMember& member : members)
     for (int rank = owner_of(member.cell), last = owner_of(last_descendant(dim, member.cell));
          rank <= last; ++rank)
@@ -55,8 +55,8 @@ std::vector<PlacedMember> place_members(const Forest& forest,
   const std::vector<CellKey>& keys = forest.keys;
   const int self = mpi::rank(forest.comm);
   std::vector<PlacedMember> placed;
-  for (const auto& from_one_rank : deliver(forest.comm, std::move(mail)))
-    for (const GroupMember& member : from_one_rank) {
+  for (const auto& [sender, received] : deliver(forest.comm, std::move(mail)))
+    for (const GroupMember& member : received) {
       const bool starts_here = owner_of(member.cell) == self;
       const CellKey last = last_descendant(dim, member.cell);
       for (LocalIndex cell = starts_here ? owner_of.local_cell(member.cell) : 0;

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "../base/exchange.h"
-#include "entity_names.h"
+#include "keepers.h"
 
 namespace sumac::detail {
 namespace {
@@ -20,7 +20,8 @@ struct CellAtVertex {
 /// For each rank, the vertices on the roots' edges and corners that it keeps.
 Mail<CellAtVertex> mail_to_keepers(const RootedForest& forest) {
   const int dim = forest.dimension;
-  Mail<CellAtVertex> mail(mpi::size(forest.comm));
+  const Keepers keepers(forest, mpi::size(forest.comm));
+  Mail<CellAtVertex> mail;
   for (LocalIndex cell = 0; cell < forest.keys.size(); ++cell)
     for (int entity = 0; entity < entities_per_cell(dim); ++entity) {
       if (entity_shapes[entity].dim > 0) continue;
@@ -29,7 +30,7 @@ Mail<CellAtVertex> mail_to_keepers(const RootedForest& forest) {
           name_entity(forest.cell(), forest.trees(), key, entity, forest.roots->periodic_entities)
               .name;
       if (name.root_entity.back() == no_vertex)
-        mail[keeper_of(name, mail.size())].push_back({name, cell, key.level});
+        mail[keepers(name)].push_back({name, cell, key.level});
     }
   return mail;
 }
@@ -39,14 +40,14 @@ Mail<CellAtVertex> mail_to_keepers(const RootedForest& forest) {
 std::optional<std::vector<Mark>> marks_that_balance_pinches(const RootedForest& forest) {
   const Mail<CellAtVertex> received = deliver(forest.comm, mail_to_keepers(forest));
   std::map<EntityName, int> finest_level;
-  for (const auto& from_one_rank : received)
-    for (const CellAtVertex& at : from_one_rank)
+  for (const auto& [rank, cells] : received)
+    for (const CellAtVertex& at : cells)
       finest_level[at.vertex] = std::max(finest_level[at.vertex], at.level);
 
-  Mail<LocalIndex> too_coarse(received.size());
+  Mail<LocalIndex> too_coarse;
   std::int64_t count = 0;
-  for (std::size_t rank = 0; rank < received.size(); ++rank)
-    for (const CellAtVertex& at : received[rank])
+  for (const auto& [rank, cells] : received)
+    for (const CellAtVertex& at : cells)
       if (at.level + 1 < finest_level[at.vertex]) {
         too_coarse[rank].push_back(at.cell);
         ++count;
@@ -54,7 +55,7 @@ std::optional<std::vector<Mark>> marks_that_balance_pinches(const RootedForest& 
   if (mpi::sum(forest.comm, count) == 0) return std::nullopt;
 
   std::vector<Mark> marks(forest.keys.size(), Mark::keep);
-  for (const auto& cells : deliver(forest.comm, std::move(too_coarse)))
+  for (const auto& [keeper, cells] : deliver(forest.comm, std::move(too_coarse)))
     for (const LocalIndex cell : cells) marks[cell] = Mark::refine;
   return marks;
 }

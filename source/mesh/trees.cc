@@ -28,25 +28,29 @@ std::shared_ptr<const Trees> Trees::fetch(const RootSummary& roots, MPI_Comm com
                                           const std::shared_ptr<const Trees>& present) {
   const bool has_all =
       present && begin >= present->begin_ && end <= present->begin_ + present->size();
-  const auto wishes = gather_all(comm, std::vector{begin, has_all ? begin : end});
+  Mail<std::uint32_t> wish;
+  if (!has_all) wish[0] = {begin, end};
+  const std::vector<int> senders = ranks_of(wish);
 
   const int n_coordinates = roots.cell().n_nodes(roots.geometry_degree) * roots.dim;
-  Mail<Tree> trees(mpi::size(comm));
-  Mail<double> nodes(trees.size());
-  for (std::size_t rank = 0; roots.whole && rank < trees.size(); ++rank) {
-    const std::size_t count = wishes[2 * rank + 1] - wishes[2 * rank];
-    reserve_huge(trees[rank], count);
-    reserve_huge(nodes[rank], count * n_coordinates);
-    for (std::uint32_t tree = wishes[2 * rank]; tree < wishes[2 * rank + 1]; ++tree) {
-      trees[rank].push_back(describe_tree(roots, tree));
-      roots.whole->append_nodes(tree, nodes[rank]);
+  Mail<Tree> trees;
+  Mail<double> nodes;
+  for (const auto& [rank, range] : deliver(comm, std::move(wish))) {
+    std::vector<Tree>& its_trees = trees[rank];
+    std::vector<double>& its_nodes = nodes[rank];
+    const std::size_t count = range[1] - range[0];
+    reserve_huge(its_trees, count);
+    reserve_huge(its_nodes, count * n_coordinates);
+    for (std::uint32_t tree = range[0]; tree < range[1]; ++tree) {
+      its_trees.push_back(describe_tree(roots, tree));
+      roots.whole->append_nodes(tree, its_nodes);
     }
   }
   const auto result = std::make_shared<Trees>();
   result->n_coordinates_ = n_coordinates;
   result->begin_ = begin;
-  result->trees_ = std::move(deliver(comm, std::move(trees))[0]);
-  result->nodes_ = std::move(deliver(comm, std::move(nodes))[0]);
+  result->trees_ = std::move(deliver(comm, std::move(trees), senders)[0]);
+  result->nodes_ = std::move(deliver(comm, std::move(nodes), senders)[0]);
   return has_all ? present : result;
 }
 

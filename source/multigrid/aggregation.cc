@@ -23,11 +23,13 @@ using OwnedVec = PetscOwner<Vec, VecDestroy>;
 /// Sends the ghost rows of a share to their owners, and returns what the other ranks sent here.
 Mail<MatrixEntry> exchange_ghost_rows(const MatrixShare& share) {
   const IndexMap& map = *share.map;
-  Mail<MatrixEntry> mail(mpi::size(map.communicator()));
-  for (const auto& owner : map.ghost_owners())
-    if (const std::size_t first = map.n_owned() + owner.offset; first < share.n_rows)
-      mail[owner.rank] = global_entries(share, first, first + owner.count);
-  return deliver(map.communicator(), std::move(mail));
+  Mail<MatrixEntry> mail;
+  for (const auto& owner : map.ghost_owners()) {
+    const std::size_t first = map.n_owned() + owner.offset;
+    mail[owner.rank] = first < share.n_rows ? global_entries(share, first, first + owner.count)
+                                            : std::vector<MatrixEntry>();
+  }
+  return deliver(map.communicator(), std::move(mail), ranks_of(map.ghost_holders()));
 }
 
 /// PETSc's form of a matrix. On one rank it refers to the arrays of the share, and copies no entry.
@@ -65,7 +67,7 @@ class PetscMatrix {
     for (PetscInt row = 0; row < n; ++row)
       for (std::size_t k = share.starts[row]; k < share.starts[row + 1]; ++k)
         ++(share.columns[k] < map.n_owned() ? n_owned : n_others)[row];
-    for (const auto& entries : received)
+    for (const auto& [rank, entries] : received)
       for (const MatrixEntry& entry : entries)
         ++(entry.column >= first && entry.column < first + n ? n_owned
                                                              : n_others)[entry.row - first];
@@ -86,7 +88,7 @@ class PetscMatrix {
       check_petsc(MatSetValues(matrix_, 1, &global_row, columns.size(), columns.data(),
                                share.values + share.starts[row], ADD_VALUES));
     }
-    for (const auto& entries : received)
+    for (const auto& [rank, entries] : received)
       for (const MatrixEntry& entry : entries)
         check_petsc(MatSetValue(matrix_, entry.row, entry.column, entry.value, ADD_VALUES));
     check_petsc(MatAssemblyBegin(matrix_, MAT_FINAL_ASSEMBLY));

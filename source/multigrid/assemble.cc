@@ -15,14 +15,16 @@ namespace {
 /// Collective. What other ranks add to our rows, ordered by row and then by the sender.
 std::vector<detail::MatrixEntry> exchange_ghost_rows(const detail::MatrixShare& share) {
   const IndexMap& map = *share.map;
-  detail::Mail<detail::MatrixEntry> mail(mpi::size(map.communicator()));
+  detail::Mail<detail::MatrixEntry> mail;
   for (const IndexMap::Neighbor& owner : map.ghost_owners()) {
     const std::size_t first = map.n_owned() + owner.offset;
     mail[owner.rank] = detail::global_entries(share, first, first + owner.count);
   }
+  mail =
+      detail::deliver(map.communicator(), std::move(mail), detail::ranks_of(map.ghost_holders()));
   std::vector<detail::MatrixEntry> entries;
-  for (const auto& from_one_rank : detail::deliver(map.communicator(), std::move(mail)))
-    entries.insert(entries.end(), from_one_rank.begin(), from_one_rank.end());
+  for (const auto& [rank, received] : mail)
+    entries.insert(entries.end(), received.begin(), received.end());
   std::stable_sort(entries.begin(), entries.end(),
                    [](const auto& a, const auto& b) { return a.row < b.row; });
   return entries;

@@ -113,16 +113,7 @@ std::vector<LocalIndex> find_pieces(const CellBlocks& cells, const SpaceArrays& 
 
 /// Gives all copies of each DoF the least of their names.
 void share_least(const IndexMap& map, std::vector<BlockName>& names) {
-  Mail<BlockName> mail(mpi::size(map.communicator()));
-  for (const auto& owner : map.ghost_owners()) {
-    const auto first = names.begin() + map.n_owned() + owner.offset;
-    mail[owner.rank].assign(first, first + owner.count);
-  }
-  mail = deliver(map.communicator(), std::move(mail));
-  for (const auto& holder : map.ghost_holders())
-    for (LocalIndex k = 0; k < holder.count; ++k)
-      names[map.shared_entries()[holder.offset + k]].lower_to(mail[holder.rank][k]);
-  import_ghosts(map, names);
+  merge_copies(map, names, [](BlockName& owned, const BlockName& ghost) { owned.lower_to(ghost); });
 }
 
 /// The block of each local DoF.
@@ -171,7 +162,7 @@ std::vector<MatrixEntry> block_matrix(const Operator<float>& A) {
   });
   const std::vector<BlockName> names = name_blocks(pieces, map);
 
-  Mail<MatrixEntry> mail(mpi::size(map.communicator()));
+  Mail<MatrixEntry> mail;
   mpi::fail_together(map.communicator(), [&] {
     std::vector<double> matrix;
     const int n = space.n_components;
@@ -192,7 +183,8 @@ std::vector<MatrixEntry> block_matrix(const Operator<float>& A) {
   });
   mail = deliver(map.communicator(), std::move(mail));
   std::vector<MatrixEntry> entries = std::exchange(mail[mpi::rank(map.communicator())], {});
-  for (const auto& received : mail) entries.insert(entries.end(), received.begin(), received.end());
+  for (const auto& [rank, received] : mail)
+    entries.insert(entries.end(), received.begin(), received.end());
   return entries;
 }
 

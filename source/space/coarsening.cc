@@ -112,26 +112,29 @@ std::vector<double> average(const Forest& fine, const Forest& coarse,
                                    values.size(), fine.keys.size(), n));
   });
   const CellLocator locator(coarse);
-  Mail<CellKey> keys(mpi::size(fine.comm));
-  Mail<double> sent(keys.size());
+  Mail<CellKey> keys;
+  Mail<double> sent;
   for (std::size_t cell = 0; cell < fine.keys.size(); ++cell) {
     const int rank = locator(fine.keys[cell]);
     keys[rank].push_back(fine.keys[cell]);
-    sent[rank].insert(sent[rank].end(), values.begin() + cell * n, values.begin() + (cell + 1) * n);
+    std::vector<double>& list = sent[rank];
+    list.insert(list.end(), values.begin() + cell * n, values.begin() + (cell + 1) * n);
   }
   keys = deliver(fine.comm, std::move(keys));
-  sent = deliver(fine.comm, std::move(sent));
+  sent = deliver(fine.comm, std::move(sent), ranks_of(keys));
 
   std::vector<double> means(coarse.keys.size() * n);
   mpi::fail_together(fine.comm, [&] {
-    for (std::size_t rank = 0; rank < keys.size(); ++rank)
-      for (std::size_t k = 0; k < keys[rank].size(); ++k) {
-        const std::size_t cell = locator.local_cell(keys[rank][k]);
-        const int n_merges = keys[rank][k].level - coarse.keys[cell].level;
+    for (const auto& [rank, its_keys] : keys) {
+      const double* value = sent[rank].data();
+      for (const CellKey& key : its_keys) {
+        const std::size_t cell = locator.local_cell(key);
+        const int n_merges = key.level - coarse.keys[cell].level;
         if (n_merges < 0) throw UsageError("average_onto: the second mesh is not the coarser one.");
         const double share = std::ldexp(1.0, -fine.dimension * n_merges);
-        for (std::size_t i = 0; i < n; ++i) means[cell * n + i] += share * sent[rank][k * n + i];
+        for (std::size_t i = 0; i < n; ++i) means[cell * n + i] += share * *value++;
       }
+    }
   });
   return means;
 }

@@ -81,7 +81,7 @@ class HeldPoints {
 
   /// Collective. Gives rank 0 the equations of all ranks, each as its part and then its row.
   Mail<double> gather() const {
-    Mail<double> mail(mpi::size(forest_.comm));
+    Mail<double> mail;
     for (const auto& [part, held] : by_part_)
       for (const auto& row : held.rows())
         if (!row.empty()) {
@@ -179,7 +179,7 @@ class Linkage {
       const Mail<double>& held, std::size_t n_bodies,
       const std::vector<std::uint32_t>& body_of_part) const {
     BlockEquations equations(n_bodies, modes_.size());
-    for (const std::vector<double>& rows : held)
+    for (const auto& [rank, rows] : held)
       for (auto row = rows.begin(); row != rows.end(); row += 1 + modes_.size())
         equations.add(body_of_part[static_cast<std::size_t>(*row)],
                       {row + 1, row + 1 + modes_.size()});

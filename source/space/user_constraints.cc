@@ -8,15 +8,15 @@ namespace {
 
 ConstraintRows send_to_owners(MPI_Comm comm, const Owners<GlobalIndex>& owners,
                               const std::vector<Term>& terms) {
-  Mail<Term> mail(mpi::size(comm));
+  Mail<Term> mail;
   for (const Term& term : terms) mail[owners(term.dof)].push_back(term);
   mail = deliver(comm, std::move(mail));
   std::swap(mail[0], mail[mpi::rank(comm)]);
 
   ConstraintRows rows;
   bool is_first = false;
-  for (const auto& from_one_rank : mail)
-    for (const auto& [dof, master, value] : from_one_rank)
+  for (const auto& [rank, received] : mail)
+    for (const auto& [dof, master, value] : received)
       if (master == Term::no_master)
         is_first = rows.emplace(dof, ConstraintRow{{}, value}).second;
       else if (is_first)

@@ -1,4 +1,4 @@
-sumac_add_tests(base index_map.cc log.cc polynomials.cc simplex.cc tensor.cc)
+sumac_add_tests(base exchange.cc index_map.cc log.cc polynomials.cc simplex.cc tensor.cc)
 find_package(nlohmann_json REQUIRED)
 target_link_libraries(test-base PRIVATE nlohmann_json::nlohmann_json)
 

@@ -1,4 +1,4 @@
-sumac_add_tests(mesh forests.cc measures.cc mesh.cc periodic_sides.cc simplices.cc)
+sumac_add_tests(mesh forests.cc keepers.cc measures.cc mesh.cc periodic_sides.cc simplices.cc)
 target_link_libraries(test-mesh PRIVATE sumac_test_reference)
 
 add_subdirectory(msh)
