@@ -3,6 +3,8 @@
 
 include(${CMAKE_CURRENT_LIST_DIR}/public_dependencies.cmake)
 find_package(deal.II 9.4 REQUIRED)
+find_path(LIBDEFLATE_INCLUDE_DIR libdeflate.h REQUIRED)
+find_library(LIBDEFLATE_LIBRARY deflate HINTS ${LIBDEFLATE_INCLUDE_DIR}/../lib REQUIRED)
 message(STATUS "sumac: Kokkos ${Kokkos_VERSION} (${Kokkos_DEVICES}), deal.II ${DEAL_II_VERSION}")
 
 # From 9.5 on, deal.II describes itself by targets alone.

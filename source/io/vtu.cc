@@ -3,12 +3,14 @@
 #include <limits>
 #include <set>
 
+#include "../base/collectives.h"
 #include "../space/space_builder.h"
 #include "sumac/base/log.h"
 #include "sumac/base/mpi.h"
 #include "sumac/fields/detail/nodes.h"
 #include "vtk_cells.h"
 #include "vtu_appendix.h"
+#include "vtu_precision.h"
 #include "xml.h"
 
 namespace sumac::detail {
@@ -44,26 +46,52 @@ struct WriteConnectivity {
   }
 };
 
+struct RoundToFloat {
+  const double* values;
+  float* result;
+
+  SUMAC_FUNCTION void operator()(std::size_t i) const { result[i] = static_cast<float>(values[i]); }
+};
+
+/// Floats are made on the device, which halves what a GPU has to download.
+void append_reals(ArrayWriter& writer, const DeviceArray<double>& values, bool as_floats) {
+  if (!as_floats)
+    return writer.append_from_device<double>(
+        values.size(), 1,
+        [&](std::size_t first, std::size_t /*count*/) { return values.data() + first; });
+  DeviceArray<float> chunk;
+  writer.append_from_device<float>(values.size(), 1, [&](std::size_t first, std::size_t count) {
+    if (chunk.size() == 0) chunk = allocate<float>("floats", count);
+    Kokkos::parallel_for("round_to_float", range(count),
+                         RoundToFloat{values.data() + first, chunk.data()});
+    return chunk.data();
+  });
+}
+
 /// The points of the file. VTK's are evenly spaced within a cell, but cells share them just as
 /// they share the nodes of a space of that degree, which so provides their numbers.
 class OutputPoints {
  public:
-  explicit OutputPoints(std::shared_ptr<const SpaceArrays> space)
+  OutputPoints(std::shared_ptr<const SpaceArrays> space, bool single_precision)
       : space_(std::move(space)),
+        single_precision_(single_precision),
         nodes_(*space_),
         spaced_(SampleGrid::evenly_spaced(space_->mesh->cell(), space_->degree)) {}
 
   GlobalIndex size() const { return space_->index_map->n_global() / space_->n_components; }
 
   void append_coordinates(ArrayWriter& writer) const {
-    append(writer, {*space_->mesh, spaced_, GridSampler::only_values}, 3);
+    append_reals(
+        writer, nodes_.sample({*space_->mesh, spaced_, GridSampler::only_values}, 3),
+        single_precision_ && floats_hold_points(communicator(), *space_->mesh, space_->degree));
   }
 
   void append_field(ArrayWriter& writer, const NamedField& field, int width) const {
     field.values->require_layout(*field.space->index_map, "The vector of a field");
-    append(writer,
-           {*field.space, field.values->storage().data(), spaced_, GridSampler::only_values},
-           width);
+    const auto values = nodes_.sample(
+        {*field.space, field.values->storage().data(), spaced_, GridSampler::only_values}, width);
+    append_reals(writer, values,
+                 single_precision_ && floats_hold_field(communicator(), values, width));
   }
 
   template <class Index>
@@ -84,7 +112,7 @@ class OutputPoints {
                                    map.first_owned() / n, ghosts.data(), first, chunk.data()});
       return chunk.data();
     };
-    writer.append_from_device(space_->mesh->n_cells, order.size() * sizeof(Index), make);
+    writer.append_from_device<Index>(space_->mesh->n_cells, order.size(), make);
   }
 
   /// Where each cell ends in the connectivity of all ranks.
@@ -92,76 +120,70 @@ class OutputPoints {
   void append_cell_ends(ArrayWriter& writer) const {
     const int n_points = space_->element().nodes_per_cell();
     const auto count = static_cast<GlobalIndex>(space_->mesh->n_cells * n_points);
-    GlobalIndex end = 0;
-    MPI_Scan(&count, &end, 1, MPI_INT64_T, MPI_SUM, space_->index_map->communicator());
-    end -= count;
+    GlobalIndex end = sum_of_lower_ranks(communicator(), count);
     std::vector<Index> ends(space_->mesh->n_cells);
     for (Index& cell_end : ends) cell_end = static_cast<Index>(end += n_points);
     writer.append(ends);
   }
 
  private:
-  void append(ArrayWriter& writer, GridSampler sampler, int width) const {
-    const auto values = nodes_.sample(std::move(sampler), width);
-    writer.append_from_device(
-        nodes_.size(), width * sizeof(double),
-        [&](std::size_t first, std::size_t /*count*/) { return values.data() + first * width; });
-  }
+  MPI_Comm communicator() const { return space_->index_map->communicator(); }
 
   std::shared_ptr<const SpaceArrays> space_;
+  bool single_precision_;
   OwnedNodes nodes_;
   SampleGrid spaced_;
 };
 
 template <class Index>
-std::string add_cells(Appendix& arrays, const OutputPoints& points, GlobalIndex n_cells,
-                      int points_per_cell) {
-  const std::string xml =
-      arrays.add<Index>("connectivity", 1, n_cells * points_per_cell,
-                        [&](ArrayWriter& writer) { points.append_connectivity<Index>(writer); });
-  return xml + arrays.add<Index>("offsets", 1, n_cells, [&](ArrayWriter& writer) {
-    points.append_cell_ends<Index>(writer);
-  });
+void add_cells(Appendix& arrays, const OutputPoints& points, GlobalIndex n_cells,
+               int points_per_cell) {
+  arrays.add<Index>("connectivity", 1, n_cells * points_per_cell,
+                    [&](ArrayWriter& writer) { points.append_connectivity<Index>(writer); });
+  arrays.add<Index>("offsets", 1, n_cells,
+                    [&](ArrayWriter& writer) { points.append_cell_ends<Index>(writer); });
 }
 
 /// `space` numbers the points.
 void write_grid(const std::string& path, const std::shared_ptr<const SpaceArrays>& space,
                 GlobalIndex n_cells, const std::vector<NamedField>& fields,
-                std::optional<double> time) {
+                std::optional<double> time, const VtuOptions& options) {
   const MeshArrays& mesh = *space->mesh;
-  const OutputPoints points(space);
-  Appendix arrays(space->index_map->communicator());
-  std::string xml;
+  const OutputPoints points(space, options.single_precision);
+  Appendix arrays(space->index_map->communicator(), options);
+  // A series knows its frames by the time within their first 256 bytes.
   if (time)
-    xml += fmt::format(R"(<FieldData>
+    arrays.add_xml(fmt::format(R"(<FieldData>
 <DataArray type="Float64" Name="TimeValue" NumberOfTuples="1" format="ascii">{}</DataArray>
 </FieldData>
 )",
-                       *time);
-  xml += fmt::format("<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\">\n<Points>\n",
-                     points.size(), n_cells);
-  xml += arrays.add<double>("points", 3, points.size(),
-                            [&](ArrayWriter& writer) { points.append_coordinates(writer); });
-  xml += "</Points>\n<Cells>\n";
+                               *time));
+  arrays.add_xml(fmt::format("<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\">\n<Points>\n",
+                             points.size(), n_cells));
+  arrays.add<double>("points", 3, points.size(),
+                     [&](ArrayWriter& writer) { points.append_coordinates(writer); });
+  arrays.add_xml("</Points>\n<Cells>\n");
   const int per_cell = space->element().nodes_per_cell();
-  xml += n_cells * per_cell <= std::numeric_limits<std::int32_t>::max()
-             ? add_cells<std::int32_t>(arrays, points, n_cells, per_cell)
-             : add_cells<std::int64_t>(arrays, points, n_cells, per_cell);
-  xml += arrays.add<std::uint8_t>("types", 1, n_cells, [&](ArrayWriter& writer) {
+  if (n_cells * per_cell <= std::numeric_limits<std::int32_t>::max())
+    add_cells<std::int32_t>(arrays, points, n_cells, per_cell);
+  else
+    add_cells<std::int64_t>(arrays, points, n_cells, per_cell);
+  arrays.add<std::uint8_t>("types", 1, n_cells, [&](ArrayWriter& writer) {
     writer.append(std::vector(mesh.n_cells, vtk_cell_type(mesh.cell(), space->degree)));
   });
-  xml += "</Cells>\n<CellData>\n";
-  xml += arrays.add<std::int32_t>("material", 1, n_cells,
-                                  [&](ArrayWriter& writer) { writer.append(mesh.materials); });
-  xml += "</CellData>\n<PointData>\n";
+  arrays.add_xml("</Cells>\n<CellData>\n");
+  arrays.add<std::int32_t>("material", 1, n_cells,
+                           [&](ArrayWriter& writer) { writer.append(mesh.materials); });
+  arrays.add_xml("</CellData>\n<PointData>\n");
   for (const NamedField& field : fields) {
     // ParaView takes only arrays of three components for vectors.
     const int width = field.space->n_components == mesh.dim ? 3 : field.space->n_components;
-    xml += arrays.add<double>(field.name, width, points.size(), [&, width](ArrayWriter& writer) {
+    arrays.add<double>(field.name, width, points.size(), [&, width](ArrayWriter& writer) {
       points.append_field(writer, field, width);
     });
   }
-  arrays.write(path, xml + "</PointData>\n</Piece>\n");
+  arrays.add_xml("</PointData>\n</Piece>\n");
+  arrays.write(path);
 }
 
 }  // namespace
@@ -169,7 +191,7 @@ void write_grid(const std::string& path, const std::shared_ptr<const SpaceArrays
 template <int dim>
 void write_vtu(const std::string& path, const Mesh<dim>& mesh,
                const std::vector<NamedField>& fields, std::optional<double> time,
-               const VtuOptions& /*options*/) {
+               const VtuOptions& options) {
   const LogEvent event("output");
   mpi::fail_together(mesh.communicator(), [&] { check_fields(*mesh.arrays(), fields); });
   int order = mesh.arrays()->mapping_degree;
@@ -180,7 +202,7 @@ void write_vtu(const std::string& path, const Mesh<dim>& mesh,
       finest = field.space;
     }
   write_grid(path, finest ? finest : build_space(mesh.state(), order, 1, {}), mesh.n_cells(),
-             fields, time);
+             fields, time, from_root(mesh.communicator(), options));
 }
 
 template void write_vtu(const std::string&, const Mesh<2>&, const std::vector<NamedField>&,

@@ -1,22 +1,31 @@
 #include "vtu_appendix.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "sumac/base/log.h"
+#include "sumac/base/mpi.h"
+#include "vtu_compression.h"
 #include "xml.h"
 
 namespace sumac::detail {
 
-void ArrayWriter::append_from_device(std::size_t n_items, std::size_t item_bytes,
-                                     const MakeChunk& make) {
+void ArrayWriter::append_device_bytes(std::size_t n_items, std::size_t item_bytes,
+                                      const MakeChunk<void>& make) {
   constexpr std::size_t chunk_bytes = std::size_t{1} << 22;
   const std::size_t step = std::max<std::size_t>(chunk_bytes / item_bytes, 1);
+  append_bytes({n_items * item_bytes, (n_items + step - 1) / step, [&](std::size_t chunk) {
+                  const std::size_t count = std::min(step, n_items - chunk * step);
+                  return on_host(make(chunk * step, count), count * item_bytes);
+                }});
+}
+
+void ArrayWriter::append_bytes(const ByteShare& share) {
   const LogEvent event("write file");
-  file_->append_from_all((n_items + step - 1) / step, [&](std::size_t chunk) {
-    const std::size_t count = std::min(step, n_items - chunk * step);
-    return on_host(make(chunk * step, count), count * item_bytes);
-  });
+  if (compress_) return append_compressed(*file_, share);
+  const std::int64_t total =
+      mpi::sum(file_->communicator(), static_cast<std::int64_t>(share.n_bytes));
+  file_->append_once({reinterpret_cast<const char*>(&total), sizeof total});
+  file_->append_from_all(share);
 }
 
 std::string_view ArrayWriter::on_host(const void* chunk, std::size_t n_bytes) {
@@ -29,31 +38,42 @@ std::string_view ArrayWriter::on_host(const void* chunk, std::size_t n_bytes) {
   return {buffer_.data(), n_bytes};
 }
 
-std::string Appendix::add(const std::string& type, const std::string& name, int width,
-                          std::uint64_t n_bytes, Append append) {
-  arrays_.emplace_back(n_bytes, std::move(append));
-  return fmt::format(
-      R"(<DataArray type="{}" Name="{}" NumberOfComponents="{}" format="appended" offset="{}"/>)"
-      "\n",
-      type, escaped(name), width, std::exchange(size_, size_ + sizeof n_bytes + n_bytes));
-}
-
-void Appendix::write(const std::string& path, const std::string& grid) const {
+std::string Appendix::header() const {
+  // Spaces leave room for any offset, so that the final header is as long as the first.
+  const int offset_width = has_late_sizes() ? 22 : 1;
+  std::string grid = first_xml_;
+  std::uint64_t offset = 0;
+  for (const Array& array : arrays_) {
+    grid += fmt::format(
+        R"(<DataArray type="{}" Name="{}" NumberOfComponents="{}" format="appended" offset={:{}}/>)"
+        "\n{}",
+        array.type, escaped(array.name), array.width, fmt::format("\"{}\"", offset), offset_width,
+        array.xml_after);
+    offset += array.n_bytes;
+  }
   constexpr bool is_little_endian = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
-  SharedFile file(path, comm_);
-  file.append_once(fmt::format(R"(<?xml version="1.0"?>
-<VTKFile type="UnstructuredGrid" version="1.0" byte_order="{}Endian" header_type="UInt64">
+  return fmt::format(R"(<?xml version="1.0"?>
+<VTKFile type="UnstructuredGrid" version="1.0" byte_order="{}Endian" header_type="UInt64"{}>
 <UnstructuredGrid>
 {}</UnstructuredGrid>
 <AppendedData encoding="raw">
 _)",
-                               is_little_endian ? "Little" : "Big", grid));
-  ArrayWriter writer(file);
-  for (const auto& [n_bytes, append] : arrays_) {
-    file.append_once({reinterpret_cast<const char*>(&n_bytes), sizeof n_bytes});
-    append(writer);
+                     is_little_endian ? "Little" : "Big",
+                     options_.compress ? R"( compressor="vtkZLibDataCompressor")" : "", grid);
+}
+
+void Appendix::write(const std::string& path) {
+  SharedFile file(path, comm_);
+  file.append_once(header());
+  ArrayWriter writer(file, options_.compress);
+  for (Array& array : arrays_) {
+    const std::int64_t start = file.size();
+    array.append(writer);
+    array.type = writer.type();
+    array.n_bytes = file.size() - start;
   }
   file.append_once("\n</AppendedData>\n</VTKFile>\n");
+  if (has_late_sizes()) file.overwrite_start(header());
   file.commit();
 }
 

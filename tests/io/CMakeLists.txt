@@ -1,6 +1,10 @@
 sumac_add_tests(io files.cc time_series.cc vtu.cc)
 target_link_libraries(test-io PRIVATE sumac_test_reference)
 
+target_sources(test-io PRIVATE parallel_vtu.cc)
+target_include_directories(test-io SYSTEM PRIVATE ${LIBDEFLATE_INCLUDE_DIR})
+target_link_libraries(test-io PRIVATE ${LIBDEFLATE_LIBRARY})
+
 add_executable(write-vtu-samples write_vtu_samples.cc ../support/simplex_meshes.cc)
 target_link_libraries(write-vtu-samples PRIVATE sumac::sumac GTest::gmock)
 target_include_directories(write-vtu-samples PRIVATE .. ${PROJECT_SOURCE_DIR}/source)

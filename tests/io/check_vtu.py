@@ -2,7 +2,9 @@
 
 import math
 import unittest
+from array import array as packed
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from vtkmodules.vtkCommonCore import reference
@@ -20,6 +22,25 @@ def read(name: str) -> Any:
     if grid.GetNumberOfCells() == 0:
         raise ValueError(f"VTK found no cells in {name}")
     return grid
+
+
+def arrays(name: str) -> dict[str, memoryview]:
+    """All arrays of a file, each as one sequence of numbers."""
+    grid = read(name)
+    found = {
+        "points": grid.GetPoints().GetData(),
+        "connectivity": grid.GetCells().GetConnectivityArray(),
+        "offsets": grid.GetCells().GetOffsetsArray(),
+        "types": grid.GetCellTypesArray(),
+    }
+    for data in (grid.GetFieldData(), grid.GetCellData(), grid.GetPointData()):
+        found |= {data.GetArrayName(i): data.GetArray(i) for i in range(data.GetNumberOfArrays())}
+    views: dict[str, Any] = {key: memoryview(array) for key, array in found.items()}
+    return {key: memoryview(view.tobytes()).cast(view.format) for key, view in views.items()}
+
+
+def of_type(code: str, name: str) -> set[str]:
+    return {key for key, values in arrays(name).items() if values.format == code}
 
 
 def cells(grid: Any) -> Iterator[Any]:
@@ -108,6 +129,46 @@ class VtuTest(unittest.TestCase):
             self.assertEqual(
                 materials.GetValue(index), 1 if locate(cell, PLACES[0])[0][0] < 1 else 2
             )
+
+
+class OptionsTest(unittest.TestCase):
+    # On three ranks a cube leaves some empty, and the large file has many blocks on each.
+    NAMES = ("cube_2d", "sheared_2d", "sheared_3d", "simplices_4_2_3d", "extremes", "far", "large")
+
+    def test_compression_loses_nothing(self) -> None:
+        for name in (name + suffix for name in self.NAMES for suffix in ("", "_single")):
+            with self.subTest(name):
+                self.assertEqual(arrays(f"{name}_compressed"), arrays(name))
+
+    def test_floats_are_the_nearest_to_the_doubles(self) -> None:
+        for name in self.NAMES:
+            doubles = arrays(name)
+            for key, values in arrays(f"{name}_single").items():
+                with self.subTest(name=name, array=key):
+                    rounded = packed(values.format, doubles[key])
+                    self.assertEqual(values.tobytes(), rounded.tobytes())
+
+    def test_only_what_floats_would_spoil_stays_in_double(self) -> None:
+        for name, expected in (
+            ("sheared_3d", {"TimeValue"}),
+            ("simplices_4_2_3d", set()),
+            ("large", set()),
+            ("extremes", {"spike", "tiny", "ripple"}),
+            ("far", {"points"}),
+            ("fine_at_origin", set()),
+            ("fine_elsewhere", {"points"}),
+        ):
+            with self.subTest(name):
+                self.assertEqual(of_type("d", f"{name}_single"), expected)
+                self.assertEqual(of_type("f", name), set())
+
+    def test_each_option_makes_the_file_smaller(self) -> None:
+        plain, single, compressed, both = (
+            Path(f"large{suffix}.vtu").stat().st_size
+            for suffix in ("", "_single", "_compressed", "_single_compressed")
+        )
+        self.assertLess(max(single, compressed), 0.7 * plain)
+        self.assertLess(both, min(single, compressed))
 
 
 if __name__ == "__main__":

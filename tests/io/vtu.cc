@@ -64,6 +64,14 @@ TEST_F(Vtu, WritesAMappingOfAHigherDegreeThanAnyElement) {
               HasSubstr("NumberOfCells=\"34\""));
 }
 
+TEST_F(Vtu, HasTheTimeWhereASeriesLooksForIt) {
+  detail::write_vtu(folder / "u.vtu", space.mesh(), {field("u")}, 0.1, {true, true});
+  if (mpi::rank(MPI_COMM_WORLD) != 0) return;
+  std::string start(256, ' ');
+  std::ifstream(folder / "u.vtu").read(start.data(), start.size());
+  EXPECT_THAT(start, HasSubstr(R"(type="Float64" Name="TimeValue")"));
+}
+
 TEST_F(Vtu, WritesAFieldAsItWasWhenItWasNamed) {
   Vector<float> u(space.index_map());
   u.fill(1.25);

@@ -25,11 +25,49 @@ detail::NamedField field(const std::string& name, const Mesh<dim>& mesh, int deg
   return OutputField(name, space, u);
 }
 
+/// Writes NAME.vtu, and a file for each choice of options.
+template <int dim>
+void write_all_ways(const std::string& name, const Mesh<dim>& mesh,
+                    const std::vector<detail::NamedField>& fields,
+                    std::optional<double> time = {}) {
+  detail::write_vtu(name + ".vtu", mesh, fields, time);
+  detail::write_vtu(name + "_single.vtu", mesh, fields, time, {true, false});
+  detail::write_vtu(name + "_compressed.vtu", mesh, fields, time, {false, true});
+  detail::write_vtu(name + "_single_compressed.vtu", mesh, fields, time, {true, true});
+}
+
+/// Fields, and then meshes, on both sides of what floats can hold.
+void write_extremes() {
+  const auto mesh = Mesh<2>::box({0, 0}, {1, 1}, {4, 4});
+  const FunctionSpace<2> space(mesh, 2, 2);
+  // Only the second component is extreme.
+  const auto ramp = [&](const std::string& name, double mean, double slope, double peak = 0) {
+    auto values = interpolant(space, [=](const double* x, int c) {
+      return c == 0 ? x[1] : mean + slope * x[0] + (x[0] + x[1] > 1.99 ? peak : 0);
+    });
+    values.resize(space.index_map()->n_owned());
+    Vector<double> u(space.index_map());
+    u.copy_from_host(values);
+    return OutputField(name, space, u);
+  };
+  write_all_ways("extremes", mesh,
+                 {ramp("zero", 0, 0), ramp("constant", 0.1, 0), ramp("warm", 293, 1),
+                  ramp("large", 0, 1e38), ramp("small", 0, 1e-37), ramp("spike", 0, 1, -1e39),
+                  ramp("tiny", 0, 1e-44), ramp("ripple", 101325, 0.01)});
+  write_all_ways("far", Mesh<2>::box({5e6, 0}, {5e6 + 1, 1}, {4, 4}), {});
+  for (const auto& [name, corner] : {std::pair{"fine_at_origin", 0.0}, {"fine_elsewhere", 1.0}}) {
+    auto graded = Mesh<2>::cube();
+    for (int level = 0; level < 26; ++level)
+      graded.refine_where([level, at = corner](const Point<2>& x) {
+        return std::abs(x[0] - at) + std::abs(x[1] - at) < std::ldexp(1.5, -level);
+      });
+    write_all_ways(name, graded, {});
+  }
+}
+
 template <int dim>
 void write_samples() {
-  const auto path = [&](const std::string& name) {
-    return name + "_" + std::to_string(dim) + "d.vtu";
-  };
+  const auto stem = [&](const std::string& name) { return name + "_" + std::to_string(dim) + "d"; };
   auto sheared = Mesh<dim>::cube();
   sheared.transform([](Point<dim> x) {
     x[0] += 0.4 * x[1] - 0.2 * x[dim - 1];
@@ -37,12 +75,11 @@ void write_samples() {
   });
   sheared.refine(2);
   refine_scattered(sheared, 0);
-  detail::write_vtu(path("sheared"), sheared,
-                    {field("u", sheared, 4, 1), field("<\"flow\" & \u03c3>", sheared, 2, dim)},
-                    0.25);
+  write_all_ways(stem("sheared"), sheared,
+                 {field("u", sheared, 4, 1), field("<\"flow\" & \u03c3>", sheared, 2, dim)}, 0.25);
   const auto cube = Mesh<dim>::cube();
-  detail::write_vtu(path("cube"), cube, {field("u", cube, 1, 1)});
-  detail::write_vtu(path("ball"), Mesh<dim>::ball({}, 1, 6), {});
+  write_all_ways(stem("cube"), cube, {field("u", cube, 1, 1)});
+  detail::write_vtu(stem("ball") + ".vtu", Mesh<dim>::ball({}, 1, 6), {});
 
   for (const auto& [degree, mapping_degree] :
        {std::pair{1, 1}, {1, 2}, {3, 1}, {4, 2}, {2, 5}, {3, 8}}) {
@@ -53,8 +90,8 @@ void write_samples() {
           return x;
         },
         mapping_degree);
-    detail::write_vtu(
-        path("simplices_" + std::to_string(degree) + "_" + std::to_string(mapping_degree)), bent,
+    write_all_ways(
+        stem("simplices_" + std::to_string(degree) + "_" + std::to_string(mapping_degree)), bent,
         {field("u", bent, degree, 1, mapping_degree), field("v", bent, 1, dim, mapping_degree)});
   }
 }
@@ -68,7 +105,8 @@ int main(int argc, char** argv) {
   sumac::testing::write_samples<2>();
   sumac::testing::write_samples<3>();
   sumac::detail::write_vtu("materials.vtu", sumac::Mesh<2>::read(argv[1]), {});
+  sumac::testing::write_extremes();
   // On three ranks, each writes its points in several chunks.
   const auto large = sumac::Mesh<2>::box({0, 0}, {1, 1}, {200, 200});
-  sumac::detail::write_vtu("large.vtu", large, {sumac::testing::field("u", large, 4, 1)});
+  sumac::testing::write_all_ways("large", large, {sumac::testing::field("u", large, 4, 1)});
 }
