@@ -1,3 +1,4 @@
+#include "io/checkpoint_support.h"
 #include "sumac/fields/adaptivity.h"
 #include "sumac/fields/interpolate.h"
 #include "sumac/operators/hooke.h"
@@ -88,6 +89,10 @@ class PlasticBar {
     return force;
   }
 
+  std::vector<CheckpointItem> items() {
+    return {{"problem", cells.space(), problem}, {"u", cells.space(), u}, {"history", history}};
+  }
+
   Cells cells;
   Vector<double> u;
   PointData<double> history;
@@ -148,6 +153,49 @@ TEST(History, SurvivesAdaptation) {
   const auto cells = adapt(bar.cells, marks, bar.u, bar.history);
   PlasticBar adapted(cells, std::move(bar.u), bar.history);
   EXPECT_NEAR(adapted.take_step(0.003), uniaxial_stress(0.004) - 0.001 * HardeningSteel::E, 1e-6);
+}
+
+using SavedHistory = CheckpointTest;
+
+TEST_F(SavedHistory, GivesTheSameBitsAfterAResume) {
+  for (const bool is_committed : {true, false}) {
+    PlasticBar first(PlasticBar::clamped());
+    first.take_step(0.002);
+    const auto committed = first.u.copy_to_host();
+    if (!is_committed) first.try_strain(0.0025).require_success();
+    first.problem.time = 3;
+    save_checkpoint(path, first.cells.space().mesh(), first.items());
+
+    const Checkpoint file(path);
+    const auto mesh = file.mesh<3>();
+    PlasticBar second(PlasticBar::Cells(FunctionSpace<3>(mesh, 2, 3, dirichlet({"xmin", "xmax"}))));
+    file.load(mesh, second.items());
+    EXPECT_EQ(second.problem.time, 3);
+    // The predictor starts from the latest solution.
+    const NewtonResult expected = first.try_strain(0.003);
+    const NewtonResult result = second.try_strain(0.003);
+    EXPECT_EQ(result.initial_residual, expected.initial_residual);
+    EXPECT_EQ(result.linear_iterations, expected.linear_iterations);
+    EXPECT_EQ(second.u.copy_to_host(), first.u.copy_to_host());
+
+    for (PlasticBar* bar : {&first, &second}) bar->problem.roll_back(bar->u);
+    EXPECT_EQ(second.u.copy_to_host(), committed);
+    const double force = first.take_step(0.0022);
+    EXPECT_EQ(second.take_step(0.0022), force);
+    EXPECT_EQ(second.history.copy_to_host(), first.history.copy_to_host());
+  }
+}
+
+TEST(History, RefusesASavedStateThatDoesNotFit) {
+  PlasticBar bar(PlasticBar::on_rollers());
+  const auto refusal = [&](detail::SolverState state) {
+    return message_of<InputError>([&] { bar.problem.restore_state(std::move(state)); });
+  };
+  EXPECT_THAT(refusal({"TimeStepper", {{"time", 0}}, {}}), ::testing::HasSubstr("a TimeStepper"));
+  EXPECT_THAT(refusal({"NonlinearProblem", {}, {}}), ::testing::HasSubstr("'time'"));
+  EXPECT_THAT(refusal(PlasticBar(PlasticBar::clamped()).problem.save_state()),
+              ::testing::HasSubstr("space of the problem's MatrixFree"));
+  EXPECT_NO_THROW(bar.problem.roll_back(bar.u));
 }
 
 TEST(History, RefusesARollBackWithoutACommit) {
