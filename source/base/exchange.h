@@ -13,9 +13,6 @@
 
 namespace sumac::detail {
 
-/// Keeps these messages apart from others on the user's communicator.
-constexpr int setup_tag = 30117;
-
 template <class T>
 std::size_t position_of(const T& item, const std::vector<T>& sorted) {
   return std::lower_bound(sorted.begin(), sorted.end(), item) - sorted.begin();

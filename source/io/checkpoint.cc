@@ -25,21 +25,21 @@ void require_own_mesh(const MeshState& mesh) {
         "manifolds nor its coarse cells. Save the triangulation and its vectors with deal.II.");
 }
 
-/// The cells that an item lies on, or null if it lies on none.
-struct CellsOfContent {
+/// The space that an item belongs to, or null if it has none.
+struct SpaceOfContent {
   template <class Number>
-  const detail::MeshArrays* operator()(const detail::FieldContent<Number>& field) const {
-    return field.space->mesh.get();
+  const detail::SpaceArrays* operator()(const detail::FieldContent<Number>& field) const {
+    return field.space.get();
   }
   template <class Number>
-  const detail::MeshArrays* operator()(const PointData<Number>& data) const {
-    return data.domain().space->mesh.get();
+  const detail::SpaceArrays* operator()(const detail::Binding<PointData<Number>>& data) const {
+    return data.source->domain().space.get();
   }
-  const detail::MeshArrays* operator()(const detail::SolverContent& solver) const {
-    return solver.space->mesh.get();
+  const detail::SpaceArrays* operator()(const detail::SolverContent& solver) const {
+    return solver.space.get();
   }
   template <class Other>
-  const detail::MeshArrays* operator()(const Other& /*content*/) const {
+  const detail::SpaceArrays* operator()(const Other& /*content*/) const {
     return nullptr;
   }
 };
@@ -55,8 +55,10 @@ void check_items(const MeshState& mesh, const std::vector<CheckpointItem>& items
           "A checkpoint item cannot be called \"{}\". Take 1 to 255 bytes without a slash.", name));
     if (!names.insert(name).second)
       throw UsageError(fmt::format("Two checkpoint items are called \"{}\". Rename one.", name));
-    const detail::MeshArrays* cells = std::visit(CellsOfContent(), item.content());
-    if (cells && mpi::max(mesh.forest().comm, cells->fingerprint != mesh.arrays()->fingerprint) > 0)
+    const detail::SpaceArrays* space = std::visit(SpaceOfContent(), item.content());
+    if (!space) continue;
+    const bool differs = space->mesh->fingerprint != mesh.arrays()->fingerprint;
+    if (space->is_from_dealii || mpi::max(mesh.forest().comm, differs) > 0)
       throw UsageError(fmt::format(
           "The checkpoint item \"{}\" lies on another mesh than the one that is passed with it.",
           name));
@@ -72,11 +74,17 @@ void save_checkpoint(const std::string& path, const Mesh<dim>& mesh,
   check_items(mesh.state(), items);
   const LogEvent event("save checkpoint");
   detail::Hdf5Writer file(path, mesh.communicator());
-  file.set_text("/", "format", format_name);
-  file.set_integer("/", "format_version", format_version);
-  detail::write_mesh(file, mesh.state());
-  file.add_group("/items");
-  for (const CheckpointItem& item : items) detail::write_item(file, item);
+  try {
+    file.set_text("/", "format", format_name);
+    file.set_integer("/", "format_version", format_version);
+    detail::write_mesh(file, mesh.state());
+    file.add_group("/items");
+    for (const CheckpointItem& item : items) detail::write_item(file, item);
+  } catch (const std::exception& error) {
+    // Only sumac's own errors reach all ranks.
+    if (!dynamic_cast<const Error*>(&error)) file.abandon();
+    throw;
+  }
   file.commit();
 }
 
@@ -93,6 +101,7 @@ class Checkpoint::Reader {
           "It has version {} of the format, and this sumac reads up to version {}. Take a later "
           "sumac.",
           version, format_version));
+    file.verify();
     dimension = file.integer("/mesh", "dimension", 2, 3);
     for (std::string& name : file.members("/items")) names.insert(std::move(name));
   }

@@ -75,7 +75,7 @@ class Hdf5Silence {
   Hdf5Silence(const Hdf5Silence&) = delete;
   Hdf5Silence& operator=(const Hdf5Silence&) = delete;
 
-  void make_lasting() { print_ = nullptr; }
+  void keep_for_ever() { print_ = nullptr; }
 
  private:
   H5E_auto2_t print_ = nullptr;

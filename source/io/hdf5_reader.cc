@@ -30,9 +30,45 @@ Hdf5Handle open_scalar(hid_t file, const std::string& object, const std::string&
   return attribute;
 }
 
+Hdf5Handle open_dataset(hid_t file, const std::string& dataset) {
+  return Hdf5Handle(H5Dopen2(file, dataset.c_str(), H5P_DEFAULT));
+}
+
 template <class T>
-bool holds(hid_t type) {
+bool holds(hid_t dataset) {
+  const Hdf5Handle type(H5Dget_type(dataset));
   return H5Tget_class(type) == H5Tget_class(hdf5_type<T>()) && H5Tget_size(type) == sizeof(T);
+}
+
+/// Refuses a dataset that is larger than the file, or whose rows would be.
+std::vector<std::size_t> extents_of(hid_t dataset, std::size_t file_size) {
+  std::vector<hsize_t> extents(H5S_MAX_RANK);
+  extents.resize(succeeded(
+      H5Sget_simple_extent_dims(Hdf5Handle(H5Dget_space(dataset)), extents.data(), nullptr)));
+  if (extents.empty() || std::count(extents.begin() + 1, extents.end(), 0) > 0)
+    throw Hdf5Error("it has no rows");
+  double n_bytes = static_cast<double>(H5Tget_size(Hdf5Handle(H5Dget_type(dataset))));
+  for (const hsize_t extent : extents) n_bytes *= static_cast<double>(std::max<hsize_t>(extent, 1));
+  if (n_bytes > static_cast<double>(file_size))
+    throw Hdf5Error("it claims more than the file holds");
+  return {extents.begin(), extents.end()};
+}
+
+enum class EntryType : std::uint8_t { none, f64, u8, u32, u64 };
+
+EntryType entry_type(hid_t dataset) {
+  if (holds<double>(dataset)) return EntryType::f64;
+  if (holds<std::uint8_t>(dataset)) return EntryType::u8;
+  if (holds<std::uint32_t>(dataset)) return EntryType::u32;
+  if (holds<std::uint64_t>(dataset)) return EntryType::u64;
+  throw Hdf5Error("its entries are of no known type");
+}
+
+template <class T>
+void copy_rows(hid_t dataset, std::size_t first, std::size_t count, const RowShape& row,
+               T* entries) {
+  succeeded(H5Dread(dataset, hdf5_type<T>(), space_of_rows(count, row),
+                    select_rows(dataset, first, count, row), H5P_DEFAULT, entries));
 }
 
 /// For HDF5's iterations. It ends each name with a zero.
@@ -104,8 +140,8 @@ void Hdf5Reader::attempt(const std::string& object, const std::function<void()>&
     try {
       work();
     } catch (const Hdf5Error& error) {
-      // HDF5 1.10 leaks a damaged header, and would print a riddle about that at the exit.
-      silence.make_lasting();
+      // HDF5 1.10 leaks a damaged header, and at the exit would report an "infinite loop".
+      silence.keep_for_ever();
       refuse_damage(fmt::format("{} cannot be read ({})", object, error.what()));
     }
   });
@@ -175,19 +211,15 @@ std::string Hdf5Reader::text(const std::string& object, const std::string& name)
 
 template <class T>
 std::size_t Hdf5Reader::count_rows(const std::string& dataset, const RowShape& row) const {
-  std::vector<hsize_t> extents(H5S_MAX_RANK);
+  std::size_t n_rows = 0;
   attempt_on_root(dataset, [&] {
-    const Hdf5Handle opened(H5Dopen2(open_->file, dataset.c_str(), H5P_DEFAULT));
-    extents.resize(succeeded(
-        H5Sget_simple_extent_dims(Hdf5Handle(H5Dget_space(opened)), extents.data(), nullptr)));
-    if (!holds<T>(Hdf5Handle(H5Dget_type(opened))) || extents.empty() ||
-        !std::equal(extents.begin() + 1, extents.end(), row.begin(), row.end()))
+    const Hdf5Handle opened = open_dataset(open_->file, dataset);
+    const auto extents = extents_of(opened, file_size_);
+    if (!holds<T>(opened) || RowShape(extents.begin() + 1, extents.end()) != row)
       refuse_damage(fmt::format("{} has the wrong type or shape", dataset));
-    if (extents[0] > file_size_ / (entries_per_row(row) * sizeof(T)))
-      refuse_damage(
-          fmt::format("{} claims {} rows, more than the file holds", dataset, extents[0]));
+    n_rows = extents[0];
   });
-  return from_root(comm_, extents[0]);
+  return from_root(comm_, n_rows);
 }
 
 template <class T>
@@ -198,22 +230,64 @@ void Hdf5Reader::read_rows(const std::string& dataset, T* entries, std::size_t n
   if (n_found != n_wanted)
     refuse_damage(fmt::format("{} has {} rows in place of {}", dataset, n_found, n_wanted));
 
+  const std::size_t n_before = sum_of_lower_ranks(comm_, static_cast<GlobalIndex>(n_rows));
+  attempt(dataset, [&] {
+    if (n_rows > 0) copy_rows(open_dataset(open_->file, dataset), n_before, n_rows, row, entries);
+  });
+}
+
+std::size_t Hdf5Reader::share_of(std::size_t n_rows) const {
+  const std::size_t rank = mpi::rank(comm_);
+  const std::size_t n_ranks = mpi::size(comm_);
+  return n_rows / n_ranks + (rank < n_rows % n_ranks);
+}
+
+template <class T>
+void Hdf5Reader::verify_rows(const std::string& dataset, const RowShape& row) const {
   const std::size_t per_row = entries_per_row(row);
+  const std::size_t n_rows = share_of(count_rows<T>(dataset, row));
   const std::size_t n_before = sum_of_lower_ranks(comm_, static_cast<GlobalIndex>(n_rows));
   std::uint64_t checksum = 0;
   attempt(dataset, [&] {
     if (n_rows == 0) return;
-    const Hdf5Handle opened(H5Dopen2(open_->file, dataset.c_str(), H5P_DEFAULT));
+    const Hdf5Handle opened = open_dataset(open_->file, dataset);
+    std::vector<T> piece;
     for_each_piece(n_rows, per_row * sizeof(T), [&](std::size_t first, std::size_t count) {
-      T* piece = entries + first * per_row;
-      succeeded(H5Dread(opened, hdf5_type<T>(), space_of_rows(count, row),
-                        select_rows(opened, n_before + first, count, row), H5P_DEFAULT, piece));
-      checksum += checksum_of(piece, count * per_row, (n_before + first) * per_row);
+      piece.resize(count * per_row);
+      copy_rows(opened, n_before + first, count, row, piece.data());
+      checksum += checksum_of(piece.data(), piece.size(), (n_before + first) * per_row);
     });
   });
   checksum = total_checksum(comm_, checksum);
   if (checksum != scalar<std::uint64_t>(dataset, "checksum"))
     refuse_damage(fmt::format("{} does not have its checksum", dataset));
+}
+
+void Hdf5Reader::verify() const {
+  std::string names;
+  attempt_on_root("/", [&] {
+    succeeded(
+        H5Lvisit(open_->file, H5_INDEX_NAME, H5_ITER_NATIVE, append_name<H5L_info_t>, &names));
+  });
+  for (const std::string& name : shared_names(comm_, std::move(names))) {
+    const std::string object = "/" + name;
+    attributes(object);  // HDF5 checks what it lists.
+    EntryType type = EntryType::none;
+    RowShape row;
+    attempt_on_root(object, [&] {
+      const Hdf5Handle opened(H5Oopen(open_->file, object.c_str(), H5P_DEFAULT));
+      if (H5Iget_type(opened) != H5I_DATASET) return;
+      type = entry_type(opened);
+      row = extents_of(opened, file_size_);
+      row.erase(row.begin());
+    });
+    type = from_root(comm_, type);
+    broadcast(comm_, row);
+    if (type == EntryType::f64) verify_rows<double>(object, row);
+    if (type == EntryType::u8) verify_rows<std::uint8_t>(object, row);
+    if (type == EntryType::u32) verify_rows<std::uint32_t>(object, row);
+    if (type == EntryType::u64) verify_rows<std::uint64_t>(object, row);
+  }
 }
 
 #define SUMAC_READ_ROWS_OF(T)                                                                 \

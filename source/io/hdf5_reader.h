@@ -30,6 +30,10 @@ class Hdf5Reader {
   [[noreturn]] void refuse(const std::string& reason) const;
   [[noreturn]] void refuse_damage(const std::string& sign) const;
 
+  /// Reads the whole file, and compares each part with its checksum. The other calls then find no
+  /// damage halfway through their work.
+  void verify() const;
+
   /// The names of the objects in a group, and of an object's attributes.
   std::vector<std::string> members(const std::string& group) const;
   std::vector<std::string> attributes(const std::string& object) const;
@@ -46,7 +50,7 @@ class Hdf5Reader {
   template <class T>
   std::size_t count_rows(const std::string& dataset, const RowShape& row = {}) const;
 
-  /// Gives each rank in turn the next rows, which must add up to all. It verifies their checksum.
+  /// Gives each rank in turn the next rows, which must add up to all.
   template <class T>
   void read_rows(const std::string& dataset, T* entries, std::size_t n_rows,
                  const RowShape& row) const;
@@ -72,10 +76,7 @@ class Hdf5Reader {
   /// Gives each rank an even share of the rows.
   template <class T>
   std::vector<T> share_of_rows(const std::string& dataset, const RowShape& row = {}) const {
-    const std::size_t n_rows = count_rows<T>(dataset, row);
-    const std::size_t rank = mpi::rank(comm_);
-    const std::size_t n_ranks = mpi::size(comm_);
-    return rows<T>(dataset, n_rows / n_ranks + (rank < n_rows % n_ranks), row);
+    return rows<T>(dataset, share_of(count_rows<T>(dataset, row)), row);
   }
 
  private:
@@ -86,6 +87,10 @@ class Hdf5Reader {
   void attempt_on_root(const std::string& object, const std::function<void()>& work) const;
   template <class T>
   T scalar(const std::string& object, const std::string& name) const;
+  template <class T>
+  void verify_rows(const std::string& dataset, const RowShape& row) const;
+  /// This rank's part of `n_rows` that are shared evenly.
+  std::size_t share_of(std::size_t n_rows) const;
   void open_file();
 
   std::string path_;

@@ -1,5 +1,6 @@
 // HDF5 does not recover from a write that fails on some ranks, and MPI may not even report one. So
-// the room on the disk is taken before HDF5 needs it, and a full disk fails there.
+// the room on the disk is taken before HDF5 needs it, and a full disk fails there. On a file
+// system that cannot do that, the file is read back before it replaces the last one.
 
 #include "hdf5_writer.h"
 
@@ -15,6 +16,8 @@
 #include "../base/exchange.h"
 #include "../base/paths.h"
 #include "hdf5_basics.h"
+#include "hdf5_reader.h"
+#include "sumac/base/error.h"
 
 namespace sumac::detail {
 namespace {
@@ -41,8 +44,8 @@ class FileDescriptor {
   int number_;
 };
 
-/// Without times in it, a file depends on its contents alone.
-Hdf5Handle timeless(hid_t property_class) {
+/// Keeps the clock out of a new object, so that equal runs write equal files.
+Hdf5Handle without_times(hid_t property_class) {
   Hdf5Handle creation(H5Pcreate(property_class));
   succeeded(H5Pset_obj_track_times(creation, false));
   return creation;
@@ -78,13 +81,13 @@ Hdf5Writer::Hdf5Writer(std::string path, MPI_Comm comm)
                                          mpi::rank(comm), std::strerror(errno)));
   });
 
-  // Creating the file gives back the room that it has, so that is taken twice.
+  // The first call finds a full disk. HDF5 then truncates the file, so the room is taken again.
   reserve(0);
   attempt([&] {
     const Hdf5Handle access = file_access();
     if (is_shared) succeeded(H5Pset_fapl_mpio(access, comm, MPI_INFO_NULL));
     open_->file =
-        Hdf5Handle(H5Fcreate(name.c_str(), H5F_ACC_TRUNC, timeless(H5P_FILE_CREATE), access));
+        Hdf5Handle(H5Fcreate(name.c_str(), H5F_ACC_TRUNC, without_times(H5P_FILE_CREATE), access));
   });
   n_reserved_ = 0;
   reserve(0);
@@ -110,8 +113,10 @@ void Hdf5Writer::reserve(std::size_t n_bytes) {
     int error = EINTR;
     while (error == EINTR)
       error = fallocate(*open_->descriptor, 0, start, n_reserved_ - start) == 0 ? 0 : errno;
-    // Some file systems cannot set room aside.
-    if (error != 0 && error != EOPNOTSUPP) refuse_to_write(path_, std::strerror(error));
+    if (error == EOPNOTSUPP)
+      has_reserved_ = false;
+    else if (error != 0)
+      refuse_to_write(path_, std::strerror(error));
   });
 }
 
@@ -119,7 +124,7 @@ void Hdf5Writer::add_group(const std::string& group) {
   reserve(group.size());
   attempt([&] {
     const Hdf5Handle created(H5Gcreate2(open_->file, group.c_str(), H5P_DEFAULT,
-                                        timeless(H5P_GROUP_CREATE), H5P_DEFAULT));
+                                        without_times(H5P_GROUP_CREATE), H5P_DEFAULT));
   });
 }
 
@@ -164,7 +169,7 @@ void Hdf5Writer::add_rows(const std::string& dataset, const T* entries, std::siz
 
   Hdf5Handle created;
   attempt([&] {
-    const Hdf5Handle creation = timeless(H5P_DATASET_CREATE);
+    const Hdf5Handle creation = without_times(H5P_DATASET_CREATE);
     succeeded(H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY));
     succeeded(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
     created = Hdf5Handle(H5Dcreate2(open_->file, dataset.c_str(), hdf5_type<T>(),
@@ -189,10 +194,23 @@ void Hdf5Writer::commit() {
   attempt([&] {
     if (fsync(*open_->descriptor) != 0) refuse_to_write(path_, std::strerror(errno));
   });
+  if (!from_root(comm_, has_reserved_)) read_back();
   attempt([&] {
     if (open_->draft) open_->draft->commit();
   });
 }
+
+void Hdf5Writer::read_back() const {
+  std::string name = open_->draft ? open_->draft->name() : "";
+  broadcast(comm_, name);
+  try {
+    Hdf5Reader(name, comm_).verify();
+  } catch (const InputError&) {
+    refuse_to_write(path_, "It has not reached the disk whole. The disk may be full");
+  }
+}
+
+void Hdf5Writer::abandon() { open_->file.release(); }
 
 template void Hdf5Writer::add_rows(const std::string&, const double*, std::size_t, const RowShape&);
 template void Hdf5Writer::add_rows(const std::string&, const std::uint8_t*, std::size_t,

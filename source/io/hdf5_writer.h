@@ -40,6 +40,9 @@ class Hdf5Writer {
   }
 
   void commit();
+  /// For a rank that has failed alone, and must not wait for the others to close the file. It is
+  /// not collective.
+  void abandon();
 
  private:
   struct OpenFile;
@@ -48,12 +51,15 @@ class Hdf5Writer {
   void attempt(const std::function<void()>& work) const;
   /// Takes room on the disk for one more object with so many bytes of data.
   void reserve(std::size_t n_bytes);
+  void read_back() const;
   void set_attribute(const std::string& object, const std::string& name, std::int64_t type,
                      const void* value);
 
   std::string path_;
   MPI_Comm comm_;
   std::size_t n_reserved_ = 0;
+  /// False on rank 0 once the file system has turned out to set no room aside.
+  bool has_reserved_ = true;
   std::unique_ptr<OpenFile> open_;
 };
 

@@ -15,13 +15,13 @@ const char* kind_of(const FieldContent<Number>& /*content*/) {
   return "vector";
 }
 template <class Number>
-const char* kind_of(const PointData<Number>& /*content*/) {
+const char* kind_of(const Binding<PointData<Number>>& /*content*/) {
   return "point data";
 }
 const char* kind_of(const SolverContent& /*content*/) { return "solver state"; }
 const char* kind_of(const NumberContent& /*content*/) { return "number"; }
-const char* kind_of(const Referent<std::vector<double>>& /*content*/) { return "numbers"; }
-const char* kind_of(const Referent<std::string>& /*content*/) { return "text"; }
+const char* kind_of(const Binding<std::vector<double>>& /*content*/) { return "numbers"; }
+const char* kind_of(const Binding<std::string>& /*content*/) { return "text"; }
 
 /// The file has double precision.
 template <class To, class From>
@@ -88,7 +88,8 @@ class ItemWriter {
   }
 
   template <class Number>
-  void write_content(const PointData<Number>& data) {
+  void write_content(const Binding<PointData<Number>>& bound) {
+    const PointData<Number>& data = *bound.source;
     const Domain<Number>& domain = data.domain();
     file_.set_text(path_, "on", place_of(domain));
     file_.set_integer(path_, "entries", data.n_entries());
@@ -124,11 +125,11 @@ class ItemWriter {
     file_.set_number(path_, "value", value);
   }
 
-  void write_content(const Referent<std::vector<double>>& numbers) {
+  void write_content(const Binding<std::vector<double>>& numbers) {
     write_from_root("/values", *numbers.source);
   }
 
-  void write_content(const Referent<std::string>& text) {
+  void write_content(const Binding<std::string>& text) {
     write_from_root("/bytes", std::vector<std::uint8_t>(text.source->begin(), text.source->end()));
   }
 
@@ -193,9 +194,10 @@ class ItemReader {
     read_vector(path_, *field.space, *field.vector.target);
   }
 
-  /// The copy shares the numbers.
   template <class Number>
-  void read_content(PointData<Number> data) const {
+  void read_content(const Binding<PointData<Number>>& bound) const {
+    // A copy of a PointData shares its numbers, so a constant one can be filled too.
+    PointData<Number> data = *bound.source;
     const Domain<Number>& domain = data.domain();
     if (const std::string place = file_.text(path_, "on"); place != place_of(domain))
       refuse(fmt::format("lies on {}, and this PointData on {}", place, place_of(domain)));
@@ -253,12 +255,12 @@ class ItemReader {
       refuse(fmt::format("is {}, which does not fit its variable. Load it into a double", value));
   }
 
-  void read_content(const Referent<std::vector<double>>& numbers) const {
+  void read_content(const Binding<std::vector<double>>& numbers) const {
     require_variable(numbers.target != nullptr);
     *numbers.target = read_for_all<double>("/values");
   }
 
-  void read_content(const Referent<std::string>& text) const {
+  void read_content(const Binding<std::string>& text) const {
     require_variable(text.target != nullptr);
     const auto bytes = read_for_all<std::uint8_t>("/bytes");
     text.target->assign(bytes.begin(), bytes.end());

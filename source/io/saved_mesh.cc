@@ -44,9 +44,10 @@ Shape read_shape(const Hdf5Reader& file, const RootedForest& forest) {
 
 bool is_same_shape(const RootedForest& forest, const Shape& saved, const Shape& given) {
   if (saved.degree != given.degree) return false;
-  if (!saved.bends() && !given.bends()) return true;
+  if (!saved.moves_points() && !given.moves_points()) return true;
   const std::vector<double> nodes = nodes_of_cells(forest, saved, forest.keys);
-  return agree_to_rounding(forest.comm, nodes, nodes_of_cells(forest, given, forest.keys));
+  return agree_to_rounding(forest.comm, forest.dimension, nodes,
+                           nodes_of_cells(forest, given, forest.keys));
 }
 
 void require_same_shape(const Hdf5Reader& file, const RootedForest& forest, const Shape& shape) {
@@ -73,10 +74,13 @@ void write_added_groups(Hdf5Writer& file, const AddedGroups& groups) {
 
 AddedGroups::Added read_added_group(const Hdf5Reader& file, const std::string& path,
                                     const Forest& forest) {
-  const auto* kind = std::find(group_kinds.begin(), group_kinds.end(), file.text(path, "kind"));
-  if (kind == group_kinds.end()) file.refuse_damage(path + " is of no known kind");
-  AddedGroups::Added group{GroupKind(kind - group_kinds.begin()), file.text(path, "name"), {}, {}};
+  const std::size_t kind =
+      std::find(group_kinds.begin(), group_kinds.end(), file.text(path, "kind")) -
+      group_kinds.begin();
+  if (kind == group_kinds.size()) file.refuse_damage(path + " is of no known kind");
+  AddedGroups::Added group{GroupKind(kind), file.text(path, "name"), {}, {}};
   const auto numbers = file.share_of_rows<std::uint64_t>(path + "/members", {numbers_per_member});
+  if (mpi::max(forest.comm, !numbers.empty()) == 0) file.refuse_damage(path + " is empty");
   const int dim = forest.dimension;
   mpi::fail_together(forest.comm, [&] {
     for (std::size_t i = 0; i < numbers.size(); i += numbers_per_member) {
@@ -93,7 +97,8 @@ AddedGroups::Added read_added_group(const Hdf5Reader& file, const std::string& p
   return group;
 }
 
-AddedGroups with_saved_groups(const Hdf5Reader& file, const Forest& forest, AddedGroups groups) {
+AddedGroups read_added_groups(const Hdf5Reader& file, const Forest& forest) {
+  AddedGroups groups;
   const auto read = [&](const std::string& path) { return read_added_group(file, path, forest); };
   for (AddedGroups::Added& group : read_list(file, "/mesh/added_groups", read))
     groups.add_if_new(forest, std::move(group));
@@ -133,7 +138,7 @@ std::shared_ptr<const MeshState> read_saved_mesh(const Hdf5Reader& file, Shape::
                                 : "Its mesh had no transform. Load it without one.");
     shape = given;
   }
-  return std::make_shared<MeshState>(forest, shape, with_saved_groups(file, *forest, {}));
+  return std::make_shared<MeshState>(forest, shape, read_added_groups(file, *forest));
 }
 
 std::shared_ptr<const MeshState> refine_as_saved(const Hdf5Reader& file,
@@ -142,15 +147,16 @@ std::shared_ptr<const MeshState> refine_as_saved(const Hdf5Reader& file,
   const SavedRoots saved(file);
   auto roots = original.forest().roots;
   saved.require_same_cells(file, *roots);
-  // Added groups know their members by the roots, so other roots take those of the file.
-  const bool keeps_roots = saved.has_same_arrangement(*roots, file.communicator());
-  if (!keeps_roots)
+  if (!saved.has_same_arrangement(*roots, file.communicator()))
     roots = arrange_roots(file, roots->whole ? roots->whole->source : CoarseMesh(), saved);
   const auto forest = read_refinement(file, roots);
   require_same_shape(file, *forest, original.shape());
-  return std::make_shared<MeshState>(
-      forest, original.shape(),
-      with_saved_groups(file, *forest, keeps_roots ? original.added_groups() : AddedGroups()));
+  AddedGroups groups = read_added_groups(file, *forest);
+  for (const auto& group : original.added_groups().list())
+    if (!has_group(groups.all(*roots, group->kind), group->name))
+      file.refuse(
+          fmt::format("Its mesh lacks the group \"{}\". Add that after loading.", group->name));
+  return std::make_shared<MeshState>(forest, original.shape(), std::move(groups));
 }
 
 void require_same_mesh(const Hdf5Reader& file, const MeshState& mesh) {

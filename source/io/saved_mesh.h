@@ -13,7 +13,7 @@ void write_mesh(Hdf5Writer& file, const MeshState& mesh);
 /// `transform` may be empty. If not, it must give the saved shape.
 std::shared_ptr<const MeshState> read_saved_mesh(const Hdf5Reader& file, Shape::Map transform);
 
-/// `original` with the saved refinement, and with the saved groups that it lacks.
+/// `original` with the saved refinement and the saved added groups.
 std::shared_ptr<const MeshState> refine_as_saved(const Hdf5Reader& file, const MeshState& original);
 
 /// Refuses a mesh with other cells, in another order, or of another shape. Groups may differ.

@@ -7,41 +7,74 @@
 namespace sumac::detail {
 namespace {
 
-/// Calls `visit(row, node)` for each owned node, with its row among this rank's in the file.
-///
-/// A space numbers the vertices, edges, faces and interiors in the order of the file. Only the
-/// nodes within an edge or a face differ, which the file has as their first cell sees them.
-template <class Visit>
-void for_each_row(const CellNodes& nodes, std::size_t n_owned, const Visit& visit) {
-  std::vector<std::vector<int>> nodes_of_entry(nodes.entries_per_cell);
-  for (int node = 0; node < nodes.nodes_per_cell; ++node)
-    nodes_of_entry[nodes.entry_of_node[node]].push_back(node);
+/// Turns a space's order of the owned nodes into that of the file, or back. A space numbers the
+/// vertices, edges, faces and interiors as the file does. But the nodes within an edge or a face
+/// follow a frame that its cells share, and the file has them as the first of those sees them.
+class NodeOrder {
+ public:
+  explicit NodeOrder(const SpaceArrays& space)
+      : nodes_(space.cell_nodes),
+        n_components_(space.n_components),
+        n_owned_(space.index_map->n_owned() / n_components_),
+        sizes_(nodes_.entries_per_cell),
+        offsets_(n_orientations * nodes_.entries_per_cell) {
+    if (nodes_.offsets.empty()) return;
+    for (int node = 0; node < nodes_.nodes_per_cell; ++node) {
+      const int entry = nodes_.entry_of_node[node];
+      ++sizes_[entry];
+      for (int orientation = 0; orientation < n_orientations; ++orientation)
+        offsets_[entry * n_orientations + orientation].push_back(
+            nodes_.offsets[orientation * nodes_.nodes_per_cell + node]);
+    }
+    for (auto& offsets : offsets_)
+      if (std::is_sorted(offsets.begin(), offsets.end())) offsets.clear();
+  }
 
-  std::size_t n_done = 0;
-  for (std::size_t first = 0; first < nodes.entries.size(); first += nodes.entries_per_cell) {
-    const std::size_t first_new = n_done;
-    for (int entry = 0; entry < nodes.entries_per_cell; ++entry) {
-      const std::size_t start = nodes.entries[first + entry];
-      if (start < first_new || start >= n_owned) continue;
-      const auto* offsets =
-          &nodes.offsets[nodes.orientations[first + entry] * nodes.nodes_per_cell];
-      std::size_t row = start;
-      for (const int node : nodes_of_entry[entry]) visit(row++, start + offsets[node]);
-      n_done += row - start;
+  /// Whether any cell sees an entity in another frame than the shared one.
+  bool may_differ() const {
+    const auto& orientations = nodes_.orientations;
+    return std::accumulate(orientations.begin(), orientations.end(), 0, std::bit_or<>()) != 0;
+  }
+
+  void reorder(double* values, bool to_file) const {
+    const std::size_t n = n_components_;
+    std::vector<double> old;
+    for_each_turned_entity([&](std::size_t start, const std::vector<int>& offsets) {
+      double* entity = values + start * n;
+      old.assign(entity, entity + offsets.size() * n);
+      for (std::size_t k = 0; k < offsets.size(); ++k)
+        for (std::size_t c = 0; c < n; ++c)
+          entity[(to_file ? k : offsets[k]) * n + c] = old[(to_file ? offsets[k] : k) * n + c];
+    });
+  }
+
+ private:
+  static constexpr int n_orientations = 8;
+
+  /// Calls `visit(first node, offsets)` for each owned entity whose nodes change places.
+  template <class Visit>
+  void for_each_turned_entity(const Visit& visit) const {
+    std::size_t n_done = 0;
+    for (std::size_t first = 0; first < nodes_.orientations.size(); first += sizes_.size()) {
+      const std::size_t first_new = n_done;
+      for (std::size_t entry = 0; entry < sizes_.size(); ++entry) {
+        const std::size_t start = nodes_.entries[first + entry];
+        const bool is_new = start - first_new < n_owned_ - first_new;
+        n_done += is_new ? sizes_[entry] : 0;
+        const auto& offsets = offsets_[entry * n_orientations + nodes_.orientations[first + entry]];
+        if (is_new && !offsets.empty()) visit(start, offsets);
+      }
     }
   }
-}
 
-/// With at most one node on each entity, there is nothing to reorder.
-bool has_order_of_file(const SpaceArrays& space) { return space.cell_nodes.orientations.empty(); }
-
-/// Room for numbers that are all written before they are read.
-std::unique_ptr<double[]> unset_numbers(MPI_Comm comm, std::size_t count) {
-  std::unique_ptr<double[]> numbers;
-  mpi::fail_together(comm, [&] { numbers.reset(new double[count]); });
-  prefer_huge_pages(numbers.get(), count * sizeof(double));
-  return numbers;
-}
+  const CellNodes& nodes_;
+  std::size_t n_components_;
+  std::size_t n_owned_;
+  /// The number of nodes of each entry of a cell.
+  std::vector<std::size_t> sizes_;
+  /// By entry and orientation, where the space has each of the file's nodes. Empty if in its place.
+  std::vector<std::vector<int>> offsets_;
+};
 
 std::string describe_element(const std::string& kind, int degree, int n_components) {
   return fmt::format("a {} element of degree {} with {} component{}", kind, degree, n_components,
@@ -54,12 +87,15 @@ void write_nodal_values(Hdf5Writer& file, const std::string& dataset, const Spac
                         const double* owned) {
   const std::size_t n = space.n_components;
   const std::size_t n_dofs = space.index_map->n_owned();
-  const auto rows = unset_numbers(file.communicator(), has_order_of_file(space) ? 0 : n_dofs);
-  if (!has_order_of_file(space))
-    for_each_row(space.cell_nodes, n_dofs / n, [&](std::size_t row, std::size_t node) {
-      for (std::size_t c = 0; c < n; ++c) rows[row * n + c] = owned[node * n + c];
-    });
-  file.add_rows(dataset, has_order_of_file(space) ? owned : rows.get(), n_dofs, {n});
+  const NodeOrder order(space);
+  std::vector<double> reordered;
+  mpi::fail_together(file.communicator(), [&] {
+    if (!order.may_differ()) return;
+    reserve_huge(reordered, n_dofs);
+    reordered.assign(owned, owned + n_dofs);
+    order.reorder(reordered.data(), /*to_file=*/true);
+  });
+  file.add_rows(dataset, reordered.empty() ? owned : reordered.data(), n_dofs, {n});
   file.set_text(dataset, "element", "continuous");
   file.set_integer(dataset, "degree", space.degree);
   file.set_integer(dataset, "components", space.n_components);
@@ -77,15 +113,8 @@ void read_nodal_values(const Hdf5Reader& file, const std::string& dataset, const
                             saved, given));
 
   const std::size_t n = space.n_components;
-  const std::size_t n_dofs = space.index_map->n_owned();
-  const auto rows = unset_numbers(file.communicator(), n_dofs);
-  file.read_rows(dataset, rows.get(), n_dofs / n, {n});
-  if (has_order_of_file(space))
-    std::copy_n(rows.get(), n_dofs, owned);
-  else
-    for_each_row(space.cell_nodes, n_dofs / n, [&](std::size_t row, std::size_t node) {
-      for (std::size_t c = 0; c < n; ++c) owned[node * n + c] = rows[row * n + c];
-    });
+  file.read_rows(dataset, owned, space.index_map->n_owned() / n, {n});
+  if (const NodeOrder order(space); order.may_differ()) order.reorder(owned, /*to_file=*/false);
 }
 
 }  // namespace sumac::detail

@@ -14,8 +14,7 @@ namespace sumac::detail {
 void write_nodal_values(Hdf5Writer& file, const std::string& dataset, const SpaceArrays& space,
                         const double* owned);
 
-/// Collective. Refuses a dataset of another element, and leaves `owned` alone if it throws. `item`
-/// is for the message.
+/// Collective. Refuses a dataset of another element. `item` is for the message.
 void read_nodal_values(const Hdf5Reader& file, const std::string& dataset, const std::string& item,
                        const SpaceArrays& space, double* owned);
 

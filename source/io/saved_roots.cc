@@ -73,8 +73,10 @@ const char* fault_of(const CoarseMesh& mesh) {
   if (mesh.geometry_degree > 1 &&
       mesh.curved_nodes.size() != n_cells * mesh.cell().n_nodes(mesh.geometry_degree) * mesh.dim)
     return "the curved nodes do not fit the cells";
-  for (const auto& group : mesh.boundaries)
+  for (const auto& group : mesh.boundaries) {
+    if (group.tag < 0) return "a boundary group has a negative tag";
     if (!are_all_below(group.members, n_faces)) return "a group has a face that does not exist";
+  }
   for (const auto& group : mesh.materials)
     if (!are_all_below(group.members, n_cells)) return "a group has a cell that does not exist";
   for (const auto& group : mesh.node_groups)
@@ -98,8 +100,8 @@ std::string difference(const SavedRoots& saved, const RootMesh& roots) {
     return fmt::format("It has grown from {}, and this one from {}", describe_cells(theirs),
                        describe_cells(ours));
   if (theirs.cells != ours.cells) return "Its cells have other vertices";
-  if (!agree_to_rounding(MPI_COMM_SELF, theirs.vertices, ours.vertices) ||
-      !agree_to_rounding(MPI_COMM_SELF, theirs.curved_nodes, ours.curved_nodes))
+  if (!agree_to_rounding(MPI_COMM_SELF, ours.dim, theirs.vertices, ours.vertices) ||
+      !agree_to_rounding(MPI_COMM_SELF, ours.dim, theirs.curved_nodes, ours.curved_nodes))
     return "Its cells are in other places";
   const auto is_same = [](const PeriodicPair& a, const PeriodicPair& b) {
     return std::minmax(a.group, a.partner) == std::minmax(b.group, b.partner);
@@ -197,14 +199,24 @@ bool SavedRoots::has_same_arrangement(const RootSummary& roots, MPI_Comm comm) c
   return from_root(comm, roots.whole && roots.whole->arrangement() == arrangement);
 }
 
-bool agree_to_rounding(MPI_Comm comm, const std::vector<double>& first,
+bool agree_to_rounding(MPI_Comm comm, int dim, const std::vector<double>& first,
                        const std::vector<double>& second) {
-  double size = 0;
-  for (const double x : first) size = std::max(size, std::abs(x));
-  const double tolerance = 1e-13 * mpi::max(comm, size);
-  const auto is_close = [&](double a, double b) { return std::abs(a - b) <= tolerance; };
-  return mpi::min(comm, std::equal(first.begin(), first.end(), second.begin(), second.end(),
-                                   is_close)) > 0;
+  bool agree = first.size() == second.size();
+  for (int d = 0; d < dim; ++d) {
+    double lower = HUGE_VAL;
+    double upper = -HUGE_VAL;
+    for (std::size_t i = d; i < second.size(); i += dim) {
+      lower = std::min(lower, second[i]);
+      upper = std::max(upper, second[i]);
+    }
+    lower = mpi::min(comm, lower);
+    upper = mpi::max(comm, upper);
+    // A transform that moves a far mesh to the origin keeps the rounding that it had out there.
+    const double tolerance = 1e-9 * (upper - lower) + 1e-14 * std::max(-lower, upper);
+    for (std::size_t i = d; agree && i < second.size(); i += dim)
+      agree = std::abs(first[i] - second[i]) <= tolerance;
+  }
+  return mpi::min(comm, agree) > 0;
 }
 
 }  // namespace sumac::detail

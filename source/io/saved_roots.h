@@ -27,8 +27,8 @@ struct SavedRoots {
   RootArrangement arrangement;
 };
 
-/// Collective. Whether two lists of coordinates differ by no more than builds may round apart.
-bool agree_to_rounding(MPI_Comm comm, const std::vector<double>& first,
+/// Collective. Whether two lists of points, as [point][dim], differ only as builds may round.
+bool agree_to_rounding(MPI_Comm comm, int dim, const std::vector<double>& first,
                        const std::vector<double>& second);
 
 }  // namespace sumac::detail

@@ -4,36 +4,12 @@
 #include <numeric>
 #include <type_traits>
 
+#include "../base/private_communicator.h"
 #include "gpu_aware_mpi.h"
 #include "sumac/base/error.h"
 #include "sumac/linalg/detail/entrywise.h"
 
 namespace sumac::detail {
-namespace {
-
-int free_duplicate(MPI_Comm /*parent*/, int /*key*/, void* attribute, void* /*state*/) {
-  const std::unique_ptr<MPI_Comm> duplicate(static_cast<MPI_Comm*>(attribute));
-  int finalized = 0;
-  MPI_Finalized(&finalized);
-  return finalized ? MPI_SUCCESS : MPI_Comm_free(duplicate.get());
-}
-
-}  // namespace
-
-MPI_Comm ghost_communicator(MPI_Comm comm) {
-  static int key = MPI_KEYVAL_INVALID;
-  if (key == MPI_KEYVAL_INVALID)
-    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, free_duplicate, &key, nullptr);
-  MPI_Comm* duplicate = nullptr;
-  int found = 0;
-  MPI_Comm_get_attr(comm, key, &duplicate, &found);
-  if (!found) {
-    duplicate = new MPI_Comm;
-    MPI_Comm_dup(comm, duplicate);
-    MPI_Comm_set_attr(comm, key, duplicate);
-  }
-  return *duplicate;
-}
 
 #ifdef KOKKOS_ENABLE_CUDA
 namespace {
@@ -64,7 +40,7 @@ template <class Number>
 GhostExchange<Number>::GhostExchange(const IndexMap& map, Number* values)
     : map_(map),
       values_(values),
-      comm_(ghost_communicator(map.communicator())),
+      comm_(private_communicator(map.communicator()).comm),
       shared_entries_(upload("halo entries", map.shared_entries())),
       shared_values_(allocate<Number>("halo values", map.shared_entries().size())) {
   const auto make_buffer = [](Number* data, std::size_t count, const auto& neighbors) {

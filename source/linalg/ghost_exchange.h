@@ -10,10 +10,6 @@
 
 namespace sumac::detail {
 
-/// A duplicate of `comm` for ghost messages alone, which lives as long as `comm`. The first call
-/// for each `comm` is collective.
-MPI_Comm ghost_communicator(MPI_Comm comm);
-
 /// A point in the device's queue. Unlike a fence, waiting for it ignores the work queued later.
 class QueueMark {
  public:

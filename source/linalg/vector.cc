@@ -8,6 +8,7 @@
 #include <limits>
 #include <utility>
 
+#include "../base/private_communicator.h"
 #include "ghost_exchange.h"
 #include "sumac/base/error.h"
 #include "sumac/linalg/detail/entrywise.h"
@@ -44,7 +45,7 @@ Vector<Number>::Vector(std::shared_ptr<const IndexMap> index_map)
       storage_(detail::allocate<Number>("vector", layout().n_stored())) {
   fill_entries<Number>(storage_.data(), storage_.size(), 0);
   // Every rank gets here, but only those with neighbours take part in an exchange.
-  detail::ghost_communicator(index_map_->communicator());
+  detail::private_communicator(index_map_->communicator());
 }
 
 template <class Number>

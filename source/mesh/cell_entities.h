@@ -28,7 +28,7 @@ struct CellEntities {
 /// The order in which a hypercube numbers its new nodes, as lexicographic indices. Those on its
 /// upper sides come first, sorted by the Gray code of the sides that they lie on. So what a later
 /// cell shares with it is nearly contiguous, which saves memory traffic when the two do not run
-/// together.
+/// together. Checkpoints store entities in this order, so another one needs a step in `NodeOrder`.
 std::vector<int> numbering_order(int dim, int degree);
 
 }  // namespace sumac::detail

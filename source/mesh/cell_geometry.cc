@@ -26,7 +26,7 @@ bool is_on_part(int dim, const Point<3>& xi, int child, int parts) {
 
 /// Transforms points that are given as [point][dim].
 void apply_maps(const Shape& shape, int dim, std::size_t n_points, double* coordinates) {
-  for (std::size_t i = 0; shape.bends() && i < n_points; ++i) {
+  for (std::size_t i = 0; shape.moves_points() && i < n_points; ++i) {
     Point<3> x{};
     std::copy_n(coordinates + i * dim, dim, x.entries);
     x = shape(x);
@@ -236,7 +236,7 @@ Shape::Map map_of_root_vertices(const RootedForest& forest, const Shape& shape) 
 
 std::vector<double> geometry_nodes(const RootedForest& forest, const Shape& shape) {
   std::vector<double> nodes = nodes_of_cells(forest, shape, forest.keys);
-  if (shape.bends() && forest.min_level < forest.max_level)
+  if (shape.moves_points() && forest.min_level < forest.max_level)
     follow_coarser_cells(forest, shape, nodes);
   return nodes;
 }

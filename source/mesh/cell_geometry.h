@@ -18,7 +18,7 @@ struct Shape {
 
   /// Whether a user's maps bend it, which a file cannot hold.
   bool is_transformed() const { return !maps.empty() || samples; }
-  bool bends() const { return ball || is_transformed(); }
+  bool moves_points() const { return ball || is_transformed(); }
   /// Where a point of the roots goes. It cannot be asked of `samples`.
   Point<3> operator()(Point<3> x) const {
     if (ball) x = (*ball)(x);

@@ -92,6 +92,8 @@ std::vector<int> labels_by_cell(const CoarseMesh& mesh, const std::vector<int>& 
     for (int face = 0; face < n_faces; ++face, ++number) {
       const std::uint32_t neighbor = std::exchange(last_cell[*number], cell);
       if (neighbor == EntityTable::none) continue;
+      if (neighbor == cell || label_of_face[*number] == inner_label)
+        throw InputError("A face of the mesh has more than two sides.");
       label_of_face[*number] = inner_label;
       parts.join(cell, neighbor, false);
     }

@@ -144,6 +144,22 @@ TEST_F(CheckpointItems, PointDataFollowsItsPointsToOtherRanksAndSimdWidths) {
   expect_values(0.0F, MPI_COMM_SELF, 1e-5);
 }
 
+TEST_F(CheckpointItems, AListFollowsItsVariables) {
+  const auto mesh = Mesh<3>::cube();
+  const MatrixFree<Element<3, 2>> cells(FunctionSpace<3>(mesh, 2));
+  auto history = cells.create_point_data(2);
+  int step = 0;
+  const std::vector<CheckpointItem> items{{"history", history}, {"step", step}};
+  history = cells.tabulate(point_values);
+  step = 5;
+  save_checkpoint(path, mesh, items);
+  history = cells.create_point_data(2);
+  step = 0;
+  Checkpoint(path).load(mesh, items);
+  EXPECT_EQ(history.copy_to_host(), cells.tabulate(point_values).copy_to_host());
+  EXPECT_EQ(step, 5);
+}
+
 TEST_F(CheckpointItems, PointDataOfOtherPointsIsRefused) {
   const auto mesh = Mesh<2>::box({0, 0}, {1, 1}, {2, 2});
   const FunctionSpace<2> space(mesh, 1);

@@ -135,7 +135,7 @@ TEST_F(CheckpointRefusals, AFlippedBitAnywhere) {
   EXPECT_GT(n_refused, bytes.size() / stride / 2);
 }
 
-TEST_F(CheckpointRefusals, ADamagedVectorLeavesTheOldValues) {
+TEST_F(CheckpointRefusals, ADamagedVectorIsFoundOnOpening) {
   const auto edit = [](hid_t file) {
     const Hdf5Handle dataset(H5Dopen2(file, "/items/u/0", H5P_DEFAULT));
     const Point<2> values{};
@@ -143,9 +143,7 @@ TEST_F(CheckpointRefusals, ADamagedVectorLeavesTheOldValues) {
              detail::select_rows(dataset, 3, 1, {2}), H5P_DEFAULT, values.entries);
   };
   EXPECT_THAT(refusal_after(edit), HasSubstr("/items/u/0 does not have its checksum"));
-  Vector<double> v(space.index_map());
-  EXPECT_THROW(Checkpoint(other_path).load(mesh, {{"u", space, v}}), InputError);
-  EXPECT_EQ(v.max_norm(), 0);
+  EXPECT_THROW(Checkpoint{other_path}, InputError);
 }
 
 TEST_F(CheckpointRefusals, SizesAndIndicesThatLie) {
@@ -154,7 +152,8 @@ TEST_F(CheckpointRefusals, SizesAndIndicesThatLie) {
   EXPECT_THAT(refusal_with<double>("/mesh/vertices", {}, huge, {2}), too_large);
   EXPECT_THAT(refusal_with<std::uint8_t>("/mesh/levels", {}, huge), too_large);
   EXPECT_THAT(refusal_with<double>("/items/list/values", {}, huge), too_large);
-  EXPECT_THAT(refusal_with<double>("/mesh/vertices", {}, 1, {huge}),
+  EXPECT_THAT(refusal_with<double>("/mesh/vertices", {}, 1, {huge}), too_large);
+  EXPECT_THAT(refusal_with<double>("/mesh/vertices", {1, 2, 3}, 1, {3}),
               HasSubstr("wrong type or shape"));
   EXPECT_THAT(refusal_with<std::uint32_t>("/mesh/coarse_cells", {0, 1, 3, 4, 1, 2, 4, 6}, 2, {4}),
               HasSubstr("a vertex that does not exist"));
@@ -162,6 +161,8 @@ TEST_F(CheckpointRefusals, SizesAndIndicesThatLie) {
               HasSubstr("roots do not fit"));
   EXPECT_THAT(refusal_with<std::uint8_t>("/mesh/root_axes", {0, 2, 1, 3}, 2, {2}),
               HasSubstr("disagree on the directions"));
+  EXPECT_THAT(refusal_with<std::uint32_t>("/mesh/coarse_cells", {0, 1, 0, 1, 0, 1, 3, 4}, 2, {4}),
+              HasSubstr("more than two sides"));
   const auto levels = [&](const std::vector<std::uint8_t>& list) {
     return refusal_with("/mesh/levels", list, list.size());
   };
@@ -190,6 +191,10 @@ TEST_F(CheckpointRefusals, AnotherMesh) {
   EXPECT_THAT(message_of<InputError>([&] { checkpoint.mesh(moved); }), HasSubstr("another shape"));
   EXPECT_THAT(message_of<InputError>([&] { checkpoint.mesh(Mesh<3>::cube()); }),
               HasSubstr("from 1 hexahedra"));
+  auto grouped = mesh;
+  grouped.add_material("left", [](const Point<2>& x) { return x[0] < 1; });
+  EXPECT_THAT(message_of<InputError>([&] { checkpoint.mesh(grouped); }),
+              HasSubstr("lacks the group \"left\""));
   EXPECT_THAT(message_of<InputError>([&] { checkpoint.mesh<3>(); }), HasSubstr("Use mesh<2>"));
 }
 

@@ -16,12 +16,13 @@ void save_checkpoint(const std::string& path, const Mesh<dim>& mesh,
 /// collective, and throw an InputError with the cause if the file is damaged or does not fit.
 class Checkpoint {
  public:
+  /// Reads the whole file once, and verifies its checksums.
   explicit Checkpoint(const std::string& path, MPI_Comm comm = MPI_COMM_WORLD);
   Checkpoint(Checkpoint&&) noexcept;
   Checkpoint& operator=(Checkpoint&&) noexcept;
   ~Checkpoint();
 
-  /// That of the mesh.
+  /// The dimension of the saved mesh.
   int dimension() const;
   /// Whether there is an item of this name.
   bool has(const std::string& name) const;
@@ -31,7 +32,8 @@ class Checkpoint {
   template <int dim>
   Mesh<dim> mesh(std::function<Point<dim>(const Point<dim>&)> transform = {}) const;
 
-  /// The same with the transforms of `original`. Refuses a mesh that has not grown from its cells.
+  /// `original` with the saved refinement and added groups. It must have the coarse cells and the
+  /// shape of the saved mesh, and keeps its transforms.
   template <int dim>
   Mesh<dim> mesh(const Mesh<dim>& original) const;
 

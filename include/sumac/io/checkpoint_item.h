@@ -6,7 +6,7 @@
 namespace sumac {
 
 /// Something to save or to load, under a name. An item refers to its object, so one list of them
-/// serves both ways. Constants and temporaries can only be saved.
+/// serves both ways. It keeps a copy of a temporary. That, or a constant, can only be saved.
 class CheckpointItem {
  public:
   /// A `Vector` on a space.
@@ -14,7 +14,7 @@ class CheckpointItem {
   CheckpointItem(std::string name, const FunctionSpace<dim>& space, V&& vector)
       : name_(std::move(name)),
         content_(detail::FieldContent<Number>{
-            space.arrays(), detail::Referent<Vector<Number>>(std::forward<V>(vector))}) {}
+            space.arrays(), detail::Binding<Vector<Number>>(std::forward<V>(vector))}) {}
 
   /// The state of a `TimeStepper` or a `NonlinearProblem`, whose solution lies in `space`. Saving
   /// renews its preconditioner, as loading does.
@@ -28,7 +28,10 @@ class CheckpointItem {
   /// The `PointData` of a `MatrixFree` or a `Boundary`.
   template <class Number>
   CheckpointItem(std::string name, const PointData<Number>& data)
-      : name_(std::move(name)), content_(data) {}
+      : name_(std::move(name)), content_(detail::Binding<PointData<Number>>(data)) {}
+  template <class Number>
+  CheckpointItem(std::string name, PointData<Number>&& data)
+      : name_(std::move(name)), content_(detail::Binding<PointData<Number>>(std::move(data))) {}
 
   /// A number, a `std::vector<double>` or a `std::string`. Rank 0's is saved, and all ranks load
   /// it.
@@ -38,8 +41,8 @@ class CheckpointItem {
   CheckpointItem(std::string name, Value&& value)
       : name_(std::move(name)),
         content_(
-            std::conditional_t<std::is_arithmetic_v<T>, detail::NumberContent, detail::Referent<T>>(
-                detail::Referent<T>(std::forward<Value>(value)))) {}
+            std::conditional_t<std::is_arithmetic_v<T>, detail::NumberContent, detail::Binding<T>>(
+                detail::Binding<T>(std::forward<Value>(value)))) {}
 
   /// \cond INTERNAL
   const std::string& name() const { return name_; }

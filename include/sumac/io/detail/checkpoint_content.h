@@ -2,7 +2,9 @@
 
 // What a `CheckpointItem` refers to, in types that the library can save without templates.
 
+#include <cmath>
 #include <functional>
+#include <limits>
 #include <string>
 #include <variant>
 
@@ -13,10 +15,10 @@ namespace sumac::detail {
 
 /// Refers to a variable, or holds a temporary.
 template <class T>
-struct Referent {
-  explicit Referent(T& variable) : source(&variable, [](const T*) {}), target(&variable) {}
-  explicit Referent(const T& constant) : source(&constant, [](const T*) {}) {}
-  explicit Referent(T&& temporary) : source(std::make_shared<T>(std::move(temporary))) {}
+struct Binding {
+  explicit Binding(T& variable) : source(&variable, [](const T*) {}), target(&variable) {}
+  explicit Binding(const T& constant) : source(&constant, [](const T*) {}) {}
+  explicit Binding(T&& temporary) : source(std::make_shared<T>(std::move(temporary))) {}
 
   std::shared_ptr<const T> source;
   /// Null if it can only be saved.
@@ -26,7 +28,7 @@ struct Referent {
 template <class Number>
 struct FieldContent {
   std::shared_ptr<const SpaceArrays> space;
-  Referent<Vector<Number>> vector;
+  Binding<Vector<Number>> vector;
 };
 
 struct SolverContent {
@@ -38,20 +40,22 @@ struct SolverContent {
 /// A number of any type. A long double holds each of them exactly.
 struct NumberContent {
   template <class T>
-  explicit NumberContent(const Referent<T>& number)
+  explicit NumberContent(const Binding<T>& number)
       : get([source = number.source] { return static_cast<long double>(*source); }) {
     if (!number.target) return;
     set = [target = number.target](double value) {
-      if constexpr (std::is_integral_v<T>)
-        if (!is_integer_in(value, std::numeric_limits<T>::min(), std::numeric_limits<T>::max()))
-          return false;
+      if (!fits<T>(value)) return false;
       *target = static_cast<T>(value);
       return true;
     };
   }
 
-  static bool is_integer_in(double value, long double least, long double most) {
-    return value >= least && value <= most && value == std::trunc(value);
+  template <class T>
+  static bool fits(long double value) {
+    const bool is_in_range =
+        value >= std::numeric_limits<T>::lowest() && value <= std::numeric_limits<T>::max();
+    return std::is_integral_v<T> ? is_in_range && value == std::trunc(value)
+                                 : is_in_range || !std::isfinite(value);
   }
 
   std::function<long double()> get;
@@ -59,8 +63,9 @@ struct NumberContent {
   std::function<bool(double)> set;
 };
 
-using CheckpointContent = std::variant<FieldContent<double>, FieldContent<float>, PointData<double>,
-                                       PointData<float>, SolverContent, NumberContent,
-                                       Referent<std::vector<double>>, Referent<std::string>>;
+using CheckpointContent =
+    std::variant<FieldContent<double>, FieldContent<float>, Binding<PointData<double>>,
+                 Binding<PointData<float>>, SolverContent, NumberContent,
+                 Binding<std::vector<double>>, Binding<std::string>>;
 
 }  // namespace sumac::detail
