@@ -134,16 +134,18 @@ inline void for_each_piece(std::size_t n_rows, std::size_t row_bytes,
 /// does not depend on how the ranks divide the entries. `first` is the place of the first.
 template <class T>
 std::uint64_t checksum_of(const T* entries, std::size_t count, std::uint64_t first) {
+  // An odd weight lets no change of one entry pass. A product ignores what overflows, so the high
+  // bits also enter as low ones.
+  constexpr std::uint64_t unit = 0x9e3779b97f4a7c15U;
+  std::uint64_t weight = (2 * first + 1) * unit;
   std::uint64_t sum = 0;
-  for (std::size_t i = 0; i < count; ++i) {
+  for (std::size_t i = 0; i < count; ++i, weight += 2 * unit) {
     std::uint64_t bits = 0;
     if constexpr (std::is_integral_v<T>)
       bits = entries[i];
     else
       std::memcpy(&bits, &entries[i], sizeof bits);
-    bits += (first + i + 1) * 0x9e3779b97f4a7c15U;
-    bits = (bits ^ bits >> 32) * 0xd6e8feb86659fd93U;
-    sum += bits ^ bits >> 32;
+    sum += (bits ^ bits >> 32) * weight;
   }
   return sum;
 }

@@ -33,18 +33,22 @@ class NodeOrder {
   /// Whether any cell sees an entity in another frame than the shared one.
   bool may_differ() const {
     const auto& orientations = nodes_.orientations;
-    return std::accumulate(orientations.begin(), orientations.end(), 0, std::bit_or<>()) != 0;
+    return std::any_of(orientations.begin(), orientations.end(),
+                       [](int bits) { return bits != 0; });
   }
 
-  void reorder(double* values, bool to_file) const {
+  template <bool to_file>
+  void reorder(double* values) const {
     const std::size_t n = n_components_;
-    std::vector<double> old;
+    std::vector<double> old(nodes_.nodes_per_cell);
     for_each_turned_entity([&](std::size_t start, const std::vector<int>& offsets) {
-      double* entity = values + start * n;
-      old.assign(entity, entity + offsets.size() * n);
-      for (std::size_t k = 0; k < offsets.size(); ++k)
-        for (std::size_t c = 0; c < n; ++c)
-          entity[(to_file ? k : offsets[k]) * n + c] = old[(to_file ? offsets[k] : k) * n + c];
+      for (std::size_t c = 0; c < n; ++c) {
+        double* entity = values + start * n + c;
+        for (std::size_t k = 0; k < offsets.size(); ++k)
+          old[k] = entity[(to_file ? offsets[k] : k) * n];
+        for (std::size_t k = 0; k < offsets.size(); ++k)
+          entity[(to_file ? k : offsets[k]) * n] = old[k];
+      }
     });
   }
 
@@ -59,10 +63,10 @@ class NodeOrder {
       const std::size_t first_new = n_done;
       for (std::size_t entry = 0; entry < sizes_.size(); ++entry) {
         const std::size_t start = nodes_.entries[first + entry];
-        const bool is_new = start - first_new < n_owned_ - first_new;
-        n_done += is_new ? sizes_[entry] : 0;
+        if (start < first_new || start >= n_owned_) continue;
+        n_done += sizes_[entry];
         const auto& offsets = offsets_[entry * n_orientations + nodes_.orientations[first + entry]];
-        if (is_new && !offsets.empty()) visit(start, offsets);
+        if (!offsets.empty()) visit(start, offsets);
       }
     }
   }
@@ -93,7 +97,7 @@ void write_nodal_values(Hdf5Writer& file, const std::string& dataset, const Spac
     if (!order.may_differ()) return;
     reserve_huge(reordered, n_dofs);
     reordered.assign(owned, owned + n_dofs);
-    order.reorder(reordered.data(), /*to_file=*/true);
+    order.reorder</*to_file=*/true>(reordered.data());
   });
   file.add_rows(dataset, reordered.empty() ? owned : reordered.data(), n_dofs, {n});
   file.set_text(dataset, "element", "continuous");
@@ -114,7 +118,7 @@ void read_nodal_values(const Hdf5Reader& file, const std::string& dataset, const
 
   const std::size_t n = space.n_components;
   file.read_rows(dataset, owned, space.index_map->n_owned() / n, {n});
-  if (const NodeOrder order(space); order.may_differ()) order.reorder(owned, /*to_file=*/false);
+  if (const NodeOrder order(space); order.may_differ()) order.reorder</*to_file=*/false>(owned);
 }
 
 }  // namespace sumac::detail
