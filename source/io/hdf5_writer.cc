@@ -100,7 +100,10 @@ void Hdf5Writer::attempt(const std::function<void()>& work) const {
     try {
       work();
     } catch (const Hdf5Error& error) {
-      refuse_to_write(path_, error.what());
+      // The details after the colon are addresses and the like.
+      const std::string report = error.what();
+      refuse_to_write(path_, fmt::format("HDF5 says \"{}\". The disk may be full",
+                                         report.substr(0, report.find(':'))));
     }
   });
 }
@@ -189,7 +192,19 @@ void Hdf5Writer::add_rows(const std::string& dataset, const T* entries, std::siz
 }
 
 void Hdf5Writer::commit() {
-  attempt([&] { succeeded(H5Fclose(open_->file.release())); });
+  attempt([&] {
+    // Through MPI, closing cuts off the room that is left over. On one rank it may not.
+    hsize_t n_used = 0;
+    if (mpi::size(comm_) == 1) {
+      succeeded(H5Fflush(open_->file, H5F_SCOPE_LOCAL));
+      succeeded(H5Fget_filesize(open_->file, &n_used));
+    }
+    succeeded(H5Fclose(open_->file.release()));
+    const auto end = static_cast<off_t>(n_used);
+    if (end > 0 && lseek(*open_->descriptor, 0, SEEK_END) > end &&
+        ftruncate(*open_->descriptor, end) != 0)
+      refuse_to_write(path_, std::strerror(errno));
+  });
   // The new name must not reach the disk before the contents, in case the machine goes down.
   attempt([&] {
     if (fsync(*open_->descriptor) != 0) refuse_to_write(path_, std::strerror(errno));

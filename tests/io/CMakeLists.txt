@@ -18,5 +18,6 @@ add_test(NAME Vtu.VtkReadsSamples COMMAND ${SUMAC_VTK_PYTHON} ${CMAKE_CURRENT_SO
 set_tests_properties(Vtu.WriteSamples PROPERTIES FIXTURES_SETUP vtu_samples)
 set_tests_properties(Vtu.VtkReadsSamples PROPERTIES FIXTURES_REQUIRED vtu_samples)
 
-sumac_add_tests(checkpoints checkpoint_items.cc checkpoint_meshes.cc checkpoint_refusals.cc)
+sumac_add_tests(checkpoints checkpoint_items.cc checkpoint_meshes.cc checkpoint_refusals.cc
+                checkpoint_versions.cc)
 target_link_libraries(test-checkpoints PRIVATE sumac_test_reference hdf5::hdf5)

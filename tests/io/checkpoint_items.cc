@@ -100,6 +100,14 @@ TEST_F(CheckpointItems, VectorsHaveTheDocumentedOrder) {
   }
 }
 
+TEST_F(CheckpointItems, TakeLittleMoreRoomThanTheirNumbers) {
+  const auto mesh = Mesh<2>::cube();
+  for (const std::size_t n : {0, 1000, 100'000}) {
+    save_checkpoint(path, mesh, {{"list", std::vector<double>(n)}});
+    EXPECT_LT(std::filesystem::file_size(path), 8 * n + 30'000);
+  }
+}
+
 TEST_F(CheckpointItems, VectorsChangeTheirPrecision) {
   const auto mesh = testing::ladder_mesh<2>("hanging");
   const FunctionSpace<2> space(mesh, 3, 2);
