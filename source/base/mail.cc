@@ -3,21 +3,13 @@
 #include <fmt/core.h>
 
 #include <limits>
+#include <stdexcept>
 
 #include "private_communicator.h"
-#include "sumac/base/error.h"
 #include "sumac/base/log.h"
 
 namespace sumac::detail {
 namespace {
-
-/// Messages between two ranks keep their order, so one tag serves all exchanges whose senders are
-/// known.
-constexpr int known_senders_tag = 1;
-
-/// A rank may start the next discovery while another still probes for this one. It cannot start the
-/// one after that, since a barrier lies between. So this tag and the next take turns.
-constexpr int first_discovery_tag = 2;
 
 /// The messages of one shipment that are under way.
 class Transit {
@@ -34,10 +26,12 @@ class Transit {
 
   /// A synchronous send is complete only when its receiver has begun to take it.
   void send_all(bool is_synchronous) {
-    for (const auto& [rank, items, count] : shipment_.outgoing) {
+    // This is no `Error`, since the other ranks do not share it.
+    for (const auto& [rank, items, count] : shipment_.outgoing)
       if (count > static_cast<std::size_t>(std::numeric_limits<int>::max()))
-        throw Error(
+        throw std::length_error(
             fmt::format("MPI cannot send {} items to rank {}. Use more ranks.", count, rank));
+    for (const auto& [rank, items, count] : shipment_.outgoing) {
       log_message(static_cast<double>(count * shipment_.item_size));
       MPI_Request* request = &sends_.emplace_back();
       if (is_synchronous)
@@ -94,7 +88,7 @@ class Transit {
 void Shipment::exchange(MPI_Comm comm) const {
   if (mpi::size(comm) == 1) return;
   PrivateCommunicator& duplicate = private_communicator(comm);
-  const int tag = first_discovery_tag + static_cast<int>(duplicate.n_discoveries++ % 2);
+  const int tag = duplicate.n_discoveries++ % 2 == 0 ? even_discovery_tag : odd_discovery_tag;
   Transit transit(*this, duplicate.comm, tag);
   transit.send_all(/*is_synchronous=*/true);
   while (!transit.are_sends_complete()) transit.receive_if_any_has_come();

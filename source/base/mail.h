@@ -36,8 +36,9 @@ struct Shipment {
     std::size_t count;
   };
 
-  /// Collective. The first finds out who sends to this rank, and the second is told.
+  /// Collective. Finds out which ranks send to this one.
   void exchange(MPI_Comm comm) const;
+  /// Collective. Receives from `senders` alone.
   void exchange(MPI_Comm comm, const std::vector<int>& senders) const;
 
   std::size_t item_size;

@@ -14,6 +14,20 @@ struct PrivateCommunicator {
   std::uint64_t n_discoveries = 0;
 };
 
+/// The kinds of messages on a private communicator. p4est uses it too, with tags above 200.
+enum MessageTag : std::uint8_t {
+  ghost_tag,
+  /// Messages between two ranks keep their order, so one tag serves all exchanges whose senders are
+  /// known.
+  known_senders_tag,
+  /// A rank may start the next discovery while another still probes for this one. It cannot start
+  /// the one after that, since a barrier lies between. So these two take turns.
+  even_discovery_tag,
+  odd_discovery_tag,
+  /// For the bytes of a file that rank 0 writes for another rank.
+  relay_tag
+};
+
 /// Collective the first time. The duplicate is an attribute of `comm`, and is freed with it.
 PrivateCommunicator& private_communicator(MPI_Comm comm);
 

@@ -23,9 +23,6 @@
 namespace sumac::detail {
 namespace {
 
-/// Tells the bytes that rank 0 writes for others from other messages on the private communicator.
-constexpr int relay_tag = 30117;
-
 /// What rank 0 puts into its draft for a moment, so that the other ranks can tell the draft from
 /// another file of that name.
 struct DraftMark {

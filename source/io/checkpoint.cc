@@ -101,6 +101,7 @@ class Checkpoint::Reader {
           "It has version {} of the format, and this sumac reads up to version {}. Take a later "
           "sumac.",
           version, format_version));
+    const LogEvent event("open checkpoint");
     file.verify();
     dimension = file.integer("/mesh", "dimension", 2, 3);
     for (std::string& name : file.members("/items")) names.insert(std::move(name));
@@ -170,7 +171,11 @@ void Checkpoint::load(const Mesh<dim>& mesh, const std::vector<CheckpointItem>& 
                       reader_->names.empty()
                           ? "It has none at all."
                           : fmt::format("It has \"{}\".", fmt::join(reader_->names, "\", \""))));
-  for (const CheckpointItem& item : items) detail::read_item(file, item);
+  // Solvers come last, so that their problems find the coefficients that were loaded.
+  for (const bool takes_solvers : {false, true})
+    for (const CheckpointItem& item : items)
+      if (std::holds_alternative<detail::SolverContent>(item.content()) == takes_solvers)
+        detail::read_item(file, item);
 }
 
 template void save_checkpoint(const std::string&, const Mesh<2>&,

@@ -33,7 +33,8 @@ double least_distance(const std::array<const double*, 8>& vertices, const Refere
 
 using Extremes = Kokkos::MinMax<double>;
 
-/// It passes over NaNs, which a float holds as well as a double.
+/// Finds the least and the largest value. It passes over NaNs, which a float holds as well as a
+/// double.
 struct FindExtremes {
   const double* values;
   int stride;

@@ -161,12 +161,13 @@ void GhostExchange<Number>::finish(Task task, const Buffer& from, const Buffer& 
 template <class Number>
 void GhostExchange<Number>::post(const Buffer& from, const Buffer& to) {
   MPI_Datatype type = std::is_same_v<Number, double> ? MPI_DOUBLE : MPI_FLOAT;
-  constexpr int tag = 0;
   for (const auto& [rank, offset, count] : *to.neighbors)
-    MPI_Irecv(to.for_mpi() + offset, count, type, rank, tag, comm_, &requests_.emplace_back());
+    MPI_Irecv(to.for_mpi() + offset, count, type, rank, ghost_tag, comm_,
+              &requests_.emplace_back());
   for (const auto& [rank, offset, count] : *from.neighbors) {
     log_message(count * sizeof(Number));
-    MPI_Isend(from.for_mpi() + offset, count, type, rank, tag, comm_, &requests_.emplace_back());
+    MPI_Isend(from.for_mpi() + offset, count, type, rank, ghost_tag, comm_,
+              &requests_.emplace_back());
   }
 }
 

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "../base/exchange.h"
+#include "../base/private_communicator.h"
 #include "../base/start_up.h"
 #include "p4est_api.h"
 #include "pinches.h"
@@ -20,7 +21,8 @@ class P4estCells {
   explicit P4estCells(const RootedForest& conforming) {
     start_mesh_libraries();
     trees_ = connect_trees<dim>(*conforming.roots, conforming.comm);
-    cells_.reset(Api::create(conforming.comm, trees_.connectivity.get(), 0, conforming.max_level,
+    cells_.reset(Api::create(private_communicator(conforming.comm).comm, trees_.connectivity.get(),
+                             0, conforming.max_level,
                              /*fill_uniform=*/1, 0, nullptr, nullptr));
     const std::vector<p4est_locidx_t> count(1, conforming.keys.size());
     Api::partition_given(cells_.get(), gather_all(conforming.comm, count).data());
@@ -47,8 +49,8 @@ class P4estCells {
 
     sc_array_t array;
     sc_array_init_data(&array, quadrants.data(), sizeof(p4est_qcoord_t), quadrants.size());
-    cells_.reset(Api::inflate(comm, trees_.connectivity.get(), rank_starts.data(),
-                              tree_starts.data(), &array, nullptr, nullptr));
+    cells_.reset(Api::inflate(private_communicator(comm).comm, trees_.connectivity.get(),
+                              rank_starts.data(), tree_starts.data(), &array, nullptr, nullptr));
     balance();
   }
 

@@ -7,6 +7,7 @@ namespace sumac {
 detail::SolverState NonlinearProblem::save_state() {
   detail::SolverState state{"NonlinearProblem", {{"time", time}}, {}};
   known_solutions_.save(state);
+  update();
   linearization_.drop_preconditioner();
   return state;
 }
@@ -20,6 +21,7 @@ void NonlinearProblem::restore_state(detail::SolverState state) {
   detail::SavedState saved(std::move(state), "NonlinearProblem");
   time = saved.number("time");
   known_solutions_.restore(saved);
+  update();  // The checkpoint may have had the coefficient of a stock form.
   linearization_.drop_preconditioner();
 }
 

@@ -51,7 +51,7 @@ class FirstOrderStep final : public Step {
   std::optional<double> last_length_;
   /// For BDF2, the state before that step.
   Vector<double> old_state_;
-  /// That of the present state, from `save` or `restore` until the next `resume`.
+  /// The checksum of the present state, from `save` or `restore` until the next `resume`.
   std::optional<std::int64_t> checksum_;
   /// Whether F of the first stage is at hand, from a rejected step or from the last stage before.
   bool has_first_slope_ = false;

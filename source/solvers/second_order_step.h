@@ -57,7 +57,7 @@ class SecondOrderStep final : public Step {
   /// The history of generalized alpha; see `AlphaWeights`.
   Vector<double> velocity_lag_;
   Vector<double> acceleration_lag_;
-  /// The sum of those of u and the velocity, from `save` or `restore` until the next `resume`.
+  /// The checksums of u and the velocity, added, from `save` or `restore` until the next `resume`.
   std::optional<std::int64_t> checksum_;
   double longest_length_ = 0;
   double span_;

@@ -58,7 +58,7 @@ class Step {
   /// Adds the history to `state`. The solution is the user's to save, so a checksum stands for it,
   /// by which the next `resume` tells whether the history still leads to the user's state.
   virtual void save(SolverState& state) = 0;
-  /// For a new step. It takes only the history of its own scheme, and starts anew without one.
+  /// Gives a new `Step` the saved history of its own scheme, if there is one.
   virtual void restore(SavedState& state) = 0;
 };
 

@@ -80,7 +80,7 @@ class TimeStepper::Run {
     while (time() < end && result_.succeeded()) {
       check_mass(u);  // A monitor may have changed the capacity.
       const detail::Interval interval = controller_.next_interval(time(), end);
-      if (is_stable(u, interval) && try_step(u, interval) && monitor) monitor(time(), u);
+      if (take_step(u, interval) && monitor) monitor(time(), u);
       // After a checkpoint in the monitor, the run goes on as one that starts from the file.
       if (is_at_checkpoint_) resume(u, velocity);
     }
@@ -89,6 +89,7 @@ class TimeStepper::Run {
   }
 
   detail::SolverState save() {
+    require_between_steps();
     detail::SolverState state{"TimeStepper", {{"time", time()}}, {}};
     state.numbers["equation_order"] = detail::equation_order(options_.scheme);
     for (const auto& [name, count] : saved_counts)
@@ -103,6 +104,7 @@ class TimeStepper::Run {
 
   /// A state that is refused changes nothing.
   void restore(detail::SavedState state) {
+    require_between_steps();
     detail::require_saved_order(options_.scheme, state.count("equation_order"));
     TimeResult result;
     result.time = state.number("time");
@@ -120,6 +122,22 @@ class TimeStepper::Run {
   }
 
  private:
+  void require_between_steps() const {
+    if (is_in_step_)
+      throw UsageError(
+          "TimeStepper: its state cannot be saved or loaded in the middle of a step. Do that in "
+          "the "
+          "stepper's monitor, or between two calls of advance.");
+  }
+
+  /// Returns whether the step was taken.
+  bool take_step(Vector<double>& u, const detail::Interval& interval) {
+    is_in_step_ = true;
+    const auto leave = [](bool* flag) { *flag = false; };
+    const std::unique_ptr<bool, decltype(leave)> at_exit(&is_in_step_, leave);
+    return is_stable(u, interval) && try_step(u, interval);
+  }
+
   void resume(const Vector<double>& u, Vector<double>* velocity) {
     if (layout_ && !layout_->same_layout(*u.index_map())) {  // The mesh has been adapted.
       step_->renew_solver();
@@ -224,10 +242,11 @@ class TimeStepper::Run {
   std::unique_ptr<detail::Step> step_;
   detail::StepController controller_;
   detail::Stability stability_;
-  /// That of `u` in the last call of `advance`.
+  /// The layout of `u` in the last call of `advance`.
   std::shared_ptr<const IndexMap> layout_;
   /// Whether the state has been saved or restored since the last `resume`.
   bool is_at_checkpoint_ = false;
+  bool is_in_step_ = false;
   bool has_checked_mass_matrix_ = false;
 };
 

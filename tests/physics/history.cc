@@ -5,6 +5,7 @@
 #include "sumac/problems/nonlinear_problem.h"
 #include "sumac/solvers/cg.h"
 #include "sumac/solvers/newton.h"
+#include "support/repeats.h"
 #include "support/testing.h"
 
 namespace sumac::testing {
@@ -174,15 +175,15 @@ TEST_F(SavedHistory, GivesTheSameBitsAfterAResume) {
     // The predictor starts from the latest solution.
     const NewtonResult expected = first.try_strain(0.003);
     const NewtonResult result = second.try_strain(0.003);
-    EXPECT_EQ(result.initial_residual, expected.initial_residual);
-    EXPECT_EQ(result.linear_iterations, expected.linear_iterations);
-    EXPECT_EQ(second.u.copy_to_host(), first.u.copy_to_host());
+    expect_repeated({result.initial_residual}, {expected.initial_residual});
+    expect_repeated_counts(result.linear_iterations, expected.linear_iterations);
+    expect_repeated(second.u.copy_to_host(), first.u.copy_to_host());
 
     for (PlasticBar* bar : {&first, &second}) bar->problem.roll_back(bar->u);
     EXPECT_EQ(second.u.copy_to_host(), committed);
     const double force = first.take_step(0.0022);
-    EXPECT_EQ(second.take_step(0.0022), force);
-    EXPECT_EQ(second.history.copy_to_host(), first.history.copy_to_host());
+    expect_repeated({second.take_step(0.0022)}, {force});
+    expect_repeated(second.history.copy_to_host(), first.history.copy_to_host());
   }
 }
 

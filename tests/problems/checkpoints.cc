@@ -5,6 +5,7 @@
 
 #include "io/checkpoint_support.h"
 #include "sumac/sumac.h"
+#include "support/repeats.h"
 
 namespace sumac::testing {
 namespace {
@@ -104,9 +105,9 @@ TEST_F(ResumeFromFile, GivesTheSameBitsWithMultigridOnHangingNodes) {
     PlateRun second(plate_on(file.mesh<2>()), options, max_direct_dofs);
     second.load(file);
     EXPECT_LT(second.stepper.time(), 0.2);
-    EXPECT_EQ(second.advance(0.2), counts);
-    EXPECT_EQ(second.u.copy_to_host(), first.u.copy_to_host());
-    EXPECT_EQ(second.velocity.copy_to_host(), first.velocity.copy_to_host());
+    expect_repeated_counts(second.advance(0.2), counts);
+    expect_repeated(second.u.copy_to_host(), first.u.copy_to_host());
+    expect_repeated(second.velocity.copy_to_host(), first.velocity.copy_to_host());
   }
 }
 
@@ -144,8 +145,8 @@ TEST_F(ResumeFromFile, GivesTheSameBitsWhileTheMeshIsAdapted) {
     second.emplace(plate_on(file.mesh<2>()), options);
     second->load(file);
     if (name == path) second->save_after(1, folder / "third.h5");
-    EXPECT_EQ(finish(second), counts);
-    EXPECT_EQ(second->u.copy_to_host(), first->u.copy_to_host());
+    expect_repeated_counts(finish(second), counts);
+    expect_repeated(second->u.copy_to_host(), first->u.copy_to_host());
   }
 }
 
@@ -175,6 +176,33 @@ TEST_F(ResumeFromFile, AgreesToTheSolversToleranceOnOtherRanks) {
     EXPECT_GT(std::abs(l2_norm(restarted.cells.space(), restarted.u) - expected), 1e-7 * expected);
   }
   MPI_Comm_free(&part);
+}
+
+TEST_F(ResumeFromFile, ProblemsTakeUpTheCoefficientsOfStockForms) {
+  const Plate plate = plate_on(with_hanging_nodes());
+  const FunctionSpace<2>& space = plate.space();
+  auto u = plate.create_vector();
+  interpolate(
+      space, [](const Point<2>& x) { return x[0] * x[1]; }, u);
+  const auto residuals = [&](double slope, bool saves) {
+    const auto k = plate.tabulate([slope](const Point<2>& x) { return 1 + slope * x[0]; });
+    NonlinearProblem steady(WithJacobi(), plate, laplace(k));
+    TransientProblem transient(WithJacobi(), plate, laplace(k));
+    TimeStepper stepper(transient, {TimeScheme::bdf2, 0.1});
+    const std::vector<CheckpointItem> items{
+        {"steady", space, steady}, {"stepper", space, stepper}, {"k", k}};
+    if (saves)
+      save_checkpoint(path, space.mesh(), items);
+    else
+      Checkpoint(path).load(space.mesh(), items);
+    auto r = plate.create_vector();
+    steady.residual(r, u);
+    const double first = r.l2_norm();
+    transient.residual(r, 0, u);
+    return std::vector{first, r.l2_norm()};
+  };
+  const auto expected = residuals(3, true);
+  expect_repeated(residuals(1, false), expected);
 }
 
 TEST_F(ResumeFromFile, NamesTheFileAndTheItemOfAnotherEquation) {

@@ -8,12 +8,15 @@
 #include "sumac/problems/transient_problem.h"
 #include "sumac/solvers/gmres.h"
 #include "sumac/solvers/time_stepper.h"
+#include "support/repeats.h"
 #include "support/testing.h"
 
 namespace sumac {
 namespace {
 
 using detail::SolverState;
+using testing::expect_repeated;
+using testing::expect_repeated_counts;
 using ::testing::HasSubstr;
 using testing::message_of;
 using testing::relative_error;
@@ -102,12 +105,12 @@ void expect_same_end(Simulation& first, Simulation& second, double end) {
     return std::tuple(r.time, r.steps, r.rejected_steps, r.newton_iterations, r.linear_iterations);
   };
   const TimeResult expected = first.advance(end);
-  EXPECT_EQ(counts(second.advance(end)), counts(expected));
-  EXPECT_EQ(second.u.copy_to_host(), first.u.copy_to_host());
+  expect_repeated_counts(counts(second.advance(end)), counts(expected));
+  expect_repeated(second.u.copy_to_host(), first.u.copy_to_host());
   if (!first.is_second_order) return;
-  EXPECT_EQ(second.velocity.copy_to_host(), first.velocity.copy_to_host());
+  expect_repeated(second.velocity.copy_to_host(), first.velocity.copy_to_host());
   const auto acceleration = first.stepper.acceleration().copy_to_host();
-  EXPECT_EQ(second.stepper.acceleration().copy_to_host(), acceleration);
+  expect_repeated(second.stepper.acceleration().copy_to_host(), acceleration);
 }
 
 TimeOptions with_step_control(TimeScheme scheme, double tolerance = 1e-6) {
@@ -212,6 +215,13 @@ TEST(Resume, TakesAUsedStepperBack) {
   second.load(snapshot);
   EXPECT_EQ(first.stepper.time(), 0.2);
   expect_same_end(first, second, 0.4);
+}
+
+TEST(Resume, RefusesToSaveWithinAStep) {
+  Simulation run({TimeScheme::bdf2, 0.1});
+  run.solver.monitor = [&](int /*iteration*/, double /*residual*/) { run.save(); };
+  EXPECT_THAT(message_of<UsageError>([&] { run.advance(0.1); }), HasSubstr("middle of a step"));
+  EXPECT_EQ(run.save().state.numbers.at("time"), 0);
 }
 
 TEST(Resume, KeepsAStepThatAFailureHasHalved) {

@@ -2,7 +2,7 @@
 
 namespace sumac {
 
-/// Ways to make a VTU file smaller. Those of rank 0 count.
+/// Ways to make a VTU file smaller. All ranks follow rank 0's options.
 struct VtuOptions {
   /// Stores points and fields as floats. An array that floats would spoil stays in double.
   bool single_precision = false;

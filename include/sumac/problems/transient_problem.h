@@ -80,7 +80,10 @@ class TransientProblem : public TimeProblem {
   }
 
   PreconditionerRef<double> set_up_preconditioner() override { return stage_.precondition(); }
-  void drop_preconditioner() override { stage_.drop_preconditioner(); }
+  void drop_preconditioner() override {
+    update();  // A checkpoint may have the capacity, or the coefficient of a stock form.
+    stage_.drop_preconditioner();
+  }
 
   /// What the last `linearize` returned, for a preconditioner of your own.
   const Operator<double>& jacobian() const { return stage_.jacobian(); }
