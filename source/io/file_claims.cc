@@ -61,6 +61,18 @@ void FileClaims::add_frames(const fs::path& list, const std::string& purpose) {
   series_.emplace_back(list, purpose);
 }
 
+void FileClaims::add_folder(const fs::path& folder, const std::string& purpose) {
+  if (folder.empty()) throw InputError("Cannot write a folder without a name.");
+  std::error_code ignored;
+  if (const auto status = fs::symlink_status(folder, ignored);
+      exists(status) && !is_directory(status))
+    refuse_to_write(folder, "It is not a folder");
+  const fs::path place = resolved(folder / ".") / "";
+  for (const auto& [path, other_purpose] : purposes_)
+    if (path.parent_path() / "" == place) refuse_claim(folder, "the folder of " + other_purpose);
+  add(folder, purpose);
+}
+
 bool FileClaims::has(const fs::path& path) const { return purposes_.count(resolved(path)) > 0; }
 
 void FileClaims::add(const fs::path& path, const std::string& purpose) {

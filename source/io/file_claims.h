@@ -15,6 +15,8 @@ class FileClaims {
   void add_output(const std::filesystem::path& path, const std::string& purpose);
   /// The number of frames is not known yet, so this claims all names of their form.
   void add_frames(const std::filesystem::path& list, const std::string& purpose);
+  /// Refuses a folder that is, or holds, a file of the run, and a path that is no plain folder.
+  void add_folder(const std::filesystem::path& folder, const std::string& purpose);
 
   bool has(const std::filesystem::path& path) const;
 

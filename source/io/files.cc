@@ -9,6 +9,7 @@
 #include "../base/shared_file.h"
 #include "file_claims.h"
 #include "series_files.h"
+#include "stale_drafts.h"
 #include "sumac/base/error.h"
 
 namespace sumac {
@@ -70,10 +71,22 @@ class StagedFiles::OnRoot {
     outputs_.push_back(output);
   }
 
+  void take_over(const fs::path& folder) {
+    if (!folder_.empty()) throw UsageError("StagedFiles: call take_over before stage.");
+    claims_.add_folder(folder, "the folder of unfinished results");
+    own_folder_ = folder;
+    for (const StagedOutput& output : outputs_)
+      (output.is_series ? detail::remove_drafts_of_series : detail::remove_drafts_of)(output.path);
+    std::error_code ignored;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored))
+      if (entry.is_regular_file(ignored)) fs::remove(entry.path(), ignored);
+    fs::remove(folder, ignored);
+  }
+
   fs::path stage(const fs::path& path) {
     for (StagedOutput& output : outputs_) {
       if (output.path != path) continue;
-      if (folder_.empty()) folder_ = make_folder();
+      if (folder_.empty()) folder_ = own_folder_.empty() ? make_new_folder() : make_own_folder();
       output.is_staged = true;
       return folder_ / output.name;
     }
@@ -97,9 +110,16 @@ class StagedFiles::OnRoot {
   }
 
  private:
+  fs::path make_own_folder() const {
+    std::error_code error;
+    fs::create_directory(own_folder_, error);
+    if (error) detail::refuse_to_write(own_folder_, error.message());
+    return own_folder_;
+  }
+
   /// Takes the first name that is free. So it takes nothing from an earlier run, or from one that
   /// runs at the same time.
-  fs::path make_folder() const {
+  fs::path make_new_folder() const {
     const auto series = std::find_if(outputs_.begin(), outputs_.end(),
                                      [](const StagedOutput& output) { return output.is_series; });
     const bool has_series = series != outputs_.end();
@@ -132,6 +152,8 @@ class StagedFiles::OnRoot {
   detail::FileClaims claims_;
   std::vector<StagedOutput> outputs_;
   fs::path folder_;
+  /// The one that `take_over` has named.
+  fs::path own_folder_;
 };
 
 StagedFiles::StagedFiles(MPI_Comm comm) : comm_(comm), on_root_(std::make_unique<OnRoot>()) {}
@@ -151,6 +173,10 @@ void StagedFiles::add_output(const std::string& path, const std::string& purpose
 
 void StagedFiles::add_series(const std::string& path, const std::string& purpose) {
   do_on_root(comm_, [&] { on_root_->add_output({path, path, /*is_series=*/true}, purpose); });
+}
+
+void StagedFiles::take_over(const std::string& folder) {
+  do_on_root(comm_, [&] { on_root_->take_over(folder); });
 }
 
 std::string StagedFiles::stage(const std::string& path) {

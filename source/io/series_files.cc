@@ -4,12 +4,16 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
+#include <optional>
 #include <sstream>
 
 #include "../base/paths.h"
 #include "../base/shared_file.h"
+#include "stale_drafts.h"
+#include "sumac/base/error.h"
 #include "xml.h"
 
 namespace sumac::detail {
@@ -32,13 +36,33 @@ void write_list(const fs::path& list, const std::string& entries) {
   file.commit();
 }
 
-/// Tells a frame from a user's file of such a name by the time near its start.
-bool is_frame(const fs::path& path) {
+/// The number that follows the next `mark` in `text`.
+double number_after(char mark, const std::string& text) {
+  std::istringstream stream(text.substr(text.find(mark) + 1));
+  stream.imbue(std::locale::classic());
+  double number = 0;
+  stream >> number;
+  return number;
+}
+
+/// The time near the start of a frame, which tells it from a user's file of such a name.
+std::optional<double> time_of_frame(const fs::path& path) {
   std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored)) return false;
-  std::string start(256, '\0');
+  if (!fs::is_regular_file(path, ignored)) return {};
+  std::string start(512, '\0');
   std::ifstream(path).read(start.data(), start.size());
-  return start.find(R"(Name="TimeValue")") != std::string::npos;
+  const std::size_t name = start.find(R"(Name="TimeValue")");
+  if (name == std::string::npos) return {};
+  return number_after('>', start.substr(name));
+}
+
+/// The lines that name frames. A kill may have cut the last one short, which is then left out.
+std::vector<std::string> whole_entries(std::istream&& list) {
+  std::vector<std::string> entries;
+  for (std::string line; std::getline(list, line);)
+    if (line.rfind("<DataSet ", 0) == 0 && line.find("\"/>") != std::string::npos)
+      entries.push_back(line);
+  return entries;
 }
 
 /// Overwrites the tail of a list in one call, so that no signal can leave it half done. If that
@@ -75,15 +99,41 @@ std::string list_entry(const fs::path& list, std::size_t index, double time) {
 }
 
 std::vector<double> listed_times(const fs::path& list) {
-  std::ifstream file(list);
   std::vector<double> times;
-  for (std::string line; std::getline(file, line);) {
-    if (line.rfind("<DataSet ", 0) != 0) continue;
-    std::istringstream number(line.substr(line.find('"') + 1));
-    number.imbue(std::locale::classic());
-    number >> times.emplace_back();
+  for (const std::string& entry : whole_entries(std::ifstream(list)))
+    times.push_back(number_after('"', entry));
+  return times;
+}
+
+std::vector<double> checked_times_until(const fs::path& list, double time) {
+  const auto refuse = [&](const std::string& reason) {
+    throw InputError(fmt::format(
+        "Cannot continue the series {}: {}. Restore it, or write a new series under another name.",
+        list.string(), reason));
+  };
+  if (std::error_code ignored; !fs::exists(list, ignored)) refuse("There is no such file");
+  std::string text = read_file(list);
+  text.erase(std::remove(text.begin(), text.end(), '\r'), text.end());
+  if (text.find(list_head) == std::string::npos) refuse("sumac has not written this list");
+  std::vector<double> times;
+  for (const std::string& entry : whole_entries(std::istringstream(text))) {
+    const fs::path frame = frame_path(list, times.size());
+    const std::string name = escaped(frame.filename()) + '"';
+    if (entry.find('"' + name) == std::string::npos && entry.find('/' + name) == std::string::npos)
+      refuse(fmt::format("It lists another file in the place of {}", frame.string()));
+    const double listed = number_after('"', entry);
+    if (listed > time) break;
+    if (time_of_frame(frame) != listed)
+      refuse(fmt::format("{} is missing, or is not the frame at t = {}", frame.string(), listed));
+    times.push_back(listed);
   }
   return times;
+}
+
+void remove_drafts_of_series(const fs::path& list) {
+  remove_drafts_of(list);
+  remove_drafts(list.parent_path(),
+                [&](const std::string& name) { return is_frame_name(list, name); });
 }
 
 void move_series(const fs::path& from, const fs::path& to) {
@@ -102,14 +152,17 @@ void replace_list(const fs::path& list, const std::string& entries, std::size_t 
   const std::size_t n_listed = listed_times(list).size();
   write_list(list, entries);
   // The earlier list may be gone, or some of its frames.
+  std::vector<fs::path> stale;
   for (std::size_t index = n_frames;; ++index) {
     const fs::path frame = frame_path(list, index);
-    std::error_code ignored;
-    if (is_frame(frame))
-      fs::remove(frame, ignored);
+    if (time_of_frame(frame))
+      stale.push_back(frame);
     else if (index >= n_listed)
       break;
   }
+  // The last one goes first, so that a kill leaves no gap at which the next search would stop.
+  std::error_code ignored;
+  for (auto frame = stale.rbegin(); frame != stale.rend(); ++frame) fs::remove(*frame, ignored);
 }
 
 void extend_list(const fs::path& list, const std::string& entries, const std::string& entry) {

@@ -21,6 +21,13 @@ std::string list_entry(const std::filesystem::path& list, std::size_t index, dou
 /// The times of the frames that a list names. There are none if it cannot be read.
 std::vector<double> listed_times(const std::filesystem::path& list);
 
+/// Those up to `time`. Throws an InputError if the list is none of a series, or if one of those
+/// frames is missing or has another time.
+std::vector<double> checked_times_until(const std::filesystem::path& list, double time);
+
+/// Removes the half-written list and frames that killed runs have left.
+void remove_drafts_of_series(const std::filesystem::path& list);
+
 /// Moves a list and its frames into the place of another series.
 void move_series(const std::filesystem::path& from, const std::filesystem::path& to);
 

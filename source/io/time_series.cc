@@ -5,6 +5,7 @@
 #include <cmath>
 #include <filesystem>
 
+#include "../base/exchange.h"
 #include "../base/shared_file.h"
 #include "series_files.h"
 #include "sumac/base/log.h"
@@ -13,12 +14,32 @@
 
 namespace sumac {
 
-void TimeSeries::check_path(MPI_Comm comm) const {
+void TimeSeries::check_path() const {
   if (std::filesystem::path(path_).extension() != ".pvd" ||
       !detail::is_printable(std::filesystem::path(path_).filename()))
     throw InputError(fmt::format(
         "A time series needs a name of printable UTF-8 that ends in .pvd, and not \"{}\".", path_));
-  const detail::SharedFile trial(path_, comm);
+  const detail::SharedFile trial(path_, comm_);
+}
+
+std::size_t TimeSeries::resume(double time) {
+  if (std::isnan(time))
+    throw UsageError(fmt::format("{}: the time to resume from is not a number.", path_));
+  const LogEvent event("time series");
+  std::vector<double> times;
+  mpi::fail_together(comm_, [&] {
+    if (mpi::rank(comm_) != 0) return;
+    times = detail::checked_times_until(path_, time);
+    std::string entries;
+    for (std::size_t i = 0; i < times.size(); ++i)
+      entries += detail::list_entry(path_, i, times[i]);
+    detail::remove_drafts_of_series(path_);
+    detail::replace_list(path_, entries, times.size());
+    entries_ = std::move(entries);
+  });
+  n_files_ = detail::from_root(comm_, times.size());
+  last_time_ = detail::from_root(comm_, times.empty() ? 0 : times.back());
+  return n_files_;
 }
 
 template <int dim>
@@ -27,8 +48,8 @@ void TimeSeries::write(double time, const Mesh<dim>& mesh, const std::vector<Out
     throw UsageError(
         fmt::format("{}: the time {} is not finite, or not after the one before.", path_, time));
   const LogEvent event("time series");
-  detail::write_vtu(detail::frame_path(path_, n_files_), mesh, {fields.begin(), fields.end()},
-                    time);
+  detail::write_vtu(detail::frame_path(path_, n_files_), mesh, {fields.begin(), fields.end()}, time,
+                    options_);
   mpi::fail_together(mesh.communicator(), [&] {
     if (mpi::rank(mesh.communicator()) != 0) return;
     const std::string entry = detail::list_entry(path_, n_files_, time);

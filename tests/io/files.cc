@@ -74,6 +74,23 @@ TEST_F(StagedFilesTest, MoveASeriesWithItsTimes) {
   EXPECT_THAT(names(), ::testing::ElementsAre("sub", "u.pvd", "u_0000.vtu", "u_0001.vtu"));
 }
 
+TEST_F(StagedFilesTest, TakeOverWhatKilledRunsHaveLeft) {
+  for (const char* name : {"sub/old.csv", "a.csv.17.part", "u_0003.vtu.17.part", "a.csv.my.part"})
+    write_text(at(name), "half");
+  StagedFiles reader;
+  reader.add_input(at("sub/old.csv"), "the data");
+  EXPECT_THAT(refusal([&] { reader.take_over(at("sub")); }), ::testing::HasSubstr("the data"));
+
+  StagedFiles files;
+  files.add_output(at("a.csv"), "the table");
+  files.add_series(at("u.pvd"), "the series");
+  files.take_over(at("sub"));
+  EXPECT_EQ(files.stage(at("a.csv")), at("sub/a.csv"));
+  write_text(at("sub/a.csv"), "whole");
+  files.publish();
+  EXPECT_THAT(names(), ::testing::ElementsAre("a.csv", "a.csv.my.part"));
+}
+
 TEST_F(StagedFilesTest, RefuseASecondPurposeAndABadPath) {
   using ::testing::HasSubstr;
   StagedFiles files;

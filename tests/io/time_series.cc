@@ -79,6 +79,43 @@ TEST(TimeSeries, ReplacesALongerOneAndGrowsItsListInPlace) {
   remove_all(folder);
 }
 
+TEST(TimeSeries, ResumesAtATimeOrRefusesAndChangesNothing) {
+  const bool is_root = mpi::rank(MPI_COMM_WORLD) == 0;
+  const std::filesystem::path folder =
+      ::testing::TempDir() + "resume" + std::to_string(mpi::max(MPI_COMM_WORLD, getpid()));
+  if (is_root) create_directories(folder);
+  const auto mesh = Mesh<2>::cube();
+  const auto refusal = [&](const std::string& name, double time) {
+    return message_of<InputError>([&] { TimeSeries(folder / name, mesh).resume(time); });
+  };
+  TimeSeries earlier(folder / "u.pvd", mesh);
+  for (const double time : {0.0, 0.1, 0.2, 0.3}) earlier.write(time, mesh, {});
+  const std::string list = contents_of(folder / "u.pvd");
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (is_root) {
+    remove(folder / "u_0002.vtu");
+    std::ofstream(folder / "u_0004.vtu.17.part") << "half";
+    std::ofstream(folder / "copy.pvd") << list;
+    std::ofstream(folder / "notes.pvd") << "mine";
+  }
+  EXPECT_THAT(refusal("none.pvd", 1), HasSubstr("no such file"));
+  EXPECT_THAT(refusal("notes.pvd", 1), HasSubstr("has not written"));
+  EXPECT_THAT(refusal("copy.pvd", 1), HasSubstr("another file"));
+  EXPECT_THAT(refusal("u.pvd", 0.2), HasSubstr("u_0002.vtu is missing"));
+  EXPECT_EQ(contents_of(folder / "u.pvd"), list);
+
+  TimeSeries series(folder / "u.pvd", mesh);
+  EXPECT_EQ(series.resume(0.15), 2);
+  EXPECT_THROW(series.write(0.1, mesh, {}), UsageError);
+  series.write(0.25, mesh, {});
+  if (!is_root) return;
+  EXPECT_THAT(contents_of(folder / "u.pvd"),
+              EndsWith("u_0001.vtu\"/>\n<DataSet timestep=\"0.25\" file=\"u_0002.vtu\"/>\n"
+                       "</Collection>\n</VTKFile>\n"));
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder), {}), 6);
+  remove_all(folder);
+}
+
 TEST(Output, WritesThroughALinkToAFileThatIsNotThereYet) {
   const bool is_root = mpi::rank(MPI_COMM_WORLD) == 0;
   const std::filesystem::path folder =
