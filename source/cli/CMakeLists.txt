@@ -7,7 +7,8 @@ list(JOIN SUMAC_DEGREES "," degrees_in_text)
 # Problem files and expressions, which need neither Kokkos nor MPI.
 add_library(sumac_input STATIC
             expression/expression.cc expression/parser.cc problem/ini.cc
-            problem/problem.cc problem/values.cc text.cc)
+            problem/problem.cc problem/read_methods.cc problem/read_model.cc
+            problem/read_outputs.cc problem/values.cc text.cc)
 target_include_directories(sumac_input PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(sumac_input PUBLIC fmt::fmt PRIVATE ${INIH_LIBRARY})
 
@@ -33,9 +34,11 @@ sumac_optimize_lightly(sumac_input sumac_command)
 sumac_sources(sumac_command main main.cc)
 sumac_sources(sumac_command problem
               describe_mesh.cc early_end.cc problem/anchors.cc problem/geometry.cc problem/layout.cc
-              run/console.cc run/csv_file.cc run/files.cc run/lines.cc run/memory.cc
+              run/console.cc run/csv.cc run/files.cc run/lines.cc run/memory.cc
               run/memory_model.cc run/output_paths.cc run/probes.cc run/report.cc)
+sumac_sources(sumac_command checkpoints
+              run/checkpoints.cc run/disk.cc run/frames.cc run/history.cc run/recording.cc)
 sumac_sources(sumac_command run
-              run/fallback.cc run/first_guess.cc run/formula_sum.cc
+              run/cycle.cc run/fallback.cc run/first_guess.cc run/formula_sum.cc
               run/measures.cc run/nodal_values.cc run/pieces.cc run/refinement.cc run/run.cc
               run/solve.cc run/solve_eigen.cc run/solve_in_time.cc run/solve_nonlinear.cc)

@@ -54,6 +54,8 @@ void occupy_closed_streams() {
 }
 
 int run_command(int argc, char** argv) {
+  // Starting MPI takes a while, and only the problem file says whether this signal is welcome.
+  if (argc > 1 && std::string_view(argv[1]) == "run") sumac::cli::catch_checkpoint_signal();
   const sumac::Runtime runtime(argc, argv);
   sumac::cli::handle_signals(runtime.is_root());
   // Memory may run out on one rank alone, which only the Runtime can handle.

@@ -163,6 +163,12 @@ class Solutions(CommandTest):
 
 
 class InParallel(CommandTest):
+    def test_pictures_and_frames_can_be_made_smaller(self) -> None:
+        for options, name in (("", "u.vtu"), ("time.step=1 time.end=1", "u_0001.vtu")):
+            for key, mark in (("precision=Single", b'"Float32"'), ("compress=yes", b"compressor=")):
+                self.report(SQUARE, f"{options} output.filename=u output.{key}")
+                self.assertIn(mark, (self.folder / name).read_bytes())
+
     def test_adaptivity_keeps_a_quadratic_solution_and_the_balance(self) -> None:
         report = self.report(
             SQUARE + "[probes]\nInside = 0.3, 0.6\n",

@@ -90,6 +90,14 @@ void Setting::refuse(const std::string& reason) const {
                                value.size() > shown ? "..." : "", reason));
 }
 
+void Setting::blame(const std::function<void()>& work) const {
+  try {
+    work();
+  } catch (const InputError& error) {
+    refuse(error.what());
+  }
+}
+
 std::string Setting::path() const {
   if (value.empty()) refuse("Give a file name.");
   return std::filesystem::path(folder) / value;

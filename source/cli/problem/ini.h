@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,8 @@ struct Setting {
 
   /// Throws an InputError that starts with the origin and the setting.
   [[noreturn]] void refuse(const std::string& reason) const;
+  /// Runs `work`, and refuses with the message of an InputError from that.
+  void blame(const std::function<void()>& work) const;
   std::string path() const;
 };
 

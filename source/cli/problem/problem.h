@@ -7,6 +7,7 @@
 
 #include "expression/expression.h"
 #include "problem/ini.h"
+#include "sumac/io/vtu_options.h"
 #include "sumac/mesh/simplices.h"
 
 namespace sumac::cli {
@@ -110,9 +111,18 @@ struct LineInput {
 struct OutputInput {
   std::optional<Setting> filename, report, history;
   int every = 1;
+  VtuOptions vtu;
   Formulas exact;
   std::vector<Numbers> probes;
   std::vector<LineInput> lines;
+};
+
+struct CheckpointInput {
+  std::optional<Setting> file, resume;
+  /// The steps between two checkpoints, or the cycles of a steady problem. Zero if none is given.
+  int every = 0;
+
+  bool is_used() const { return file || resume; }
 };
 
 struct Problem {
@@ -133,6 +143,7 @@ struct Problem {
   std::optional<EigenInput> eigen;
   AdaptivityInput adaptivity;
   OutputInput output;
+  CheckpointInput checkpoint;
 
   /// "source" for a scalar, and "source_x" and so on for a displacement.
   std::string key(const std::string& stem, int component) const {

@@ -56,6 +56,13 @@ void Fallback::use(const Operator<double>& A, const std::string& path) {
   direct_.emplace(factorize(A, path));
 }
 
+void Fallback::reset() {
+  operator_ = nullptr;
+  multigrid_ = nullptr;
+  direct_.reset();
+  direct_seconds_ = 0;
+}
+
 void Fallback::vmult(Vector<double>& dst, const Vector<double>& src) const {
   if (direct_)
     direct_->vmult(dst, src);

@@ -23,6 +23,8 @@ class Fallback {
   void use(const Operator<double>& A, const Multigrid& multigrid);
   /// Goes on with a new operator, and factorizes it at once.
   void use(const Operator<double>& A, const std::string& path);
+  /// Drops the operator and the factorization, and starts as multigrid again.
+  void reset();
 
   void vmult(Vector<double>& dst, const Vector<double>& src) const;
 

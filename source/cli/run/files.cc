@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "early_end.h"
+#include "run/disk.h"
 #include "sumac/base/error.h"
 #include "sumac/base/mpi.h"
 
@@ -14,12 +15,6 @@ namespace sumac::cli {
 namespace fs = std::filesystem;
 
 namespace {
-
-void on_first_rank(MPI_Comm comm, const std::function<void()>& work) {
-  mpi::fail_together(comm, [&] {
-    if (mpi::rank(comm) == 0) work();
-  });
-}
 
 void broadcast_text(MPI_Comm comm, std::string& text) {
   int size = static_cast<int>(text.size());
@@ -45,30 +40,47 @@ std::string Files::start_picture() { return fs::path(stage(picture_)).replace_ex
 
 void Files::add_picture() { mention(start_picture()); }
 
-std::string Files::start_series() { return stage(picture_); }
+std::string Files::start_series() {
+  return records_in_place() ? picture_.string() : stage(picture_);
+}
 
-void Files::add_frame() { mention(staged_.at(picture_)); }
+void Files::add_frame() {
+  if (!records_in_place()) mention(start_series());
+}
 
-std::string Files::start_table(const Setting& setting) { return stage(setting.path()); }
+std::string Files::start_history() {
+  const std::string path = problem_.output.history.value().path();
+  return records_in_place() ? path : stage(path);
+}
 
-void Files::add_table(const Setting& setting) { mention(staged_.at(setting.path())); }
+void Files::add_history() {
+  if (!records_in_place()) mention(start_history());
+}
+
+void Files::add_line(const LineInput& line, const std::string& table) {
+  add_text(line.file.path(), table);
+}
 
 void Files::add_report(const std::string& report) {
-  if (!problem_.output.report) return;
-  const std::string path = stage(problem_.output.report->path());
-  write_text(path, report, comm_);
-  mention(path);
+  if (problem_.output.report) add_text(problem_.output.report->path(), report);
 }
 
 std::vector<std::string> Files::publish() {
-  if (staged_.empty()) return {};
-  on_first_rank(comm_, [&] { publish_on_root(); });
+  if (!staged_.empty()) on_first_rank(comm_, [&] { publish_on_root(); });
   std::vector<std::string> written;
   if (wants_picture()) written.push_back(picture_);
-  if (problem_.output.report) written.push_back(problem_.output.report->path());
-  for (const Setting* setting : table_settings(problem_))
-    if (staged_.count(setting->path()) > 0) written.push_back(setting->path());
+  const OutputInput& output = problem_.output;
+  if (output.report) written.push_back(output.report->path());
+  if (output.history) written.push_back(output.history->path());
+  for (const LineInput& line : output.lines) written.push_back(line.file.path());
+  if (problem_.checkpoint.file) written.push_back(problem_.checkpoint.file->path());
   return written;
+}
+
+void Files::add_text(const std::string& path, const std::string& text) {
+  const std::string staged = stage(path);
+  write_text(staged, text, comm_);
+  mention(staged);
 }
 
 std::string Files::stage(const std::string& path) {

@@ -8,7 +8,8 @@ namespace sumac::cli {
 
 /// The files that a run writes. They go into a folder such as "heat.partial", and take their places
 /// only when the run has succeeded. Otherwise the folder stays, and the last message names what is
-/// in it. Calls that make or move files are collective on all ranks.
+/// in it. With checkpoints, the series and the history go straight to their places, where a later
+/// run continues them. Calls that make or move files are collective on all ranks.
 class Files {
  public:
   /// Refuses all paths that are bad already.
@@ -16,6 +17,8 @@ class Files {
 
   bool wants_picture() const { return !picture_.empty(); }
   bool wants_series() const { return picture_.extension() == ".pvd"; }
+  /// Whether the series and the history skip the folder.
+  bool records_in_place() const { return problem_.checkpoint.is_used(); }
 
   /// Where to write the VTU file of a cycle. Call `add_picture` once it is there.
   std::string start_picture();
@@ -25,11 +28,12 @@ class Files {
   std::string start_series();
   void add_frame();
 
-  /// Where to write the CSV file that `setting` names, which is `OutputInput::history` or a
-  /// `LineInput::file`. Call `add_table` once it is there. Both may be called again, as by a later
-  /// cycle. `write_text` writes a whole file and reports a failure on all ranks.
-  std::string start_table(const Setting& setting);
-  void add_table(const Setting& setting);
+  /// Where to write the history. Call `add_history` once it is there.
+  std::string start_history();
+  void add_history();
+
+  /// Writes the CSV file of a line. A later cycle may do so again.
+  void add_line(const LineInput& line, const std::string& table);
 
   /// Writes it, if one is wanted.
   void add_report(const std::string& report);
@@ -40,6 +44,7 @@ class Files {
  private:
   /// The place of an output in the folder, which the first call makes.
   std::string stage(const std::string& path);
+  void add_text(const std::string& path, const std::string& text);
   /// Has an early end name a file in the folder.
   void mention(const std::string& file);
   void publish_on_root();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "run/csv.h"
 #include "run/flux_field.h"
 #include "run/probes.h"
 #include "sumac/base/log.h"
@@ -66,12 +67,13 @@ void SampledLine<dim>::refuse_outside() const {
 }
 
 template <int dim>
-void SampledLine<dim>::write(const std::string& path, const FunctionSpace<dim>& space,
-                             const Vector<double>& u, double time) const {
+std::string SampledLine<dim>::table(const FunctionSpace<dim>& space, const Vector<double>& u,
+                                    double time) const {
   const LogEvent event("lines");
   const PointValues<dim> at = evaluator_.evaluate(space, u);
   const double length = norm(point_from<dim>(input_.to) - point_from<dim>(input_.from));
-  CsvFile file(path, line_columns(layout_), comm_);
+  const std::vector<std::string> columns = line_columns(layout_);
+  std::string text = csv_header(columns);
   for (std::size_t i = 0; i < points_.size(); ++i) {
     std::vector<double> row{i / (input_.n_points - 1.0) * length};
     for (const double coordinate : points_[i].entries) row.push_back(coordinate);
@@ -79,9 +81,9 @@ void SampledLine<dim>::write(const std::string& path, const FunctionSpace<dim>& 
       for (int c = 0; c < layout_.n_components; ++c) row.push_back(at.value(i, c));
       for (const double entry : flux_at(layout_, place, at, i, time)) row.push_back(entry);
     }
-    file.add_row(row);
+    text += csv_row(row, columns.size());
   }
-  file.close();
+  return text;
 }
 
 template <int dim>

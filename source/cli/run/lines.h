@@ -15,10 +15,9 @@ class SampledLine {
   /// Refuses a line that has no point in the mesh.
   void refuse_outside() const;
 
-  /// Writes a row for each point: its distance from the start, its coordinates, and if it is in the
-  /// mesh, u and the flux or the stress.
-  void write(const std::string& path, const FunctionSpace<dim>& space, const Vector<double>& u,
-             double time) const;
+  /// The text of a CSV file with a row for each point: its distance from the start, its
+  /// coordinates, and if it is in the mesh, u and the flux or the stress.
+  std::string table(const FunctionSpace<dim>& space, const Vector<double>& u, double time) const;
 
   const LineInput& input() const { return input_; }
 

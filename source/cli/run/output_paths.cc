@@ -1,32 +1,33 @@
 #include "run/output_paths.h"
 
-#include "sumac/base/error.h"
-
 namespace sumac::cli {
 
 namespace fs = std::filesystem;
 
 namespace {
 
-/// Runs `check`, and names the setting in the message of a refusal.
-template <class Check>
-void blame(const Setting& setting, const Check& check) {
-  try {
-    check();
-  } catch (const InputError& error) {
-    setting.refuse(error.what());
-  }
-}
-
 void add_file(StagedFiles& files, const Setting& setting, const std::string& purpose,
               const std::string& staged_name) {
   const std::string path = setting.path();
-  blame(setting, [&] { files.add_output(path, purpose, staged_name); });
+  setting.blame([&] { files.add_output(path, purpose, staged_name); });
 }
 
 /// In the folder, its ending keeps it apart from the pictures and the report.
 void add_table(StagedFiles& files, const Setting& setting, const std::string& purpose) {
   add_file(files, setting, purpose, fs::path(setting.path()).filename().replace_extension(".csv"));
+}
+
+/// One file may be both resumed and written.
+void add_checkpoints(StagedFiles& files, const CheckpointInput& input) {
+  std::error_code ignored;
+  if (input.resume) {
+    const std::string path = input.resume->path();
+    if (!fs::exists(path, ignored))
+      input.resume->refuse("There is no such file. To start from the beginning, remove this key.");
+    if (!input.file || fs::canonical(path, ignored) != fs::canonical(input.file->path(), ignored))
+      input.resume->blame([&] { files.add_input(path, "the checkpoint to resume from"); });
+  }
+  if (input.file) add_file(files, *input.file, "the checkpoint", "checkpoint");
 }
 
 }  // namespace
@@ -43,30 +44,27 @@ fs::path picture_path(const Problem& problem) {
   return picture;
 }
 
-std::vector<const Setting*> table_settings(const Problem& problem) {
-  std::vector<const Setting*> settings;
-  if (problem.output.history) settings.push_back(&*problem.output.history);
-  for (const LineInput& line : problem.output.lines) settings.push_back(&line.file);
-  return settings;
-}
-
 void add_paths(const Problem& problem, StagedFiles& files) {
   files.add_input(problem.path, "the problem file");
   if (problem.mesh.shape == MeshInput::from_file) {
     const std::string mesh = problem.mesh.source.path();
-    blame(problem.mesh.source, [&] { files.add_input(mesh, "the mesh"); });
+    problem.mesh.source.blame([&] { files.add_input(mesh, "the mesh"); });
   }
   const OutputInput& output = problem.output;
   const fs::path picture = picture_path(problem);
   if (output.filename && picture.extension() == ".vtu")
-    blame(*output.filename, [&] { files.add_output(picture, "the picture"); });
+    output.filename->blame([&] { files.add_output(picture, "the picture"); });
   if (output.report) add_file(files, *output.report, "the report", "report.json");
   if (output.history) add_table(files, *output.history, "the history");
   for (const LineInput& line : output.lines)
     add_table(files, line.file, "the file of " + line.section.title());
+  add_checkpoints(files, problem.checkpoint);
   // A series comes last, so that its refusal names the file that has the name of a frame.
   if (output.filename && picture.extension() == ".pvd")
-    blame(*output.filename, [&] { files.add_series(picture, "the picture"); });
+    output.filename->blame([&] { files.add_series(picture, "the picture"); });
+  // All runs that write one checkpoint are one job, so they share a folder.
+  if (const auto& checkpoint = problem.checkpoint.file)
+    checkpoint->blame([&] { files.take_over(checkpoint->path() + ".partial"); });
 }
 
 }  // namespace sumac::cli

@@ -10,9 +10,6 @@ namespace sumac::cli {
 /// The VTU or PVD file that a problem asks for, or an empty path.
 std::filesystem::path picture_path(const Problem& problem);
 
-/// The settings that name CSV files: the history, and the file of each line.
-std::vector<const Setting*> table_settings(const Problem& problem);
-
 /// Adds all inputs and outputs of a problem. Refuses a file or a frame that cannot be written, or
 /// that would replace an input, another output or the profile.
 void add_paths(const Problem& problem, StagedFiles& files);

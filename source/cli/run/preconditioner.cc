@@ -58,6 +58,12 @@ PreconditionerRef<double> Preconditioner::set_up(const Operator<double>& jacobia
   return fallback;
 }
 
+void Preconditioner::reset() {
+  fallback.reset();
+  multigrid_.reset();
+  jacobi_.reset();
+}
+
 const Multigrid& Preconditioner::multigrid() {
   make_definite();
   if (!multigrid_)

@@ -18,6 +18,8 @@ class Preconditioner {
   void move_to(double time, const Vector<double>& u, double shift);
   /// For the Jacobian at that state, which must outlive its use.
   PreconditionerRef<double> set_up(const Operator<double>& jacobian);
+  /// Forgets all that earlier set-ups and solves have taught it, as if it were new.
+  void reset();
 
   /// Multigrid adds this times the diffusivity, or the shear modulus, to the factor of u. That
   /// makes a singular operator regular.

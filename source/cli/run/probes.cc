@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "run/csv.h"
 #include "run/flux_field.h"
 #include "sumac/base/log.h"
 #include "sumac/base/mpi.h"
@@ -55,25 +56,24 @@ void Probes<dim>::read(const FunctionSpace<dim>& space, const Vector<double>& u,
 }
 
 template <int dim>
-CsvFile Probes<dim>::start_history(const std::string& path) const {
+std::vector<std::string> Probes<dim>::history_columns() const {
   std::vector<std::string> names{"time"};
   for (const Numbers& input : inputs_)
     for (const std::string& name : column_names(input.setting.key, layout_.n_components))
       names.push_back(name);
-  return {path, names, comm_};
+  return names;
 }
 
 template <int dim>
-void Probes<dim>::add_to_history(CsvFile& history, const FunctionSpace<dim>& space,
-                                 const Vector<double>& u, double time) const {
+std::vector<double> Probes<dim>::history_row(const FunctionSpace<dim>& space,
+                                             const Vector<double>& u, double time) const {
   const LogEvent event("probes");
-  if (!evaluator_) return;
-  const PointValues<dim> at = evaluator_->evaluate(space, u);
   std::vector<double> row{time};
+  if (!evaluator_) return row;
+  const PointValues<dim> at = evaluator_->evaluate(space, u);
   for (std::size_t i = 0; i < n_read(); ++i)
     for (int c = 0; c < layout_.n_components; ++c) row.push_back(at.value(i, c));
-  history.add_row(row);
-  history.flush();
+  return row;
 }
 
 template <int dim>

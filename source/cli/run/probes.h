@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "problem/layout.h"
-#include "run/csv_file.h"
 #include "run/report.h"
 #include "sumac/fields/point_evaluator.h"
 
@@ -31,10 +30,10 @@ class Probes {
   void read(const FunctionSpace<dim>& space, const Vector<double>& u, double time,
             Results& results) const;
 
-  /// A file with a column for the time, and one for each component of each probe.
-  CsvFile start_history(const std::string& path) const;
-  void add_to_history(CsvFile& history, const FunctionSpace<dim>& space, const Vector<double>& u,
-                      double time) const;
+  /// The history has a column for the time, and one for each component of each probe.
+  std::vector<std::string> history_columns() const;
+  std::vector<double> history_row(const FunctionSpace<dim>& space, const Vector<double>& u,
+                                  double time) const;
 
   /// For the user, on points that were moved onto the mesh.
   std::vector<std::string> notes() const;

@@ -72,4 +72,10 @@ PreconditionerRef<double> ProblemInTime::set_up_preconditioner() {
   }
 }
 
+void ProblemInTime::drop_preconditioner() {
+  preconditioner_.reset();
+  stiff_jacobi_.reset();
+  TransientProblem::drop_preconditioner();
+}
+
 }  // namespace sumac::cli

@@ -45,6 +45,7 @@ class ProblemInTime final : public TransientProblem {
   void set_dirichlet_values(double time, Vector<double>& u) override;
   OperatorRef<double> linearize(double time, const Vector<double>& u, double shift) override;
   PreconditionerRef<double> set_up_preconditioner() override;
+  void drop_preconditioner() override;
 
   /// Without these, the Dirichlet values stay as they are.
   const BoundaryValues* boundary_values = nullptr;

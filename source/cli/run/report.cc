@@ -5,14 +5,16 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "sumac/base/error.h"
+
 namespace sumac::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using Error = std::optional<double> Results::*;
+using ErrorNorm = std::optional<double> Results::*;
 
 /// The order in the mesh size, which is taken from the number of cells.
-std::optional<double> rate(const std::vector<Results>& cycles, std::size_t i, Error error,
+std::optional<double> rate(const std::vector<Results>& cycles, std::size_t i, ErrorNorm error,
                            int dim) {
   if (i == 0 || !(cycles[i].*error)) return {};
   return dim * std::log((cycles[i - 1].*error).value_or(0) / (cycles[i].*error).value_or(0)) /
@@ -49,6 +51,42 @@ Json to_json(const std::vector<Results>& cycles, std::size_t i, int dim) {
   if (!results.net_source.empty()) json["net_source"] = to_json(results.net_source);
   json["warnings"] = results.warnings;
   return json;
+}
+
+/// JSON has a null for a number that is not finite.
+double number_from(const Json& json) { return json.is_null() ? NAN : json.get<double>(); }
+
+Components components_from(const Json& json) {
+  if (!json.is_array()) return {number_from(json)};
+  Components values;
+  for (const Json& entry : json) values.push_back(number_from(entry));
+  return values;
+}
+
+Results results_from(const Json& json) {
+  Results results;
+  json.at("n_cells").get_to(results.n_cells);
+  json.at("n_dofs").get_to(results.n_dofs);
+  results.l2_norm = number_from(json.at("l2_norm"));
+  results.h1_seminorm = number_from(json.at("h1_seminorm"));
+  results.integral = components_from(json.at("integral"));
+  json.at("newton_iterations").get_to(results.newton_iterations);
+  json.at("linear_iterations").get_to(results.linear_iterations);
+  if (json.contains("n_steps")) results.n_steps = json.at("n_steps").get<std::int64_t>();
+  for (const auto& [key, number] : {std::pair{"compliance", &results.compliance},
+                                    {"l2_error", &results.l2_error},
+                                    {"h1_error", &results.h1_error}})
+    if (json.contains(key)) *number = number_from(json.at(key));
+  for (const auto& [key, list] : {std::pair{"probes", &results.probes},
+                                  {"probe_stresses", &results.probe_stresses},
+                                  {"fluxes", &results.groups},
+                                  {"forces", &results.groups}})
+    if (json.contains(key))
+      for (const auto& entry : json.at(key).items())
+        list->emplace_back(entry.key(), components_from(entry.value()));
+  if (json.contains("net_source")) results.net_source = components_from(json.at("net_source"));
+  json.at("warnings").get_to(results.warnings);
+  return results;
 }
 
 void print_numbers(Console& console, const Results& results) {
@@ -99,6 +137,22 @@ std::string json_report(const std::vector<Results>& cycles, int dim) {
   for (std::size_t i = 0; i < cycles.size() && cycles.size() > 1; ++i)
     report["cycles"].push_back(to_json(cycles, i, dim));
   return report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string list_reports(const std::vector<Results>& cycles, int dim) {
+  Json list = Json::array();
+  for (std::size_t i = 0; i < cycles.size(); ++i) list.push_back(to_json(cycles, i, dim));
+  return list.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::vector<Results> read_reports(const std::string& list) {
+  std::vector<Results> cycles;
+  try {
+    for (const Json& report : Json::parse(list)) cycles.push_back(results_from(report));
+  } catch (const Json::exception&) {
+    throw InputError("The reports of its cycles are damaged.");
+  }
+  return cycles;
 }
 
 }  // namespace sumac::cli

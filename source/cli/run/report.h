@@ -45,4 +45,10 @@ void print_cycles(Console& console, const std::vector<Results>& cycles, int dim)
 
 std::string json_report(const std::vector<Results>& cycles, int dim);
 
+/// A JSON list with a report for each cycle, from which `read_reports` gets the results back.
+std::string list_reports(const std::vector<Results>& cycles, int dim);
+
+/// Throws an InputError if the text is no such list.
+std::vector<Results> read_reports(const std::string& list);
+
 }  // namespace sumac::cli

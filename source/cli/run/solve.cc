@@ -5,9 +5,10 @@
 
 namespace sumac::cli {
 
-Solver::Solver(Equation& equation, Console& console, Results& results)
+Solver::Solver(Equation& equation, Console& console, Checkpoints& checkpoints, Results& results)
     : problem_(equation.layout.problem),
       console_(console),
+      checkpoints_(checkpoints),
       results_(results),
       equation_(equation),
       preconditioner_(equation) {}
@@ -43,25 +44,58 @@ std::unique_ptr<LinearSolver<double>> Solver::make_linear_solver(const Monitor& 
 }
 
 void Solver::note_fallback() {
+  // Each checkpoint makes the preconditioner start as multigrid again.
+  if (std::exchange(has_noted_fallback_, true)) return;
   console_.print(
       "Note: Multigrid converges slowly here, so the matrix is factorized. To do that from the "
       "start, set method = direct in [solver].");
 }
 
-Solution Solver::steady() {
-  if (equation_.is_nonlinear()) return nonlinear();
+Monitor Solver::watch_steady_solve(const std::function<Vector<double>()>& iterate) {
+  return [this, iterate, show = console_.monitor("Linear", problem_.solver.tolerance)](
+             int iteration, double residual) {
+    show(iteration, residual);
+    if (iteration == 0) checkpoints_.defer_signals();
+    // A solve that ends within this many seconds is saved whole.
+    constexpr double patience = 0.5;
+    if (!checkpoints_.is_requested(patience)) return;
+    const Vector<double> u = iterate();
+    checkpoints_.save(equation_.space, {item_on(equation_.space, "u", u)}, "the unfinished solve");
+  };
+}
+
+Solution Solver::steady(const Vector<double>* saved) {
+  if (!equation_.is_nonlinear()) return linear(saved);
+  if (!saved) return nonlinear(nullptr);
+  try {
+    return nonlinear(saved);
+  } catch (const SolverError&) {
+    console_.print("Note: No solution is found from the checkpoint, so the solve starts anew.");
+    return nonlinear(nullptr);
+  }
+}
+
+Solution Solver::linear(const Vector<double>* saved) {
   const SolverInput& input = problem_.solver;
   const BoundaryValues boundary_values(equation_);
   Vector<double> u = initial_state(0, boundary_values);
-  const auto linear_solver = make_linear_solver(console_.monitor("Linear", input.tolerance));
+  Vector<double> correction(u.index_map());
+  const auto linear_solver = make_linear_solver(watch_steady_solve([&] {
+    Vector<double> iterate = u.clone();
+    iterate.add(-1, correction);
+    return iterate;
+  }));
 
   console_.show_step("Setting up the solver", 0.6);
   // The tolerance refers to the right-hand side, so a guess must not be part of that.
-  Vector<double> correction(u.index_map());
   Vector<double> r(u.index_map());
   if (!problem_.initial.empty()) {
     u.fill(0);
     boundary_values.apply(0, u);
+  }
+  if (saved) {
+    correction.add(-1, *saved);
+    std::visit([&](const auto& cells) { cells.zero_constrained(correction); }, equation_.cells);
   }
   const auto problem = SteadyProblem::of(equation_, preconditioner_);
   problem->residual(r, u);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "run/checkpoints.h"
 #include "run/problems.h"
 #include "run/report.h"
 #include "sumac/solvers/linear_solver.h"
@@ -9,6 +10,8 @@ class ProcessGrid;
 }
 
 namespace sumac::cli {
+
+class Recording;
 
 struct Solution {
   /// The first mode of an eigenproblem.
@@ -23,17 +26,20 @@ struct Solution {
 /// and throw a SolverError if they fail.
 class Solver {
  public:
-  /// Sees the state at the start of time, and after each step.
-  using Observer = std::function<void(std::int64_t step, double time, const Vector<double>& u)>;
+  Solver(Equation& equation, Console& console, Checkpoints& checkpoints, Results& results);
 
-  Solver(Equation& equation, Console& console, Results& results);
-
-  Solution steady();
-  Solution in_time(const TimeInput& input, const Observer& observe);
+  /// `saved` is null, or a guess from a checkpoint.
+  Solution steady(const Vector<double>* saved);
+  /// Starts from the checkpoint, if that waits to be loaded. Saves the last step, and those that
+  /// are due.
+  Solution in_time(const TimeInput& input, Recording& recording);
   Solution eigenpairs(const EigenInput& input, const ProcessGrid& grid, bool is_singular);
 
  private:
-  Solution nonlinear();
+  Solution linear(const Vector<double>* saved);
+  Solution nonlinear(const Vector<double>* saved);
+  /// For a steady solve. Shows its progress, and saves `iterate()` if a signal cannot wait longer.
+  Monitor watch_steady_solve(const std::function<Vector<double>()>& iterate);
   Vector<double> initial_state(double time, const BoundaryValues& boundary_values) const;
   /// `show` sees its residuals.
   std::unique_ptr<LinearSolver<double>> make_linear_solver(const Monitor& show = {});
@@ -41,9 +47,11 @@ class Solver {
 
   const Problem& problem_;
   Console& console_;
+  Checkpoints& checkpoints_;
   Results& results_;
   Equation& equation_;
   Preconditioner preconditioner_;
+  bool has_noted_fallback_ = false;
 };
 
 }  // namespace sumac::cli

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "run/recording.h"
 #include "run/solve.h"
 #include "sumac/solvers/time_stepper.h"
 
@@ -51,16 +52,18 @@ void set_boundary_velocity(const Equation& equation, const BoundaryValues& bound
   velocity.add(1 / (later - input.start), change);
 }
 
-}  // namespace
+/// The problem file may have new values for Dirichlet walls that do not change in time, which no
+/// step would set. Values that are the same up to rounding stay as they were saved.
+void renew_fixed_values(const BoundaryValues& boundary_values, double time, Vector<double>& u) {
+  Vector<double> renewed = u.clone();
+  Vector<double> change = u.clone();
+  boundary_values.apply(time, renewed);
+  boundary_values.update(time, change);
+  change.add(-1, renewed);
+  if (change.max_norm() > 1e-14 * renewed.max_norm()) u.swap(renewed);
+}
 
-Solution Solver::in_time(const TimeInput& input, const Observer& observe) {
-  const BoundaryValues boundary_values(equation_);
-  Vector<double> u = initial_state(input.start, boundary_values);
-  equation_.move_to(input.start, u, true);
-  const auto problem = ProblemInTime::of(equation_, preconditioner_);
-  problem->boundary_values = &boundary_values;
-  const auto linear_solver = make_linear_solver();
-  console_.show_step("Setting up the solver", 0.6);
+TimeOptions options_of(const TimeInput& input, const SolverInput& solver) {
   TimeOptions options;
   options.scheme = TimeScheme(input.scheme);
   options.step = input.step;
@@ -71,42 +74,123 @@ Solution Solver::in_time(const TimeInput& input, const Observer& observe) {
   options.relative_tolerance = input.tolerance;
   options.absolute_tolerance = input.absolute_tolerance.value_or(input.tolerance);
   options.scale_absolute_tolerance = !input.absolute_tolerance;
-  options.max_newton_iterations = problem_.solver.max_newton_iterations;
-  TimeStepper stepper(*problem, options, *linear_solver);
-  require_stable_step(input, stepper, u, problem_.is_elasticity ? "generalized-alpha" : "sdirk2");
+  options.max_newton_iterations = solver.max_newton_iterations;
+  return options;
+}
 
-  std::int64_t step = 0;
-  double last_time = input.start;
-  // Diffusion has no velocity of its own, and keeps the difference quotient of the last step there.
+/// Makes the stepper return after the present step.
+struct CheckpointIsDue : std::exception {};
+
+/// What the command carries from one step to the next, besides the stepper.
+struct StepState {
+  /// All that a checkpoint in time holds, but for the cycles.
+  std::vector<CheckpointItem> items(const Equation& equation, TimeStepper& stepper,
+                                    Recording& recording) {
+    const AnySpace& space = equation.space;
+    std::vector<CheckpointItem> all{item_on(space, "u", u),
+                                    item_on(space, "velocity", velocity),
+                                    item_on(space, "stepper", stepper),
+                                    {"steps", steps},
+                                    {"time", time},
+                                    {"warning", warning}};
+    for (const CheckpointItem& item : recording.items()) all.push_back(item);
+    return all;
+  }
+
+  Vector<double> u;
+  /// Diffusion has no velocity of its own, and keeps the difference quotient of the last step here.
+  Vector<double> velocity;
+  double time = 0;
+  std::int64_t steps = 0;
+  /// The first note that a solve has had.
+  std::string warning{};
+};
+
+}  // namespace
+
+Solution Solver::in_time(const TimeInput& input, Recording& recording) {
   const bool is_second_order = problem_.is_elasticity;
-  Vector<double> velocity =
-      nodal_values(equation_, problem_.initial, "initial_velocity", input.start);
+  const BoundaryValues boundary_values(equation_);
+  StepState state{initial_state(input.start, boundary_values),
+                  nodal_values(equation_, problem_.initial, "initial_velocity", input.start),
+                  input.start};
+  Vector<double>& u = state.u;
+  Vector<double>& velocity = state.velocity;
   if (is_second_order) set_boundary_velocity(equation_, boundary_values, input, velocity);
+  equation_.move_to(input.start, u, true);
+  const auto problem = ProblemInTime::of(equation_, preconditioner_);
+  problem->boundary_values = &boundary_values;
+  const auto linear_solver = make_linear_solver();
+  console_.show_step("Setting up the solver", 0.6);
+  TimeStepper stepper(*problem, options_of(input, problem_.solver), *linear_solver);
+
+  if (checkpoints_.is_resuming()) {
+    checkpoints_.load(equation_.space, state.items(equation_, stepper, recording));
+    console_.print(fmt::format("Resuming at t = {:g}, after {} steps.", state.time, state.steps));
+    renew_fixed_values(boundary_values, state.time, u);
+    equation_.move_to(state.time, u, true);
+    checkpoints_.defer_signals();
+    recording.resume(state.time, u);
+  } else {
+    require_stable_step(input, stepper, u, is_second_order ? "generalized-alpha" : "sdirk2");
+    checkpoints_.defer_signals();
+    recording.start(state.time, u);
+  }
+
   Vector<double> last = is_second_order ? Vector<double>() : u.clone();
-  const auto take_quotient = [&](double time, const Vector<double>& state) {
-    velocity.copy_from(state);
+  const auto take_quotient = [&](double time) {
+    velocity.copy_from(u);
     velocity.add(-1, last);
     if (equation_.is_nonlinear()) {
-      equation_.move_to(time, state, true);
-      require_true_root(equation_, *problem, time, time - last_time, last, velocity);
+      equation_.move_to(time, u, true);
+      require_true_root(equation_, *problem, time, time - state.time, last, velocity);
     }
-    velocity.scale(1 / (time - last_time));
-    last.copy_from(state);
-    last_time = time;
+    velocity.scale(1 / (time - state.time));
+    last.copy_from(u);
   };
-  stepper.monitor = [&](double time, const Vector<double>& state) {
-    if (!is_second_order) take_quotient(time, state);
-    observe(++step, time, state);
-    console_.show_progress(fmt::format("Step {}, t = {:g}", step, time),
+  const auto save = [&] {
+    recording.secure();
+    std::vector<CheckpointItem> items = state.items(equation_, stepper, recording);
+    items.emplace_back("end", input.end);
+    checkpoints_.save(equation_.space, items, fmt::format("t = {:g}", state.time));
+  };
+  stepper.monitor = [&](double time, const Vector<double>& /*u*/) {
+    if (!is_second_order) take_quotient(time);
+    state.time = time;
+    recording.add(++state.steps, time, u);
+    console_.show_progress(fmt::format("Step {}, t = {:g}", state.steps, time),
                            (time - input.start) / (input.end - input.start));
+    if (time != input.end && checkpoints_.is_due(state.steps)) throw CheckpointIsDue();
   };
-  observe(step, input.start, u);
-  const TimeResult result =
-      is_second_order ? stepper.advance(u, velocity, input.end) : stepper.advance(u, input.end);
-  result.require_success();
+  const auto advance_to = [&](double end) {
+    TimeResult result =
+        is_second_order ? stepper.advance(u, velocity, end) : stepper.advance(u, end);
+    result.require_success();
+    if (state.warning.empty()) state.warning = result.note;
+    return result;
+  };
+  std::optional<TimeResult> finished;
+  while (!finished) {
+    try {
+      finished = advance_to(input.end);
+    } catch (const CheckpointIsDue&) {
+      // This takes no step, but checks that the last one was stable, and brings the warning.
+      advance_to(state.time);
+      save();
+    }
+  }
+  if (problem_.checkpoint.file) {
+    save();
+    // A run that resumes at the end solves for the acceleration anew, so this one does too.
+    if (is_second_order) advance_to(input.end);
+  }
+  checkpoints_.release_signals();
+  recording.finish(state.time, u);
+
+  const TimeResult& result = *finished;
   console_.print(fmt::format("Reached t = {:g} in {} steps, with {} linear iterations.",
                              result.time, result.steps, result.linear_iterations));
-  if (!result.note.empty()) results_.warnings.push_back(result.note);
+  if (!state.warning.empty()) results_.warnings.push_back(state.warning);
   results_.n_steps = result.steps;
   results_.newton_iterations = result.newton_iterations;
   results_.linear_iterations = result.linear_iterations;

@@ -56,12 +56,13 @@ bool may_have_pole(const Equation& equation) {
 
 }  // namespace
 
-Solution Solver::nonlinear() {
+Solution Solver::nonlinear(const Vector<double>* saved) {
   const SolverInput& input = problem_.solver;
   const BoundaryValues boundary_values(equation_);
-  Vector<double> u = initial_state(0, boundary_values);
+  Vector<double> u = saved ? saved->clone() : initial_state(0, boundary_values);
+  if (saved) boundary_values.apply(0, u);
   equation_.move_to(0, u);
-  const auto linear_solver = make_linear_solver(console_.monitor("Linear", input.tolerance));
+  const auto linear_solver = make_linear_solver(watch_steady_solve([&] { return u.clone(); }));
 
   console_.show_step("Setting up the solver", 0.6);
   const auto problem = SteadyProblem::of(equation_, preconditioner_);
@@ -83,7 +84,7 @@ Solution Solver::nonlinear() {
     return {in_time().jacobian(), preconditioner_.set_up(in_time().jacobian())};
   };
   const bool is_held = equation_.layout.is_held;
-  const bool has_guess = !problem_.initial.empty();
+  const bool has_guess = saved != nullptr || !problem_.initial.empty();
   if (!has_guess && !is_held)
     u.fill(ambient_value(equation_));
   else if (!has_guess)

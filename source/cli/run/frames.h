@@ -1,0 +1,46 @@
+#pragma once
+
+#include "run/domains.h"
+#include "sumac/io/time_series.h"
+
+namespace sumac::cli {
+
+/// The series of a run, which a checkpoint can recognize. All calls are collective.
+class Frames {
+ public:
+  /// What a checkpoint knows of the frames before it.
+  struct Extent {
+    std::int64_t count = 0;
+    double last_time = 0;
+    /// Of samples from the first and the last frame.
+    std::uint32_t checksum = 0;
+  };
+
+  /// Touches no file yet.
+  Frames(const std::string& path, AnySpace space, const VtuOptions& options);
+
+  void add(double time, const std::vector<OutputField>& fields);
+  bool reaches(double time) const { return extent_.count > 0 && extent_.last_time >= time; }
+
+  /// Puts the frames so far safely on the disk.
+  Extent secure();
+
+  /// Whether the files start with the `saved` frames. If they do not, they must hold nothing from
+  /// before `time`, and are refused otherwise.
+  bool starts_with(const Extent& saved, double time) const;
+  /// Drops the frames after those.
+  void resume(const Extent& saved);
+
+ private:
+  std::string frame_path(std::int64_t index) const;
+  std::uint32_t checksum_of_first(std::int64_t count) const;
+
+  std::string path_;
+  AnySpace space_;
+  MPI_Comm comm_;
+  TimeSeries series_;
+  Extent extent_;
+  std::int64_t n_secured_ = 0;
+};
+
+}  // namespace sumac::cli
