@@ -77,10 +77,6 @@ class StagedFiles::OnRoot {
     own_folder_ = folder;
     for (const StagedOutput& output : outputs_)
       (output.is_series ? detail::remove_drafts_of_series : detail::remove_drafts_of)(output.path);
-    std::error_code ignored;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored))
-      if (entry.is_regular_file(ignored)) fs::remove(entry.path(), ignored);
-    fs::remove(folder, ignored);
   }
 
   fs::path stage(const fs::path& path) {
@@ -110,10 +106,16 @@ class StagedFiles::OnRoot {
   }
 
  private:
+  /// Clears it of what an earlier run has staged, and of nothing else.
   fs::path make_own_folder() const {
     std::error_code error;
     fs::create_directory(own_folder_, error);
     if (error) detail::refuse_to_write(own_folder_, error.message());
+    for (const StagedOutput& output : outputs_) {
+      const fs::path staged = own_folder_ / output.name;
+      detail::remove_drafts_of(staged);
+      fs::remove(staged, error);
+    }
     return own_folder_;
   }
 

@@ -17,6 +17,7 @@
 #include "../base/paths.h"
 #include "hdf5_basics.h"
 #include "hdf5_reader.h"
+#include "stale_drafts.h"
 #include "sumac/base/error.h"
 
 namespace sumac::detail {
@@ -68,6 +69,8 @@ Hdf5Writer::Hdf5Writer(std::string path, MPI_Comm comm)
   attempt([&] {
     if (mpi::rank(comm) != 0) return;
     name = open_->draft.emplace(path_).name();
+    // A run that is killed while it saves leaves a draft as large as the file.
+    remove_drafts_of(path_);
     if (is_shared && name.size() > max_shared_path)
       refuse_to_write(path_, "The path is too long for MPI. Take a shorter or a relative one");
     if (open_->descriptor.emplace(name, O_WRONLY | O_CREAT) < 0)

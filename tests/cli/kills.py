@@ -62,9 +62,12 @@ class Signals(ResumeTest):
         for number, rank in ((signal.SIGTERM, -1), (signal.SIGINT, 0)):
             job = self.start(folder, ENDLESS + (RESUME if steps else ""))
             job.wait_for_rows(steps + 3)
+            # A frame that is away for a while must not spoil the checkpoint.
+            (folder / "u_0000.vtu").rename(folder / "away")
             os.kill(job.pids()[rank], number)
             self.assertEqual(job.finish(), -number if RANKS == "1" else 128 + number)
             self.assertEqual(job.output().count(f"Interrupted by {number.name}"), 1, job.output())
+            (folder / "away").rename(folder / "u_0000.vtu")
             steps = job.n_rows() - 1
             advice = f"To go on from t = {steps / 16:g}, add -checkpoint.resume run.h5\n"
             self.assertIn(advice, job.output())

@@ -89,6 +89,24 @@ class Guesses(ResumeTest):
                 self.run_in(folder, changed + RESUME)
                 self.assert_same_answer(folder, fresh)
 
+    def test_a_guess_does_not_hide_that_a_root_is_false(self) -> None:
+        problem = STEADY.replace("[boundary]", "[boundary.xmin]")
+        options = "equation.source=0 equation.reaction=-20*u*(1-u) boundary.xmin.value=0.1"
+        folder, fresh = self.case("false", problem), self.case("fresh", problem)
+        self.run_in(fresh, options)
+        self.run_in(folder, options + " solver.guess=-0.1")
+        self.assertLess(self.report_in(folder)["integral"], self.report_in(fresh)["integral"] / 2)
+        self.assertIn("starts anew", self.run_in(folder, options + RESUME))
+        self.assert_same_answer(folder, fresh)
+
+    def test_new_data_and_points_count_in_later_cycles(self) -> None:
+        folder = self.case("flat", STEADY)
+        self.run_in(folder, "equation.source=0 mesh.refinements=6")
+        options = "mesh.refinements=6 adaptivity.cycles=1"
+        self.assertNotIn("Adaptivity stops", self.run_in(folder, options + RESUME))
+        self.assertGreater(self.report_in(folder)["n_cells"], 4**6)
+        self.assertIn("outside the mesh", self.run_in(folder, f"{options} probes.p=3,6{RESUME}", 2))
+
 
 class Continuations(ResumeTest):
     def test_a_warning_outlasts_the_run_that_had_it(self) -> None:
@@ -144,8 +162,8 @@ class Files(ResumeTest):
         )
         for name in ("u_0003.vtu", "u_0004.vtu"):
             shutil.copy(self.heat / "u_0002.vtu", self.heat / name)
-        (self.heat / "run.h5.partial").mkdir()
-        for name in ("run.h5", "u.pvd", "u_0005.vtu", "run.h5.partial/line.csv"):
+        (self.heat / "run.h5.staging").mkdir()
+        for name in ("run.h5", "u.pvd", "u_0005.vtu", "run.h5.staging/line.csv"):
             (self.heat / f"{name}.17.part").write_text("half")
         self.run_in(self.heat, "time.end=3/8" + RESUME)
         unbroken = self.case("unbroken", HEAT)
@@ -163,6 +181,8 @@ class Files(ResumeTest):
         self.assert_refused(RESUME, "u_0001.vtu is missing")
 
     def test_new_files_start_at_the_checkpoint(self) -> None:
+        # A kill has come before this frame was listed.
+        shutil.copy(self.heat / "u_0002.vtu", self.heat / "v_0000.vtu")
         options = "time.end=1/2 output.filename=v output.history=v.csv checkpoint.file=v.h5"
         for _ in range(2):
             output = self.run_in(self.heat, options + RESUME)

@@ -226,6 +226,13 @@ TEST_F(CheckpointRefusals, ItemsThatCannotBeSavedLeaveTheOldFile) {
   EXPECT_EQ(count_files(), 1);
 }
 
+TEST_F(CheckpointRefusals, TheDraftOfAKilledRunIsRemoved) {
+  on_root([&] { std::ofstream(path + ".1.part") << "half a file"; });
+  EXPECT_EQ(count_files(), 2);
+  save_checkpoint(path, mesh);
+  EXPECT_EQ(count_files(), 1);
+}
+
 TEST_F(CheckpointRefusals, AFullDiskLeavesTheOldFile) {
   const auto handler = std::signal(SIGXFSZ, SIG_IGN);
   rlimit usual{};

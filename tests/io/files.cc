@@ -75,7 +75,8 @@ TEST_F(StagedFilesTest, MoveASeriesWithItsTimes) {
 }
 
 TEST_F(StagedFilesTest, TakeOverWhatKilledRunsHaveLeft) {
-  for (const char* name : {"sub/old.csv", "a.csv.17.part", "u_0003.vtu.17.part", "a.csv.my.part"})
+  for (const char* name :
+       {"sub/old.csv", "sub/a.csv.3.part", "a.csv.17.part", "u_0003.vtu.17.part", "a.csv.my.part"})
     write_text(at(name), "half");
   StagedFiles reader;
   reader.add_input(at("sub/old.csv"), "the data");
@@ -88,7 +89,9 @@ TEST_F(StagedFilesTest, TakeOverWhatKilledRunsHaveLeft) {
   EXPECT_EQ(files.stage(at("a.csv")), at("sub/a.csv"));
   write_text(at("sub/a.csv"), "whole");
   files.publish();
-  EXPECT_THAT(names(), ::testing::ElementsAre("a.csv", "a.csv.my.part"));
+  EXPECT_THAT(names(), ::testing::ElementsAre("a.csv", "a.csv.my.part", "sub"));
+  EXPECT_EQ(read_text(at("sub/old.csv")), "half");
+  EXPECT_FALSE(std::filesystem::exists(at("sub/a.csv.3.part")));
 }
 
 TEST_F(StagedFilesTest, RefuseASecondPurposeAndABadPath) {

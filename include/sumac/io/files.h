@@ -39,8 +39,8 @@ class StagedFiles {
   void add_series(const std::string& path, const std::string& purpose);
 
   /// For a job that is killed and started again, and never runs twice at once. Stages in `folder`
-  /// in place of a new one, and removes what killed runs have left: the files in it, and the drafts
-  /// of all outputs. Call it after adding the files, and before `stage`.
+  /// in place of a new one, and removes what killed runs have left: the outputs in it, and the
+  /// drafts of all outputs. Call it after adding the files, and before `stage`.
   void take_over(const std::string& folder);
 
   /// Where to write the output that was added as `path`. The first call makes the folder, beside

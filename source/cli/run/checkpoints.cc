@@ -125,7 +125,9 @@ void Checkpoints::save(const AnySpace& space, std::vector<CheckpointItem> items,
   items.emplace_back("reports", reports);
   std::visit([&](const auto& any) { save_checkpoint(path, any.mesh(), items); }, space);
 
-  set_resume_advice(fmt::format("To go on from {}, add -checkpoint.resume {}\n", state, path));
+  const char* quote = path.find(' ') == std::string::npos ? "" : "\"";
+  set_resume_advice(
+      fmt::format("To go on from {0}, add -checkpoint.resume {2}{1}{2}\n", state, path, quote));
   if (stop_signal_ != 0) stop_by(stop_signal_);
   requested_at_.reset();
   if (was_requested) console_.print(fmt::format("Saved {} in {}", state, path));

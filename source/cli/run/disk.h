@@ -17,7 +17,7 @@ void on_first_rank(MPI_Comm comm, const std::function<void()>& work);
 /// The 32-bit FNV-1a hash of no bytes. Checkpoints hold such hashes, so the method must stay.
 constexpr std::uint32_t empty_checksum = 2166136261U;
 
-/// That of the bytes so far, followed by `bytes`.
+/// The hash of the bytes so far, followed by `bytes`.
 std::uint32_t extend_checksum(std::uint32_t checksum, std::string_view bytes);
 
 /// Has a file outlast a crash of the machine. Throws an InputError if its bytes cannot be stored.

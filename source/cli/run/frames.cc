@@ -25,7 +25,7 @@ std::uint32_t extend_by_samples(std::uint32_t checksum, const std::string& path)
   return checksum;
 }
 
-/// Those of the frames in a PVD file.
+/// The times of the frames in a PVD file.
 std::vector<double> listed_times(const std::string& path) {
   const std::string key = "timestep=\"";
   std::ifstream list(path);
@@ -47,6 +47,10 @@ Frames::Frames(const std::string& path, AnySpace space, const VtuOptions& option
 
 void Frames::add(double time, const std::vector<OutputField>& fields) {
   std::visit([&](const auto& any) { series_.write(time, any.mesh(), fields); }, space_);
+  on_first_rank(comm_, [&] {
+    if (extent_.count == 0) first_checksum_ = extend_by_samples(empty_checksum, frame_path(0));
+    extent_.checksum = extend_by_samples(first_checksum_, frame_path(extent_.count));
+  });
   ++extent_.count;
   extent_.last_time = time;
 }
@@ -56,7 +60,6 @@ Frames::Extent Frames::secure() {
   on_first_rank(comm_, [&] {
     for (std::int64_t i = n_secured_; i < extent_.count; ++i) sync_to_disk(frame_path(i));
     sync_to_disk(path_);
-    extent_.checksum = checksum_of_first(extent_.count);
   });
   n_secured_ = extent_.count;
   return extent_;
@@ -69,14 +72,16 @@ bool Frames::starts_with(const Extent& saved, double time) const {
     is_saved_series = saved.count > 0 && static_cast<std::int64_t>(times.size()) >= saved.count &&
                       times[saved.count - 1] == saved.last_time &&
                       checksum_of_first(saved.count) == saved.checksum;
+    // A kill may come between a new series' first frame and its list.
     std::error_code ignored;
     const bool is_absent = !std::filesystem::exists(path_, ignored) &&
-                           !std::filesystem::exists(frame_path(0), ignored);
+                           !std::filesystem::exists(frame_path(1), ignored) &&
+                           checksum_of_first(1) != saved.checksum;
     if (is_saved_series || is_absent || (!times.empty() && times[0] >= time)) return;
     throw InputError(fmt::format(
         "{} is not the series that led to the checkpoint: frames up to t = {:g} are missing, or "
-        "are "
-        "from another run. Restore them, or choose another name for a series that starts there.",
+        "are from another run. Restore them, or choose another name for a series that starts "
+        "there.",
         path_, time));
   });
   return mpi::max(comm_, is_saved_series ? 1 : 0) > 0;
@@ -84,6 +89,7 @@ bool Frames::starts_with(const Extent& saved, double time) const {
 
 void Frames::resume(const Extent& saved) {
   series_.resume(saved.last_time);
+  on_first_rank(comm_, [&] { first_checksum_ = extend_by_samples(empty_checksum, frame_path(0)); });
   extent_ = saved;
   n_secured_ = saved.count;
 }

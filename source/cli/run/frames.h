@@ -40,6 +40,8 @@ class Frames {
   MPI_Comm comm_;
   TimeSeries series_;
   Extent extent_;
+  /// Of the first frame alone. The user may move that away while the run goes on.
+  std::uint32_t first_checksum_ = 0;
   std::int64_t n_secured_ = 0;
 };
 

@@ -64,7 +64,7 @@ void add_paths(const Problem& problem, StagedFiles& files) {
     output.filename->blame([&] { files.add_series(picture, "the picture"); });
   // All runs that write one checkpoint are one job, so they share a folder.
   if (const auto& checkpoint = problem.checkpoint.file)
-    checkpoint->blame([&] { files.take_over(checkpoint->path() + ".partial"); });
+    checkpoint->blame([&] { files.take_over(checkpoint->path() + ".staging"); });
 }
 
 }  // namespace sumac::cli

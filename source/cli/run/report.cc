@@ -16,7 +16,7 @@ using ErrorNorm = std::optional<double> Results::*;
 /// The order in the mesh size, which is taken from the number of cells.
 std::optional<double> rate(const std::vector<Results>& cycles, std::size_t i, ErrorNorm error,
                            int dim) {
-  if (i == 0 || !(cycles[i].*error)) return {};
+  if (i == 0 || !(cycles[i].*error) || !(cycles[i - 1].*error)) return {};
   return dim * std::log((cycles[i - 1].*error).value_or(0) / (cycles[i].*error).value_or(0)) /
          std::log(1.0 * cycles[i].n_cells / cycles[i - 1].n_cells);
 }

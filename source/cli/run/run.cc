@@ -43,8 +43,13 @@ Refinement solve_and_plan(const Session& session, Cycle<dim>& cycle, Cycles& cyc
   if (is_last) return {Refinement::stop};
 
   Refinement next = cycle.refinement(cycles.results.back());
+  if (next.kind == Refinement::stop && is_skipped) {
+    solve_cycle(cycle, false, cycles);
+    prepare_numbers();
+    next = cycle.refinement(cycles.results.back());
+  }
   if (!next.note.empty()) console.print("Note: " + next.note);
-  if (next.kind == Refinement::stop && (is_skipped || cycle.records_more_if_last())) {
+  if (next.kind == Refinement::stop && cycle.records_more_if_last()) {
     cycles.has_stopped = session.problem.time.has_value();
     solve_cycle(cycle, true, cycles);
     prepare_numbers();
@@ -92,9 +97,15 @@ void run_on(const Session& session, Mesh<dim> mesh, Cycles& cycles) {
                 mesh.mapping_degree(), mesh.has_simplices()};
   require_memory(problem, size);
   if (problem.checkpoint.resume) {
+    Mesh<dim> first_mesh = mesh;
     session.checkpoints.resume(mesh);
     size.n_cells = mesh.n_cells();
     require_memory(problem, size);
+    // How far a point may lie outside depends on the cells, so the first mesh judges that.
+    if (cycles.present > 0) {
+      first_mesh.refine(problem.mesh.refinements);
+      Cycle<dim>(session, first_mesh).refuse_distant_points();
+    }
   } else {
     mesh.refine(problem.mesh.refinements);
   }

@@ -70,7 +70,7 @@ Solution Solver::steady(const Vector<double>* saved) {
   try {
     return nonlinear(saved);
   } catch (const SolverError&) {
-    console_.print("Note: No solution is found from the checkpoint, so the solve starts anew.");
+    console_.print("Note: The checkpoint leads to no sure solution, so the solve starts anew.");
     return nonlinear(nullptr);
   }
 }

@@ -105,11 +105,15 @@ Solution Solver::nonlinear(const Vector<double>* saved) {
   const NewtonResult first =
       floats ? newton.solve_by_continuation(in_time(), u) : newton.solve(*problem, u);
   if (is_solution(first)) {
-    if (has_guess) return {std::move(u), 0, {}, {}};
+    if (!problem_.initial.empty()) return {std::move(u), 0, {}, {}};
     // Where a reaction grows, as a population does, Newton may also find a state that is unstable.
     const bool grows = equation_.least_slope() < 0;
+    const bool may_be_false = grows || may_have_pole(equation_);
+    // The search for another root needs the default guess.
+    if (saved && may_be_false && least_entry(u) < -1e-12 * u.max_norm())
+      throw SolverError("The checkpoint has led to a negative root, which may be false.");
     Vector<double> other = initial_state(0, boundary_values);
-    if ((grows || may_have_pole(equation_)) && is_negative_unlike(u, is_held ? other : guess)) {
+    if (!saved && may_be_false && is_negative_unlike(u, is_held ? other : guess)) {
       console_.print(
           "Note: This root is negative, unlike the boundary values, so another is sought. The "
           "higher root counts.");
