@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 #include <filesystem>
+#include <optional>
 
 #include "bench.h"
 #include "harness.h"
@@ -65,14 +66,18 @@ class PlainFile {
   std::string share_;
 };
 
-/// The median time of `work`, each run of which follows an untimed `prepare`.
-double median_after(const std::function<void()>& prepare, const std::function<void()>& work) {
-  std::array<double, 7> seconds{};
+double seconds_of(const std::function<void()>& work) {
+  const Stopwatch stopwatch;
+  work();
+  return stopwatch.seconds();
+}
+
+/// The median of some runs, each of which follows an untimed `prepare` and returns its seconds.
+double median_after(const std::function<void()>& prepare, const std::function<double()>& run) {
+  std::array<double, 5> seconds{};
   for (double& one : seconds) {
     prepare();
-    const Stopwatch stopwatch;
-    work();
-    one = stopwatch.seconds();
+    one = run();
   }
   std::sort(seconds.begin(), seconds.end());
   return seconds[seconds.size() / 2];
@@ -86,25 +91,34 @@ void measure_checkpoint(const std::string& path, const FunctionSpace<3>& space,
   Vector<double> u(space.index_map());
   interpolate(
       space, [](const sumac::Point<3>& x) { return x[0] + x[1] * x[2]; }, u);
-  row["save_seconds"] = median_after(remove_file, [&] {
-    save_checkpoint(path, space.mesh(), {{"u", space, u}});
-  });
+  const auto save = [&] { save_checkpoint(path, space.mesh(), {{"u", space, u}}); };
+  row["save_seconds"] = median_after(remove_file, [&] { return seconds_of(save); });
   const std::size_t n_bytes = std::filesystem::file_size(path);
   row["bytes"] = n_bytes;
 
+  // Opening the file, which verifies all of it, counts as loading. The mesh and the space do not.
+  const auto load = [&] {
+    std::optional<Checkpoint> file;
+    std::optional<Mesh<3>> mesh;
+    double seconds = seconds_of([&] { file.emplace(path); });
+    row["mesh_seconds"] = seconds_of([&] { mesh = file.value().mesh<3>(); });
+    const FunctionSpace<3> new_space(mesh.value(), space.degree());
+    Vector<double> loaded(new_space.index_map());
+    seconds += seconds_of([&] { file.value().load(new_space.mesh(), {{"u", new_space, loaded}}); });
+    loaded.add(-1, u);
+    row["difference"] = loaded.max_norm();
+    return seconds;
+  };
   PlainFile plain(path, n_bytes);
+  const auto read = [&] { return seconds_of([&] { plain.read(); }); };
   const auto nothing = [] {};
   const auto drop_from_cache = [&] { plain.drop_from_cache(); };
-  Vector<double> loaded(space.index_map());
-  const auto load = [&] { Checkpoint(path).load(space.mesh(), {{"u", space, loaded}}); };
   row["load_seconds"] = median_after(drop_from_cache, load);
-  row["read_seconds"] = median_after(drop_from_cache, [&] { plain.read(); });
+  row["read_seconds"] = median_after(drop_from_cache, read);
   row["cached_load_seconds"] = median_after(nothing, load);
-  row["cached_read_seconds"] = median_after(nothing, [&] { plain.read(); });
-  row["mesh_seconds"] = median_after(nothing, [&] { Checkpoint(path).mesh<3>(); });
-  row["write_seconds"] = median_after(remove_file, [&] { plain.write(); });
-  loaded.add(-1, u);
-  row["difference"] = loaded.max_norm();
+  row["cached_read_seconds"] = median_after(nothing, read);
+  row["write_seconds"] =
+      median_after(remove_file, [&] { return seconds_of([&] { plain.write(); }); });
   remove_file();
 }
 

@@ -13,14 +13,45 @@ RowShape shape_of_nodes(const Forest& forest, int degree) {
   return {std::size_t(forest.cell().n_nodes(degree)), std::size_t(forest.dimension)};
 }
 
-void write_shape(Hdf5Writer& file, const RootedForest& forest, const Shape& shape) {
+/// As `nodes_of_cells`, for all our cells in turn, with or without their ancestors. It does not
+/// apply the maps again to nodes that the mesh has already.
+std::vector<double> sample_nodes(const MeshState& mesh, const std::vector<CellKey>& cells) {
+  const RootedForest& forest = mesh.own_forest();
+  const MeshArrays& arrays = *mesh.arrays();
+  const std::vector<std::uint8_t> hanging_parts = forest.hanging_parts();
+  std::vector<const double*> known(cells.size());
+  std::vector<CellKey> others;
+  for (std::size_t k = 0, leaf = 0; k < cells.size(); ++k) {
+    const bool is_leaf = cells[k] == forest.keys[leaf];
+    if (is_leaf && hanging_parts[leaf] == 0)
+      known[k] = geometry_of(arrays, leaf);
+    else
+      others.push_back(cells[k]);
+    if (is_leaf) ++leaf;
+  }
+  const std::vector<double> sampled = nodes_of_cells(forest, mesh.shape(), others);
+
+  const std::size_t size = entries_per_row(shape_of_nodes(forest, mesh.mapping_degree()));
+  std::vector<double> nodes;
+  reserve_huge(nodes, cells.size() * size);
+  std::size_t n_taken = 0;
+  for (const double* first : known) {
+    if (!first) first = &sampled[size * n_taken++];
+    nodes.insert(nodes.end(), first, first + size);
+  }
+  return nodes;
+}
+
+void write_shape(Hdf5Writer& file, const MeshState& mesh) {
+  const Forest& forest = mesh.forest();
+  const Shape& shape = mesh.shape();
   file.set_integer("/mesh", "mapping_degree", shape.degree);
   if (const auto& ball = shape.ball) {
     std::vector<double> numbers{ball->radius, ball->center[0], ball->center[1], ball->center[2]};
     file.add_rows("/mesh/ball", numbers.data(), mpi::rank(forest.comm) == 0 ? numbers.size() : 0);
   }
   if (shape.is_transformed())
-    file.add_rows("/mesh/nodes", nodes_of_cells(forest, shape, cells_with_ancestors(forest)),
+    file.add_rows("/mesh/nodes", sample_nodes(mesh, cells_with_ancestors(forest)),
                   shape_of_nodes(forest, shape.degree));
 }
 
@@ -42,16 +73,16 @@ Shape read_shape(const Hdf5Reader& file, const RootedForest& forest) {
   return shape;
 }
 
-bool is_same_shape(const RootedForest& forest, const Shape& saved, const Shape& given) {
-  if (saved.degree != given.degree) return false;
-  if (!saved.moves_points() && !given.moves_points()) return true;
+bool has_shape(const MeshState& mesh, const Shape& saved) {
+  const RootedForest& forest = mesh.own_forest();
+  if (saved.degree != mesh.mapping_degree()) return false;
+  if (!saved.moves_points() && !mesh.shape().moves_points()) return true;
   const std::vector<double> nodes = nodes_of_cells(forest, saved, forest.keys);
-  return agree_to_rounding(forest.comm, forest.dimension, nodes,
-                           nodes_of_cells(forest, given, forest.keys));
+  return agree_to_rounding(forest.comm, forest.dimension, nodes, sample_nodes(mesh, forest.keys));
 }
 
-void require_same_shape(const Hdf5Reader& file, const RootedForest& forest, const Shape& shape) {
-  if (!is_same_shape(forest, read_shape(file, forest), shape))
+void require_same_shape(const Hdf5Reader& file, const MeshState& mesh) {
+  if (!has_shape(mesh, read_shape(file, mesh.own_forest())))
     file.refuse("It is from another mesh. That has another shape or mapping degree.");
 }
 
@@ -122,23 +153,23 @@ void write_mesh(Hdf5Writer& file, const MeshState& mesh) {
   file.add_group("/mesh");
   write_roots(file, *forest.roots);
   write_refinement(file, forest);
-  write_shape(file, forest, mesh.shape());
+  write_shape(file, mesh);
   write_added_groups(file, mesh.added_groups());
 }
 
 std::shared_ptr<const MeshState> read_saved_mesh(const Hdf5Reader& file, Shape::Map transform) {
   SavedRoots saved(file);
   const auto forest = read_refinement(file, arrange_roots(file, std::move(saved.cells), saved));
-  Shape shape = read_shape(file, *forest);
-  if (transform) {
-    const Shape given{shape.degree, shape.ball, {std::move(transform)}};
-    if (!is_same_shape(*forest, shape, given))
-      file.refuse(shape.samples ? "The transform does not give the saved shape. Pass the one that "
-                                  "the mesh had, or several as one function."
-                                : "Its mesh had no transform. Load it without one.");
-    shape = given;
-  }
-  return std::make_shared<MeshState>(forest, shape, read_added_groups(file, *forest));
+  const Shape shape = read_shape(file, *forest);
+  auto mesh = std::make_shared<const MeshState>(forest, shape, read_added_groups(file, *forest));
+  if (!transform) return mesh;
+  if (!shape.samples) file.refuse("Its mesh had no transform. Load it without one.");
+  mesh = mesh->reshaped({shape.degree, shape.ball, {std::move(transform)}});
+  if (!has_shape(*mesh, shape))
+    file.refuse(
+        "The transform does not give the saved shape. Pass the one that the mesh had, or several "
+        "as one function.");
+  return mesh;
 }
 
 std::shared_ptr<const MeshState> refine_as_saved(const Hdf5Reader& file,
@@ -150,13 +181,14 @@ std::shared_ptr<const MeshState> refine_as_saved(const Hdf5Reader& file,
   if (!saved.has_same_arrangement(*roots, file.communicator()))
     roots = arrange_roots(file, roots->whole ? roots->whole->source : CoarseMesh(), saved);
   const auto forest = read_refinement(file, roots);
-  require_same_shape(file, *forest, original.shape());
   AddedGroups groups = read_added_groups(file, *forest);
   for (const auto& group : original.added_groups().list())
     if (!has_group(groups.all(*roots, group->kind), group->name))
       file.refuse(
           fmt::format("Its mesh lacks the group \"{}\". Add that after loading.", group->name));
-  return std::make_shared<MeshState>(forest, original.shape(), std::move(groups));
+  auto mesh = std::make_shared<const MeshState>(forest, original.shape(), std::move(groups));
+  require_same_shape(file, *mesh);
+  return mesh;
 }
 
 void require_same_mesh(const Hdf5Reader& file, const MeshState& mesh) {
@@ -166,7 +198,7 @@ void require_same_mesh(const Hdf5Reader& file, const MeshState& mesh) {
   if (!saved.has_same_arrangement(*forest.roots, forest.comm))
     file.refuse("Its cells are in another order. Take the mesh from Checkpoint::mesh.");
   require_same_refinement(file, forest);
-  require_same_shape(file, forest, mesh.shape());
+  require_same_shape(file, mesh);
 }
 
 }  // namespace sumac::detail

@@ -94,7 +94,7 @@ class Guesses(ResumeTest):
         options = "equation.source=0 equation.reaction=-20*u*(1-u) boundary.xmin.value=0.1"
         folder, fresh = self.case("false", problem), self.case("fresh", problem)
         self.run_in(fresh, options)
-        self.run_in(folder, options + " solver.guess=-0.1")
+        self.run_in(folder, options + " solver.guess=0.1")
         self.assertLess(self.report_in(folder)["integral"], self.report_in(fresh)["integral"] / 2)
         self.assertIn("starts anew", self.run_in(folder, options + RESUME))
         self.assert_same_answer(folder, fresh)
