@@ -97,7 +97,9 @@ void catch_checkpoint_signal() {
   struct sigaction action {};
   action.sa_handler = [](int /*signal*/) { has_checkpoint_signal = true; };
   action.sa_flags = SA_RESTART;
-  sigaction(SIGUSR1, &action, &earlier_checkpoint_action);
+  static bool is_first_call = true;
+  sigaction(SIGUSR1, &action,
+            std::exchange(is_first_call, false) ? &earlier_checkpoint_action : nullptr);
 }
 
 void release_checkpoint_signal() {

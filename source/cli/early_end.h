@@ -16,7 +16,8 @@ void handle_signals(bool is_root);
 
 /// From now on SIGUSR1 is noted for `take_checkpoint_signal`, and does not end the process.
 void catch_checkpoint_signal();
-/// Undoes that, and delivers the signal if it has come.
+/// Gives it the action that it had before the first of those calls, and delivers the signal if it
+/// has come.
 void release_checkpoint_signal();
 /// Whether it has come since the last call.
 bool take_checkpoint_signal();

@@ -12,7 +12,11 @@ namespace sumac::cli {
 
 Checkpoints::Checkpoints(const Problem& problem, Cycles& cycles, Console& console)
     : problem_(problem), cycles_(cycles), console_(console) {
-  if (!problem.checkpoint.file) release_checkpoint_signal();
+  // A library may have taken the signal for itself while the Runtime started.
+  if (problem.checkpoint.file)
+    catch_checkpoint_signal();
+  else
+    release_checkpoint_signal();
 }
 
 template <int dim>
