@@ -8,6 +8,7 @@
 #include "../base/paths.h"
 #include "../base/shared_file.h"
 #include "file_claims.h"
+#include "on_root.h"
 #include "series_files.h"
 #include "stale_drafts.h"
 #include "sumac/base/error.h"
@@ -18,11 +19,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-void do_on_root(MPI_Comm comm, const std::function<void()>& work) {
-  mpi::fail_together(comm, [&] {
-    if (mpi::rank(comm) == 0) work();
-  });
-}
+using detail::do_on_root;
 
 struct StagedOutput {
   fs::path path;

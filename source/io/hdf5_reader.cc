@@ -3,7 +3,6 @@
 
 #include "hdf5_reader.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 

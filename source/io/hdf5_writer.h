@@ -8,6 +8,7 @@
 #include <string>
 
 #include "row_shape.h"
+#include "sumac/base/mpi.h"
 
 namespace sumac::detail {
 
@@ -37,6 +38,13 @@ class Hdf5Writer {
   void add_rows(const std::string& dataset, const std::vector<T>& entries,
                 const RowShape& row = {}) {
     add_rows(dataset, entries.data(), entries.size(), row);
+  }
+
+  /// Adds a dataset with rank 0's rows, where all ranks have a copy of them.
+  template <class T>
+  void add_rows_of_root(const std::string& dataset, const std::vector<T>& entries,
+                        const RowShape& row = {}) {
+    add_rows(dataset, entries.data(), mpi::rank(comm_) == 0 ? entries.size() : 0, row);
   }
 
   void commit();

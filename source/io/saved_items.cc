@@ -93,7 +93,8 @@ class ItemWriter {
     const Domain<Number>& domain = data.domain();
     file_.set_text(path_, "on", place_of(domain));
     file_.set_integer(path_, "entries", data.n_entries());
-    write_from_root("/points", reference_points(domain), {std::size_t(domain.entity_dim())});
+    file_.add_rows_of_root(path_ + "/points", reference_points(domain),
+                           {std::size_t(domain.entity_dim())});
     if (domain.kind != EntityKind::cell)
       file_.add_rows(path_ + "/faces", numbered_faces(domain), {2});
     std::vector<double> values;
@@ -126,18 +127,12 @@ class ItemWriter {
   }
 
   void write_content(const Binding<std::vector<double>>& numbers) {
-    write_from_root("/values", *numbers.source);
+    file_.add_rows_of_root(path_ + "/values", *numbers.source);
   }
 
   void write_content(const Binding<std::string>& text) {
-    write_from_root("/bytes", std::vector<std::uint8_t>(text.source->begin(), text.source->end()));
-  }
-
-  template <class T>
-  void write_from_root(const char* dataset, const std::vector<T>& entries,
-                       const RowShape& row = {}) {
-    const bool is_root = mpi::rank(file_.communicator()) == 0;
-    file_.add_rows(path_ + dataset, entries.data(), is_root ? entries.size() : 0, row);
+    file_.add_rows_of_root(path_ + "/bytes",
+                           std::vector<std::uint8_t>(text.source->begin(), text.source->end()));
   }
 
   /// A vector has a dataset for each of its fields.

@@ -46,10 +46,9 @@ void write_shape(Hdf5Writer& file, const MeshState& mesh) {
   const Forest& forest = mesh.forest();
   const Shape& shape = mesh.shape();
   file.set_integer("/mesh", "mapping_degree", shape.degree);
-  if (const auto& ball = shape.ball) {
-    std::vector<double> numbers{ball->radius, ball->center[0], ball->center[1], ball->center[2]};
-    file.add_rows("/mesh/ball", numbers.data(), mpi::rank(forest.comm) == 0 ? numbers.size() : 0);
-  }
+  if (const auto& ball = shape.ball)
+    file.add_rows_of_root(
+        "/mesh/ball", std::vector{ball->radius, ball->center[0], ball->center[1], ball->center[2]});
   if (shape.is_transformed())
     file.add_rows("/mesh/nodes", sample_nodes(mesh, cells_with_ancestors(forest)),
                   shape_of_nodes(forest, shape.degree));

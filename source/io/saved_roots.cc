@@ -6,6 +6,7 @@
 
 #include "../base/exchange.h"
 #include "../mesh/cell_polynomial.h"
+#include "on_root.h"
 #include "saved_list.h"
 
 namespace sumac::detail {
@@ -180,8 +181,7 @@ SavedRoots::SavedRoots(const Hdf5Reader& file) {
 
   arrangement.cells = file.rows_on_root<std::uint32_t>("/mesh/root_order");
   arrangement.axes = file.rows_on_root<std::uint8_t>("/mesh/root_axes", {dim});
-  mpi::fail_together(file.communicator(), [&] {
-    if (mpi::rank(file.communicator()) != 0) return;
+  do_on_root(file.communicator(), [&] {
     if (const char* fault = fault_of(cells)) file.refuse_damage(fault);
     if (!arrangement.fits(cells)) file.refuse_damage("the roots do not fit the cells");
   });

@@ -7,9 +7,9 @@
 
 #include "../base/exchange.h"
 #include "../base/shared_file.h"
+#include "on_root.h"
 #include "series_files.h"
 #include "sumac/base/log.h"
-#include "sumac/base/mpi.h"
 #include "xml.h"
 
 namespace sumac {
@@ -27,8 +27,7 @@ std::size_t TimeSeries::resume(double time) {
     throw UsageError(fmt::format("{}: the time to resume from is not a number.", path_));
   const LogEvent event("time series");
   std::vector<double> times;
-  mpi::fail_together(comm_, [&] {
-    if (mpi::rank(comm_) != 0) return;
+  detail::do_on_root(comm_, [&] {
     times = detail::checked_times_until(path_, time);
     std::string entries;
     for (std::size_t i = 0; i < times.size(); ++i)
@@ -50,8 +49,7 @@ void TimeSeries::write(double time, const Mesh<dim>& mesh, const std::vector<Out
   const LogEvent event("time series");
   detail::write_vtu(detail::frame_path(path_, n_files_), mesh, {fields.begin(), fields.end()}, time,
                     options_);
-  mpi::fail_together(mesh.communicator(), [&] {
-    if (mpi::rank(mesh.communicator()) != 0) return;
+  detail::do_on_root(mesh.communicator(), [&] {
     const std::string entry = detail::list_entry(path_, n_files_, time);
     if (n_files_ == 0)
       detail::replace_list(path_, entry, 1);
