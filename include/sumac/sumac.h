@@ -27,6 +27,7 @@
 #include "sumac/operators/hooke.h"
 #include "sumac/operators/operator.h"
 #include "sumac/physics/elasticity.h"
+#include "sumac/physics/flow.h"
 #include "sumac/physics/jacobian.h"
 #include "sumac/physics/locking.h"
 #include "sumac/physics/nodal_average.h"

@@ -29,6 +29,32 @@ std::vector<IndexMap::Neighbor> neighbors(const detail::Mail<LocalIndex>& mail) 
   return result;
 }
 
+void require_within_limit(std::size_t n_stored) {
+  if (n_stored > IndexMap::max_local_size)
+    throw InputError(
+        fmt::format("A rank would store {} vector entries, and the limit is {}. Use more ranks.",
+                    n_stored, IndexMap::max_local_size));
+}
+
+using Blocks = std::vector<std::shared_ptr<const IndexMap>>;
+
+/// The owned entries of the largest block come last. Its ghosts and scratch can then follow them,
+/// as kernels need it, and only the smaller blocks have to be copied for a loop.
+const std::shared_ptr<const IndexMap>& last_stored(const Blocks& blocks) {
+  if (blocks.size() < 2) throw UsageError("IndexMap: give at least two blocks.");
+  for (const auto& block : blocks) {
+    int relation = MPI_UNEQUAL;
+    if (block && block->blocks().empty())
+      MPI_Comm_compare(block->communicator(), blocks[0]->communicator(), &relation);
+    if (relation != MPI_IDENT && relation != MPI_CONGRUENT)
+      throw UsageError(
+          "IndexMap: each block must be a map on the same ranks, and have no blocks of its own.");
+  }
+  return *std::max_element(blocks.rbegin(), blocks.rend(), [](const auto& a, const auto& b) {
+    return a->n_global() < b->n_global();
+  });
+}
+
 }  // namespace
 
 IndexMap::IndexMap(MPI_Comm comm, std::size_t n_owned, std::vector<GlobalIndex> ghosts,
@@ -42,11 +68,7 @@ IndexMap::IndexMap(MPI_Comm comm, std::size_t n_owned, std::vector<GlobalIndex> 
   n_global_ = starts.back();
 
   mpi::fail_together(comm, [&] {
-    if (n_stored() > max_local_size)
-      throw InputError(
-          fmt::format("A rank would store {} vector entries, and the limit is {}. "
-                      "Use more ranks.",
-                      n_stored(), max_local_size));
+    require_within_limit(n_stored());
     if (std::adjacent_find(ghosts_.begin(), ghosts_.end(), std::greater_equal<>()) != ghosts_.end())
       throw UsageError("IndexMap: list the ghosts in ascending order, each once.");
     for (const GlobalIndex ghost : ghosts_)
@@ -59,6 +81,22 @@ IndexMap::IndexMap(MPI_Comm comm, std::size_t n_owned, std::vector<GlobalIndex> 
   fingerprint_ = mix(mix(mix(mix(1, mpi::rank(comm)), n_owned), n_scratch), numbering);
   for (const GlobalIndex ghost : ghosts_) fingerprint_ = mix(fingerprint_, ghost);
   MPI_Allreduce(MPI_IN_PLACE, &fingerprint_, 1, MPI_UINT64_T, MPI_SUM, comm);
+}
+
+IndexMap::IndexMap(const Blocks& blocks)
+    : comm_(last_stored(blocks)->communicator()), n_owned_(0), n_scratch_(0), blocks_(blocks) {
+  const auto& last = last_stored(blocks);
+  for (const auto& block : blocks) {
+    block_starts_.push_back(n_owned_);
+    if (&block != &last) n_owned_ += block->n_owned_;
+    first_owned_ += block->first_owned_;
+    n_global_ += block->n_global_;
+    fingerprint_ = mix(fingerprint_ + 1, block->fingerprint_);
+  }
+  block_starts_[&last - blocks.data()] = n_owned_;
+  n_owned_ += last->n_owned_;
+  n_scratch_ = last->n_stored() - last->n_owned_;
+  mpi::fail_together(comm_, [&] { require_within_limit(n_stored()); });
 }
 
 void IndexMap::plan_exchange(const std::vector<GlobalIndex>& range_starts) {

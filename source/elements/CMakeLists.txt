@@ -14,8 +14,9 @@ list(JOIN degrees "," degrees_in_text)
 add_library(sumac_light_elements OBJECT EXCLUDE_FROM_ALL)
 target_link_libraries(sumac_light_elements PRIVATE sumac::sumac)
 sumac_optimize_lightly(sumac_light_elements)
-sumac_sources(sumac_light_elements elements kernel_table.cc residual_terms.cc stock_terms.cc)
-set_source_files_properties(kernel_table.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+sumac_sources(sumac_light_elements elements residual_terms.cc stock_terms.cc)
+sumac_sources(sumac_light_elements tables flow_table.cc kernel_table.cc)
+set_source_files_properties(flow_table.cc kernel_table.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                             COMPILE_DEFINITIONS SUMAC_BUILT_DEGREES=${degrees_in_text})
 
 add_library(sumac_elements STATIC $<TARGET_OBJECTS:sumac_light_elements>)
@@ -40,3 +41,12 @@ endfunction()
 
 sumac_compile_kernels(sumac_elements solver SolverKernels)
 sumac_compile_kernels(sumac_light_elements light LightKernels)
+
+foreach(degree 2 3 4)
+  if(degree IN_LIST degrees)
+    set(file ${CMAKE_CURRENT_BINARY_DIR}/flow_degree_${degree}.cc)
+    set(instance "template struct sumac::detail::compiled::FlowKernels<${degree}>")
+    file(CONFIGURE OUTPUT ${file} CONTENT "#include \"flow_kernels.h\"\n${instance};\n")
+    sumac_sources(sumac_elements flow_degree_${degree} ${file})
+  endif()
+endforeach()

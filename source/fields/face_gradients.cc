@@ -101,26 +101,22 @@ struct GradientOnFace {
   }
 };
 
-}  // namespace
-
+/// For the faces of one field. `values` is complete.
 template <class Number>
-PointData<Number> face_gradients(const DomainPointer<Number>& faces, const Vector<Number>& u) {
-  const SpaceArrays& space = *faces->space;
+void write_face_gradients(const Domain<Number>& faces, const Vector<double>& values,
+                          const PackView<Number>& gradients) {
+  const SpaceArrays& space = *faces.space;
   const MeshArrays& mesh = *space.mesh;
-  const Vector<double> values = completed(space, u);
-  PointData<Number> gradients(faces, space.n_components * mesh.dim);
-  if (faces->colors.empty()) return gradients;
-
   const int n_nodes = space.element().nodes_per_cell();
   const int n_mapping_nodes = mesh.nodes_per_cell();
   std::vector<int> face_numbers;
   std::vector<LocalIndex> nodes;
   std::vector<Point<3>> mapping_nodes;
-  for (const auto& color : faces->colors)
+  for (const auto& color : faces.colors)
     for (std::uint32_t i = 0; i < color.n_batches * Simd<Number>::width; ++i) {
       const auto [cell, face] =
-          mesh.boundary_faces[faces->face_positions[color.first_cell +
-                                                    std::min(i, color.n_cells - 1)]];
+          mesh.boundary_faces[faces.face_positions[color.first_cell +
+                                                   std::min(i, color.n_cells - 1)]];
       face_numbers.push_back(face);
       for (int node = 0; node < n_nodes; ++node) nodes.push_back(space.cell_nodes(cell, node));
       const double* x = &mesh.geometry_nodes[std::size_t{cell} * n_mapping_nodes * mesh.dim];
@@ -131,15 +127,32 @@ PointData<Number> face_gradients(const DomainPointer<Number>& faces, const Vecto
     }
 
   Kokkos::parallel_for(
-      "face_gradients", range(faces->n_batches() * faces->n_points()),
+      "face_gradients", range(faces.n_batches() * faces.n_points()),
       GradientOnFace<Number>{
-          mesh.dim, space.n_components, faces->n_points(), n_nodes, n_mapping_nodes,
-          upload("face_slopes", slopes_on_faces(mesh.cell(), space.degree, faces->rule)),
-          upload("face_slopes", slopes_on_faces(mesh.cell(), mesh.mapping_degree, faces->rule)),
+          mesh.dim, space.n_components, faces.n_points(), n_nodes, n_mapping_nodes,
+          upload("face_slopes", slopes_on_faces(mesh.cell(), space.degree, faces.rule)),
+          upload("face_slopes", slopes_on_faces(mesh.cell(), mesh.mapping_degree, faces.rule)),
           upload("face_numbers", face_numbers), upload("face_cell_nodes", nodes),
-          upload("face_cell_geometry", mapping_nodes), values.storage().data(),
-          gradients.values()});
+          upload("face_cell_geometry", mapping_nodes), values.storage().data(), gradients});
   ExecutionSpace().fence();
+}
+
+}  // namespace
+
+template <class Number>
+PointData<Number> face_gradients(const DomainPointer<Number>& faces, const Vector<Number>& u) {
+  const int dim = faces->space->mesh->dim;
+  PointData<Number> gradients(faces, faces->space->n_components * dim);
+  for (int i = 0, first = 0; i < faces->n_fields(); ++i) {
+    const SpaceArrays& space = faces->space->field(i);
+    const Vector<double> values = completed(space, u.block(i));
+    const std::pair entries(first, first + space.n_components * dim);
+    if (!faces->colors.empty())
+      write_face_gradients<Number>(
+          faces->field(i), values,
+          Kokkos::subview(gradients.values(), Kokkos::ALL, Kokkos::ALL, entries));
+    first = entries.second;
+  }
   return gradients;
 }
 

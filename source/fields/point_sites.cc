@@ -126,14 +126,11 @@ std::vector<double> PointSites::evaluate(const std::shared_ptr<const SpaceArrays
   const auto results = allocate<double>("point_results", sites_.size() * per_point);
   if (sites_.size() > 0) {
     const DeviceSpace& device = device_space(space);
-    const ConstrainedReader<Number> reader{u.storage().data(),
-                                           n,
-                                           device.constrained_nodes.size(),
-                                           device.constrained_nodes.data(),
-                                           device.row_starts.data(),
-                                           device.masters.data(),
-                                           device.weights.data(),
-                                           device.offsets.data()};
+    const ConstrainedReader<Number> reader{
+        u.with_halo().storage().data(),  n,
+        device.constrained_nodes.size(), device.constrained_nodes.data(),
+        device.row_starts.data(),        device.masters.data(),
+        device.weights.data(),           device.offsets.data()};
     Kokkos::parallel_for(
         "point_values", range(sites_.size() * n),
         EvaluateAtSites<Number>{mesh_->dim, device.basis, device.cell_nodes.table(), reader,

@@ -69,14 +69,20 @@ void add_to_all_rows(const Term<double>& term, Vector<double>& dst, const Vector
   mpi::fail_together(domain.communicator(), [&] {
     for (std::size_t index = 0; index < domain.colors.size(); ++index) {
       // The destination gets indices of its own, in which no node is flagged.
-      const auto& color = domain.colors[index];
-      const auto unflagged = allocate<LocalIndex>("unflagged", color.local_to_global.size());
-      const NodeMap map = domain.node_map(color);
-      NodeMap all_rows = map;
-      all_rows.nodes = unflagged.data();
-      unflag(map.nodes, unflagged);
-      term.run(index, {0, color.n_batches}, {src.storage().data(), map, /*plain=*/true},
-               {dst.storage().data(), all_rows});
+      DeviceArray<LocalIndex> unflagged[max_fields];
+      Source<double> sources[max_fields];
+      Target<double> targets[max_fields];
+      for (int i = 0; i < domain.n_fields(); ++i) {
+        const auto& color = domain.field(i).colors[index];
+        const NodeMap map = domain.field(i).node_map(color);
+        unflagged[i] = allocate<LocalIndex>("unflagged", color.local_to_global.size());
+        unflag(map.nodes, unflagged[i]);
+        const int block = term.first_field() + i;
+        sources[i] = {src.block(block).with_halo().storage().data(), map, /*plain=*/true};
+        targets[i] = {dst.block(block).with_halo().storage().data(), map};
+        targets[i].map.nodes = unflagged[i].data();
+      }
+      term.run_fields(index, {0, domain.colors[index].n_batches}, sources, targets);
       ExecutionSpace().fence();
     }
   });
@@ -86,21 +92,33 @@ void add_to_all_rows(const Term<double>& term, Vector<double>& dst, const Vector
 
 void apply_to_all_rows(const std::vector<const Term<double>*>& terms, Vector<double>& dst,
                        const Vector<double>& src) {
-  const Domain<double>& domain = terms.front()->domain();
-  dst.require_layout(*domain.space->index_map, "The destination vector");
+  const Domain<double>& system = terms.front()->system();
+  dst.require_layout(*system.space->index_map, "The destination vector");
   for (const Term<double>* term : terms) term->prepare(&dst);
-  prepare_input(domain, src, &dst);
-  zero_storage(dst);
+  prepare_input(system, src, &dst);
+  for (int i = 0; i < dst.n_blocks(); ++i) zero_storage(dst.block(i).with_halo());
   for (const Term<double>* term : terms) add_to_all_rows(*term, dst, src);
-  add_scratch_to_all_masters(*domain.space, dst);
-  dst.compress();
+  for (int i = 0; i < dst.n_blocks(); ++i) {
+    Vector<double>& target = dst.block(i).with_halo();
+    add_scratch_to_all_masters(system.space->field(i), target);
+    target.compress();
+    dst.block(i).copy_from_twin();
+  }
 }
 
 std::vector<double> dirichlet_sums(const SpaceArrays& space, const BoundaryGroups& groups,
                                    const Vector<double>& vector) {
-  const std::vector<LocalIndex> dofs = owned_dirichlet_dofs(space, groups);
-  require_dirichlet_dofs(space, groups, dofs.size());
-  return component_sums(space, vector, {dofs})[0];
+  vector.require_layout(*space.index_map, "The vector");
+  std::vector<double> sums;
+  std::size_t n_found = 0;
+  for (int i = 0; i < space.n_fields(); ++i) {
+    const std::vector<LocalIndex> dofs = owned_dirichlet_dofs(space.field(i), groups);
+    n_found += dofs.size();
+    const auto of_field = component_sums(space.field(i), vector.block(i), {dofs})[0];
+    sums.insert(sums.end(), of_field.begin(), of_field.end());
+  }
+  require_dirichlet_dofs(space, groups, n_found);
+  return sums;
 }
 
 std::vector<double> component_sums(const SpaceArrays& space, const Vector<double>& vector) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -27,6 +28,29 @@ void fill_entries(Number* x, std::size_t count, Number value) {
 }
 
 template <class Number>
+void swap_entries(Number* x, Number* y, std::size_t count) {
+  for_each_entry(
+      "vector swap", count, KOKKOS_LAMBDA(std::size_t i) {
+        const Number entry = x[i];
+        x[i] = y[i];
+        y[i] = entry;
+      });
+}
+
+/// What else may be wrong with a vector whose layout is `given`.
+const char* layout_advice(const IndexMap& given, const IndexMap& expected) {
+  const auto has_block = [](const IndexMap& whole, const IndexMap& part) {
+    return std::any_of(whole.blocks().begin(), whole.blocks().end(),
+                       [&](const auto& block) { return block->same_layout(part); });
+  };
+  if (has_block(given, expected))
+    return "It has all fields of a MixedSpace, so give the block(i) of the one that is meant.";
+  if (has_block(expected, given))
+    return "It has only one field of the MixedSpace, and all are needed.";
+  return "Make it from the index map of the object that it is used with.";
+}
+
+template <class Number>
 double scaled_l2_norm(const Number* x, const IndexMap& map, double unit) {
   const auto square = KOKKOS_LAMBDA(std::size_t i) {
     return Sums<1>{(x[i] / unit) * (x[i] / unit)};
@@ -46,16 +70,34 @@ Vector<Number>::Vector(std::shared_ptr<const IndexMap> index_map)
   fill_entries<Number>(storage_.data(), storage_.size(), 0);
   // Every rank gets here, but only those with neighbours take part in an exchange.
   detail::private_communicator(index_map_->communicator());
+
+  blocks_ = std::vector<Vector>(index_map_->blocks().size());
+  for (std::size_t i = 0; i < blocks_.size(); ++i) {
+    Vector& block = blocks_[i];
+    block.index_map_ = index_map_->blocks()[i];
+    block.is_block_ = true;
+    const std::size_t begin = index_map_->block_start(i);
+    const std::size_t end = begin + block.index_map_->n_owned();
+    const bool has_room =
+        end == index_map_->n_owned() && begin + block.index_map_->n_stored() == storage_.size();
+    block.storage_ = Kokkos::subview(storage_, std::pair(begin, has_room ? storage_.size() : end));
+  }
 }
 
 template <class Number>
 Vector<Number>::Vector(Vector&& other) noexcept {
-  swap(other);
+  if (other.is_block_)
+    other.clone().swap_storage(*this);
+  else
+    swap_storage(other);
 }
 
 template <class Number>
 Vector<Number>& Vector<Number>::operator=(Vector&& other) noexcept {
-  Vector(std::move(other)).swap(*this);
+  if (is_block_)
+    copy_from(other);
+  else
+    Vector(std::move(other)).swap_storage(*this);
   return *this;
 }
 
@@ -71,9 +113,57 @@ Vector<Number> Vector<Number>::clone() const {
 
 template <class Number>
 void Vector<Number>::swap(Vector& other) noexcept {
+  if (!is_block_ && !other.is_block_) return swap_storage(other);
+  other.require_layout(layout(), "The vector that is swapped with a block");
+  swap_entries(storage_.data(), other.storage_.data(), layout().n_owned());
+}
+
+// The blocks stay with their vector where they can, so that references to them remain valid.
+template <class Number>
+void Vector<Number>::swap_storage(Vector& other) noexcept {
   std::swap(index_map_, other.index_map_);
   std::swap(storage_, other.storage_);
   std::swap(exchange_, other.exchange_);
+  std::swap(twin_, other.twin_);
+  if (blocks_.size() != other.blocks_.size()) return blocks_.swap(other.blocks_);
+  for (std::size_t i = 0; i < blocks_.size(); ++i) blocks_[i].swap_storage(other.blocks_[i]);
+}
+
+template <class Number>
+const Vector<Number>& Vector<Number>::block(int i) const& {
+  if (i < 0 || i >= n_blocks())
+    throw UsageError(fmt::format(
+        "The Vector has no block {}; it has {}. A vector of a MixedSpace has one for each field.",
+        i, n_blocks()));
+  return blocks_.empty() ? *this : blocks_[i];
+}
+
+template <class Number>
+Vector<Number>& Vector<Number>::block(int i) & {
+  return const_cast<Vector&>(std::as_const(*this).block(i));
+}
+
+template <class Number>
+bool Vector<Number>::contains(const Vector& other) const {
+  return &other == this || std::any_of(blocks_.begin(), blocks_.end(),
+                                       [&](const Vector& block) { return &block == &other; });
+}
+
+template <class Number>
+Vector<Number>& Vector<Number>::with_halo() const {
+  if (!needs_twin()) return const_cast<Vector&>(*this);
+  if (!twin_) twin_ = std::make_unique<Vector>(index_map_);
+  return *twin_;
+}
+
+template <class Number>
+void Vector<Number>::copy_to_twin() const {
+  if (needs_twin()) with_halo().copy_from(*this);
+}
+
+template <class Number>
+void Vector<Number>::copy_from_twin() {
+  if (needs_twin()) copy_from(with_halo());
 }
 
 template <class Number>
@@ -210,13 +300,17 @@ void Vector<Number>::update_ghost_values() const {
 template <class Number>
 void Vector<Number>::update_ghost_values_start() const {
   const LogEvent event("ghost update start");
-  if (auto* halo = exchange()) halo->start_update();
+  for (int i = 0; i < n_blocks(); ++i) {
+    block(i).copy_to_twin();
+    if (auto* halo = block(i).with_halo().exchange()) halo->start_update();
+  }
 }
 
 template <class Number>
 void Vector<Number>::update_ghost_values_finish() const {
   const LogEvent event("ghost update finish");
-  if (auto* halo = exchange()) halo->finish_update();
+  for (int i = 0; i < n_blocks(); ++i)
+    if (auto* halo = block(i).with_halo().exchange()) halo->finish_update();
 }
 
 template <class Number>
@@ -228,13 +322,19 @@ void Vector<Number>::compress() {
 template <class Number>
 void Vector<Number>::compress_start() {
   const LogEvent event("compress start");
-  if (auto* halo = exchange()) halo->start_compress();
+  for (int i = 0; i < n_blocks(); ++i) {
+    block(i).copy_to_twin();
+    if (auto* halo = block(i).with_halo().exchange()) halo->start_compress();
+  }
 }
 
 template <class Number>
 void Vector<Number>::compress_finish() {
   const LogEvent event("compress finish");
-  if (auto* halo = exchange()) halo->finish_compress();
+  for (int i = 0; i < n_blocks(); ++i) {
+    if (auto* halo = block(i).with_halo().exchange()) halo->finish_compress();
+    block(i).copy_from_twin();
+  }
 }
 
 template <class Number>
@@ -245,10 +345,10 @@ void Vector<Number>::require_layout(const IndexMap& expected, const char* what) 
         what));
   if (!index_map_->same_layout(expected))
     throw UsageError(fmt::format(
-        "{} has another layout than expected ({} entries against {}{}). Make it from the index map "
-        "of the object that it is used with.",
-        what, size(), expected.n_global(),
-        size() == expected.n_global() ? ", but numbered or distributed differently" : ""));
+        "{} has another layout than expected ({} entries against {}{}). {}", what, size(),
+        expected.n_global(),
+        size() == expected.n_global() ? ", but numbered or distributed differently" : "",
+        layout_advice(*index_map_, expected)));
 }
 
 template <class Number>

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <deque>
+
 #include "cell_batches.h"
 #include "cold_lines.h"
 #include "dof_map.h"
@@ -22,16 +24,28 @@ class CellDomainBuilder {
       : domain_(domain),
         alike_(LivingDomains<Number>::on(*domain.space->mesh)),
         others_(LivingDomains<Other>::on(*domain.space->mesh)),
-        geometry_(*domain.space->mesh) {}
+        geometry_(*domain.space->mesh),
+        dof_maps_(with_constraints()) {}
 
   void build() {
-    domain_.simplex_table = make_simplex_table(domain_);
-    set_constraints();
-    DofMapBuilder<Number> dof_maps(domain_);
-    set_order(dof_maps);
-    set_batches();
-    set_dof_maps(dof_maps);
-    set_hints();
+    domain_.order = find_own_order();
+    if (!domain_.order) domain_.order = make_order(*domain_.space, {this});
+    fill_colors();
+  }
+
+  /// Builds the domains of all fields of `space`, in one order of the cells.
+  static void build_together(const SpaceArrays& space,
+                             const std::vector<std::shared_ptr<Domain<Number>>>& fields) {
+    std::deque<CellDomainBuilder> builders;
+    std::vector<CellDomainBuilder*> all;
+    all.reserve(fields.size());
+    for (const auto& field : fields) all.push_back(&builders.emplace_back(*field));
+    const auto order = all[0]->make_order(space, all);
+    for (CellDomainBuilder* builder : all) {
+      builder->domain_.order = order;
+      if (builder != all[0]) builder->alike_.insert(builder->alike_.begin(), fields[0]);
+      builder->fill_colors();
+    }
   }
 
  private:
@@ -60,11 +74,19 @@ class CellDomainBuilder {
     });
   }
 
-  void set_constraints() {
+  const Domain<Number>& with_constraints() {
     const LogEvent event("constraints set-up");
     const auto* same = find(alike_, [&](const auto& d) { return d.space == domain_.space; });
     domain_.constraints = same ? same->constraints
                                : std::make_shared<const DeviceConstraints<Number>>(*domain_.space);
+    return domain_;
+  }
+
+  void fill_colors() {
+    domain_.simplex_table = make_simplex_table(domain_);
+    set_batches();
+    set_dof_maps();
+    set_hints();
   }
 
   std::shared_ptr<const std::vector<CellClass>> classes() {
@@ -77,31 +99,47 @@ class CellDomainBuilder {
                    : std::vector<CellClass>(domain_.space->mesh->n_cells, CellClass::curved));
   }
 
-  void set_order(DofMapBuilder<Number>& dof_maps) {
+  /// The order that an earlier domain has made for this space alone, or null.
+  std::shared_ptr<const CellOrder> find_own_order() const {
     const MatrixFreeOptions& options = domain_.options;
     const Concurrency concurrency = concurrency_for<Number>(options);
-    const IndexMap& index_map = *domain_.space->index_map;
-    domain_.order = find_order([&](const auto& d) {
+    return find_order([&](const auto& d) {
       const bool has_same_width = on_gpu || std::is_same_v<decltype(d), const Domain<Number>&>;
-      return d.space == domain_.space && (has_same_width || !concurrency.needs_coloring()) &&
+      return d.space == domain_.space && !d.is_field &&
+             (has_same_width || !concurrency.needs_coloring()) &&
              d.options.use_coloring == options.use_coloring &&
              d.options.classify_cells == options.classify_cells &&
              d.options.overlap_communication == options.overlap_communication;
     });
-    if (domain_.order) return;
+  }
 
+  /// An order for `space`, which has a builder for each field.
+  std::shared_ptr<const CellOrder> make_order(const SpaceArrays& space,
+                                              const std::vector<CellDomainBuilder*>& fields) {
     auto cell_classes = classes();
     const LogEvent event("order cells");
-    const bool overlaps = options.overlap_communication &&
-                          (!index_map.ghost_owners().empty() || !index_map.ghost_holders().empty());
-    CellOrder order = order_cells(
-        *domain_.space, std::move(cell_classes),
-        overlaps ? dof_maps.find_interior_cells() : std::vector<std::uint8_t>(), concurrency);
+    const auto has_neighbors = [](const CellDomainBuilder* field) {
+      const IndexMap& index_map = *field->domain_.space->index_map;
+      return !index_map.ghost_owners().empty() || !index_map.ghost_holders().empty();
+    };
+    std::vector<std::uint8_t> is_interior;
+    if (domain_.options.overlap_communication &&
+        std::any_of(fields.begin(), fields.end(), has_neighbors)) {
+      is_interior.assign(space.mesh->n_cells, 1);
+      for (CellDomainBuilder* field : fields) {
+        const auto in_field = field->dof_maps_.find_interior_cells();
+        for (std::size_t cell = 0; cell < in_field.size(); ++cell)
+          is_interior[cell] &= in_field[cell];
+      }
+    }
+    CellOrder order = order_cells(space, std::move(cell_classes), is_interior,
+                                  concurrency_for<Number>(domain_.options));
+
     // Spaces on one mesh get the same order, unless their constraints tie other cells together.
-    domain_.order = find_order([&](const auto& d) {
+    const auto known = find_order([&](const auto& d) {
       return d.order->classes == order.classes && d.order->colors == order.colors;
     });
-    if (!domain_.order) domain_.order = std::make_shared<const CellOrder>(std::move(order));
+    return known ? known : std::make_shared<const CellOrder>(std::move(order));
   }
 
   void set_batches() {
@@ -155,15 +193,15 @@ class CellDomainBuilder {
     if (is_curved ? missing != 0 : !known) compute_point_geometry(domain_, color, fresh);
   }
 
-  void set_dof_maps(DofMapBuilder<Number>& dof_maps) {
+  void set_dof_maps() {
     const LogEvent event("DoF map");
     const auto* twin = find_twin(alike_);
     const auto* other_twin = find_twin(others_);
     for (std::size_t index = 0; index < domain_.colors.size(); ++index) {
       Color<Number>& color = domain_.colors[index];
-      static_cast<DofMap&>(color) = twin         ? dof_maps.from(twin->colors[index])
-                                    : other_twin ? dof_maps.from(other_twin->colors[index])
-                                                 : dof_maps.of_cells(color);
+      static_cast<DofMap&>(color) = twin         ? dof_maps_.from(twin->colors[index])
+                                    : other_twin ? dof_maps_.from(other_twin->colors[index])
+                                                 : dof_maps_.of_cells(color);
     }
   }
 
@@ -186,7 +224,40 @@ class CellDomainBuilder {
   std::vector<DomainPointer<Number>> alike_;
   std::vector<DomainPointer<Other>> others_;
   CellGeometry geometry_;
+  DofMapBuilder<Number> dof_maps_;
 };
+
+/// A domain with only its space, rule and options. `subject` names what has the given shape.
+template <class Number>
+std::shared_ptr<Domain<Number>> start_domain(const std::shared_ptr<const SpaceArrays>& space,
+                                             FieldShape shape, const CellRule& rule,
+                                             const MatrixFreeOptions& options,
+                                             const std::string& subject) {
+  if (rule.family != space->mesh->family)
+    throw UsageError(
+        space->mesh->cell().is_simplex()
+            ? "The MatrixFree is compiled for quadrilaterals or hexahedra, but its mesh has kept "
+              "its simplices. Use SimplexElement in place of Element."
+            : "The MatrixFree is compiled for simplices, but its mesh has quadrilaterals or "
+              "hexahedra. Use Element, or read a mesh of simplices with Simplices::keep.");
+  const auto [degree, n_components] = shape;
+  if (degree != space->degree)
+    throw UsageError(
+        fmt::format("{} is compiled for degree {}, but its space has "
+                    "degree {}. Make the Element and the FunctionSpace agree.",
+                    subject, degree, space->degree));
+  if (n_components != space->n_components)
+    throw UsageError(
+        fmt::format("{} is compiled for {} components, but its space has "
+                    "{}. Make the Element and the FunctionSpace agree.",
+                    subject, n_components, space->n_components));
+
+  const auto domain = std::make_shared<Domain<Number>>();
+  domain->space = space;
+  domain->rule = rule;
+  domain->options = options;
+  return domain;
+}
 
 }  // namespace
 
@@ -195,33 +266,42 @@ DomainPointer<Number> make_cell_domain(const std::shared_ptr<const SpaceArrays>&
                                        int n_components, const CellRule& rule,
                                        const MatrixFreeOptions& options) {
   const LogEvent event("MatrixFree set-up");
-  if (rule.family != space->mesh->family)
-    throw UsageError(
-        space->mesh->cell().is_simplex()
-            ? "The MatrixFree is compiled for quadrilaterals or hexahedra, but its mesh has kept "
-              "its simplices. Use SimplexElement in place of Element."
-            : "The MatrixFree is compiled for simplices, but its mesh has quadrilaterals or "
-              "hexahedra. Use Element, or read a mesh of simplices with Simplices::keep.");
-  if (degree != space->degree)
-    throw UsageError(
-        fmt::format("The MatrixFree is compiled for degree {}, but its space has "
-                    "degree {}. Make the Element and the FunctionSpace agree.",
-                    degree, space->degree));
-  if (n_components != space->n_components)
-    throw UsageError(
-        fmt::format("The MatrixFree is compiled for {} components, but its space has "
-                    "{}. Make the Element and the FunctionSpace agree.",
-                    n_components, space->n_components));
-
-  const auto domain = std::make_shared<Domain<Number>>();
-  domain->space = space;
-  domain->rule = rule;
-  domain->options = options;
+  const auto domain =
+      start_domain<Number>(space, {degree, n_components}, rule, options, "The MatrixFree");
   mpi::fail_together(domain->communicator(), [&] { CellDomainBuilder<Number>(*domain).build(); });
   LivingDomains<Number>::add(domain);
   return domain;
 }
 
+template <class Number>
+DomainPointer<Number> make_mixed_domain(const std::shared_ptr<const SpaceArrays>& space,
+                                        const std::vector<FieldShape>& shapes, const CellRule& rule,
+                                        const MatrixFreeOptions& options) {
+  const LogEvent event("MatrixFree set-up");
+  if (shapes.size() != space->fields.size())
+    throw UsageError(
+        fmt::format("The MatrixFree is compiled for {} fields, but its space has {}. Make the "
+                    "MixedElement and the MixedSpace agree.",
+                    shapes.size(), space->fields.size()));
+  std::vector<std::shared_ptr<Domain<Number>>> fields;
+  for (std::size_t i = 0; i < shapes.size(); ++i) {
+    fields.push_back(start_domain<Number>(space->fields[i], shapes[i], rule, options,
+                                          fmt::format("Field {} of the MatrixFree", i)));
+    fields[i]->is_field = true;
+    fields[i]->point_set = fields[0]->point_set;
+  }
+  mpi::fail_together(space->index_map->communicator(),
+                     [&] { CellDomainBuilder<Number>::build_together(*space, fields); });
+  for (const auto& field : fields) LivingDomains<Number>::add(field);
+  return join_fields<Number>(space, {fields.begin(), fields.end()});
+}
+
+template DomainPointer<double> make_mixed_domain(const std::shared_ptr<const SpaceArrays>&,
+                                                 const std::vector<FieldShape>&, const CellRule&,
+                                                 const MatrixFreeOptions&);
+template DomainPointer<float> make_mixed_domain(const std::shared_ptr<const SpaceArrays>&,
+                                                const std::vector<FieldShape>&, const CellRule&,
+                                                const MatrixFreeOptions&);
 template DomainPointer<double> make_cell_domain(const std::shared_ptr<const SpaceArrays>&, int, int,
                                                 const CellRule&, const MatrixFreeOptions&);
 template DomainPointer<float> make_cell_domain(const std::shared_ptr<const SpaceArrays>&, int, int,

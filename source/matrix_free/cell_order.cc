@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <numeric>
 
-#include "coloring.h"
-
 namespace sumac::detail {
 namespace {
 
 /// Appends `all` as one color, or as many as it takes to keep concurrent threads apart.
-void append_colors(std::vector<ColorMembers>& colors, ColorMembers all, const SpaceArrays& space,
-                   const CellNodes& nodes, int entity_dim, const Concurrency& concurrency) {
+void append_colors(std::vector<ColorMembers>& colors, ColorMembers all,
+                   const std::vector<NodesInSpace>& fields, int entity_dim,
+                   const Concurrency& concurrency) {
   const auto append = [&](std::vector<LocalIndex> members, std::size_t chunk_size) {
     if (!members.empty())
       colors.push_back({all.phase, all.cell_class, std::move(members), chunk_size});
@@ -24,7 +23,7 @@ void append_colors(std::vector<ColorMembers>& colors, ColorMembers all, const Sp
     return append(std::move(entities), chunk_size);
   }
 
-  const Coloring coloring(space, nodes, entity_dim);
+  const Coloring coloring(fields, entity_dim);
   // Each thread keeps to one region, as a rank would, and only the seams need further colors.
   if (n_threads > 1) {
     const auto regions = coloring.take_separate_parts(entities, n_threads, width);
@@ -58,23 +57,27 @@ CellOrder order_cells(const SpaceArrays& space,
     cells[static_cast<int>(phase)][static_cast<int>((*classes)[cell])].push_back(cell);
   }
 
+  std::vector<NodesInSpace> fields;
+  fields.reserve(space.n_fields());
+  for (int i = 0; i < space.n_fields(); ++i)
+    fields.push_back({&space.field(i), &space.field(i).cell_nodes});
   CellOrder order{std::move(classes), {}};
   for (int phase = 0; phase < n_phases; ++phase)
     for (int cell_class = 0; cell_class < n_classes; ++cell_class)
       append_colors(order.colors,
                     {static_cast<Phase>(phase), static_cast<CellClass>(cell_class),
                      std::move(cells[phase][cell_class]), 0},
-                    space, space.cell_nodes, space.mesh->dim, concurrency);
+                    fields, space.mesh->dim, concurrency);
   return order;
 }
 
-std::vector<ColorMembers> order_faces(const SpaceArrays& space, const CellNodes& nodes,
+std::vector<ColorMembers> order_faces(const std::vector<NodesInSpace>& fields,
                                       const Concurrency& concurrency) {
-  std::vector<LocalIndex> faces(nodes.n_cells());
+  std::vector<LocalIndex> faces(fields[0].nodes->n_cells());
   std::iota(faces.begin(), faces.end(), 0);
   std::vector<ColorMembers> colors;
-  append_colors(colors, {Phase::with_ghosts, CellClass::curved, std::move(faces), 0}, space, nodes,
-                space.mesh->dim - 1, concurrency);
+  append_colors(colors, {Phase::with_ghosts, CellClass::curved, std::move(faces), 0}, fields,
+                fields[0].space->mesh->dim - 1, concurrency);
   return colors;
 }
 

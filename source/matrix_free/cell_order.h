@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "coloring.h"
 #include "sumac/matrix_free/detail/phase.h"
 #include "sumac/mesh/cell_class.h"
 #include "sumac/space/detail/space_arrays.h"
@@ -44,13 +45,13 @@ struct CellOrder {
 };
 
 /// Sorts the cells by phase and class. `is_interior` tells for each cell if it can run while ghost
-/// values travel, and is empty if none should.
+/// values travel, and is empty if none should. The order suits all fields of `space`.
 CellOrder order_cells(const SpaceArrays& space,
                       std::shared_ptr<const std::vector<CellClass>> classes,
                       const std::vector<std::uint8_t>& is_interior, const Concurrency& concurrency);
 
-/// The colors of the faces whose nodes are listed in `nodes`.
-std::vector<ColorMembers> order_faces(const SpaceArrays& space, const CellNodes& nodes,
+/// The colors of some faces, given their nodes in each field.
+std::vector<ColorMembers> order_faces(const std::vector<NodesInSpace>& fields,
                                       const Concurrency& concurrency);
 
 }  // namespace sumac::detail

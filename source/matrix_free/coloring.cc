@@ -4,32 +4,37 @@
 
 namespace sumac::detail {
 
-Coloring::Coloring(const SpaceArrays& space, const CellNodes& nodes, int entity_dim)
-    : space_(space),
-      nodes_(nodes.table()),
-      has_masters_(space.index_map->n_local() / space.n_components) {
-  for (const LocalIndex node : space.constraints.nodes) has_masters_[node] = true;
-  // Without constraints, entities that share a node also share a vertex.
-  const ReferenceCell entity{space.mesh->family, entity_dim};
-  const bool needs_all = !space.constraints.nodes.empty();
-  for (int i = 0; i < (needs_all ? nodes.nodes_per_cell : entity.n_vertices()); ++i)
-    telling_nodes_.push_back(needs_all ? i : entity.vertex_node(space.degree, i));
+Coloring::Coloring(const std::vector<NodesInSpace>& spaces, int entity_dim) {
+  for (const auto& [space, nodes] : spaces) {
+    Field& field = fields_.emplace_back(Field{space, nodes->table(), has_masters_.size(), {}});
+    has_masters_.resize(field.first_node + space->index_map->n_local() / space->n_components);
+    for (const LocalIndex node : space->constraints.nodes)
+      has_masters_[field.first_node + node] = true;
+
+    // Without constraints, entities that share a node also share a vertex.
+    const ReferenceCell entity{space->mesh->family, entity_dim};
+    const bool needs_all = !space->constraints.nodes.empty();
+    for (int i = 0; i < (needs_all ? nodes->nodes_per_cell : entity.n_vertices()); ++i)
+      field.telling_nodes.push_back(needs_all ? i : entity.vertex_node(space->degree, i));
+  }
 }
 
 template <class Visit>
 void Coloring::for_each_node(LocalIndex entity, const Visit& visit) const {
-  const Constraints& constraints = space_.constraints;
-  const std::size_t n_components = space_.n_components;
-  for (const int i : telling_nodes_) {
-    const LocalIndex node = nodes_(entity, i);
-    visit(node);
-    if (!has_masters_[node]) continue;
-    const std::size_t k =
-        std::lower_bound(constraints.nodes.begin(), constraints.nodes.end(), node) -
-        constraints.nodes.begin();
-    for (std::size_t m = constraints.row_starts[k * n_components];
-         m < constraints.row_starts[(k + 1) * n_components]; ++m)
-      visit(constraints.masters[m] / n_components);
+  for (const Field& field : fields_) {
+    const Constraints& constraints = field.space->constraints;
+    const std::size_t n_components = field.space->n_components;
+    for (const int i : field.telling_nodes) {
+      const LocalIndex node = field.nodes(entity, i);
+      visit(field.first_node + node);
+      if (!has_masters_[field.first_node + node]) continue;
+      const std::size_t k =
+          std::lower_bound(constraints.nodes.begin(), constraints.nodes.end(), node) -
+          constraints.nodes.begin();
+      for (std::size_t m = constraints.row_starts[k * n_components];
+           m < constraints.row_starts[(k + 1) * n_components]; ++m)
+        visit(field.first_node + constraints.masters[m] / n_components);
+    }
   }
 }
 

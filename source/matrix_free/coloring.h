@@ -6,14 +6,20 @@
 
 namespace sumac::detail {
 
+/// The local nodes that some cells or faces have in one space.
+struct NodesInSpace {
+  const SpaceArrays* space;
+  const CellNodes* nodes;
+};
+
 /// Groups cells or faces so that those which run at once write to no common node, not even through
 /// the masters of a constraint.
 class Coloring {
  public:
   using Entities = std::vector<LocalIndex>;
 
-  /// `nodes` holds the local nodes of each entity. It and `space` must outlive this object.
-  Coloring(const SpaceArrays& space, const CellNodes& nodes, int entity_dim);
+  /// The entities are the same in all `spaces`, whose arrays must outlive this object.
+  Coloring(const std::vector<NodesInSpace>& spaces, int entity_dim);
 
   /// Cuts `entities` into `n_parts` runs, and takes out as much of each as touches no other.
   /// Returns those parts in a row. All have the same size, which is a multiple of `granule`.
@@ -27,10 +33,16 @@ class Coloring {
   template <class Visit>
   void for_each_node(LocalIndex entity, const Visit& visit) const;
 
-  const SpaceArrays& space_;
-  CellNodeTable nodes_;
-  /// The nodes of an entity that it takes to find its neighbors.
-  std::vector<int> telling_nodes_;
+  struct Field {
+    const SpaceArrays* space;
+    CellNodeTable nodes;
+    /// The nodes of all fields count on from each other.
+    std::size_t first_node;
+    /// The nodes of an entity that it takes to find its neighbors.
+    std::vector<int> telling_nodes;
+  };
+
+  std::vector<Field> fields_;
   std::vector<bool> has_masters_;
 };
 

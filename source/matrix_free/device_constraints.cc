@@ -21,6 +21,12 @@ std::vector<LocalIndex> nonzero_positions(const std::uint8_t* flags, std::size_t
   return positions;
 }
 
+/// Whether a vector's storage is not one run of owned entries, ghosts and scratch.
+template <class Number>
+bool is_composite(const Vector<Number>& vector) {
+  return vector.n_blocks() > 1 || &vector.with_halo() != &vector;
+}
+
 }  // namespace
 
 template <class Number>
@@ -70,9 +76,10 @@ DeviceConstraints<Number>::DeviceConstraints(const SpaceArrays& space)
 
 template <class Number>
 void DeviceConstraints<Number>::fill_scratch(const Vector<Number>& vector) const {
+  for (std::size_t i = 0; i < fields_.size(); ++i) fields_[i]->fill_scratch(vector.block(i));
   const std::size_t n_rows = offsets_.size();
   if (n_rows == 0) return;
-  Number* values = vector.storage().data();
+  Number* values = vector.with_halo().storage().data();
   Number* scratch = values + vector.index_map()->n_local();
   const auto free_masters = free_masters_;
   const auto dirichlet_masters = dirichlet_masters_;
@@ -100,6 +107,8 @@ void DeviceConstraints<Number>::add_scratch_to_masters(Vector<Number>& vector) c
 
 template <class Number>
 void DeviceConstraints<Number>::distribute(Vector<Number>& vector, bool plain) const {
+  if (is_composite(vector))
+    return vector.edit_blocks([&](int i, auto& block) { field(i).distribute(block, plain); });
   vector.update_ghost_values();
   fill_scratch(vector);
   if (!plain) fill_constrained(vector, 0);
@@ -114,6 +123,8 @@ void DeviceConstraints<Number>::distribute(Vector<Number>& vector, bool plain) c
 
 template <class Number>
 void DeviceConstraints<Number>::condense(Vector<Number>& vector) const {
+  if (is_composite(vector))
+    return vector.edit_blocks([&](int i, auto& block) { field(i).condense(block); });
   const IndexMap& index_map = *vector.index_map();
   zero_storage(vector, index_map.n_owned());
   Number* values = vector.storage().data();
@@ -134,6 +145,8 @@ void DeviceConstraints<Number>::condense(Vector<Number>& vector) const {
 template <class Number>
 void DeviceConstraints<Number>::copy_constrained(Vector<Number>& dst,
                                                  const Vector<Number>& src) const {
+  for (std::size_t i = 0; i < fields_.size(); ++i)
+    fields_[i]->copy_constrained(dst.block(i), src.block(i));
   Number* to = dst.storage().data();
   const Number* from = src.storage().data();
   const LocalIndex* dofs = owned_constrained_.data();
@@ -144,6 +157,8 @@ void DeviceConstraints<Number>::copy_constrained(Vector<Number>& dst,
 
 template <class Number>
 void DeviceConstraints<Number>::fill_constrained(Vector<Number>& vector, Number value) const {
+  for (std::size_t i = 0; i < fields_.size(); ++i)
+    fields_[i]->fill_constrained(vector.block(i), value);
   Number* values = vector.storage().data();
   const LocalIndex* dofs = owned_constrained_.data();
   for_each_entry(

@@ -192,11 +192,43 @@ void add_by_tangent(const Domain<Number>& domain, const Color<Number>& color,
     add_factorized_diagonal(domain, tangent, target);
 }
 
-}  // namespace
-
+/// What a coupled term does from one field to the same. It reads zeros in the other fields, and
+/// drops what it adds to those.
 template <class Number>
-void add_diagonal(const Term<Number>& term, Vector<Number>& diagonal) {
-  const LogEvent event("diagonal");
+class DiagonalBlockTerm final : public Term<Number> {
+ public:
+  DiagonalBlockTerm(const Term<Number>& term, int field)
+      : Term<Number>(term.domain().fields[field]),
+        term_(term),
+        field_(field),
+        zeros_(term.domain().space->index_map),
+        dropped_(term.domain().space->index_map) {}
+
+  void run(std::size_t color, BatchRange batches, const Source<Number>& src,
+           const Target<Number>& dst) const override {
+    Source<Number> sources[max_fields];
+    Target<Number> targets[max_fields];
+    for (int i = 0; i < term_.domain().n_fields(); ++i) {
+      const Domain<Number>& other = term_.domain().field(i);
+      const NodeMap map = other.node_map(other.colors[color]);
+      sources[i] = {zeros_.block(i).with_halo().storage().data(), map, false};
+      targets[i] = {dropped_.block(i).with_halo().storage().data(), map};
+    }
+    sources[field_] = src;
+    targets[field_] = dst;
+    term_.run_fields(color, batches, sources, targets);
+  }
+
+ private:
+  const Term<Number>& term_;
+  int field_;
+  Vector<Number> zeros_;
+  Vector<Number> dropped_;
+};
+
+/// For a term on one field, and a vector of that field `with_halo`.
+template <class Number>
+void add_field_diagonal(const Term<Number>& term, Vector<Number>& diagonal) {
   const Domain<Number>& domain = term.domain();
   std::optional<LocalVectors<Number>> local;
 
@@ -217,6 +249,19 @@ void add_diagonal(const Term<Number>& term, Vector<Number>& diagonal) {
       });
     }
   }
+}
+
+}  // namespace
+
+template <class Number>
+void add_diagonal(const Term<Number>& term, Vector<Number>& diagonal) {
+  const LogEvent event("diagonal");
+  diagonal.edit_blocks([&](int field, Vector<Number>& block) {
+    if (term.domain().n_fields() > 1)
+      add_field_diagonal(DiagonalBlockTerm<Number>(term, field), block);
+    else if (field == term.first_field())
+      add_field_diagonal(term, block);
+  });
 }
 
 template void add_diagonal(const Term<double>&, Vector<double>&);

@@ -1,3 +1,5 @@
+#include <deque>
+
 #include "cell_batches.h"
 #include "cold_lines.h"
 #include "dof_map.h"
@@ -30,40 +32,92 @@ PackView<Number> upload_face_packs(const char* label, const std::vector<double>&
 }
 
 template <class Number>
-void add_face_colors(Domain<Number>& domain, const std::vector<LocalIndex>& positions) {
-  const SpaceArrays& space = *domain.space;
-  const MeshArrays& mesh = *space.mesh;
-  domain.simplex_table = make_simplex_table(domain);
+using DomainInMaking = std::shared_ptr<Domain<Number>>;
+
+/// Makes `domain` one of faces of `cells`, and leaves its arrays as they are.
+template <class Number>
+DomainInMaking<Number> as_faces_of(const Domain<Number>& cells, Domain<Number> domain = {}) {
+  domain.space = cells.space;
+  domain.constraints = cells.constraints;
+  domain.rule = cells.rule;
+  domain.options = cells.options;
+  domain.options.update_flags = update_everything;
+  domain.kind = EntityKind::boundary_face;
+  domain.point_set = std::make_shared<char>();
+  return std::make_shared<Domain<Number>>(std::move(domain));
+}
+
+template <class Number>
+CellNodes nodes_of_faces(const Domain<Number>& domain, const std::vector<LocalIndex>& positions) {
   CellNodes nodes;
   nodes.nodes_per_cell = nodes.entries_per_cell = domain.n_nodes();
   for (const LocalIndex position : positions)
-    for_each_node(space, mesh.boundary_faces[position],
+    for_each_node(*domain.space, domain.space->mesh->boundary_faces[position],
                   [&](LocalIndex node) { nodes.entries.push_back(node); });
+  return nodes;
+}
 
-  const DofMapBuilder<Number> dof_maps(domain);
-  for (const ColorMembers& members :
-       order_faces(space, nodes, concurrency_for<Number>(domain.options))) {
-    std::vector<BoundaryFace> faces;
-    std::vector<LocalIndex> cells;
-    for (const LocalIndex member : members.entities) {
-      domain.face_positions.push_back(positions[member]);
-      cells.push_back(faces.emplace_back(mesh.boundary_faces[positions[member]]).cell);
-    }
-    const FaceGeometry geometry = face_geometry(mesh, faces, domain.rule);
-    domain.face_points.insert(domain.face_points.end(), geometry.points.begin(),
-                              geometry.points.end());
-
-    CellBatches<Number> batches = next_batches(domain, members, cells);
-    const int n_points = domain.n_points();
-    batches.q_points =
-        upload_face_packs<Number>("face_points", geometry.points, n_points, mesh.dim);
-    batches.normals =
-        upload_face_packs<Number>("face_normals", geometry.normals, n_points, mesh.dim);
-    batches.JxW = upload_face_packs<Number>("face_JxW", geometry.JxW, n_points, 1);
-    domain.colors.push_back(
-        make_color(domain, batches, dof_maps.of_faces(nodes, members.entities)));
+/// The batches of the color that comes next in `domain`, which also gets their positions and
+/// points.
+template <class Number>
+CellBatches<Number> next_faces(Domain<Number>& domain, const ColorMembers& members,
+                               const std::vector<LocalIndex>& positions) {
+  const MeshArrays& mesh = *domain.space->mesh;
+  std::vector<BoundaryFace> faces;
+  std::vector<LocalIndex> cells;
+  for (const LocalIndex member : members.entities) {
+    domain.face_positions.push_back(positions[member]);
+    cells.push_back(faces.emplace_back(mesh.boundary_faces[positions[member]]).cell);
   }
-  add_cold_lines(domain);
+  const FaceGeometry geometry = face_geometry(mesh, faces, domain.rule);
+  domain.face_points.insert(domain.face_points.end(), geometry.points.begin(),
+                            geometry.points.end());
+
+  CellBatches<Number> batches = next_batches(domain, members, cells);
+  const int n_points = domain.n_points();
+  batches.q_points = upload_face_packs<Number>("face_points", geometry.points, n_points, mesh.dim);
+  batches.normals = upload_face_packs<Number>("face_normals", geometry.normals, n_points, mesh.dim);
+  batches.JxW = upload_face_packs<Number>("face_JxW", geometry.JxW, n_points, 1);
+  return batches;
+}
+
+/// Gives the domains of some fields the same colors, with one geometry.
+template <class Number>
+void add_face_colors(const std::vector<DomainInMaking<Number>>& fields,
+                     const std::vector<LocalIndex>& positions) {
+  if (positions.empty()) return;
+  std::deque<CellNodes> nodes;
+  std::deque<DofMapBuilder<Number>> dof_maps;
+  std::vector<NodesInSpace> spaces;
+  for (const auto& field : fields) {
+    field->simplex_table = make_simplex_table(*field);
+    dof_maps.emplace_back(*field);
+    spaces.push_back({field->space.get(), &nodes.emplace_back(nodes_of_faces(*field, positions))});
+  }
+  for (const ColorMembers& members :
+       order_faces(spaces, concurrency_for<Number>(fields[0]->options))) {
+    const CellBatches<Number> batches = next_faces(*fields[0], members, positions);
+    for (std::size_t i = 0; i < fields.size(); ++i)
+      fields[i]->colors.push_back(
+          make_color(*fields[i], batches, dof_maps[i].of_faces(nodes[i], members.entities)));
+  }
+  for (const auto& field : fields) {
+    field->face_positions = fields[0]->face_positions;
+    field->face_points = fields[0]->face_points;
+    add_cold_lines(*field);
+  }
+}
+
+template <class Number>
+DomainPointer<Number> make_mixed_faces(const Domain<Number>& cells,
+                                       const std::vector<LocalIndex>& faces) {
+  std::vector<DomainInMaking<Number>> fields;
+  for (const auto& field : cells.fields) {
+    fields.push_back(as_faces_of(*field));
+    fields.back()->point_set = fields[0]->point_set;
+  }
+  add_face_colors(fields, faces);
+  return join_fields<Number>(cells.space, {fields.begin(), fields.end()});
 }
 
 template <class Number>
@@ -95,15 +149,10 @@ template <class Number>
 DomainPointer<Number> make_face_domain(const Domain<Number>& cells,
                                        const std::vector<LocalIndex>& faces) {
   const LogEvent event("Boundary set-up");
+  if (cells.n_fields() > 1) return make_mixed_faces(cells, faces);
   const auto twin = find_twin(cells, faces);
-  const auto domain = std::make_shared<Domain<Number>>(twin ? *twin : Domain<Number>());
-  domain->space = cells.space;
-  domain->constraints = cells.constraints;
-  domain->rule = cells.rule;
-  domain->options = cells.options;
-  domain->options.update_flags = update_everything;
-  domain->kind = EntityKind::boundary_face;
-  if (!twin && !faces.empty()) add_face_colors(*domain, faces);
+  const auto domain = as_faces_of(cells, twin ? *twin : Domain<Number>());
+  if (!twin) add_face_colors<Number>({domain}, faces);
   LivingFaces<Number>::add(domain);
   return domain;
 }

@@ -201,7 +201,7 @@ void PointData<Number>::copy_from_host(const std::vector<Number>& numbers) {
 
 template <class Number>
 void PointData<Number>::require_domain(const detail::Domain<Number>& expected) const {
-  if (domain_.get() != &expected)
+  if (domain_->point_set != expected.point_set)
     throw UsageError(
         "This PointData belongs to another MatrixFree or Boundary, whose points are "
         "in another order. Make it with the one that runs the loop.");

@@ -54,7 +54,7 @@ void TransientMass::add_to_all_rows(Vector<double>& r, const Vector<double>& rat
   Vector<double> product(r.index_map());
   apply_to_all_rows(matrix().terms(), product, rate);
   r.add(1, product);
-  if (!has_constraints(*matrix().terms().front()->domain().space)) return;
+  if (!has_constraints(*matrix().terms().front()->system().space)) return;
   // The offsets of constraints are no part of a rate.
   apply_to_all_rows(matrix().terms(), product, Vector<double>(r.index_map()));
   r.add(-1, product);

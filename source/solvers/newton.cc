@@ -294,8 +294,10 @@ class NewtonSolve {
 }  // namespace
 
 bool detail::has_dependent_nodes(const Vector<double>& u) {
-  const IndexMap& map = *u.index_map();
-  return mpi::max(map.communicator(), map.n_stored() - map.n_local()) > 0;
+  std::size_t n_scratch = 0;
+  for (int i = 0; i < u.n_blocks(); ++i)
+    n_scratch += u.block(i).index_map()->n_stored() - u.block(i).index_map()->n_local();
+  return mpi::max(u.index_map()->communicator(), n_scratch) > 0;
 }
 
 NewtonResult Newton::iterate(const detail::NewtonCallbacks& problem, Vector<double>& u) {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -31,6 +32,16 @@ class IndexMap {
   /// Collective. `ghosts` holds global indices in ascending order. `comm` must outlive the map.
   IndexMap(MPI_Comm comm, std::size_t n_owned, std::vector<GlobalIndex> ghosts = {})
       : IndexMap(comm, n_owned, std::move(ghosts), 0) {}
+
+  /// Collective. The layout of a vector that consists of others; see `Vector::block`. Each rank
+  /// owns its entries of all `blocks`, and only those have ghosts.
+  explicit IndexMap(const std::vector<std::shared_ptr<const IndexMap>>& blocks);
+
+  /// Empty unless the map was made of blocks.
+  const std::vector<std::shared_ptr<const IndexMap>>& blocks() const { return blocks_; }
+
+  /// Where a block starts among this rank's owned entries. Blocks need not lie in their order.
+  std::size_t block_start(std::size_t block) const { return block_starts_.at(block); }
 
   MPI_Comm communicator() const { return comm_; }
   GlobalIndex n_global() const { return n_global_; }
@@ -77,6 +88,8 @@ class IndexMap {
   std::vector<Neighbor> ghost_owners_;
   std::vector<Neighbor> ghost_holders_;
   std::vector<LocalIndex> shared_entries_;
+  std::vector<std::shared_ptr<const IndexMap>> blocks_;
+  std::vector<std::size_t> block_starts_;
 };
 
 }  // namespace sumac

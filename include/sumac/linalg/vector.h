@@ -37,6 +37,16 @@ class Vector {
   void swap(Vector& other) noexcept;
 
   const std::shared_ptr<const IndexMap>& index_map() const { return index_map_; }
+  /// That of the index map, or one if it has no blocks.
+  int n_blocks() const { return blocks_.empty() ? 1 : static_cast<int>(blocks_.size()); }
+
+  /// The part that belongs to one field of a `MixedSpace`, as a vector of that field's space. It
+  /// shares its entries with this one, and keeps its layout: assigning to it, or swapping it, moves
+  /// entries, and ends the program if the layouts differ. A vector without blocks is its block 0.
+  Vector& block(int i) &;
+  const Vector& block(int i) const&;
+  void block(int i) const&& = delete;
+
   /// The number of entries on all ranks.
   GlobalIndex size() const;
 
@@ -78,20 +88,50 @@ class Vector {
   void compress_finish();
 
   /// \cond INTERNAL
-  /// The owned entries, followed by the ghosts and the scratch.
+  /// The owned entries, followed by the ghosts and the scratch, except in a block that has no room
+  /// for those.
   View storage() const { return storage_; }
+
+  /// This vector or, for a block without that room, a twin that has it. Updating the ghosts brings
+  /// the whole twin up to date.
+  Vector& with_halo() const;
+
+  /// Calls `edit(i, vector)` with each block or its twin, and keeps the changes.
+  template <class Edit>
+  void edit_blocks(const Edit& edit) {
+    for (int i = 0; i < n_blocks(); ++i) {
+      block(i).copy_to_twin();
+      edit(i, block(i).with_halo());
+      block(i).copy_from_twin();
+    }
+  }
+
+  /// These do nothing if there is no twin.
+  void copy_to_twin() const;
+  void copy_from_twin();
+
+  bool is_block() const { return is_block_; }
+
+  /// Whether `other` is this vector, or one of its blocks.
+  bool contains(const Vector& other) const;
   /// Throws a UsageError that names `what` unless this vector has the layout of `expected`.
   void require_layout(const IndexMap& expected, const char* what) const;
   /// \endcond
 
  private:
   const IndexMap& layout() const;
+  bool needs_twin() const { return is_block_ && storage_.size() < index_map_->n_stored(); }
+  void swap_storage(Vector& other) noexcept;
   /// Null on a rank without neighbours.
   detail::GhostExchange<Number>* exchange() const;
 
   std::shared_ptr<const IndexMap> index_map_;
   detail::DeviceArray<Number> storage_;
   mutable std::unique_ptr<detail::GhostExchange<Number>> exchange_;
+
+  std::vector<Vector> blocks_;
+  bool is_block_ = false;
+  mutable std::unique_ptr<Vector> twin_;
 };
 
 }  // namespace sumac

@@ -19,6 +19,8 @@ struct AnyElement {
   /// \cond INTERNAL
   template <class Other>
   using WithNumber = AnyElement<dim, n_components, Other>;
+  template <class Other>
+  using WithPointsOf = AnyElement;
   /// \endcond
 
   static_assert(dim == 2 || dim == 3, "sumac: the dimension must be 2 or 3");

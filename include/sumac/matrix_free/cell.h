@@ -18,6 +18,10 @@ struct QPoint {
   int n_lanes;
 };
 
+/// The most components that a team takes to the points at once.
+template <class Element>
+inline constexpr int components_of_team = Element::n_components;
+
 /// The threads for the points of an element's cells or faces.
 template <class Element, int entity_dim, CellFamily = Element::family>
 struct TeamOf {
@@ -27,7 +31,7 @@ struct TeamOf {
 template <class Element, int entity_dim>
 struct TeamOf<Element, entity_dim, CellFamily::simplex> {
   using type = SimplexTeam<Simd<typename Element::Number>, entity_dim,
-                           n_points_in<Element>(entity_dim), Element::n_components>;
+                           n_points_in<Element>(entity_dim), components_of_team<Element>>;
 };
 
 }  // namespace detail
@@ -55,6 +59,8 @@ class BatchBase {
   /// \cond INTERNAL
   // The rest serves the evaluators.
   using Team = Team_;
+  /// That of `data`. On a mixed space it is the first field's.
+  using DataElement = Element_;
 
   SUMAC_FUNCTION BatchBase(const Data<Element>& data, const Team& team, std::size_t batch,
                            int n_lanes, detail::OwnScratch<Value> own_scratch = {})

@@ -148,6 +148,8 @@ struct Color : CellBatches<Number>, DofMap {
   detail::DeviceArray<Number> simplex_table = {};
   /// The quadrature points along an axis of the reference cell. Only multilinear cells have them.
   detail::DeviceArray<Number> line_points = {};
+  /// On a mixed space, this color for each field. The array lies on the host.
+  const Color* fields = nullptr;
   /// \endcond
 };
 

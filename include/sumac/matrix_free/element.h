@@ -36,13 +36,16 @@ struct Element {
   /// With the default quadrature of that degree.
   template <int other>
   using WithDegree = Element<dim, other, n_components, other + 1, Number>;
+  template <class Other>
+  using WithPointsOf =
+      Element<dim, degree, n_components, Other::n_points_1d, Number, Other::quadrature>;
   /// \endcond
 
   static_assert(dim == 2 || dim == 3, "sumac: the dimension must be 2 or 3");
   static_assert(degree >= 1 && degree <= 8, "sumac: the degree must be from 1 to 8");
   static_assert(n_components >= 1, "sumac: a field needs at least one component");
-  static_assert(n_points_1d >= n_nodes_1d && n_points_1d <= 2 * n_nodes_1d,
-                "sumac: use from degree + 1 to 2 * (degree + 1) points per direction");
+  static_assert(n_points_1d >= n_nodes_1d && n_points_1d <= 18,
+                "sumac: use from degree + 1 to 18 points per direction");
   static_assert(std::is_same_v<Number, double> || std::is_same_v<Number, float>,
                 "sumac: the number type must be double or float");
 };
@@ -76,6 +79,8 @@ struct SimplexElement {
   using WithNumber = SimplexElement<dim, degree, n_components, exactness, Other>;
   template <int other>
   using WithDegree = SimplexElement<dim, other, n_components, 2 * other, Number>;
+  template <class Other>
+  using WithPointsOf = SimplexElement<dim, degree, n_components, Other::exactness, Number>;
   /// \endcond
 };
 

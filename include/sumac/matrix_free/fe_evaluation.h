@@ -1,8 +1,8 @@
 #pragma once
 
-#include "sumac/matrix_free/cell.h"
 #include "sumac/matrix_free/detail/call_order.h"
 #include "sumac/matrix_free/detail/evaluator.h"
+#include "sumac/matrix_free/mixed_cell.h"
 
 namespace sumac {
 
@@ -34,6 +34,9 @@ SUMAC_FUNCTION auto& component([[maybe_unused]] int c, T& all) {
 /// What `FEEvaluation` and `FEFaceEvaluation` share. Only its members are for users.
 template <class Batch, bool has_gradients>
 class FEEvaluationBase {
+  static_assert(!detail::is_mixed<typename Batch::Element>,
+                "sumac: an evaluator takes one field, as in FEEvaluation u(field_of<0>(cell))");
+
  protected:
   using Number = typename Batch::Element::Number;
   static constexpr int n_components = Batch::n_components;
@@ -76,6 +79,24 @@ class FEEvaluationBase {
     order_.require(detail::CallOrder::integrals);
     field_.scatter_add(dst);
   }
+
+  /// \cond INTERNAL
+  // In a coupled kernel, each evaluator picks its own field of a vector.
+  template <int n>
+  SUMAC_FUNCTION void read_dof_values(const detail::Sources<Number, n>& src) {
+    read(src[Batch::Element::field], false);
+  }
+
+  template <int n>
+  SUMAC_FUNCTION void read_dof_values_plain(const detail::Sources<Number, n>& src) {
+    read(src[Batch::Element::field], true);
+  }
+
+  template <int n>
+  SUMAC_FUNCTION void distribute_local_to_global(const detail::Targets<Number, n>& dst) const {
+    distribute_local_to_global(dst[Batch::Element::field]);
+  }
+  /// \endcond
 
  protected:
   /// \cond INTERNAL

@@ -2,26 +2,58 @@
 
 #include "sumac/matrix_free/domain_base.h"
 #include "sumac/matrix_free/fe_evaluation.h"
-#include "sumac/space/function_space.h"
+#include "sumac/space/mixed_space.h"
 
 namespace sumac {
+
+namespace detail {
+
+template <class Element>
+using SpaceOf =
+    std::conditional_t<is_mixed<Element>, MixedSpace<Element::dim>, FunctionSpace<Element::dim>>;
+
+template <class Mixed, int... i>
+std::vector<FieldShape> field_shapes(std::integer_sequence<int, i...> /*fields*/) {
+  return {{Mixed::template Field<i>::degree, Mixed::template Field<i>::n_components}...};
+}
+
+/// Throws unless sumac::elements has kernels for these two fields, and returns their shapes.
+std::vector<FieldShape> built_field_shapes(const SpaceArrays& space);
+
+}  // namespace detail
 
 /// The cells of a function space, sorted into colors, with their geometry and indices on the
 /// device. It never changes, so it stays valid when the mesh is refined, and it is cheap to copy.
 /// To start afresh, assign a new one.
+///
+/// With a `MixedElement` it takes a `MixedSpace`, whose fields then share points and geometry.
 template <class Element_>
 class MatrixFree : public DomainBase<Cell<Element_>> {
  public:
   using Element = Element_;
   using Number = typename Element::Number;
+  using Space = detail::SpaceOf<Element>;
   static constexpr int dim = Element::dim;
 
   /// Collective.
-  explicit MatrixFree(const FunctionSpace<dim>& space, const MatrixFreeOptions& options = {})
+  explicit MatrixFree(const Space& space, const MatrixFreeOptions& options = {})
       : DomainBase<Cell<Element>>(cells_of(space, options)), space_(space) {}
 
-  const FunctionSpace<dim>& space() const { return space_; }
+  const Space& space() const { return space_; }
   const MatrixFreeOptions& options() const { return this->domain()->options; }
+
+  /// The `MatrixFree` of one field of a `MixedElement`, as for its `Multigrid`. It copies no array,
+  /// and all fields take each other's `PointData`.
+  template <int i>
+  auto field() const {
+    static_assert(detail::is_mixed<Element> && i >= 0 && i < detail::n_fields_of<Element>,
+                  "sumac: field<i> needs a MixedElement that has a field i");
+    static_assert(i == 0 || !detail::is_any_element<Element>,
+                  "sumac: on AnyElements, only field 0 has kernels of its own. Make a MatrixFree "
+                  "from the other field's space, or name the degrees.");
+    return MatrixFree<typename Element::template Field<i>>(this->domain()->fields[i],
+                                                           space_.field(i));
+  }
 
   /// A vector of zeros with the space's layout.
   Vector<Number> create_vector() const { return Vector<Number>(space_.index_map()); }
@@ -52,6 +84,7 @@ class MatrixFree : public DomainBase<Cell<Element_>> {
   std::size_t n_colors() const { return this->domain()->colors.size(); }
 
   Data<Element> get_data(std::size_t color) const {
+    static_assert(!detail::is_mixed<Element>, "sumac: get the data of a field<i>()");
     if (color >= n_colors())
       throw UsageError("There is no color " + std::to_string(color) + "; this rank has " +
                        std::to_string(n_colors()) + ".");
@@ -62,21 +95,35 @@ class MatrixFree : public DomainBase<Cell<Element_>> {
   std::size_t bytes() const { return this->domain()->bytes(); }
 
  private:
-  static detail::DomainPointer<Number> cells_of(const FunctionSpace<dim>& space,
+  template <class>
+  friend class MatrixFree;
+
+  MatrixFree(detail::DomainPointer<Number> cells, Space space)
+      : DomainBase<Cell<Element>>(std::move(cells)), space_(std::move(space)) {}
+
+  static detail::DomainPointer<Number> cells_of(const Space& space,
                                                 const MatrixFreeOptions& options) {
     const auto& arrays = space.arrays();
     if constexpr (detail::is_any_element<Element>) {
-      detail::require_built_degree(space.degree());
-      return detail::make_cell_domain<Number>(
-          arrays, space.degree(), Element::n_components,
-          detail::CellRule::for_degree(arrays->mesh->family, space.degree()), options);
+      detail::require_built_degree(arrays->degree);
+      const auto rule = detail::CellRule::for_degree(arrays->mesh->family, arrays->degree);
+      if constexpr (detail::is_mixed<Element>)
+        return detail::make_mixed_domain<Number>(arrays, detail::built_field_shapes(*arrays), rule,
+                                                 options);
+      else
+        return detail::make_cell_domain<Number>(arrays, arrays->degree, Element::n_components, rule,
+                                                options);
+    } else if constexpr (detail::is_mixed<Element>) {
+      return detail::make_mixed_domain<Number>(
+          arrays, detail::field_shapes<Element>(detail::FieldIndices<Element>()),
+          detail::rule_of<typename Element::template Field<0>>(), options);
     } else {
       return detail::make_cell_domain<Number>(arrays, Element::degree, Element::n_components,
                                               detail::rule_of<Element>(), options);
     }
   }
 
-  FunctionSpace<dim> space_;
+  Space space_;
 };
 
 /// Some boundary faces of a `MatrixFree`, with their points, normals and JxW on the device.

@@ -42,10 +42,7 @@ class Multigrid {
   template <class Element, class... Forms>
   Multigrid(const MultigridOptions& options, const MatrixFree<Element>& matrix_free,
             const Forms&... forms)
-      : Multigrid(detail::make_hierarchy<Element::dim>(
-            options, matrix_free.space(), matrix_free.domain(),
-            detail::LevelFactory<Element::dim>::of(detail::FormsOnLevels<Element, Forms...>{
-                matrix_free.options(), std::tuple<Forms...>(forms...)}))) {
+      : Multigrid(detail::hierarchy_of(options, matrix_free, forms...)) {
     static_assert(std::is_same_v<typename Element::Number, double>,
                   "sumac: Multigrid takes a MatrixFree in double, and makes its own in float");
   }

@@ -28,6 +28,12 @@ struct Form {
   static constexpr unsigned cell_geometry(int /*n_components*/) { return update_everything; }
 };
 
+template <class Element>
+constexpr void require_one_field() {
+  static_assert(!is_mixed<Element>,
+                "sumac: this term acts on one field, so on a MixedElement write on_field<i>(term)");
+}
+
 /// Whether a term is pointwise physics, which need not be linear.
 template <class Term>
 inline constexpr bool is_physics = false;

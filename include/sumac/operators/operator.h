@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sumac/operators/form.h"
+#include "sumac/operators/on_field.h"
 
 namespace sumac {
 

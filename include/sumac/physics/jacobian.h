@@ -13,6 +13,10 @@ auto jacobian(const Term& term, [[maybe_unused]] const Vector<Number>& u,
               [[maybe_unused]] Parameter time = {}) {
   if constexpr (detail::is_list<Term>)
     return detail::map_list(term, [&](const auto& one) { return jacobian(one, u, time); });
+  else if constexpr (detail::is_on_field<Term>)
+    return on_field<Term::field>(jacobian(term.term, u.block(Term::field), time));
+  else if constexpr (detail::has_own_forms<Term>)
+    return term.jacobian_form(&u, time);
   else if constexpr (detail::is_physics<Term>)
     return detail::JacobianForm<Term, Number>{{}, term, &u, time};
   else
@@ -24,6 +28,10 @@ template <class Term>
 auto jacobian(const Term& term, [[maybe_unused]] Parameter time = {}) {
   if constexpr (detail::is_list<Term>)
     return detail::map_list(term, [&](const auto& one) { return jacobian(one, time); });
+  else if constexpr (detail::is_on_field<Term>)
+    return on_field<Term::field>(jacobian(term.term, time));
+  else if constexpr (detail::has_own_forms<Term>)
+    return term.jacobian_form(nullptr, time);
   else if constexpr (detail::is_physics<Term>)
     return detail::JacobianForm<Term, void>{{}, term, nullptr, time};
   else

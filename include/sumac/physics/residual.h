@@ -37,7 +37,7 @@ class Residual {
   const std::shared_ptr<const IndexMap>& index_map() const { return sum_.index_map(); }
 
   /// \cond INTERNAL
-  const detail::SpaceArrays& space_arrays() const { return *sum_.terms().front()->domain().space; }
+  const detail::SpaceArrays& space_arrays() const { return *sum_.terms().front()->system().space; }
   /// \endcond
 
  private:

@@ -22,9 +22,16 @@ class DeviceConstraints {
  public:
   explicit DeviceConstraints(const SpaceArrays& space);
 
+  /// For a mixed space. Each call on a vector then goes to its blocks.
+  explicit DeviceConstraints(std::vector<std::shared_ptr<const DeviceConstraints>> fields)
+      : fields_(std::move(fields)) {}
+
+  const DeviceConstraints& field(int i) const { return fields_.empty() ? *this : *fields_[i]; }
+
   /// Fills both halves of the scratch; see `NodeMap`. The ghosts must be up to date.
   void fill_scratch(const Vector<Number>& vector) const;
-  /// Adds the first half of the scratch to the masters that are free, ghosts included.
+  /// Adds the first half of the scratch to the masters that are free, ghosts included. It takes the
+  /// vector of one field, `with_halo`.
   void add_scratch_to_masters(Vector<Number>& vector) const;
 
   /// Sets the hanging and periodic entries from their masters. Unless `plain`, it takes Dirichlet
@@ -42,7 +49,8 @@ class DeviceConstraints {
   std::size_t bytes() const;
 
  private:
-  int n_components_;
+  std::vector<std::shared_ptr<const DeviceConstraints>> fields_;
+  int n_components_ = 0;
   DeviceArray<LocalIndex> scratch_nodes_;
   DeviceArray<std::uint8_t> is_dirichlet_;
   DeviceArray<LocalIndex> owned_constrained_;

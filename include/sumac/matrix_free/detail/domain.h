@@ -44,6 +44,19 @@ struct Domain {
   /// For faces, in the same order, their positions in `MeshArrays::boundary_faces`.
   std::vector<LocalIndex> face_positions;
 
+  /// On a mixed space, a domain for each field, all with these colors and this geometry. The DoF
+  /// maps in `colors` are then those of field 0.
+  std::vector<std::shared_ptr<const Domain>> fields;
+  /// What `Color::fields` points into.
+  std::vector<Color<Number>> field_colors;
+  /// Whether this is one of such `fields`. Its colors then keep apart the nodes of the others too.
+  bool is_field = false;
+  /// Domains with the same pointer take each other's point data.
+  std::shared_ptr<const void> point_set = std::make_shared<char>();
+
+  int n_fields() const { return space->n_fields(); }
+  const Domain& field(int i) const { return fields.empty() ? *this : *fields[i]; }
+
   MPI_Comm communicator() const { return space->index_map->communicator(); }
   int entity_dim() const { return detail::entity_dim(kind, space->mesh->dim); }
   int n_nodes() const {
@@ -80,6 +93,20 @@ template <class Number>
 DomainPointer<Number> make_cell_domain(const std::shared_ptr<const SpaceArrays>& space, int degree,
                                        int n_components, const CellRule& rule,
                                        const MatrixFreeOptions& options);
+
+/// The degree and the number of components that a field is compiled for.
+using FieldShape = std::pair<int, int>;
+
+/// The same for a mixed space.
+template <class Number>
+DomainPointer<Number> make_mixed_domain(const std::shared_ptr<const SpaceArrays>& space,
+                                        const std::vector<FieldShape>& shapes, const CellRule& rule,
+                                        const MatrixFreeOptions& options);
+
+/// The domain of a mixed space from those of its fields, which have the same colors.
+template <class Number>
+DomainPointer<Number> join_fields(const std::shared_ptr<const SpaceArrays>& space,
+                                  const std::vector<DomainPointer<Number>>& fields);
 
 template <class Number>
 DomainPointer<Number> make_boundary_domain(const Domain<Number>& cells,

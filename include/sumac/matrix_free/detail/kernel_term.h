@@ -9,11 +9,6 @@
 
 namespace sumac::detail {
 
-template <std::size_t i, class T>
-struct Member {
-  T value;
-};
-
 template <class Handle>
 SUMAC_FUNCTION void begin_batch(const Handle& /*handle*/, std::size_t /*batch*/) {}
 
@@ -21,6 +16,11 @@ template <class Number>
 SUMAC_FUNCTION void begin_batch([[maybe_unused]] const Target<Number>& dst,
                                 [[maybe_unused]] std::size_t batch) {
   if constexpr (!on_gpu) dst.fresh.zero(batch, dst.values);
+}
+
+template <class Number, int n_fields>
+SUMAC_FUNCTION void begin_batch(const Targets<Number, n_fields>& dst, std::size_t batch) {
+  for (int i = 0; i < n_fields; ++i) begin_batch(dst[i], batch);
 }
 
 /// A kernel with its handles. A std::tuple would not work on a GPU.
@@ -81,9 +81,9 @@ void prepare_argument(const Domain<Number>& domain, const PointData<Number>& dat
 }
 
 template <class Batch, class Number>
-Source<Number> handle_of(const Domain<Number>& domain, const Color<Number>& color,
-                         const Vector<Number>* vector) {
-  return {vector->storage().data(), domain.node_map(color), false};
+SourceOn<Batch> handle_of(const Domain<Number>& domain, const Color<Number>& color,
+                          const Vector<Number>* vector) {
+  return source_handle<typename Batch::Element>(domain, color, vector, /*plain=*/false);
 }
 
 template <class Batch, class Number>
@@ -94,19 +94,19 @@ auto handle_of(const Domain<Number>& /*domain*/, const Color<Number>& color,
 
 /// A user's kernel as a term. `Kept` are the results of `keep`.
 template <class Batch, class Kernel, class... Kept>
-class KernelTerm final : public Term<typename Batch::Element::Number> {
+class KernelTerm final : public TermOn<Batch> {
   using Number = typename Batch::Element::Number;
 
  public:
   KernelTerm(DomainPointer<Number> domain, const Kernel& kernel, Kept... arguments)
-      : Term<Number>(std::move(domain)), kernel_(kernel), arguments_(std::move(arguments)...) {}
+      : TermOn<Batch>(std::move(domain)), kernel_(kernel), arguments_(std::move(arguments)...) {}
 
   void prepare(const Vector<Number>* dst) const override {
     prepare(dst, std::index_sequence_for<Kept...>());
   }
 
-  void run(std::size_t color, BatchRange batches, const Source<Number>& src,
-           const Target<Number>& dst) const override {
+  void run(std::size_t color, BatchRange batches, const SourceOn<Batch>& src,
+           const TargetOn<Batch>& dst) const override {
     run(this->domain().colors[color], batches, src, dst, std::index_sequence_for<Kept...>());
   }
 
@@ -117,8 +117,8 @@ class KernelTerm final : public Term<typename Batch::Element::Number> {
   }
 
   template <std::size_t... i>
-  void run(const Color<Number>& color, BatchRange batches, const Source<Number>& src,
-           const Target<Number>& dst, std::index_sequence<i...>) const {
+  void run(const Color<Number>& color, BatchRange batches, const SourceOn<Batch>& src,
+           const TargetOn<Batch>& dst, std::index_sequence<i...>) const {
     launch_kernel<Batch>(color, batches, kernel_, src, dst,
                          handle_of<Batch>(this->domain(), color, std::get<i>(arguments_))...);
   }

@@ -5,6 +5,7 @@
 #include "sumac/matrix_free/detail/domain.h"
 #include "sumac/matrix_free/detail/launch.h"
 #include "sumac/matrix_free/detail/stored_tangent.h"
+#include "sumac/matrix_free/mixed_element.h"
 
 namespace sumac::detail {
 
@@ -17,12 +18,29 @@ class Term {
 
   const Domain<Number>& domain() const { return *domain_; }
 
+  /// A domain with all fields of the operator that the term is part of. The term acts on those from
+  /// `first_field()` on, as far as its own domain has any.
+  const Domain<Number>& system() const { return system_ ? *system_ : *domain_; }
+  int first_field() const { return first_field_; }
+
+  /// Makes a term of one field part of a coupled system.
+  void place_in(DomainPointer<Number> system, int field) {
+    system_ = std::move(system);
+    first_field_ = field;
+  }
+
   /// Readies the vectors that the kernel reads besides `src`, none of which may be `dst`.
   virtual void prepare(const Vector<Number>* /*dst*/) const {}
 
   /// Zeroes `dst.fresh`, as the launch of a `KernelCall` does, and adds the integrals to `dst`.
   virtual void run(std::size_t color, BatchRange batches, const Source<Number>& src,
                    const Target<Number>& dst) const = 0;
+
+  /// The same with a handle for each field of the domain.
+  virtual void run_fields(std::size_t color, BatchRange batches, const Source<Number>* src,
+                          const Target<Number>* dst) const {
+    run(color, batches, *src, *dst);
+  }
 
   /// A linear term that knows what it does at each point gets its diagonal from that. Any other
   /// is applied once for each DoF of a cell.
@@ -38,7 +56,73 @@ class Term {
 
  private:
   DomainPointer<Number> domain_;
+  DomainPointer<Number> system_;
+  int first_field_ = 0;
 };
+
+/// A term that couples the fields of a mixed space.
+template <class Number, int n_fields>
+class CoupledTerm : public Term<Number> {
+ public:
+  using Term<Number>::Term;
+
+  virtual void run(std::size_t color, BatchRange batches, const Sources<Number, n_fields>& src,
+                   const Targets<Number, n_fields>& dst) const = 0;
+
+  void run_fields(std::size_t color, BatchRange batches, const Source<Number>* src,
+                  const Target<Number>* dst) const final {
+    Sources<Number, n_fields> sources;
+    Targets<Number, n_fields> targets;
+    std::copy_n(src, n_fields, sources.entries);
+    std::copy_n(dst, n_fields, targets.entries);
+    run(color, batches, sources, targets);
+  }
+
+  void run(std::size_t /*color*/, BatchRange /*batches*/, const Source<Number>& /*src*/,
+           const Target<Number>& /*dst*/) const final {
+    throw UsageError("This takes an operator on one field, and not one on a MixedSpace.");
+  }
+};
+
+/// The base of a term on an element, and the handles that its kernel gets.
+template <class Element, int n_fields = n_fields_of<Element>>
+struct TermTraits {
+  using Base = CoupledTerm<typename Element::Number, n_fields>;
+  using Source = Sources<typename Element::Number, n_fields>;
+  using Target = Targets<typename Element::Number, n_fields>;
+};
+
+template <class Element>
+struct TermTraits<Element, 1> {
+  using Base = Term<typename Element::Number>;
+  using Source = detail::Source<typename Element::Number>;
+  using Target = detail::Target<typename Element::Number>;
+};
+
+template <class Batch>
+using TermOn = typename TermTraits<typename Batch::Element>::Base;
+template <class Batch>
+using SourceOn = typename TermTraits<typename Batch::Element>::Source;
+template <class Batch>
+using TargetOn = typename TermTraits<typename Batch::Element>::Target;
+
+/// How the kernels of a color read a vector that has passed `prepare_input`. A null one has null
+/// values.
+template <class Element, class Number = typename Element::Number>
+auto source_handle(const Domain<Number>& domain, const Color<Number>& color,
+                   const Vector<typename Element::Number>* vector, bool plain) {
+  const auto of_field = [&](int i, const Color<Number>& own) {
+    return Source<Number>{vector ? vector->block(i).with_halo().storage().data() : nullptr,
+                          domain.field(i).node_map(own), plain};
+  };
+  if constexpr (is_mixed<Element>) {
+    Sources<Number, Element::n_fields> sources;
+    for (int i = 0; i < Element::n_fields; ++i) sources[i] = of_field(i, color.fields[i]);
+    return sources;
+  } else {
+    return of_field(0, color);
+  }
+}
 
 struct LoopMode {
   bool adds = false;         ///< To `dst`, where it would else be overwritten.
@@ -55,7 +139,8 @@ template <class Number>
 void prepare_input(const Domain<Number>& domain, const Vector<Number>& input,
                    const Vector<Number>* dst);
 
-/// Adds a prepared linear term's diagonal to the owned and ghost entries of `diagonal`.
+/// Adds a prepared linear term's diagonal to the owned and ghost entries of `diagonal`, which has
+/// all fields of its system.
 template <class Number>
 void add_diagonal(const Term<Number>& term, Vector<Number>& diagonal);
 

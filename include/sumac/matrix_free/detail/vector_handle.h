@@ -42,6 +42,13 @@ struct Target {
   FreshRuns fresh = {};
 };
 
+/// The same for the vectors of a mixed space, with a handle for each field.
+template <class Number, int n_fields>
+using Sources = Tensor<Source<Number>, n_fields>;
+
+template <class Number, int n_fields>
+using Targets = Tensor<Target<Number>, n_fields>;
+
 /// Moves values between a vector and the own lines of a batch.
 template <class Team, class Element>
 class NodeAccess {

@@ -111,5 +111,21 @@ std::shared_ptr<Hierarchy> make_hierarchy(const MultigridOptions& options,
                                           const DomainPointer<double>& domain,
                                           const LevelFactory<dim>& make_operator);
 
+template <class Element, class... Forms>
+std::shared_ptr<Hierarchy> hierarchy_of([[maybe_unused]] const MultigridOptions& options,
+                                        [[maybe_unused]] const MatrixFree<Element>& matrix_free,
+                                        [[maybe_unused]] const Forms&... forms) {
+  static_assert(!is_mixed<Element>,
+                "sumac: Multigrid takes one field, as matrix_free.field<i>() gives it. Compose "
+                "those of several with BlockPreconditioner.");
+  if constexpr (is_mixed<Element>)
+    return nullptr;
+  else
+    return make_hierarchy<Element::dim>(
+        options, matrix_free.space(), matrix_free.domain(),
+        LevelFactory<Element::dim>::of(FormsOnLevels<Element, Forms...>{
+            matrix_free.options(), std::tuple<Forms...>(forms...)}));
+}
+
 }  // namespace detail
 }  // namespace sumac

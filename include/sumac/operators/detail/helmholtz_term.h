@@ -176,6 +176,7 @@ struct HelmholtzForm : Form {
 
   template <class Element, class Inputs, class Number = typename Element::Number>
   std::unique_ptr<Term<Number>> bind(const MatrixFree<Element>& matrix_free, Inputs& inputs) const {
+    require_one_field<Element>();
     const auto& domain = matrix_free.domain();
     const auto k = resolve_coefficient<Element::dim>(domain, inputs, stiffness);
     const auto m = resolve_coefficient<Element::dim>(domain, inputs, mass);

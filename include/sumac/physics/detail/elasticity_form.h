@@ -16,6 +16,7 @@ struct ElasticityForm : Form {
 
   template <class Element, class Inputs, class Number = typename Element::Number>
   std::unique_ptr<Term<Number>> bind(const MatrixFree<Element>& matrix_free, Inputs& inputs) const {
+    require_one_field<Element>();
     static_assert(Element::n_components == Element::dim,
                   "sumac: elasticity needs a field with dim components");
     const auto& domain = matrix_free.domain();

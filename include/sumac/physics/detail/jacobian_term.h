@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sumac/physics/detail/linearize.h"
+#include "sumac/physics/detail/sparse_tangent.h"
 
 namespace sumac::detail {
 
@@ -13,28 +14,25 @@ void zero_buffer(const PointBuffer<Number>& buffer) {
       Simd<Number>{});
 }
 
-/// Applies a stored tangent. `Batch` is a `Cell` or a `Face`.
-template <class Batch>
-class JacobianTerm final : public Term<typename Batch::Element::Number> {
+/// Keeps the tangent of a law up to date in a `Storage`. `Batch` is a `Cell` or a `Face`.
+template <class Batch, class Storage>
+class LinearizedTerm : public TermOn<Batch> {
   using Number = typename Batch::Element::Number;
   using Linearize = typename Tangent<Number>::Linearize;
-  static_assert(!is_any_element<typename Batch::Element> || Batch::n_components == 1,
-                "sumac: on an AnyElement, only the law of a scalar field can have a Jacobian. Name "
-                "the degree with Element or SimplexElement.");
 
  public:
   /// `differentiate` finds the state in the buffer, and adds the tangent. A null `u` is zero.
-  JacobianTerm(const DomainPointer<Number>& domain, const Vector<Number>* u,
-               Linearize differentiate, std::size_t coefficient_bytes)
-      : Term<Number>(domain),
+  LinearizedTerm(const DomainPointer<Number>& domain, const Vector<Number>* u,
+                 Linearize differentiate, std::size_t coefficient_bytes)
+      : TermOn<Batch>(domain),
         u_(u),
         differentiate_(std::move(differentiate)),
         coefficient_bytes_(coefficient_bytes),
         tangent_(*domain) {
-    JacobianTerm::update();
+    LinearizedTerm::update();
   }
 
-  void update() override {
+  void update() final {
     if (u_) prepare_input<Number>(this->domain(), *u_, nullptr);
     tangent_.update([this](const Color<Number>& color, const PointBuffer<Number>& buffer) {
       if (!u_) zero_buffer(buffer);
@@ -43,28 +41,55 @@ class JacobianTerm final : public Term<typename Batch::Element::Number> {
     });
   }
 
-  void run(std::size_t index, BatchRange batches, const Source<Number>& src,
-           const Target<Number>& dst) const override {
-    const auto& color = this->domain().colors[index];
-    if constexpr (is_any_element<typename Batch::Element>)
-      compiled::apply_tangent(this->domain(), tangent_.stored(), color, batches, src, dst);
-    else
-      apply_tangent<Batch>(tangent_.stored(), color, batches, src, dst);
-  }
+  std::size_t bytes() const final { return tangent_.bytes() + coefficient_bytes_; }
 
-  std::optional<ColorTangent<Number>> tangent(std::size_t color) const override {
-    return ColorTangent<Number>{tangent_.stored(), this->domain().colors[color].first_batch};
-  }
-
-  std::size_t bytes() const override { return tangent_.bytes() + coefficient_bytes_; }
-
-  const StoredTangent<Number>& stored() const { return tangent_.stored(); }
+  const Storage& storage() const { return tangent_; }
 
  private:
   const Vector<Number>* u_;
   Linearize differentiate_;
   std::size_t coefficient_bytes_;
-  Tangent<Number> tangent_;
+  Storage tangent_;
+};
+
+/// Applies the stored tangent of one field.
+template <class Batch, class Number = typename Batch::Element::Number>
+class JacobianTerm final : public LinearizedTerm<Batch, Tangent<Number>> {
+  static_assert(!is_any_element<typename Batch::Element> || Batch::n_components == 1,
+                "sumac: on an AnyElement, only the law of a scalar field can have a Jacobian. Name "
+                "the degree with Element or SimplexElement.");
+
+ public:
+  using LinearizedTerm<Batch, Tangent<Number>>::LinearizedTerm;
+
+  void run(std::size_t index, BatchRange batches, const Source<Number>& src,
+           const Target<Number>& dst) const override {
+    const auto& color = this->domain().colors[index];
+    if constexpr (is_any_element<typename Batch::Element>)
+      compiled::apply_tangent(this->domain(), stored(), color, batches, src, dst);
+    else
+      apply_tangent<Batch>(stored(), color, batches, src, dst);
+  }
+
+  std::optional<ColorTangent<Number>> tangent(std::size_t color) const override {
+    return ColorTangent<Number>{stored(), this->domain().colors[color].first_batch};
+  }
+
+  const StoredTangent<Number>& stored() const { return this->storage().stored(); }
+};
+
+/// The same for several fields.
+template <class Batch, class Number = typename Batch::Element::Number>
+class CoupledJacobianTerm final : public LinearizedTerm<Batch, SparseTangent<Number>> {
+ public:
+  using LinearizedTerm<Batch, SparseTangent<Number>>::LinearizedTerm;
+
+  void run(std::size_t index, BatchRange batches, const SourceOn<Batch>& src,
+           const TargetOn<Batch>& dst) const override {
+    const SparseTangentKernel<Number> kernel{this->storage().per_cell(),
+                                             this->storage().per_point()};
+    launch_kernel<Batch>(this->domain().colors[index], batches, kernel, src, dst);
+  }
 };
 
 /// A term over no faces.
@@ -86,16 +111,19 @@ struct JacobianForm : Form {
   std::unique_ptr<Term<typename Element::Number>> bind(const MatrixFree<Element>& matrix_free,
                                                        [[maybe_unused]] Inputs& inputs) const {
     using Number = typename Element::Number;
-    using Kernel =
-        LinearizeLaw<typename Physics::Law, DeviceInputs<Number, Physics::n_coefficients>, Number,
-                     Element::dim, Element::n_components, Physics::kind>;
+    using Kernel = LinearizeLaw<LawOn<Element, typename Physics::Law>,
+                                DeviceInputs<Number, Physics::n_coefficients>, Number, Element::dim,
+                                Element::n_components, Physics::kind>;
     if constexpr (Kernel::is_needed) {
       const auto domain = physics.domain(matrix_free);
       const auto bound = physics.template bind_inputs<Element::dim>(domain, inputs, time);
-      return std::make_unique<JacobianTerm<typename Physics::template Batch<Element>>>(
+      using Batch = typename Physics::template Batch<Element>;
+      using Result =
+          std::conditional_t<is_mixed<Element>, CoupledJacobianTerm<Batch>, JacobianTerm<Batch>>;
+      return std::make_unique<Result>(
           domain, state<Element::dim>(domain, inputs),
-          [law = physics.law, bound](const Color<Number>& color,
-                                     const PointBuffer<Number>& buffer) {
+          [law = law_on<Element>(physics.law), bound](const Color<Number>& color,
+                                                      const PointBuffer<Number>& buffer) {
             Kernel{law, bound.for_device(), color, buffer}.run();
           },
           bound.bytes());

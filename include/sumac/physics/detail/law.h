@@ -50,7 +50,7 @@ SUMAC_FUNCTION auto source_of([[maybe_unused]] const Law& law, [[maybe_unused]] 
 /// What a law returned, with entries of the type that `Target` has.
 template <class Target, class Result>
 SUMAC_FUNCTION Target convert([[maybe_unused]] const Result& result) {
-  if constexpr (std::is_same_v<Result, Nothing>) {
+  if constexpr (std::is_same_v<Result, Nothing> || std::is_same_v<Result, NoTerm>) {
     return Target{};
   } else {
     static_assert(is_tensor<Target> == is_tensor<Result> && n_numbers<Target> == n_numbers<Result>,
@@ -135,6 +135,11 @@ struct Physics {
 
 template <EntityKind kind, class Law, class... Kept>
 inline constexpr bool is_physics<Physics<kind, Law, Kept...>> = true;
+
+/// Whether a term is physics with kernels of its own. It then has the members `residual_form(time)`
+/// and `jacobian_form(u, time)`, where `u` points to a `Vector` or is `nullptr`.
+template <class Term>
+inline constexpr bool has_own_forms = false;
 
 template <class Law>
 constexpr void check_law() {

@@ -4,22 +4,25 @@
 
 #include "sumac/base/detail/first_error.h"
 #include "sumac/fields/detail/face_gradients.h"
+#include "sumac/physics/detail/by_fields.h"
 #include "sumac/physics/detail/quantity.h"
 #include "sumac/physics/detail/state.h"
 
 namespace sumac::detail {
 
-template <class Function, class Inputs, class Number, int dim, int n_components, EntityKind kind>
+/// `Mixed` is the element if that has several fields, and else void.
+template <class Function, class Inputs, class Number, int dim, int n_components, EntityKind kind,
+          class Mixed>
 struct QuantityKernel {
   using Site = BufferSite<Number, dim, n_components, kind>;
   using U = PerComponent<Simd<Number>, n_components>;
   using Gradient = PerComponent<Tensor<Simd<Number>, dim>, n_components>;
-  using Result = decltype(value_of(std::declval<Function>(), U(), Gradient(),
-                                   std::declval<At<Site, Inputs>>()));
+  using Result = decltype(value_of(std::declval<Function>(), by_fields<Mixed>(U()),
+                                   by_fields<Mixed>(Gradient()), std::declval<At<Site, Inputs>>()));
 
   static constexpr bool needs_field = reads_field<Function, At<Site, Inputs>>;
   static constexpr bool needs_gradient =
-      needs_field && !reads_only_value<Function, U, At<Site, Inputs>>;
+      needs_field && !reads_only_value<Function, decltype(by_fields<Mixed>(U())), At<Site, Inputs>>;
   static constexpr int n_entries = n_numbers<Result>;
 
   Function function;
@@ -35,7 +38,8 @@ struct QuantityKernel {
     U u{};
     Gradient grad_u{};
     if constexpr (needs_field) read_field(site, u, grad_u);
-    const Result result = value_of(function, u, grad_u, At<Site, Inputs>(site, inputs));
+    const Result result = value_of(function, by_fields<Mixed>(u), by_fields<Mixed>(grad_u),
+                                   At<Site, Inputs>(site, inputs));
     SUMAC_UNROLL
     for (int k = 0; k < n_entries; ++k) results[offset(site, n_entries, k)] = flat(k, result);
   }
@@ -96,7 +100,8 @@ struct QuantityOn {
   using Number = typename Element::Number;
   using Kernel =
       QuantityKernel<typename Quantity::Function, DeviceInputs<Number, Quantity::n_coefficients>,
-                     Number, Element::dim, Element::n_components, Batch::kind>;
+                     Number, Element::dim, Element::n_components, Batch::kind,
+                     std::conditional_t<is_mixed<Element>, Element, void>>;
 
   /// `u` may be null if the quantity does not read it.
   static void evaluate(const DomainPointer<Number>& domain, const Quantity& quantity,

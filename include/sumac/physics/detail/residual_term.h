@@ -1,7 +1,8 @@
 #pragma once
 
+#include "sumac/operators/on_field.h"
+#include "sumac/physics/detail/by_fields.h"
 #include "sumac/physics/detail/compiled_residual.h"
-#include "sumac/physics/detail/law.h"
 #include "sumac/physics/detail/state.h"
 
 namespace sumac::detail {
@@ -18,7 +19,7 @@ struct KernelSite {
   SUMAC_FUNCTION auto point() const { return cell.quadrature_point(q); }
   SUMAC_FUNCTION auto normal() const { return cell.normal(q); }
   SUMAC_FUNCTION auto inv_jacobian() const { return cell.inv_jacobian(q); }
-  SUMAC_FUNCTION bool on_simplex() const { return is_simplex<typename Batch::Element>; }
+  SUMAC_FUNCTION bool on_simplex() const { return is_simplex<typename Batch::DataElement>; }
   SUMAC_FUNCTION auto material() const { return cell.material(); }
   SUMAC_FUNCTION std::size_t batch() const { return cell.data.first_batch + cell.batch; }
   SUMAC_FUNCTION std::size_t index() const { return q.index; }
@@ -61,16 +62,16 @@ struct ResidualKernel {
 };
 
 template <class Batch, class Law, int n_coefficients>
-class ResidualTerm final : public Term<typename Batch::Element::Number> {
+class ResidualTerm final : public TermOn<Batch> {
   using Number = typename Batch::Element::Number;
 
  public:
   ResidualTerm(DomainPointer<Number> domain, const Law& law,
                LawInputs<Number, n_coefficients> inputs)
-      : Term<Number>(std::move(domain)), law_(law), inputs_(std::move(inputs)) {}
+      : TermOn<Batch>(std::move(domain)), law_(law), inputs_(std::move(inputs)) {}
 
-  void run(std::size_t color, BatchRange batches, const Source<Number>& src,
-           const Target<Number>& dst) const override {
+  void run(std::size_t color, BatchRange batches, const SourceOn<Batch>& src,
+           const TargetOn<Batch>& dst) const override {
     using Kernel = ResidualKernel<Law, DeviceInputs<Number, n_coefficients>>;
     launch_kernel<Batch>(this->domain().colors[color], batches, Kernel{law_, inputs_.for_device()},
                          src, dst);
@@ -93,12 +94,14 @@ struct ResidualForm : Form {
   std::unique_ptr<Term<Number>> bind(const MatrixFree<Element>& matrix_free, Inputs& inputs) const {
     const auto domain = physics.domain(matrix_free);
     const auto bound = physics.template bind_inputs<Element::dim>(domain, inputs, time);
+    const auto law = law_on<Element>(physics.law);
     if constexpr (is_any_element<Element>) {
-      return compiled::residual_term<Element, Physics::kind>(domain, physics.law, bound);
+      return compiled::residual_term<Element, Physics::kind>(domain, law, bound);
     } else {
-      return std::make_unique<ResidualTerm<typename Physics::template Batch<Element>,
-                                           typename Physics::Law, Physics::n_coefficients>>(
-          domain, physics.law, bound);
+      return std::make_unique<
+          ResidualTerm<typename Physics::template Batch<Element>,
+                       LawOn<Element, typename Physics::Law>, Physics::n_coefficients>>(domain, law,
+                                                                                        bound);
     }
   }
 };
@@ -108,6 +111,10 @@ template <class Term>
 auto residual_form(const Term& term, [[maybe_unused]] Parameter time = {}) {
   if constexpr (is_list<Term>)
     return map_list(term, [&](const auto& one) { return residual_form(one, time); });
+  else if constexpr (is_on_field<Term>)
+    return on_field<Term::field>(residual_form(term.term, time));
+  else if constexpr (has_own_forms<Term>)
+    return term.residual_form(time);
   else if constexpr (is_physics<Term>)
     return ResidualForm<Term>{{}, term, time};
   else

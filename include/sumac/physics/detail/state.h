@@ -3,6 +3,7 @@
 // The state at a point is u, its gradient and the point itself. Once it is in a `PointBuffer`, a
 // law can be evaluated by a kernel that knows no element.
 
+#include "sumac/matrix_free/detail/all_fields.h"
 #include "sumac/matrix_free/matrix_free.h"
 #include "sumac/physics/detail/cell_metric.h"
 #include "sumac/physics/detail/common_elements.h"
@@ -10,10 +11,19 @@
 
 namespace sumac::detail {
 
+template <class Batch, bool = is_mixed<typename Batch::Element>>
+struct EvaluationOf {
+  using type = FieldEvaluation<Batch::kind, typename Batch::Element>;
+};
+
 template <class Batch>
-using EvaluationOn =
-    std::conditional_t<Batch::kind == EntityKind::cell, FEEvaluation<typename Batch::Element>,
-                       FEFaceEvaluation<typename Batch::Element>>;
+struct EvaluationOf<Batch, true> {
+  using type = AllFields<Batch>;
+};
+
+/// The evaluator of all components on a batch.
+template <class Batch>
+using EvaluationOn = typename EvaluationOf<Batch>::type;
 
 /// All that can be evaluated on a batch.
 template <class Batch>
@@ -36,14 +46,14 @@ struct StateKernel {
   PointBuffer<Number> buffer;
 
   template <class Batch>
-  SUMAC_FUNCTION void operator()(const Batch& cell, Source<Number> u) const {
-    if (u.values) write_field(cell, u);
+  SUMAC_FUNCTION void operator()(const Batch& cell, const SourceOn<Batch>& u) const {
+    if (flat(0, u).values) write_field(cell, u);
     if ((cell.data.update_flags & update_quadrature_points) != 0 && cell.n_lanes > 0)
       write_points(cell);
   }
 
   template <class Batch>
-  SUMAC_FUNCTION void write_field(const Batch& cell, const Source<Number>& u) const {
+  SUMAC_FUNCTION void write_field(const Batch& cell, const SourceOn<Batch>& u) const {
     EvaluationOn<Batch> phi(cell);
     phi.read_dof_values(u);
     phi.evaluate(AllOn<Batch>{});
@@ -62,7 +72,8 @@ struct StateKernel {
   /// A `StoredGeometry` reads nothing unless asked, so this one loop serves cells of every class.
   template <class Batch>
   SUMAC_FUNCTION void write_points(const Batch& cell) const {
-    using Geometry = StoredGeometry<typename Batch::Element, entity_dim(Batch::kind, Batch::dim)>;
+    using Geometry =
+        StoredGeometry<typename Batch::DataElement, entity_dim(Batch::kind, Batch::dim)>;
     const int first = buffer_entries(Batch::dim, Batch::n_components, Batch::kind).point;
     cell.for_each_point_of(Geometry(cell.data, cell.batch), [&](const auto& q) {
       write(cell.batch, q.index, first, cell.quadrature_point(q));
@@ -81,7 +92,7 @@ struct StateKernel {
 /// The kernel adds to no vector, so threads can share out the buffer's few batches as they like.
 template <class Batch, class Number>
 void launch_state_kernel(Color<Number> color, const PointBuffer<Number>& buffer,
-                         const Source<Number>& u) {
+                         const SourceOn<Batch>& u) {
   color.batches_per_chunk = 1;
   launch_kernel<Batch>(color, buffer.batches, StateKernel<Number>{buffer}, u);
 }
@@ -98,11 +109,14 @@ SUMAC_FOR_COMMON_ELEMENTS(3, extern SUMAC_STATE_KERNEL)
 template <class Element, EntityKind kind, class Number>
 void write_state(const Domain<Number>& domain, const Color<Number>& color,
                  const PointBuffer<Number>& buffer, const Vector<typename Element::Number>* u) {
-  const Source<Number> source{u ? u->storage().data() : nullptr, domain.node_map(color), true};
+  const auto source = source_handle<Element>(domain, color, u, /*plain=*/true);
   if constexpr (is_any_element<Element>) {
     static_assert(Element::n_components == 1 || std::is_same_v<Number, double>,
                   "sumac: an AnyElement evaluates a vector field only in double. For float, name "
                   "the degree with Element or SimplexElement.");
+    static_assert(!is_mixed<Element>,
+                  "sumac: on AnyElements, evaluate a quantity on field<0>() and its block, or "
+                  "name the degrees with Element or SimplexElement.");
     compiled::write_state(domain, color, buffer, source);
   } else {
     launch_state_kernel<BatchOf<kind, Element>>(color, buffer, source);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sumac/operators/on_field.h"
 #include "sumac/physics/detail/law.h"
 #include "sumac/physics/detail/quantity_kernel.h"
 
@@ -52,6 +53,13 @@ class HistoryUpdates {
            [[maybe_unused]] const Term& term) {
     if constexpr (is_list<Term>)
       for (const auto& one : term) add(matrix_free, one);
+  }
+
+  template <class Element, int i, class Inner>
+  void add(const MatrixFree<Element>& matrix_free, const OnField<i, Inner>& term) {
+    updates_.emplace_back(
+        [of_field = HistoryUpdates(matrix_free.template field<i>(), term.term)](
+            const Vector<double>& u, double time) { of_field.apply(u.block(i), time); });
   }
 
   template <class Element, class Law, class... Kept>

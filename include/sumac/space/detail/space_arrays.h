@@ -12,6 +12,9 @@
 
 namespace sumac::detail {
 
+/// The most fields that a `MixedSpace` can have.
+inline constexpr int max_fields = 8;
+
 /// Constraints other than Dirichlet conditions: hanging, periodic and the user's own. Row
 /// `k * n_components + c` says that component c of `nodes[k]` is the weighted sum of its masters
 /// plus an offset. A master is a local DoF that is free or Dirichlet. A component that is not
@@ -44,6 +47,14 @@ struct SpaceArrays {
   bool is_from_dealii = false;
   std::vector<double> dirichlet_values;   ///< For each local DoF; zero if it is not Dirichlet.
   std::vector<GlobalIndex> user_indices;  ///< The user's global index of each owned DoF.
+
+  /// Those of a `MixedSpace`. That sets only the mesh, the index map, the highest degree, and the
+  /// number of all components.
+  std::vector<std::shared_ptr<const SpaceArrays>> fields;
+
+  /// Any other space is its own only field.
+  int n_fields() const { return fields.empty() ? 1 : static_cast<int>(fields.size()); }
+  const SpaceArrays& field(int i) const { return fields.empty() ? *this : *fields[i]; }
 
   ElementLayout element() const { return {mesh->dim, degree, n_components, mesh->family}; }
 };

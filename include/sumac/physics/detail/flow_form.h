@@ -1,0 +1,83 @@
+#pragma once
+
+#include "sumac/physics/detail/flow_term.h"
+
+namespace sumac::detail {
+
+/// The coefficients are those of `FlowKernel`, as `keep_coefficient` gives them.
+template <class Viscosity, class Compressibility, class Mass, class Density = Absent>
+struct FlowForm : Form {
+  Viscosity viscosity;
+  Compressibility compressibility;
+  Mass mass;
+  StressWeights weights;
+  Density density = {};
+  Convection convection = Convection::none;
+  /// The vector of both fields to linearize at.
+  const Vector<double>* state = nullptr;
+
+  template <class Element, class Inputs, class Number = typename Element::Number>
+  std::unique_ptr<Term<Number>> bind(const MatrixFree<Element>& matrix_free, Inputs& inputs) const {
+    constexpr int dim = Element::dim;
+    static_assert(n_fields_of<Element> == 2 && Element::n_components == dim + 1 &&
+                      Element::template Field<0>::n_components == dim,
+                  "sumac: this term needs a MixedElement of a vector and then a scalar pressure");
+    const auto& domain = matrix_free.domain();
+    const auto bound = [&](const auto& kept) {
+      return resolve_coefficient<dim>(domain, inputs, kept);
+    };
+    FlowCoefficients<Number> coefficients{
+        bound(viscosity), bound(compressibility), bound(mass), bound(density), weights, convection};
+    if constexpr (is_present<Density>)
+      if (state) coefficients.velocity = &resolve<dim>(domain, inputs, state)->block(0);
+
+    if constexpr (is_any_element<Element>)
+      return compiled::flow_term(domain, coefficients);
+    else
+      return std::make_unique<FlowTerm<Element, is_present<Mass> || is_present<Density>>>(
+          domain, coefficients);
+  }
+};
+
+/// The nonlinear term. `form` has `Convection::none`, and so is its Jacobian at rest.
+template <class Form>
+struct NavierStokes {
+  Form form;
+
+  Form residual_form(Parameter /*time*/) const {
+    Form result = form;
+    result.convection = Convection::of_itself;
+    return result;
+  }
+
+  Form jacobian_form(const Vector<double>* u, Parameter /*time*/) const {
+    Form result = form;
+    result.convection = u ? Convection::linearized : Convection::none;
+    result.state = u;
+    return result;
+  }
+};
+
+template <class Form>
+inline constexpr bool is_physics<NavierStokes<Form>> = true;
+
+template <class Form>
+inline constexpr bool has_own_forms<NavierStokes<Form>> = true;
+
+/// See the overload for a `HelmholtzForm`. The mass is that of field 0.
+template <class Viscosity, class Compressibility, class Mass, class Density, class Capacity>
+auto add_mass(const FlowForm<Viscosity, Compressibility, Mass, Density>& form, Parameter shift,
+              const Capacity& capacity) {
+  auto mass = shifted(form.mass, shift, capacity);
+  return FlowForm<Viscosity, Compressibility, decltype(mass), Density>{
+      {},           form.viscosity, form.compressibility, std::move(mass),
+      form.weights, form.density,   form.convection,      form.state};
+}
+
+template <class Form, class Capacity>
+auto add_mass(const NavierStokes<Form>& term, Parameter shift, const Capacity& capacity) {
+  auto form = add_mass(term.form, shift, capacity);
+  return NavierStokes<decltype(form)>{std::move(form)};
+}
+
+}  // namespace sumac::detail

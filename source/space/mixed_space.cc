@@ -1,0 +1,47 @@
+#include "sumac/space/mixed_space.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sumac/base/error.h"
+#include "sumac/base/mpi.h"
+
+namespace sumac {
+
+template <int dim>
+MixedSpace<dim>::MixedSpace(std::vector<FunctionSpace<dim>> fields) : fields_(std::move(fields)) {
+  if (n_fields() < 2 || n_fields() > detail::max_fields)
+    throw UsageError(fmt::format("A MixedSpace takes from 2 to {} fields, but was given {}.",
+                                 detail::max_fields, n_fields()));
+  const auto arrays = std::make_shared<detail::SpaceArrays>();
+  arrays->mesh = fields_[0].arrays()->mesh;
+  std::vector<std::shared_ptr<const IndexMap>> blocks;
+  for (const FunctionSpace<dim>& space : fields_) {
+    const bool is_elsewhere = space.arrays()->mesh->fingerprint != arrays->mesh->fingerprint;
+    if (mpi::max(fields_[0].communicator(), is_elsewhere) > 0)
+      throw UsageError(fmt::format(
+          "Field {} of the MixedSpace is on another mesh than field 0. Make all spaces from one "
+          "Mesh, once it is refined and moved, or from one triangulation with one mapping.",
+          blocks.size()));
+    blocks.push_back(space.index_map());
+    arrays->fields.push_back(space.arrays());
+    arrays->degree = std::max(arrays->degree, space.degree());
+    arrays->n_components += space.n_components();
+  }
+  arrays->index_map = std::make_shared<const IndexMap>(blocks);
+  arrays_ = arrays;
+}
+
+template <int dim>
+const FunctionSpace<dim>& MixedSpace<dim>::field(int i) const {
+  if (i < 0 || i >= n_fields())
+    throw UsageError(fmt::format("The MixedSpace has no field {}. Its fields count from 0 to {}.",
+                                 i, n_fields() - 1));
+  return fields_[i];
+}
+
+template class MixedSpace<2>;
+template class MixedSpace<3>;
+
+}  // namespace sumac
