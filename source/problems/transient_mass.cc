@@ -31,6 +31,14 @@ void require_capacity_entries(int n_entries, int n_components, bool allows_compo
         "own, name the degree with Element or SimplexElement.");
 }
 
+void require_scalar_capacity(const PointData<double>& capacity, int field) {
+  if (capacity.n_entries() != 1)
+    throw InputError(
+        fmt::format("TransientProblem: the capacity of field {} has {} entries. On a MixedSpace, "
+                    "all components of a field share one.",
+                    field, capacity.n_entries()));
+}
+
 const Operator<double>& TransientMass::matrix() {
   if (matrix_) return *matrix_;
   update();  // The user may have filled the data since the problem was made.
@@ -45,8 +53,8 @@ TimeProblem::MassMatrix TransientMass::with_preconditioner() {
 }
 
 bool TransientMass::is_singular() {
-  if (data_) matrix();
-  return is_singular_;
+  if (!data_.empty()) matrix();
+  return has_zero_number_ || has_zero_data_;
 }
 
 void TransientMass::add_to_all_rows(Vector<double>& r, const Vector<double>& rate) {
@@ -61,29 +69,37 @@ void TransientMass::add_to_all_rows(Vector<double>& r, const Vector<double>& rat
 }
 
 void TransientMass::update() {
-  if (!data_) return;
-  inspect(*data_);
+  if (data_.empty()) return;
+  inspect_data();
   if (matrix_) matrix_->update();
   is_jacobi_current_ = false;
 }
 
 bool TransientMass::has_constraints(const SpaceArrays& space) {
-  return mpi::max(space.index_map->communicator(), space.constraints.nodes.size()) > 0;
+  std::size_t n_constrained = 0;
+  for (int i = 0; i < space.n_fields(); ++i)
+    n_constrained += space.field(i).constraints.nodes.size();
+  return mpi::max(space.index_map->communicator(), n_constrained) > 0;
 }
 
-void TransientMass::inspect(double capacity) {
+void TransientMass::add(double capacity) {
   require_capacity_in_range(capacity, capacity);
-  is_singular_ = capacity == 0;
+  has_zero_number_ = has_zero_number_ || capacity == 0;
 }
 
-void TransientMass::inspect(const PointData<double>& capacity) {
-  if (!data_) data_ = capacity;
-  is_singular_ = false;
-  for (int entry = 0; entry < capacity.n_entries(); ++entry) {
-    const double least = capacity.min(entry);
-    require_capacity_in_range(least, capacity.max(entry));
-    is_singular_ = is_singular_ || least == 0;
-  }
+void TransientMass::add(const PointData<double>& capacity) {
+  data_.push_back(capacity);
+  inspect_data();
+}
+
+void TransientMass::inspect_data() {
+  has_zero_data_ = false;
+  for (const PointData<double>& capacity : data_)
+    for (int entry = 0; entry < capacity.n_entries(); ++entry) {
+      const double least = capacity.min(entry);
+      require_capacity_in_range(least, capacity.max(entry));
+      has_zero_data_ = has_zero_data_ || least == 0;
+    }
 }
 
 }  // namespace sumac::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sumac/operators/on_field.h"
 #include "sumac/physics/detail/law_inputs.h"
 
 namespace sumac {
@@ -31,11 +32,14 @@ inline constexpr bool is_capacity = false;
 template <class Kept>
 inline constexpr bool is_capacity<Capacity<Kept>> = true;
 
+template <int i, class Kept>
+inline constexpr bool is_capacity<OnField<i, Capacity<Kept>>> = true;
+
 }  // namespace detail
 
 /// Among the terms of a `TransientProblem`, the factor c of du/dt or of u''. M is then the integral
 /// of c u v. c is a number, a `Tensor` with one for each component, a `coefficient(function)` of
-/// either, or a `PointData`. It may be zero, but not negative.
+/// either, or a `PointData`. It may be zero, but not negative. In `on_field`, it is a scalar.
 template <class C>
 auto capacity(const C& c) {
   if constexpr (std::is_arithmetic_v<C>) {

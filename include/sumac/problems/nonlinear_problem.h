@@ -12,12 +12,12 @@ namespace sumac {
 /// collective.
 class NonlinearProblem {
  public:
-  /// Preconditions with multigrid.
+  /// Preconditions with multigrid, which on a `MixedSpace` serves the blocks of the fields.
   template <class Element, class... Terms>
   explicit NonlinearProblem(const MatrixFree<Element>& matrix_free, const Terms&... terms)
       : NonlinearProblem(MultigridOptions(), matrix_free, terms...) {}
 
-  /// `choice` is `MultigridOptions`, `WithJacobi` or `WithoutPreconditioner`.
+  /// `choice` is `MultigridOptions`, `WithJacobi`, `WithDirectSolver` or `WithoutPreconditioner`.
   template <class Choice, class Element, class... Terms>
   NonlinearProblem(const Choice& choice, const MatrixFree<Element>& matrix_free,
                    const Terms&... terms)
@@ -38,7 +38,8 @@ class NonlinearProblem {
   }
 
   /// What the Dirichlet conditions on `groups` supply at the solution `u`: the force on the body,
-  /// or the flux into it, for each component. A node that another group shares counts in full.
+  /// or the flux into it, for each component of each field. A node that another group shares counts
+  /// in full.
   std::vector<double> reaction(const BoundaryGroups& groups, const Vector<double>& u) const {
     Vector<double> r(residual_.index_map());
     residual_.evaluate_all_rows(r, u, time);

@@ -13,6 +13,8 @@ namespace sumac {
 /// `terms`, each of which is pointwise physics, or a linear form or kernel. M is the mass matrix of
 /// the `MatrixFree`, weighted by the term `capacity(c)` if there is one. The problem counts as
 /// linear if there is no physics among the terms. All calls are collective.
+///
+/// On a `MixedSpace`, each field that has a time derivative needs `on_field<i>(capacity(c))`.
 class TransientProblem : public TimeProblem {
  public:
   /// Preconditions implicit stages with multigrid.
@@ -20,8 +22,8 @@ class TransientProblem : public TimeProblem {
   explicit TransientProblem(const MatrixFree<Element>& matrix_free, const Terms&... terms)
       : TransientProblem(MultigridOptions(), matrix_free, terms...) {}
 
-  /// `choice` is `MultigridOptions`, `WithoutPreconditioner`, or `WithJacobi`, which also suits
-  /// explicit schemes.
+  /// `choice` is `MultigridOptions`, `WithDirectSolver`, `WithoutPreconditioner`, or `WithJacobi`,
+  /// which also suits explicit schemes.
   template <class Choice, class Element, class... Terms>
   TransientProblem(const Choice& choice, const MatrixFree<Element>& matrix_free,
                    const Terms&... terms)

@@ -3,18 +3,44 @@
 #include <optional>
 #include <utility>
 
+#include "sumac/multigrid/direct_solver.h"
 #include "sumac/multigrid/multigrid.h"
+#include "sumac/physics/detail/flow_form.h"
 #include "sumac/physics/jacobian.h"
 #include "sumac/solvers/preconditioner_ref.h"
 
 namespace sumac {
+/// In place of `MultigridOptions`, it makes a problem factorize its Jacobian. That suits small
+/// problems of any kind, and compiles no multigrid levels.
+struct WithDirectSolver {};
+
+class FlowPreconditioner;
+
 namespace detail {
+
+class CoupledPreconditioner;  // Include its header in place of this line.
+
+/// Whether a term is one of physics/flow.h, or the Jacobian of one.
+template <class Term>
+inline constexpr bool is_flow_term = false;
+
+template <class... Coefficients>
+inline constexpr bool is_flow_term<FlowForm<Coefficients...>> = true;
+
+template <class Form>
+inline constexpr bool is_flow_term<NavierStokes<Form>> = true;
+
+/// What `MultigridOptions` stand for.
+template <class Element, class... Forms>
+using DefaultPreconditioner = std::conditional_t<
+    !is_mixed<Element>, Multigrid,
+    std::conditional_t<(is_flow_term<Forms> || ...), FlowPreconditioner, CoupledPreconditioner>>;
 
 /// The Jacobian of some terms and a preconditioner for it, each renewed on its own. Neither is made
 /// before it is asked for.
 class Linearization {
  public:
-  /// `choice` is `MultigridOptions`, `WithJacobi` or `WithoutPreconditioner`.
+  /// `choice` is `MultigridOptions`, `WithJacobi`, `WithDirectSolver` or `WithoutPreconditioner`.
   template <class Choice, class Element, class... Terms>
   Linearization(const Choice& choice, const MatrixFree<Element>& matrix_free, const Terms&... terms)
       : u_(matrix_free.create_vector()) {
@@ -47,7 +73,7 @@ class Linearization {
 
   /// Makes the next preconditioner a new one, since an updated `Multigrid` keeps some of its
   /// earlier choices. The present one lasts until then, as a solver may still refer to it.
-  void drop_preconditioner() { is_multigrid_dropped_ = true; }
+  void drop_preconditioner() { is_dropped_ = true; }
 
  private:
   template <class Choice, class Element, class... Forms>
@@ -69,15 +95,25 @@ class Linearization {
   }
 
   template <class... Arguments>
-  auto preconditioning(const MultigridOptions& options, const Arguments&... arguments) {
-    return [this, options, arguments...] {
-      if (std::exchange(is_multigrid_dropped_, false)) multigrid_.reset();
-      if (multigrid_)
-        multigrid_->update();
-      else
-        multigrid_ = Multigrid(options, arguments...);
-      return PreconditionerRef<double>(*multigrid_);
-    };
+  auto preconditioning(WithDirectSolver, const Arguments&... /*unused*/) {
+    return [this] { return PreconditionerRef<double>(factors_.emplace(*jacobian_)); };
+  }
+
+  template <class Element, class... Forms>
+  auto preconditioning(const MultigridOptions& options, const MatrixFree<Element>& matrix_free,
+                       const Forms&... forms) {
+    using Default = DefaultPreconditioner<Element, Forms...>;
+    return
+        [this, options, matrix_free, forms..., kept = std::make_shared<std::optional<Default>>()] {
+          if (std::exchange(is_dropped_, false)) kept->reset();
+          if (*kept)
+            (*kept)->update();
+          else if constexpr (std::is_same_v<Default, CoupledPreconditioner>)
+            kept->emplace(options, *jacobian_, matrix_free, forms...);
+          else
+            kept->emplace(options, matrix_free, forms...);
+          return PreconditionerRef<double>(**kept);
+        };
   }
 
   double time_ = 0;
@@ -86,8 +122,8 @@ class Linearization {
   std::function<PreconditionerRef<double>()> precondition_;
   std::optional<Operator<double>> jacobian_;
   std::optional<Jacobi<double>> jacobi_;
-  std::optional<Multigrid> multigrid_;
-  bool is_multigrid_dropped_ = false;
+  std::optional<DirectSolver> factors_;
+  bool is_dropped_ = false;
 };
 
 }  // namespace detail

@@ -22,12 +22,34 @@ auto select_terms(const Terms&... terms) {
   return std::tuple_cat(select(terms)...);
 }
 
+/// The capacities of a mixed space, as a tuple of `FieldCapacity`.
+template <class Element, class... Terms>
+auto field_capacities(const MatrixFree<Element>& matrix_free,
+                      const std::tuple<const Terms&...>& terms) {
+  constexpr bool names_fields = sizeof...(Terms) > 0 && (is_on_field<Terms> && ...);
+  static_assert(names_fields,
+                "sumac: on a MixedElement, say which fields have a time derivative, as in "
+                "on_field<0>(capacity(1))");
+  if constexpr (names_fields) {
+    static_assert((0 + ... + (1 << Terms::field)) == (0 | ... | (1 << Terms::field)),
+                  "sumac: a field takes one capacity. Add the two up.");
+    // Braces order the collective calls.
+    return std::tuple{bind_field_capacity<Terms::field>(
+        matrix_free, std::get<const Terms&>(terms).term.value)...};
+  } else {
+    return std::tuple();
+  }
+}
+
 template <class Element, class... Terms>
 auto capacity_among(const MatrixFree<Element>& matrix_free, const Terms&... terms) {
   constexpr std::size_t count = (0 + ... + std::size_t{is_capacity<Terms>});
-  static_assert(count <= 1, "sumac: a TransientProblem takes one capacity. Add the two up.");
+  static_assert(count <= 1 || is_mixed<Element>,
+                "sumac: a TransientProblem takes one capacity. Add the two up.");
   static_assert(count < sizeof...(Terms), "sumac: a TransientProblem needs a term for F");
-  if constexpr (count == 0)
+  if constexpr (is_mixed<Element>)
+    return field_capacities(matrix_free, select_terms<true>(terms...));
+  else if constexpr (count == 0)
     return bind_capacity(matrix_free, 1.0);
   else
     return bind_capacity(matrix_free, std::get<0>(select_terms<true>(terms...)).value);
@@ -100,6 +122,31 @@ Linearization stage_linearization(const Choice& choice, const MatrixFree<Element
             rest...};
   } else {
     return {choice, matrix_free, first, rest..., mass_as_law};
+  }
+}
+
+/// On a mixed space, each field's M is a term of its own. A term of flow takes that of the velocity
+/// along, which also tells its preconditioner the length of the step.
+template <class Choice, class Element, class First, class... Others, class... Terms>
+Linearization stage_linearization(const Choice& choice, const MatrixFree<Element>& matrix_free,
+                                  const std::tuple<First, Others...>& capacities, Parameter shift,
+                                  const Terms&... terms) {
+  const auto mass_of = [&](const auto& capacity) {
+    return on_field<std::decay_t<decltype(capacity)>::field>(
+        add_mass(mass(0.0), shift, capacity.value));
+  };
+  const First& first = std::get<0>(capacities);
+  if constexpr (First::field == 0 && (0 + ... + int{is_flow_term<Terms>}) == 1) {
+    const auto with_mass = [&](const auto& term) {
+      if constexpr (is_flow_term<std::decay_t<decltype(term)>>)
+        return add_mass(term, shift, first.value);
+      else
+        return term;
+    };
+    return {choice, matrix_free, with_mass(terms)..., mass_of(std::get<Others>(capacities))...};
+  } else {
+    return {choice, matrix_free, terms..., mass_of(first),
+            mass_of(std::get<Others>(capacities))...};
   }
 }
 

@@ -64,6 +64,29 @@ auto bind_capacity(const MatrixFree<Element>& matrix_free, const Coefficient<Fun
   return bind_capacity<is_scalar>(matrix_free, matrix_free.tabulate(c.function));
 }
 
+/// The capacity of one field of a mixed space. `Value` is a double or a `PointData`.
+template <int i, class Value>
+struct FieldCapacity {
+  static constexpr int field = i;
+
+  Value value;
+};
+
+/// Throws an InputError unless the data has one entry.
+void require_scalar_capacity(const PointData<double>& capacity, int field);
+
+template <int i, class Element, class Kept>
+auto bind_field_capacity([[maybe_unused]] const MatrixFree<Element>& matrix_free, const Kept& c) {
+  if constexpr (std::is_same_v<Kept, double>) {
+    return FieldCapacity<i, double>{c};
+  } else {
+    SameInputs inputs;
+    const PointData<double> data = resolve<Element::dim>(matrix_free.domain(), inputs, c);
+    require_scalar_capacity(data, i);
+    return FieldCapacity<i, PointData<double>>{data};
+  }
+}
+
 /// The M of a `TransientProblem`. It is not bound before it is asked for. All calls are collective.
 class TransientMass {
  public:
@@ -79,7 +102,19 @@ class TransientMass {
               return Operator<double>(matrix_free, cell_term(ComponentMassKernel(), c));
           return Operator<double>(matrix_free, mass(c));
         }) {
-    inspect(capacity.value);
+    add(capacity.value);
+  }
+
+  /// For a mixed space. Each of `capacities` is the `FieldCapacity` of another field.
+  template <class Element, class... Capacities>
+  TransientMass(const MatrixFree<Element>& matrix_free, const std::tuple<Capacities...>& capacities)
+      : has_zero_number_(sizeof...(Capacities) < Element::n_fields),
+        bind_([matrix_free, capacities] {
+          return Operator<double>(
+              matrix_free,
+              on_field<Capacities::field>(mass(std::get<Capacities>(capacities).value))...);
+        }) {
+    (add(std::get<Capacities>(capacities).value), ...);
   }
 
   const Operator<double>& matrix();
@@ -93,14 +128,17 @@ class TransientMass {
  private:
   /// Hanging nodes couple their masters in the mass matrix.
   static bool has_constraints(const SpaceArrays& space);
-  /// Refuses a negative capacity, and notes a zero.
-  void inspect(double capacity);
-  void inspect(const PointData<double>& capacity);
+  // These refuse a negative capacity, and note a zero.
+  void add(double capacity);
+  void add(const PointData<double>& capacity);
+  void inspect_data();
 
-  bool is_diagonal_;
-  bool is_singular_ = false;
+  bool is_diagonal_ = false;
+  /// Whether a field has no capacity, or the number zero.
+  bool has_zero_number_ = false;
+  bool has_zero_data_ = false;
   std::function<Operator<double>()> bind_;
-  std::optional<PointData<double>> data_;
+  std::vector<PointData<double>> data_;
   std::optional<Operator<double>> matrix_;
   /// A stale one stays in place, since a solver may still refer to it.
   std::optional<Jacobi<double>> jacobi_;
