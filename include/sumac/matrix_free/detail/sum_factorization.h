@@ -64,7 +64,7 @@ SUMAC_FUNCTION void evaluate(const Team& team, const Basis& basis, typename Team
       team.barrier();
       team.collect(derivative_tile(axis_b), gradient[direction<dim>(axis_b)]);
     }
-    team.collect(derivative_tile(axis_a), gradient[direction<dim>(axis_a)]);
+    if constexpr (dim > 1) team.collect(derivative_tile(axis_a), gradient[direction<dim>(axis_a)]);
     team.template for_each_line<Q, Q>([&](int u, int v) {
       gradient[direction<dim>(axis_c)].store(u, v,
                                              basis.derivatives * values.template load<Q>(u, v));
