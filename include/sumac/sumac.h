@@ -8,6 +8,7 @@
 #include "sumac/fields/adaptivity.h"
 #include "sumac/fields/component_sums.h"
 #include "sumac/fields/dirichlet_data.h"
+#include "sumac/fields/field_coefficient.h"
 #include "sumac/fields/interpolate.h"
 #include "sumac/fields/norms.h"
 #include "sumac/fields/point_evaluator.h"

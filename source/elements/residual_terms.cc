@@ -11,6 +11,8 @@ class LoadTerm final : public Term<double> {
   LoadTerm(const DomainPointer<double>& domain, BoundCoefficient<double> f)
       : Term(domain), integrate_(kernels_for(*domain).integrate_source), f_(std::move(f)) {}
 
+  void prepare(const Vector<double>* /*dst*/) const override { f_.refresh(); }
+
   void run(std::size_t index, BatchRange batches, const Source<double>& /*src*/,
            const Target<double>& dst) const override {
     const auto& color = domain().colors[index];
@@ -21,7 +23,7 @@ class LoadTerm final : public Term<double> {
     integrate_(color, batches, integrand, dst);
   }
 
-  std::size_t bytes() const override { return f_.data ? f_.data->bytes() : 0; }
+  std::size_t bytes() const override { return f_.bytes(); }
 
  private:
   KernelTable<double>::Integrate integrate_;
@@ -42,12 +44,12 @@ std::size_t batches_in_law_buffer(const Domain<double>& domain, int n_entries) {
 class LawTerm final : public Term<double> {
  public:
   LawTerm(const DomainPointer<double>& domain, LawOnBuffer law, bool has_flux,
-          std::size_t coefficient_bytes)
+          BoundCoefficients<double> coefficients)
       : Term(domain),
         kernels_(kernels_for(*domain)),
         integrate_(has_flux ? kernels_.integrate_source_and_flux : kernels_.integrate_source),
         law_(std::move(law)),
-        coefficient_bytes_(coefficient_bytes) {
+        coefficients_(std::move(coefficients)) {
     const auto entries =
         buffer_entries(domain->space->mesh->dim, domain->space->n_components, domain->kind);
     const int n_entries = entries.reaction;
@@ -58,6 +60,8 @@ class LawTerm final : public Term<double> {
     integrand_.source = TangentPart<double>::of(packs_, entries.value);
     if (has_flux) integrand_.flux = TangentPart<double>::of(packs_, entries.gradient);
   }
+
+  void prepare(const Vector<double>* /*dst*/) const override { coefficients_.refresh(); }
 
   void run(std::size_t index, BatchRange batches, const Source<double>& src,
            const Target<double>& dst) const override {
@@ -76,13 +80,13 @@ class LawTerm final : public Term<double> {
     }
   }
 
-  std::size_t bytes() const override { return bytes_of(packs_) + coefficient_bytes_; }
+  std::size_t bytes() const override { return bytes_of(packs_) + coefficients_.bytes(); }
 
  private:
   KernelTable<double> kernels_;
   KernelTable<double>::Integrate integrate_;
   LawOnBuffer law_;
-  std::size_t coefficient_bytes_;
+  BoundCoefficients<double> coefficients_;
   PackView<double> packs_;
   Integrand integrand_;
 };
@@ -90,8 +94,8 @@ class LawTerm final : public Term<double> {
 }  // namespace
 
 TermPointer<double> law_term(const DomainPointer<double>& domain, LawOnBuffer law, bool has_flux,
-                             std::size_t coefficient_bytes) {
-  return std::make_unique<LawTerm>(domain, std::move(law), has_flux, coefficient_bytes);
+                             BoundCoefficients<double> coefficients) {
+  return std::make_unique<LawTerm>(domain, std::move(law), has_flux, std::move(coefficients));
 }
 
 TermPointer<double> load_term(const DomainPointer<double>& domain,

@@ -11,11 +11,12 @@ namespace sumac::detail {
 namespace {
 
 /// For each of the mesh's cells, its lane among those of all batches of a domain.
-DeviceArray<LocalIndex> lanes_of_cells(const Domain<double>& domain) {
+template <class Number>
+DeviceArray<LocalIndex> lanes_of_cells(const Domain<Number>& domain) {
   auto lanes = allocate<LocalIndex>("lane_of_cell", domain.space->mesh->n_cells);
-  for (const Color<double>& color : domain.colors) {
+  for (const Color<Number>& color : domain.colors) {
     const LocalIndex* cells = color.mesh_cell.data();
-    const std::size_t first_lane = color.first_batch * Simd<double>::width;
+    const std::size_t first_lane = color.first_batch * Simd<Number>::width;
     for_each_index(
         "lane_of_cell", color.n_cells,
         KOKKOS_LAMBDA(std::size_t i) { lanes(cells[i]) = first_lane + i; });
@@ -24,15 +25,16 @@ DeviceArray<LocalIndex> lanes_of_cells(const Domain<double>& domain) {
 }
 
 /// Reads point data by the mesh's cells.
+template <class Number>
 struct AtPoints {
-  PackView<double> values;
+  PackView<Number> values;
   DeviceArray<LocalIndex> lane_of_cell;
 
-  explicit AtPoints(const PointData<double>& data)
+  explicit AtPoints(const PointData<Number>& data)
       : values(data.values()), lane_of_cell(lanes_of_cells(data.domain())) {}
 
   SUMAC_FUNCTION double operator()(std::size_t cell, std::size_t q, std::size_t entry) const {
-    constexpr std::size_t width = Simd<double>::width;
+    constexpr std::size_t width = Simd<Number>::width;
     return values(lane_of_cell(cell) / width, q, entry)[lane_of_cell(cell) % width];
   }
 };
@@ -62,6 +64,17 @@ struct Fill {
   }
 };
 
+/// Reads the means over some faces from the result of `face_integrals`.
+struct PerFacesOfCell {
+  DeviceArray<double> integrals;
+  std::size_t n_entries;
+
+  SUMAC_FUNCTION double operator()(std::size_t cell, std::size_t /*q*/, std::size_t entry) const {
+    const std::size_t first = cell * (n_entries + 1);
+    return integrals(first + entry) / integrals(first + n_entries);
+  }
+};
+
 /// Sets `data` to `read(cell, q, entry)`.
 template <class Number, class Read>
 void fill(const PointData<Number>& data, const Read& read) {
@@ -71,14 +84,15 @@ void fill(const PointData<Number>& data, const Read& read) {
                    Fill<Number, Read>{values, color.first_batch, color.mesh_cell, read});
 }
 
-DeviceArray<double> cell_means(const PointData<double>& data) {
-  const Domain<double>& domain = data.domain();
+template <class Number>
+DeviceArray<double> cell_means(const PointData<Number>& data) {
+  const Domain<Number>& domain = data.domain();
   std::vector<double> fractions = domain.rule.in_dimension(domain.entity_dim()).weights;
   const double volume = std::accumulate(fractions.begin(), fractions.end(), 0.0);
   for (double& fraction : fractions) fraction /= volume;
 
   const auto weights = upload("point_weights", fractions);
-  const AtPoints read(data);
+  const AtPoints<Number> read(data);
   const std::size_t n = data.n_entries();
   auto means = allocate<double>("cell_means", domain.space->mesh->n_cells * n);
   for_each_entry(
@@ -88,6 +102,33 @@ DeviceArray<double> cell_means(const PointData<double>& data) {
         means(i) = sum;
       });
   return means;
+}
+
+/// For each cell, the integrals of data on faces over those that it has, followed by their area.
+template <class Number>
+DeviceArray<double> face_integrals(const PointData<Number>& data) {
+  constexpr std::size_t width = Simd<Number>::width;
+  const Domain<Number>& faces = data.domain();
+  const int n_points = faces.n_points();
+  const int n = data.n_entries();
+  const auto packs = download(flatten(data.values()));
+  std::vector<double> integrals(faces.space->mesh->n_cells * (n + 1));
+  for (const Color<Number>& color : faces.colors) {
+    const auto cells = download(color.mesh_cell);
+    const auto JxW = download(flatten(color.JxW));
+    for (std::size_t i = 0; i < color.n_cells; ++i) {
+      double* sums = &integrals[std::size_t{cells[i]} * (n + 1)];
+      const std::size_t batch = color.first_batch + i / width;
+      const int lane = i % width;
+      for (int q = 0; q < n_points; ++q) {
+        const double weight = JxW[pack_offset(n_points, 1, i / width, q, 0)][lane];
+        for (int entry = 0; entry < n; ++entry)
+          sums[entry] += weight * packs[pack_offset(n_points, n, batch, q, entry)][lane];
+        sums[n] += weight;
+      }
+    }
+  }
+  return upload("face_integrals", integrals);
 }
 
 void interpolate_state(const Transfer& transfer, Vector<float>& coarse, const Vector<float>& fine) {
@@ -117,6 +158,7 @@ void LevelCoefficients<Number>::attach(const DomainPointer<Number>& domain) {
   domain_ = domain;
   vectors_.clear();
   data_.clear();
+  fields_.clear();
 }
 
 template <class Number>
@@ -142,9 +184,38 @@ auto LevelCoefficients<Number>::find(const PointData<double>& data) -> DataCopy&
 }
 
 template <class Number>
+PointData<Number> LevelCoefficients<Number>::at_points(const FieldCoefficient& field,
+                                                       const DomainPointer<Number>& domain) {
+  if (!finer_) {
+    fields_.push_back({field, follow_field(domain, field), nullptr, {}});
+  } else {
+    const auto is_same = [&](const FieldCopy& entry) {
+      return entry.original.vector == field.vector && entry.original.space == field.space &&
+             entry.original.has_values == field.has_values &&
+             entry.original.has_gradients == field.has_gradients &&
+             entry.copy.domain().kind == domain->kind;
+    };
+    // Several terms may read one field, each on faces of its own.
+    auto n_earlier = std::count_if(fields_.begin(), fields_.end(), is_same);
+    const auto finer =
+        std::find_if(finer_->fields_.begin(), finer_->fields_.end(),
+                     [&](const FieldCopy& entry) { return is_same(entry) && n_earlier-- == 0; });
+    if (finer == finer_->fields_.end())
+      throw UsageError("A form reads a field on a level of Multigrid, but not on the finer one.");
+    fields_.push_back({field, PointData<Number>(domain, field.n_entries()), &*finer, {}});
+  }
+  refresh(fields_.back());
+  // A level must not change under its smoother.
+  PointData<Number> frozen = fields_.back().copy;
+  frozen.follow(nullptr);
+  return frozen;
+}
+
+template <class Number>
 void LevelCoefficients<Number>::update() {
   for (auto& entry : vectors_) refresh(entry);
   for (auto& entry : data_) refresh(entry);
+  for (auto& entry : fields_) refresh(entry);
 }
 
 template <class Number>
@@ -159,6 +230,9 @@ template <class Number>
 std::vector<double> LevelCoefficients<Number>::vector_sizes() const {
   std::vector<double> sizes;
   for (const auto& entry : vectors_) sizes.push_back(entry.original->max_norm());
+  for (const auto& entry : fields_)
+    sizes.push_back(
+        std::visit([](const auto* vector) { return vector->max_norm(); }, entry.original.vector));
   return sizes;
 }
 
@@ -182,12 +256,33 @@ template <class Number>
 void LevelCoefficients<Number>::refresh(DataCopy& entry) {
   if (!finer_) {
     entry.means = cell_means(entry.original);
-    return fill(entry.copy, AtPoints(entry.original));
+    return fill(entry.copy, AtPoints<double>(entry.original));
   }
   const int n_entries = entry.copy.n_entries();
-  entry.means = finer_->find(entry.original).means;
-  if (average_) entry.means = upload("cell_means", average_(download(entry.means), n_entries));
+  entry.means = on_this_mesh(finer_->find(entry.original).means, n_entries);
   fill(entry.copy, PerCell{entry.means, static_cast<std::size_t>(n_entries)});
+}
+
+template <class Number>
+void LevelCoefficients<Number>::refresh(FieldCopy& entry) {
+  const bool on_cells = entry.copy.domain().kind == EntityKind::cell;
+  if (!entry.finer) {
+    entry.copy.refresh();
+    entry.means = on_cells ? cell_means(entry.copy) : face_integrals(entry.copy);
+    return;
+  }
+  const int n_entries = entry.copy.n_entries();
+  entry.means = on_this_mesh(entry.finer->means, on_cells ? n_entries : n_entries + 1);
+  if (on_cells)
+    fill(entry.copy, PerCell{entry.means, static_cast<std::size_t>(n_entries)});
+  else
+    fill(entry.copy, PerFacesOfCell{entry.means, static_cast<std::size_t>(n_entries)});
+}
+
+template <class Number>
+DeviceArray<double> LevelCoefficients<Number>::on_this_mesh(const DeviceArray<double>& finer_means,
+                                                            int n_entries) const {
+  return average_ ? upload("cell_means", average_(download(finer_means), n_entries)) : finer_means;
 }
 
 template class LevelCoefficients<float>;

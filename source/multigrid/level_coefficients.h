@@ -10,9 +10,10 @@ namespace sumac::detail {
 /// Takes [finer cell][n_entries] to [cell][n_entries]. It is empty on the same mesh.
 using CellAverage = std::function<std::vector<double>(const std::vector<double>&, int n_entries)>;
 
-/// A level's copies of the vectors and point data that forms name. A vector is interpolated. Point
-/// data is copied on the finest level, and replaced by its mean over each cell on the others, which
-/// never leaves the range of its values. All calls are collective.
+/// A level's copies of the vectors, point data and fields that forms name. A vector is
+/// interpolated. Point data and fields have their own values on the finest level. On the others
+/// they have their mean over each cell, or over a term's faces in each cell, which never leaves the
+/// range of those values. All calls are collective.
 template <class Number>
 class LevelCoefficients final : public LevelInputs<Number> {
  public:
@@ -28,6 +29,8 @@ class LevelCoefficients final : public LevelInputs<Number> {
   void attach(const DomainPointer<Number>& domain) override;
   const Vector<Number>& operator()(const Vector<double>& vector) override;
   PointData<Number> operator()(const PointData<double>& data) override { return find(data).copy; }
+  PointData<Number> at_points(const FieldCoefficient& field,
+                              const DomainPointer<Number>& domain) override;
 
   /// Makes all copies anew. The finer level must have done so first.
   void update();
@@ -51,12 +54,23 @@ class LevelCoefficients final : public LevelInputs<Number> {
     /// As [cell][entry]. Levels on the same mesh share them.
     DeviceArray<double> means;
   };
+  struct FieldCopy {
+    FieldCoefficient original;
+    /// On the finest level it follows the field, unlike what the term has of it.
+    PointData<Number> copy;
+    /// On a coarser level, what the same term has on the next finer one.
+    const FieldCopy* finer;
+    /// As [cell][entry]. For faces, each cell has its integrals instead, followed by the area.
+    DeviceArray<double> means;
+  };
 
   DataCopy& find(const PointData<double>& data);
   void assign(Vector<Number>& copy, const Vector<double>& original,
               const Vector<Number>* finer_copy) const;
   void refresh(VectorCopy& entry);
   void refresh(DataCopy& entry);
+  void refresh(FieldCopy& entry);
+  DeviceArray<double> on_this_mesh(const DeviceArray<double>& finer_means, int n_entries) const;
 
   DomainPointer<double> original_;
   DomainPointer<Number> domain_;
@@ -66,6 +80,7 @@ class LevelCoefficients final : public LevelInputs<Number> {
   // Terms point into these lists.
   std::list<VectorCopy> vectors_;
   std::list<DataCopy> data_;
+  std::list<FieldCopy> fields_;
 };
 
 }  // namespace sumac::detail

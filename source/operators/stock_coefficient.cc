@@ -25,6 +25,7 @@ StockCoefficient<Number>::StockCoefficient(const PointData<Number>& data)
     : summands_{{1, 0, data}}, data_(data) {
   if (data.n_entries() != 1)
     throw UsageError("A stock form takes scalar coefficients. Write a kernel for a tensor.");
+  data.refresh();
 }
 
 template <class Number>
@@ -49,6 +50,8 @@ void StockCoefficient<Number>::store_at_points(const DomainPointer<Number>& doma
 template <class Number>
 void StockCoefficient<Number>::update() {
   updated_number_ = number();
+  for (const Summand& summand : summands_)
+    if (summand.data) summand.data->refresh();
   if (!owns_data_ || !data_) return;
   const auto& sum = data_->values();
   bool is_first = true;
@@ -61,6 +64,13 @@ void StockCoefficient<Number>::update() {
   for (const Summand& summand : summands_)
     if (summand.data) add_data(summand.factor.value(), summand.data->values().data());
   if (is_first) add_data(0, nullptr);
+}
+
+template <class Number>
+bool StockCoefficient<Number>::has_moved() const {
+  for (const Summand& summand : summands_)
+    if (summand.data && summand.data->follows_field()) return true;
+  return number() != updated_number_;
 }
 
 template <class Number>

@@ -23,17 +23,12 @@ class DomainBase {
     return tabulate<Batch::dim>(domain_, function);
   }
 
-  /// Calls `kernel(cell_or_face, handles...)`, with a handle for each `Vector` or `PointData` in
-  /// `arguments`. It is for kernels that write point data.
+  /// Calls `kernel(cell_or_face, handles...)`, with a handle for each `Vector`, `PointData` or
+  /// `coefficient(space, vector)` in `arguments`. It is for kernels that write point data.
   template <class Kernel, class... Arguments>
   void for_each(const Kernel& kernel, const Arguments&... arguments) const {
-    [[maybe_unused]] const Vector<Number>* no_dst = nullptr;
-    (detail::prepare_argument(*domain_, detail::keep(arguments), no_dst), ...);
-    if constexpr (detail::check_degree_is_named<typename Batch::Element>())
-      for (const auto& color : domain_->colors)
-        detail::launch_kernel<Batch>(
-            color, {0, color.n_batches}, kernel,
-            detail::handle_of<Batch>(*domain_, color, detail::keep(arguments))...);
+    using detail::keep_in_loop;
+    for_each_with(kernel, keep_in_loop(domain_, arguments)...);
   }
 
   /// \cond INTERNAL
@@ -46,8 +41,9 @@ class DomainBase {
   void loop(detail::LoopMode mode, const Kernel& kernel, const Vector<Number>& src,
             Vector<Number>& dst, const Arguments&... arguments) const {
     if constexpr (detail::check_degree_is_named<typename Batch::Element>()) {
-      const detail::KernelTerm<Batch, Kernel, decltype(detail::keep(arguments))...> term(
-          domain_, kernel, detail::keep(arguments)...);
+      using detail::keep_in_loop;
+      const detail::KernelTerm<Batch, Kernel, decltype(keep_in_loop(domain_, arguments))...> term(
+          domain_, kernel, keep_in_loop(domain_, arguments)...);
       const detail::Term<Number>* terms[] = {&term};
       detail::run_terms(terms, 1, dst, src, mode);
     }
@@ -55,6 +51,16 @@ class DomainBase {
   /// \endcond
 
  private:
+  template <class Kernel, class... Kept>
+  void for_each_with(const Kernel& kernel, const Kept&... arguments) const {
+    [[maybe_unused]] const Vector<Number>* no_dst = nullptr;
+    (detail::prepare_argument(*domain_, arguments, no_dst), ...);
+    if constexpr (detail::check_degree_is_named<typename Batch::Element>())
+      for (const auto& color : domain_->colors)
+        detail::launch_kernel<Batch>(color, {0, color.n_batches}, kernel,
+                                     detail::handle_of<Batch>(*domain_, color, arguments)...);
+  }
+
   detail::DomainPointer<Number> domain_;
 };
 

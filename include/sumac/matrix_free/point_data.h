@@ -77,6 +77,15 @@ class PointData {
 
   void require_domain(const detail::Domain<Number>& expected) const;
 
+  /// Data that stands for a field has a function that writes the field's present values.
+  using Refresh = std::function<void(const detail::PackView<Number>& values)>;
+  void follow(Refresh refresh) { refresh_ = std::move(refresh); }
+  bool follows_field() const { return static_cast<bool>(refresh_); }
+  /// Collective. Does nothing for other data.
+  void refresh() const {
+    if (refresh_) refresh_(values_);
+  }
+
   template <int n_points>
   PointHandle<Number, n_points> handle(const Color<Number>& color) const {
     return {values_.data() + detail::pack_offset(n_points, n_entries(), color.first_batch, 0, 0),
@@ -87,6 +96,7 @@ class PointData {
  private:
   detail::DomainPointer<Number> domain_;
   detail::PackView<Number> values_;
+  Refresh refresh_;
 };
 
 namespace detail {

@@ -3,6 +3,7 @@
 // A form describes an integral without naming a degree, a precision or a mesh, so that an
 // `Operator` and each level of a multigrid hierarchy can bind it to a `MatrixFree` of their own.
 
+#include "sumac/fields/field_coefficient.h"
 #include "sumac/matrix_free/matrix_free.h"
 
 namespace sumac {
@@ -61,6 +62,12 @@ struct SameInputs {
   const Input& operator()(const Input& input) const {
     return input;
   }
+
+  template <class Number>
+  static PointData<Number> at_points(const FieldCoefficient& field,
+                                     const DomainPointer<Number>& domain) {
+    return follow_field(domain, field);
+  }
 };
 
 /// Precedes the inputs among the arguments of an `Operator`, so that no stray one passes for them.
@@ -70,6 +77,8 @@ template <class Function>
 Coefficient<Function> keep(const Coefficient<Function>& coefficient) {
   return coefficient;
 }
+
+inline FieldCoefficient keep(const FieldCoefficient& field) { return field; }
 
 template <int dim, class Number, class Inputs, class Given>
 const Vector<Number>* resolve(const DomainPointer<Number>& domain, Inputs& inputs,
@@ -91,6 +100,13 @@ template <int dim, class Number, class Inputs, class Function>
 PointData<Number> resolve(const DomainPointer<Number>& domain, Inputs& /*inputs*/,
                           const Coefficient<Function>& coefficient) {
   return tabulate<dim>(domain, coefficient.function);
+}
+
+/// Whoever reads the result calls its `refresh` first.
+template <int dim, class Number, class Inputs>
+PointData<Number> resolve(const DomainPointer<Number>& domain, Inputs& inputs,
+                          const FieldCoefficient& field) {
+  return inputs.at_points(field, domain);
 }
 
 template <int dim, class Number, class Inputs, class Other>
@@ -158,7 +174,7 @@ using KeptInForm = decltype(keep_in_form(std::declval<Argument>()));
 }  // namespace detail
 
 /// The sum over all cells of `kernel(cell, src, dst, handles...)`. Each of `arguments` is a
-/// `Coefficient`, a `PointData`, or a `Vector` that outlives whatever is built from the form.
+/// `coefficient`, a `PointData`, or a `Vector` that outlives whatever is built from the form.
 template <class Kernel, class... Arguments>
 auto cell_term(const Kernel& kernel, Arguments&&... arguments) {
   return detail::KernelForm<detail::EntityKind::cell, Kernel, detail::KeptInForm<Arguments>...>{
@@ -166,7 +182,7 @@ auto cell_term(const Kernel& kernel, Arguments&&... arguments) {
 }
 
 /// The same over the faces in any of `groups`, or over the whole boundary if none is named. Each of
-/// `arguments` is a `Coefficient` or a `Vector`.
+/// `arguments` is a `coefficient` or a `Vector`.
 template <class Kernel, class... Arguments>
 auto boundary_term(BoundaryGroups groups, const Kernel& kernel, Arguments&&... arguments) {
   return detail::KernelForm<detail::EntityKind::boundary_face, Kernel,

@@ -6,7 +6,7 @@
 //
 // whose residual is F(t, u) . v = (flux, grad v) - (source, v) - <boundary_flux, v>.
 //
-// A coefficient is a number, `std::cref(variable)`, a `Tensor`, a `Coefficient` or, in the cells,
+// A coefficient is a number, `std::cref(variable)`, a `Tensor`, a `coefficient` or, in the cells,
 // a `PointData`. `Residual`, `jacobian` and `NonlinearProblem` take the terms that are made here.
 
 #include "sumac/physics/detail/stock_laws.h"

@@ -4,8 +4,7 @@
 
 namespace sumac::detail {
 
-/// Collective. The gradient of `u` at the points of some faces, as [component][direction]. It takes
-/// all nodes of the cell behind each face, which the kernels on faces do not have.
+/// Collective. The gradient of `u` at the points of some faces, as [component][direction].
 template <class Number>
 PointData<Number> face_gradients(const DomainPointer<Number>& faces, const Vector<Number>& u);
 

@@ -62,10 +62,16 @@ PointData<Number> keep(const PointData<Number>& data) {
 template <class Other>
 auto keep(const Other& other) {
   static_assert(!sizeof(Other),
-                "sumac: a further argument of a kernel is a Vector, a PointData or, in a form, "
-                "coefficient(function). Use tabulate(function) for a loop, and make a number a "
-                "member of the kernel.");
+                "sumac: a further argument of a kernel is a Vector, a PointData, "
+                "coefficient(space, vector) or, in a form, coefficient(function). Use "
+                "tabulate(function) for a loop, and make a number a member of the kernel.");
   return other;
+}
+
+/// For a single loop. fields/field_coefficient.h has an overload, so calls must be unqualified.
+template <class Number, class Argument>
+auto keep_in_loop(const DomainPointer<Number>& /*domain*/, const Argument& argument) {
+  return keep(argument);
 }
 
 template <class Number>
@@ -78,6 +84,7 @@ template <class Number>
 void prepare_argument(const Domain<Number>& domain, const PointData<Number>& data,
                       const Vector<Number>* /*dst*/) {
   data.require_domain(domain);
+  data.refresh();
 }
 
 template <class Batch, class Number>

@@ -14,7 +14,7 @@ struct MultigridOptions;
 
 namespace detail {
 
-/// Gives the terms of a level their copies of the vectors and point data that forms name.
+/// Gives the terms of a level their copies of the vectors, fields and point data that forms name.
 template <class Number>
 class LevelInputs {
  public:
@@ -22,6 +22,10 @@ class LevelInputs {
   virtual void attach(const DomainPointer<Number>& domain) = 0;
   virtual const Vector<Number>& operator()(const Vector<double>& vector) = 0;
   virtual PointData<Number> operator()(const PointData<double>& data) = 0;
+  /// `domain` is that of the term: the cells of the level, or some of its faces. All levels must
+  /// ask for their terms' fields in the same order.
+  virtual PointData<Number> at_points(const FieldCoefficient& field,
+                                      const DomainPointer<Number>& domain) = 0;
 
  protected:
   ~LevelInputs() = default;

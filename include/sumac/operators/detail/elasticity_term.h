@@ -97,9 +97,13 @@ class StockElasticityTerm final : public Term<typename Element::Number> {
       throw UsageError(missing_flag_message(missing));
   }
 
-  void update() override { mass_.update(); }
+  void update() override {
+    for (auto* one : {&lambda_, &mu_, &mass_}) one->update();
+  }
+
   void follow_variables() override {
-    if (mass_.has_moved()) update();
+    for (auto* one : {&lambda_, &mu_, &mass_})
+      if (one->has_moved()) one->update();
   }
 
   void run(std::size_t color, BatchRange batches, const Source<Number>& src,

@@ -1,7 +1,7 @@
 #pragma once
 
-// A stock form keeps a coefficient as `Absent`, a `Parameter`, a `Coefficient`, a `PointData` or a
-// `Shifted` of these. Its term has it as a `StockCoefficient`.
+// A stock form keeps a coefficient as `Absent`, a `Parameter`, a `Coefficient`, a `PointData`, a
+// `FieldCoefficient` or a `Shifted` of these. Its term has it as a `StockCoefficient`.
 
 #include "sumac/operators/form.h"
 #include "sumac/operators/parameter.h"
@@ -61,7 +61,7 @@ class StockCoefficient {
   /// Gives it `data()`, even if it is uniform.
   void store_at_points(const DomainPointer<Number>& domain);
 
-  /// Reads the variables, and sums the point data anew.
+  /// Reads the variables and the fields, and sums the point data anew.
   void update();
 
   /// Null if the coefficient is uniform.
@@ -76,8 +76,8 @@ class StockCoefficient {
     if (!data_) result.constant = updated_number_;
     return result;
   }
-  /// Whether `number` has changed since then.
-  bool has_moved() const { return number() != updated_number_; }
+  /// Whether `number` has changed since then, or a field may have.
+  bool has_moved() const;
 
   std::size_t bytes() const;
 

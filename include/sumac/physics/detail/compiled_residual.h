@@ -58,7 +58,7 @@ namespace compiled {
 using LawOnBuffer = std::function<void(const Color<double>&, const PointBuffer<double>&)>;
 
 std::unique_ptr<Term<double>> law_term(const DomainPointer<double>& domain, LawOnBuffer law,
-                                       bool has_flux, std::size_t coefficient_bytes);
+                                       bool has_flux, BoundCoefficients<double> coefficients);
 
 /// -(f, v), which needs no buffer.
 std::unique_ptr<Term<double>> load_term(const DomainPointer<double>& domain,
@@ -83,7 +83,7 @@ std::unique_ptr<Term<Number>> residual_term(const DomainPointer<Number>& domain,
                                         const PointBuffer<double>& buffer) {
       Kernel{law, inputs.for_device(), color, buffer}.run();
     };
-    return law_term(domain, evaluate, has_flux<Law>, inputs.bytes());
+    return law_term(domain, evaluate, has_flux<Law>, inputs.listed());
   }
 }
 

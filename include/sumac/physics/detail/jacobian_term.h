@@ -23,16 +23,17 @@ class LinearizedTerm : public TermOn<Batch> {
  public:
   /// `differentiate` finds the state in the buffer, and adds the tangent. A null `u` is zero.
   LinearizedTerm(const DomainPointer<Number>& domain, const Vector<Number>* u,
-                 Linearize differentiate, std::size_t coefficient_bytes)
+                 Linearize differentiate, BoundCoefficients<Number> coefficients)
       : TermOn<Batch>(domain),
         u_(u),
         differentiate_(std::move(differentiate)),
-        coefficient_bytes_(coefficient_bytes),
+        coefficients_(std::move(coefficients)),
         tangent_(*domain) {
     LinearizedTerm::update();
   }
 
   void update() final {
+    coefficients_.refresh();
     if (u_) prepare_input<Number>(this->domain(), *u_, nullptr);
     tangent_.update([this](const Color<Number>& color, const PointBuffer<Number>& buffer) {
       if (!u_) zero_buffer(buffer);
@@ -41,14 +42,14 @@ class LinearizedTerm : public TermOn<Batch> {
     });
   }
 
-  std::size_t bytes() const final { return tangent_.bytes() + coefficient_bytes_; }
+  std::size_t bytes() const final { return tangent_.bytes() + coefficients_.bytes(); }
 
   const Storage& storage() const { return tangent_; }
 
  private:
   const Vector<Number>* u_;
   Linearize differentiate_;
-  std::size_t coefficient_bytes_;
+  BoundCoefficients<Number> coefficients_;
   Storage tangent_;
 };
 
@@ -126,7 +127,7 @@ struct JacobianForm : Form {
                                                       const PointBuffer<Number>& buffer) {
             Kernel{law, bound.for_device(), color, buffer}.run();
           },
-          bound.bytes());
+          bound.listed());
     } else {
       return make_zero_term(*matrix_free.domain());
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <vector>
 
 #include "sumac/operators/form.h"
 #include "sumac/operators/parameter.h"
@@ -46,6 +47,27 @@ struct BoundCoefficient {
   std::optional<PointData<Number>> data;
 
   int n_entries() const { return data ? data->n_entries() : 1; }
+  std::size_t bytes() const { return data ? data->bytes() : 0; }
+  /// Collective. Reads a field again.
+  void refresh() const {
+    if (data) data->refresh();
+  }
+};
+
+/// The coefficients of a law, for a term that does not know the law's type.
+template <class Number>
+struct BoundCoefficients {
+  std::vector<BoundCoefficient<Number>> all;
+
+  void refresh() const {
+    for (const auto& one : all) one.refresh();
+  }
+
+  std::size_t bytes() const {
+    std::size_t sum = 0;
+    for (const auto& one : all) sum += one.bytes();
+    return sum;
+  }
 };
 
 template <class Number, int n_coefficients>
@@ -64,11 +86,7 @@ struct LawInputs {
     return result;
   }
 
-  std::size_t bytes() const {
-    std::size_t sum = 0;
-    for (const auto& c : coefficients) sum += c.data ? c.data->bytes() : 0;
-    return sum;
-  }
+  BoundCoefficients<Number> listed() const { return {{coefficients.begin(), coefficients.end()}}; }
 };
 
 template <class T>
@@ -99,6 +117,8 @@ template <class Number>
 PointData<Number> keep_for_law(const PointData<Number>& data) {
   return data;
 }
+
+inline FieldCoefficient keep_for_law(const FieldCoefficient& field) { return field; }
 
 template <class T>
 using KeptForLaw = decltype(keep_for_law(std::declval<const T&>()));

@@ -108,6 +108,7 @@ struct QuantityOn {
                        const PointData<Number>& result, const Vector<Number>* u, double time) {
     require_quantity_result(*domain, result, Kernel::n_entries);
     const auto bound = quantity.template bind_inputs<Element::dim>(domain, time);
+    for (const auto& one : bound.coefficients) one.refresh();
     std::optional<PointData<Number>> gradients;
     if constexpr (Kernel::needs_field) {
       prepare_input<Number>(*domain, *u, nullptr);

@@ -70,6 +70,10 @@ class ResidualTerm final : public TermOn<Batch> {
                LawInputs<Number, n_coefficients> inputs)
       : TermOn<Batch>(std::move(domain)), law_(law), inputs_(std::move(inputs)) {}
 
+  void prepare(const Vector<Number>* /*dst*/) const override {
+    for (const auto& one : inputs_.coefficients) one.refresh();
+  }
+
   void run(std::size_t color, BatchRange batches, const SourceOn<Batch>& src,
            const TargetOn<Batch>& dst) const override {
     using Kernel = ResidualKernel<Law, DeviceInputs<Number, n_coefficients>>;
@@ -77,7 +81,7 @@ class ResidualTerm final : public TermOn<Batch> {
                          src, dst);
   }
 
-  std::size_t bytes() const override { return inputs_.bytes(); }
+  std::size_t bytes() const override { return inputs_.listed().bytes(); }
 
  private:
   Law law_;

@@ -51,7 +51,7 @@ class ConstantInputs {
   static_assert(((n_constants<Kept> > 0) && ...),
                 "sumac: here a quantity takes only numbers, std::cref(variable) and Tensors as "
                 "coefficients. Compute the rest from at.point() and at.material(), or use "
-                "`project`, which takes functions and PointData.");
+                "`project`, which takes functions, fields and PointData.");
 
  public:
   using Value = Simd<double>;
