@@ -72,14 +72,17 @@ Vector<Number>::Vector(std::shared_ptr<const IndexMap> index_map)
   detail::private_communicator(index_map_->communicator());
 
   blocks_ = std::vector<Vector>(index_map_->blocks().size());
+  // On a rank that owns no entry of the last block, two blocks may end at the room behind it.
+  bool is_room_free = true;
   for (std::size_t i = 0; i < blocks_.size(); ++i) {
     Vector& block = blocks_[i];
     block.index_map_ = index_map_->blocks()[i];
     block.is_block_ = true;
     const std::size_t begin = index_map_->block_start(i);
     const std::size_t end = begin + block.index_map_->n_owned();
-    const bool has_room =
-        end == index_map_->n_owned() && begin + block.index_map_->n_stored() == storage_.size();
+    const bool has_room = is_room_free && end == index_map_->n_owned() &&
+                          begin + block.index_map_->n_stored() == storage_.size();
+    if (has_room) is_room_free = false;
     block.storage_ = Kokkos::subview(storage_, std::pair(begin, has_room ? storage_.size() : end));
   }
 }

@@ -4,10 +4,28 @@
 
 #include <algorithm>
 
+#include "../mesh/mesh_state.h"
 #include "sumac/base/error.h"
 #include "sumac/base/mpi.h"
 
 namespace sumac {
+namespace {
+
+/// Kernels take the geometry, the materials and the boundary of all fields from the first.
+bool are_alike_on_this_rank(const detail::MeshState& a, const detail::MeshState& b) {
+  const detail::MeshArrays& x = *a.arrays();
+  const detail::MeshArrays& y = *b.arrays();
+  const auto is_same_face = [](const detail::BoundaryFace& f, const detail::BoundaryFace& g) {
+    return f.cell == g.cell && f.face == g.face;
+  };
+  return x.fingerprint == y.fingerprint && x.materials == y.materials &&
+         a.forest().is_borrowed == b.forest().is_borrowed &&
+         a.forest().boundary_labels == b.forest().boundary_labels &&
+         std::equal(x.boundary_faces.begin(), x.boundary_faces.end(), y.boundary_faces.begin(),
+                    y.boundary_faces.end(), is_same_face);
+}
+
+}  // namespace
 
 template <int dim>
 MixedSpace<dim>::MixedSpace(std::vector<FunctionSpace<dim>> fields) : fields_(std::move(fields)) {
@@ -18,11 +36,12 @@ MixedSpace<dim>::MixedSpace(std::vector<FunctionSpace<dim>> fields) : fields_(st
   arrays->mesh = fields_[0].arrays()->mesh;
   std::vector<std::shared_ptr<const IndexMap>> blocks;
   for (const FunctionSpace<dim>& space : fields_) {
-    const bool is_elsewhere = space.arrays()->mesh->fingerprint != arrays->mesh->fingerprint;
+    const bool is_elsewhere = !are_alike_on_this_rank(space.mesh().state(), mesh().state());
     if (mpi::max(fields_[0].communicator(), is_elsewhere) > 0)
       throw UsageError(fmt::format(
           "Field {} of the MixedSpace is on another mesh than field 0. Make all spaces from one "
-          "Mesh, once it is refined and moved, or from one triangulation with one mapping.",
+          "Mesh, once it is refined and moved and has its materials, or from one triangulation "
+          "with one mapping.",
           blocks.size()));
     blocks.push_back(space.index_map());
     arrays->fields.push_back(space.arrays());
