@@ -76,6 +76,28 @@ PointValues<dim> PointEvaluator<dim>::evaluate(const FunctionSpace<dim>& space,
   return result;
 }
 
+template <int dim>
+template <class Number>
+PointValues<dim> PointEvaluator<dim>::evaluate(const MixedSpace<dim>& space,
+                                               const Vector<Number>& u) const {
+  u.require_layout(*space.index_map(), "The vector");
+  const std::size_t n_points = locations_->size();
+  const std::size_t per_point = space.n_components() * (1 + dim);
+  PointValues<dim> result;
+  result.n_components_ = space.n_components();
+  result.numbers_.resize(n_points * per_point);
+  std::size_t first = 0;
+  for (int i = 0; i < space.n_fields(); ++i) {
+    const PointValues<dim> of_field = evaluate(space.field(i), u.block(i));
+    const std::size_t count = of_field.n_components_ * (1 + dim);
+    for (std::size_t point = 0; point < n_points; ++point)
+      std::copy_n(&of_field.numbers_[point * count], count,
+                  &result.numbers_[point * per_point + first]);
+    first += count;
+  }
+  return result;
+}
+
 template class PointLocator<2>;
 template class PointLocator<3>;
 template class PointValues<2>;
@@ -89,6 +111,14 @@ template PointValues<2> PointEvaluator<2>::evaluate(const FunctionSpace<2>&,
 template PointValues<3> PointEvaluator<3>::evaluate(const FunctionSpace<3>&,
                                                     const Vector<double>&) const;
 template PointValues<3> PointEvaluator<3>::evaluate(const FunctionSpace<3>&,
+                                                    const Vector<float>&) const;
+template PointValues<2> PointEvaluator<2>::evaluate(const MixedSpace<2>&,
+                                                    const Vector<double>&) const;
+template PointValues<2> PointEvaluator<2>::evaluate(const MixedSpace<2>&,
+                                                    const Vector<float>&) const;
+template PointValues<3> PointEvaluator<3>::evaluate(const MixedSpace<3>&,
+                                                    const Vector<double>&) const;
+template PointValues<3> PointEvaluator<3>::evaluate(const MixedSpace<3>&,
                                                     const Vector<float>&) const;
 
 }  // namespace sumac

@@ -58,7 +58,7 @@ void check_items(const MeshState& mesh, const std::vector<CheckpointItem>& items
     const detail::SpaceArrays* space = std::visit(SpaceOfContent(), item.content());
     if (!space) continue;
     const bool differs = space->mesh->fingerprint != mesh.arrays()->fingerprint;
-    if (space->is_from_dealii || mpi::max(mesh.forest().comm, differs) > 0)
+    if (space->field(0).is_from_dealii || mpi::max(mesh.forest().comm, differs) > 0)
       throw UsageError(fmt::format(
           "The checkpoint item \"{}\" lies on another mesh than the one that is passed with it.",
           name));

@@ -135,7 +135,6 @@ class ItemWriter {
                            std::vector<std::uint8_t>(text.source->begin(), text.source->end()));
   }
 
-  /// A vector has a dataset for each of its fields.
   template <class Number>
   void write_vector(const std::string& group, const SpaceArrays& space, const Vector<Number>& u) {
     u.require_layout(*space.index_map, fmt::format("The checkpoint item \"{}\"", name_).c_str());
@@ -147,7 +146,7 @@ class ItemWriter {
       mpi::fail_together(file_.communicator(), [&] { copy = converted<double>(u.copy_to_host()); });
       owned = copy.data();
     }
-    write_nodal_values(file_, group + "/0", space, owned);
+    write_fields(file_, group, space, owned);
   }
 
   Hdf5Writer& file_;
@@ -271,13 +270,11 @@ class ItemReader {
   template <class Number>
   void read_vector(const std::string& group, const SpaceArrays& space, Vector<Number>& u) const {
     u.require_layout(*space.index_map, fmt::format("The checkpoint item \"{}\"", name_).c_str());
-    if (const std::size_t n_fields = file_.members(group).size(); n_fields != 1)
-      refuse(fmt::format("is from another element. It has {} fields, and the space one", n_fields));
     if constexpr (!on_gpu && std::is_same_v<Number, double>) {
-      read_nodal_values(file_, group + "/0", name_, space, u.view().data());
+      read_fields(file_, group, name_, space, u.view().data());
     } else {
       std::vector<double> owned(u.view().size());
-      read_nodal_values(file_, group + "/0", name_, space, owned.data());
+      read_fields(file_, group, name_, space, owned.data());
       u.copy_from_host(converted<Number>(std::move(owned)));
     }
   }

@@ -1,7 +1,9 @@
 #include "saved_nodes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <climits>
 
 namespace sumac::detail {
@@ -85,7 +87,44 @@ std::string describe_element(const std::string& kind, int degree, int n_componen
                      n_components == 1 ? "" : "s");
 }
 
-}  // namespace
+std::string dataset_of_field(const std::string& group, int field) {
+  return group + "/" + std::to_string(field);
+}
+
+/// Where a field starts among the owned entries of a vector.
+std::size_t start_of_field(const SpaceArrays& space, int field) {
+  return space.n_fields() > 1 ? space.index_map->block_start(field) : 0;
+}
+
+void require_same_fields(const Hdf5Reader& file, const std::string& group, const std::string& item,
+                         const SpaceArrays& space) {
+  const auto refuse = [&](const std::string& cause) {
+    file.refuse(fmt::format("\"{}\" is from another element. {}.", item, cause));
+  };
+  const int n_fields = space.n_fields();
+  if (const int n_saved = static_cast<int>(file.members(group).size()); n_saved != n_fields)
+    refuse(fmt::format("It has {} field{}, and the space {}", n_saved, n_saved == 1 ? "" : "s",
+                       n_fields));
+
+  std::vector<std::string> saved;
+  std::vector<std::string> given;
+  for (int i = 0; i < n_fields; ++i) {
+    const std::string dataset = dataset_of_field(group, i);
+    const std::string kind = file.text(dataset, "element");
+    const int degree = file.integer(dataset, "degree", 0, INT_MAX);
+    const int n_components = file.integer(dataset, "components", 1, INT_MAX);
+    const SpaceArrays& field = space.field(i);
+    saved.push_back(describe_element(kind, degree, n_components));
+    given.push_back(describe_element("continuous", field.degree, field.n_components));
+  }
+  if (saved == given) return;
+  if (n_fields == 1) refuse(fmt::format("It has {}, and the space {}", saved[0], given[0]));
+  if (std::is_permutation(saved.begin(), saved.end(), given.begin()))
+    refuse(fmt::format("It has the fields of the space in another order: {}",
+                       fmt::join(saved, ", then ")));
+  const auto i = std::mismatch(saved.begin(), saved.end(), given.begin()).first - saved.begin();
+  refuse(fmt::format("Its field {} has {}, and that of the space {}", i, saved[i], given[i]));
+}
 
 void write_nodal_values(Hdf5Writer& file, const std::string& dataset, const SpaceArrays& space,
                         const double* owned) {
@@ -105,20 +144,28 @@ void write_nodal_values(Hdf5Writer& file, const std::string& dataset, const Spac
   file.set_integer(dataset, "components", space.n_components);
 }
 
-void read_nodal_values(const Hdf5Reader& file, const std::string& dataset, const std::string& item,
-                       const SpaceArrays& space, double* owned) {
-  const std::string kind = file.text(dataset, "element");
-  const int degree = file.integer(dataset, "degree", 0, INT_MAX);
-  const std::string saved =
-      describe_element(kind, degree, file.integer(dataset, "components", 1, INT_MAX));
-  const std::string given = describe_element("continuous", space.degree, space.n_components);
-  if (saved != given)
-    file.refuse(fmt::format("\"{}\" is from another element. It has {}, and the space {}.", item,
-                            saved, given));
-
+void read_nodal_values(const Hdf5Reader& file, const std::string& dataset, const SpaceArrays& space,
+                       double* owned) {
   const std::size_t n = space.n_components;
   file.read_rows(dataset, owned, space.index_map->n_owned() / n, {n});
   if (const NodeOrder order(space); order.may_differ()) order.reorder</*to_file=*/false>(owned);
+}
+
+}  // namespace
+
+void write_fields(Hdf5Writer& file, const std::string& group, const SpaceArrays& space,
+                  const double* owned) {
+  for (int i = 0; i < space.n_fields(); ++i)
+    write_nodal_values(file, dataset_of_field(group, i), space.field(i),
+                       owned + start_of_field(space, i));
+}
+
+void read_fields(const Hdf5Reader& file, const std::string& group, const std::string& item,
+                 const SpaceArrays& space, double* owned) {
+  require_same_fields(file, group, item, space);
+  for (int i = 0; i < space.n_fields(); ++i)
+    read_nodal_values(file, dataset_of_field(group, i), space.field(i),
+                      owned + start_of_field(space, i));
 }
 
 }  // namespace sumac::detail

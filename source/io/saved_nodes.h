@@ -10,12 +10,14 @@
 
 namespace sumac::detail {
 
-/// Collective. Adds a dataset with the values of the `owned` DoFs.
-void write_nodal_values(Hdf5Writer& file, const std::string& dataset, const SpaceArrays& space,
-                        const double* owned);
+/// Collective. Adds a dataset to `group` for each field of the space, from the `owned` entries of a
+/// vector.
+void write_fields(Hdf5Writer& file, const std::string& group, const SpaceArrays& space,
+                  const double* owned);
 
-/// Collective. Refuses a dataset of another element. `item` is for the message.
-void read_nodal_values(const Hdf5Reader& file, const std::string& dataset, const std::string& item,
-                       const SpaceArrays& space, double* owned);
+/// Collective. Refuses other fields than those of the space, before it reads any. `item` is for the
+/// message.
+void read_fields(const Hdf5Reader& file, const std::string& group, const std::string& item,
+                 const SpaceArrays& space, double* owned);
 
 }  // namespace sumac::detail

@@ -16,11 +16,39 @@ Vector<Number> from_local_values(const SpaceArrays& space, const std::vector<dou
   return vector;
 }
 
+template <class Number>
+void require_replaceable(const Vector<Number>& vector) {
+  if (vector.is_block())
+    throw UsageError(
+        "adapt cannot replace a block(i), which is part of a larger vector. Give it the MixedSpace "
+        "and the whole vector, or a clone() of the block.");
+}
+
+template <int dim, class Number>
+Vector<Number> carry_over(const FunctionSpace<dim>& from, const FunctionSpace<dim>& to,
+                          const Vector<Number>& u) {
+  return from_local_values<Number>(*to.arrays(),
+                                   transfer(from, to, local_values(*from.arrays(), u)));
+}
+
+template <int dim, class Number>
+Vector<Number> carry_over(const MixedSpace<dim>& from, const MixedSpace<dim>& to,
+                          const Vector<Number>& u) {
+  u.require_layout(*from.index_map(), "The vector");
+  Vector<Number> carried(to.index_map());
+  for (int i = 0; i < from.n_fields(); ++i) {
+    // A field may have been made on an equal mesh, from which the adapted one does not descend.
+    const FunctionSpace<dim> field(from.mesh(), from.field(i).arrays());
+    carried.block(i).copy_from(carry_over(field, to.field(i), u.block(i)));
+  }
+  return carried;
+}
+
 template <class Element, class Number>
 Vector<Number> carry_over(const MatrixFree<Element>& from, const MatrixFree<Element>& to,
                           const Vector<Number>& u) {
-  const auto values = transfer(from.space(), to.space(), local_values(*from.space().arrays(), u));
-  return from_local_values<Number>(*to.space().arrays(), values);
+  require_replaceable(u);
+  return carry_over(from.space(), to.space(), u);
 }
 
 template <class Element, class Number>
@@ -70,15 +98,35 @@ std::vector<Mark> mark_cells(const Mesh<dim>& mesh, const std::vector<double>& i
 
 /// The same space on the mesh that `Mesh::adapt` makes of the marks. Each of `vectors` is replaced
 /// by its interpolant there. `space`, and all that is built on it, stays as it is. On triangles and
-/// tetrahedra, all marks must be equal.
+/// tetrahedra, all marks must be equal. The same marks give the same mesh, so another space on that
+/// mesh follows by a call of its own.
 template <int dim, class... Numbers>
 [[nodiscard]] FunctionSpace<dim> adapt(const FunctionSpace<dim>& space,
                                        const std::vector<Mark>& marks,
                                        Vector<Numbers>&... vectors) {
+  (detail::require_replaceable(vectors), ...);
   std::vector<std::vector<double>> functions{detail::local_values(*space.arrays(), vectors)...};
   FunctionSpace<dim> adapted = detail::adapt(space, marks, functions);
   [[maybe_unused]] const std::vector<double>* next = functions.data();
   ((vectors = detail::from_local_values<Numbers>(*adapted.arrays(), *next++)), ...);
+  return adapted;
+}
+
+/// The same for all fields of a `MixedSpace`, and vectors that have them all.
+template <int dim, class... Numbers>
+[[nodiscard]] MixedSpace<dim> adapt(const MixedSpace<dim>& space, const std::vector<Mark>& marks,
+                                    Vector<Numbers>&... vectors) {
+  (detail::require_replaceable(vectors), ...);
+  Mesh<dim> mesh = space.mesh();
+  mesh.adapt(marks);
+  std::vector<FunctionSpace<dim>> fields;
+  for (int i = 0; i < space.n_fields(); ++i) {
+    const FunctionSpace<dim>& field = space.field(i);
+    fields.emplace_back(mesh, field.degree(), field.n_components(), field.dirichlet());
+  }
+  MixedSpace<dim> adapted(std::move(fields));
+  std::tuple<Vector<Numbers>...> carried{detail::carry_over(space, adapted, vectors)...};
+  std::tie(vectors...) = std::move(carried);
   return adapted;
 }
 

@@ -5,6 +5,7 @@
 #include "sumac/fields/detail/field.h"
 #include "sumac/linalg/detail/entrywise.h"
 #include "sumac/matrix_free/kernel.h"
+#include "sumac/space/mixed_space.h"
 
 namespace sumac {
 namespace detail {
@@ -76,11 +77,28 @@ class DirichletData {
     const detail::DirichletDofs part(*space.arrays(), groups, components,
                                      !detail::is_constant_value<Function>);
     parts_.emplace_back([part, function](double time, Vector<double>& u) {
+      if (u.n_blocks() > 1)
+        throw UsageError(
+            "The Dirichlet data does not say which field of the MixedSpace it is for. Add it as in "
+            "add(mixed_space, field, groups, function).");
       u.require_layout(*part.index_map, "The vector for the Dirichlet data");
       detail::for_each_entry(
           "dirichlet values", part.dofs.size(),
           detail::WriteDirichletValue<dim, Function>{function, time, part.dofs.data(),
                                                      part.coordinates.data(), u.view().data()});
+    });
+  }
+
+  /// The same for one field of a `MixedSpace`. `apply` then takes a vector with all fields.
+  template <int dim, class Function>
+  void add(const MixedSpace<dim>& space, int field, const BoundaryGroups& groups,
+           const Function& function, const std::vector<int>& components = {}) {
+    DirichletData of_field;
+    of_field.add(space.field(field), groups, function, components);
+    parts_.emplace_back([part = of_field.parts_.front(), field, layout = space.index_map()](
+                            double time, Vector<double>& u) {
+      u.require_layout(*layout, "The vector for the Dirichlet data");
+      part(time, u.block(field));
     });
   }
 

@@ -5,7 +5,7 @@
 
 #include "sumac/base/tensor.h"
 #include "sumac/linalg/vector.h"
-#include "sumac/space/function_space.h"
+#include "sumac/space/mixed_space.h"
 
 namespace sumac {
 namespace detail {
@@ -89,6 +89,9 @@ class PointEvaluator {
   /// Collective. `space` is any space on the mesh.
   template <class Number>
   PointValues<dim> evaluate(const FunctionSpace<dim>& space, const Vector<Number>& u) const;
+  /// The same for all fields, whose components count in a row.
+  template <class Number>
+  PointValues<dim> evaluate(const MixedSpace<dim>& space, const Vector<Number>& u) const;
 
  private:
   std::shared_ptr<const std::vector<PointLocation<dim>>> locations_;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sumac/io/detail/checkpoint_content.h"
-#include "sumac/space/function_space.h"
+#include "sumac/space/mixed_space.h"
 
 namespace sumac {
 
@@ -15,15 +15,20 @@ class CheckpointItem {
       : name_(std::move(name)),
         content_(detail::FieldContent<Number>{
             space.arrays(), detail::Binding<Vector<Number>>(std::forward<V>(vector))}) {}
+  template <int dim, class V, class Number = typename std::decay_t<V>::value_type>
+  CheckpointItem(std::string name, const MixedSpace<dim>& space, V&& vector)
+      : name_(std::move(name)),
+        content_(detail::FieldContent<Number>{
+            space.arrays(), detail::Binding<Vector<Number>>(std::forward<V>(vector))}) {}
 
   /// The state of a `TimeStepper` or a `NonlinearProblem`, whose solution lies in `space`. Saving
   /// renews its preconditioner, as loading does.
   template <int dim, class Solver, class = decltype(std::declval<Solver&>().save_state())>
   CheckpointItem(std::string name, const FunctionSpace<dim>& space, Solver& solver)
-      : name_(std::move(name)),
-        content_(detail::SolverContent{
-            space.arrays(), [&solver] { return solver.save_state(); },
-            [&solver](detail::SolverState state) { solver.restore_state(std::move(state)); }}) {}
+      : name_(std::move(name)), content_(detail::SolverContent::of(space.arrays(), solver)) {}
+  template <int dim, class Solver, class = decltype(std::declval<Solver&>().save_state())>
+  CheckpointItem(std::string name, const MixedSpace<dim>& space, Solver& solver)
+      : name_(std::move(name)), content_(detail::SolverContent::of(space.arrays(), solver)) {}
 
   /// The `PointData` of a `MatrixFree` or a `Boundary`.
   template <class Number>

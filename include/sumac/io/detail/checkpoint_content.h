@@ -32,6 +32,12 @@ struct FieldContent {
 };
 
 struct SolverContent {
+  template <class Solver>
+  static SolverContent of(const std::shared_ptr<const SpaceArrays>& arrays, Solver& solver) {
+    return {arrays, [&solver] { return solver.save_state(); },
+            [&solver](SolverState state) { solver.restore_state(std::move(state)); }};
+  }
+
   std::shared_ptr<const SpaceArrays> space;
   std::function<SolverState()> save;
   std::function<void(SolverState)> restore;
