@@ -1,1 +1,2 @@
-sumac_sources(sumac operators helmholtz_term.cc operator.cc stock_coefficient.cc)
+sumac_sources(sumac operators
+              constant_search.cc field_parts.cc helmholtz_term.cc operator.cc stock_coefficient.cc)

@@ -1,5 +1,6 @@
 #include "sumac/operators/operator.h"
 
+#include "constant_search.h"
 #include "sumac/base/mpi.h"
 
 namespace sumac {
@@ -32,11 +33,19 @@ Vector<Number> Operator<Number>::diagonal() const {
 template <class Number>
 void Operator<Number>::update() {
   for (const auto& term : owned_terms_) term->update();
+  if (constant_search_) constant_search_->expire();
+}
+
+template <class Number>
+std::shared_ptr<const detail::FreeConstants<Number>> Operator<Number>::free_constants() const {
+  if (cells_->n_fields() == 1) return nullptr;
+  if (!constant_search_) constant_search_ = std::make_shared<detail::ConstantSearch<Number>>();
+  return constant_search_->find(*this, *cells_);
 }
 
 template <class Number>
 std::size_t Operator<Number>::bytes() const {
-  std::size_t sum = cells_->bytes();
+  std::size_t sum = cells_->bytes() + (constant_search_ ? constant_search_->bytes() : 0);
   for (const auto* term : terms_) {
     sum += term->bytes();
     if (term->domain().kind != detail::EntityKind::cell) sum += term->domain().bytes();

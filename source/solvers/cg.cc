@@ -203,7 +203,7 @@ void general_cg(LinearSolve<Number>& solve) {
   double rho = p.dot(solve.r);
   while (require_positive(progress, rho, StopReason::indefinite_preconditioner)) {
     solve.A.vmult(v, p);
-    solve.null_space.project_out(v);
+    solve.null_modes.remove_from_residual(v);
     const double curvature = p.dot(v);
     if (!require_positive(progress, curvature, StopReason::indefinite_operator)) return;
     const double alpha = rho / curvature;
@@ -223,7 +223,7 @@ void general_cg(LinearSolve<Number>& solve) {
 
 template <class Number>
 void CG<Number>::improve(LinearSolve<Number>& solve) {
-  const bool regular = solve.null_space.empty();
+  const bool regular = solve.null_modes.empty();
   if (regular && solve.preconditioner.inverse_diagonal())
     diagonal_cg<Number, true>(solve);
   else if (regular && solve.preconditioner.is_identity())

@@ -29,7 +29,7 @@ struct SteadyState {
 class Relaxation {
  public:
   Relaxation(TimeProblem& problem, double time, LinearSolver<double>& solver, Vector<double>& u)
-      : problem_(problem), time_(time), solver_(solver), u_(u) {
+      : problem_(problem), time_(time), solver_(solver), null_modes_(solver.null_space), u_(u) {
     work_.use(u.index_map());
     problem.residual(work_[r], time, u);
     problem.mass(work_[mass_offset], work_[step]);
@@ -81,9 +81,16 @@ class Relaxation {
     dst.add(-1, work_[mass_offset]);
   }
 
+  /// A declared null space stays in F, since the shift makes the matrix regular.
+  void balance(Vector<double>& residual) const {
+    if (null_modes_.has_constants()) null_modes_.remove_from_residual(residual);
+  }
+
   Outcome compute_step(NewtonResult& counts) {
     const OperatorRef<double> J = problem_.linearize(time_, u_, shift_);
     const PreconditionerRef<double> P = problem_.set_up_preconditioner();
+    null_modes_.follow(J);
+    balance(work_[r]);
     // With the shift, a system that needs many iterations is better made easier than solved.
     const int limit = std::min(solver_.rule.max_iterations.value_or(patience_), patience_);
     work_[step].fill(0);
@@ -95,14 +102,15 @@ class Relaxation {
     J.copy_constrained(work_[step], work_[r]);
     // A step that is longer than the time in which a mode grows would go against the flow.
     if (work_[step].dot(work_[r]) < 0) return {};
-    const detail::CorrectionGauge gauge(J, P, solver_.null_space, work_[row_sizes],
-                                        work_[correction], work_[defect]);
+    const detail::CorrectionGauge gauge(J, P, null_modes_, work_[row_sizes], work_[correction],
+                                        work_[defect]);
     const double rounding = 1e-10 * u_.l2_norm();
     const double before = gauge(work_[r]) + rounding;
 
     work_[trial].copy_from(u_);
     work_[trial].add(-1, work_[step]);
     problem_.residual(work_[trial_r], time_, work_[trial]);
+    balance(work_[trial_r]);
     if (!std::isfinite(work_[trial_r].l2_norm())) return {HUGE_VAL};
     apply_mass(work_[defect], work_[step]);
     work_[defect].scale_and_add(-shift_, 1, work_[trial_r]);
@@ -112,6 +120,7 @@ class Relaxation {
   TimeProblem& problem_;
   double time_;
   LinearSolver<double>& solver_;
+  detail::NullModes<double> null_modes_;
   Vector<double>& u_;
   detail::WorkVectors<double> work_;
   double shift_;

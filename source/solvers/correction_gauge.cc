@@ -5,10 +5,10 @@
 namespace sumac::detail {
 
 CorrectionGauge::CorrectionGauge(OperatorRef<double> A, PreconditionerRef<double> preconditioner,
-                                 const NullSpace<double>& null_space, Vector<double>& row_sizes,
+                                 const NullModes<double>& null_modes, Vector<double>& row_sizes,
                                  Vector<double>& correction, Vector<double>& spare)
     : preconditioner_(preconditioner),
-      null_space_(null_space),
+      null_modes_(null_modes),
       row_sizes_(row_sizes),
       correction_(correction) {
   if (!has_preconditioner()) measure_rows(row_sizes, A, correction, spare);
@@ -19,7 +19,7 @@ double CorrectionGauge::operator()(const Vector<double>& residual) const {
     preconditioner_.vmult(correction_, residual);
   else
     scale_rows(correction_, residual, row_sizes_);
-  null_space_.project_out(correction_);
+  null_modes_.remove_from_solution(correction_);
   return correction_.l2_norm();
 }
 

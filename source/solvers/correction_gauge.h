@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "sumac/solvers/null_space.h"
+#include "null_modes.h"
 #include "sumac/solvers/preconditioner_ref.h"
 
 namespace sumac::detail {
@@ -16,9 +16,9 @@ inline constexpr double underflow_level =
 /// is the preconditioned residual or, without a preconditioner, each row over its size.
 class CorrectionGauge {
  public:
-  /// The gauge keeps `preconditioner`, `null_space` and the first two vectors, but not `A`.
+  /// The gauge keeps `preconditioner`, `null_modes` and the first two vectors, but not `A`.
   CorrectionGauge(OperatorRef<double> A, PreconditionerRef<double> preconditioner,
-                  const NullSpace<double>& null_space, Vector<double>& row_sizes,
+                  const NullModes<double>& null_modes, Vector<double>& row_sizes,
                   Vector<double>& correction, Vector<double>& spare);
 
   double operator()(const Vector<double>& residual) const;
@@ -27,7 +27,7 @@ class CorrectionGauge {
 
  private:
   PreconditionerRef<double> preconditioner_;
-  const NullSpace<double>& null_space_;
+  const NullModes<double>& null_modes_;
   Vector<double>& row_sizes_;
   Vector<double>& correction_;
 };

@@ -106,7 +106,7 @@ void GMRES<Number>::improve(detail::LinearSolve<Number>& solve) {
     preconditioned.push_back(&z);
     w = &solve.work[n_used++];
     solve.A.vmult(*w, z);
-    solve.null_space.project_out(*w);
+    solve.null_modes.remove_from_residual(*w);
 
     const std::vector<double> column = orthogonalize(*w, basis);
     norm = column.back();

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "null_modes.h"
 #include "progress.h"
 #include "sumac/solvers/linear_solver.h"
 
@@ -13,7 +14,7 @@ class LinearSolve {
  public:
   OperatorRef<Number> A;
   PreconditionerRef<Number> preconditioner;
-  const NullSpace<Number>& null_space;
+  const NullModes<Number>& null_modes;
   Vector<Number>& x;
   const Vector<Number>& b;
   /// The residual b - A x when a method is called, which may then use it as it likes.
@@ -24,13 +25,15 @@ class LinearSolve {
   bool residual_is_true = false;
   /// The norm of the last step over that of `x`, if a method with a preconditioner knows it.
   double relative_last_step = HUGE_VAL;
+  /// What `null_modes` has taken out of the last true residual.
+  std::vector<double> excess{};
 
   const IndexMap& map() const { return *x.index_map(); }
 
   /// dst = P src, outside the null space.
   void precondition(Vector<Number>& dst, const Vector<Number>& src) const {
     preconditioner.vmult(dst, src);
-    null_space.project_out(dst);
+    null_modes.remove_from_solution(dst);
   }
 
   /// Sets r = b - A x, and returns its norm.

@@ -30,11 +30,11 @@ double norm_from(double squares, const Vector<Number>& x) {
 
 /// Takes the null space out of `r`, whose norm is `norm`, and returns the new norm.
 template <class Number>
-double project_residual(const LinearSolve<Number>& solve, double norm) {
-  if (solve.null_space.empty()) return norm;
+double project_residual(LinearSolve<Number>& solve, double norm) {
+  if (solve.null_modes.empty()) return norm;
   // The first pass leaves rounding errors of the size of what it removes.
-  solve.null_space.project_out(solve.r);
-  solve.null_space.project_out(solve.r);
+  solve.excess = solve.null_modes.remove_from_residual(solve.r);
+  solve.null_modes.remove_from_residual(solve.r);
   return solve.r.l2_norm();
 }
 
@@ -68,6 +68,7 @@ template <class Number>
 double start_from_guess(LinearSolve<Number>& solve, double rhs_norm, double magnification) {
   // The guess may hold the function's values at hanging nodes, where A is the identity.
   solve.A.copy_constrained(solve.x, solve.b);
+  if (solve.null_modes.has_constants()) solve.null_modes.remove_from_solution(solve.x);
   const double residual = solve.compute_residual();
   if (magnification == 1 || residual <= rhs_norm) return residual;
   solve.x.fill(0);
@@ -136,7 +137,8 @@ SolverResult LinearSolver<Number>::solve(OperatorRef<Number> A, Vector<Number>& 
     progress.magnify(magnification);
   }
   const Vector<Number>& rhs = magnification != 1 ? magnified_ : b;
-  LinearSolve<Number> solve{A, preconditioner, null_space, x, rhs, residual_, work_, progress};
+  const detail::NullModes<Number> null_modes(null_space, A);
+  LinearSolve<Number> solve{A, preconditioner, null_modes, x, rhs, residual_, work_, progress};
 
   const double rhs_norm = project_residual(solve, whole_norm);
   if (rhs_norm == 0) x.fill(0);
@@ -157,14 +159,21 @@ SolverResult LinearSolver<Number>::solve(OperatorRef<Number> A, Vector<Number>& 
     if (!progress.converged()) watchdog.inspect_residual(claimed);
     watchdog.inspect_correction(claimed);
   }
-  null_space.project_out(x);
+  null_modes.remove_from_solution(x);
   if (magnification != 1) x.scale(1 / magnification);
   // A solve within another is part of its operator or preconditioner, and like those the identity
   // on constrained rows.
   if (!nesting.is_inner) A.complete(x);
 
   SolverResult result = progress.result();
-  result.note = note_on<Number>(rhs_norm / whole_norm, watchdog.lost_accuracy());
+  const bool has_constants = null_modes.has_constants();
+  result.note =
+      note_on<Number>(has_constants ? 1 : rhs_norm / whole_norm, watchdog.lost_accuracy());
+  if (has_constants && result.converged() && !nesting.is_inner) {
+    for (double& sum : solve.excess) sum /= magnification;
+    std::string imbalance = null_modes.note_on(solve.excess, A, x, residual_, work_[0]);
+    if (!imbalance.empty()) result.note = std::move(imbalance);
+  }
   return result;
 }
 

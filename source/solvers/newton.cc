@@ -65,7 +65,8 @@ class NewtonSolve {
         work_(work),
         progress_("Newton", options.rule, /*default_limit=*/50, options.monitor),
         prediction_(detail::predict(options, solver, problem, u, work)),
-        iterate_(problem, solver.null_space, u, work),
+        null_modes_(solver.null_space),
+        iterate_(problem, null_modes_, u, work),
         first_size_(u.l2_norm()),
         first_residual_(prediction_.is_taken ? prediction_.first_residual : iterate_.residual()),
         inner_(solver.rule),
@@ -86,11 +87,14 @@ class NewtonSolve {
       try {
         problem_.linearize(u_, [&](OperatorRef<double> J, PreconditionerRef<double> P) {
           has_jacobian_ = true;
+          if (null_modes_.follow(J)) iterate_.follow_null_modes();
           const SolverResult linear = find_step(J, P);
-          const CorrectionGauge gauge(J, P, solver_.null_space, work_[NewtonIterate::n_vectors],
+          const CorrectionGauge gauge(J, P, null_modes_, work_[NewtonIterate::n_vectors],
                                       work_[NewtonIterate::n_vectors + 1], iterate_.spare());
           has_step = true;
           take_step(linear, gauge);
+          if (!progress_.converged()) return;
+          if (std::string excess = iterate_.note_on_excess(J); !excess.empty()) note_ = excess;
         });
       } catch (const SolverError& no_preconditioner) {
         if (has_step) throw;
@@ -273,6 +277,8 @@ class NewtonSolve {
   detail::WorkVectors<double>& work_;
   detail::Progress progress_;
   detail::Prediction prediction_;
+  /// Only a Jacobian knows the free constants, so the first residual has their excess.
+  detail::NullModes<double> null_modes_;
   NewtonIterate iterate_;
   double first_size_;
   double first_residual_;

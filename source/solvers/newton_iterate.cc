@@ -7,10 +7,10 @@
 
 namespace sumac::detail {
 
-NewtonIterate::NewtonIterate(const NewtonCallbacks& problem, const NullSpace<double>& null_space,
+NewtonIterate::NewtonIterate(const NewtonCallbacks& problem, const NullModes<double>& null_modes,
                              Vector<double>& u, WorkVectors<double>& work)
     : problem_(problem),
-      null_space_(null_space),
+      null_modes_(null_modes),
       u_(u),
       r_(work[0]),
       step_(work[1]),
@@ -18,6 +18,18 @@ NewtonIterate::NewtonIterate(const NewtonCallbacks& problem, const NullSpace<dou
       trial_r_(work[3]),
       spare_(work[4]),
       residual_(evaluate(r_, u)) {}
+
+void NewtonIterate::follow_null_modes() {
+  null_modes_.remove_from_solution(u_);
+  residual_ = evaluate(r_, u_);
+}
+
+std::string NewtonIterate::note_on_excess(OperatorRef<double> J) {
+  if (!null_modes_.has_constants()) return {};
+  trial_length_ = 0;
+  problem_.residual(trial_r_, u_);
+  return null_modes_.note_on(null_modes_.remove_from_residual(trial_r_), J, u_, trial_, spare_);
+}
 
 bool NewtonIterate::search_line(const Merit& merit) {
   constexpr int max_halvings = 30;
@@ -116,7 +128,8 @@ bool NewtonIterate::is_zero_a_root() {
 
 double NewtonIterate::evaluate(Vector<double>& r, const Vector<double>& u) const {
   problem_.residual(r, u);
-  null_space_.project_out(r);
+  // An excess may be far larger than the rest, and a second pass removes its rounding errors.
+  if (!null_modes_.remove_from_residual(r).empty()) null_modes_.remove_from_residual(r);
   return r.l2_norm();
 }
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "null_modes.h"
 #include "sumac/solvers/newton.h"
 
 namespace sumac::detail {
@@ -15,7 +16,7 @@ class NewtonIterate {
   /// The number of work vectors that it takes, from the first on.
   static constexpr int n_vectors = 5;
 
-  NewtonIterate(const NewtonCallbacks& problem, const NullSpace<double>& null_space,
+  NewtonIterate(const NewtonCallbacks& problem, const NullModes<double>& null_modes,
                 Vector<double>& u, WorkVectors<double>& work);
 
   const Vector<double>& r() const { return r_; }
@@ -23,6 +24,11 @@ class NewtonIterate {
   Vector<double>& step() { return step_; }
   /// Any call may overwrite it.
   Vector<double>& spare() { return spare_; }
+
+  /// After the free constants have changed: removes them from u, and evaluates F again.
+  void follow_null_modes();
+  /// See `NullModes::note_on`. Overwrites the trial of a step.
+  std::string note_on_excess(OperatorRef<double> J);
 
   /// Evaluates F after the full step, and returns its norm.
   double try_full_step() { return try_length(1); }
@@ -49,7 +55,7 @@ class NewtonIterate {
   void lengthen_step(const Merit& merit, double after_full_step);
 
   const NewtonCallbacks& problem_;
-  const NullSpace<double>& null_space_;
+  const NullModes<double>& null_modes_;
   Vector<double>& u_;
   Vector<double>& r_;
   Vector<double>& step_;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "null_modes.h"
 #include "sumac/base/error.h"
 
 namespace sumac::detail {
@@ -22,9 +23,10 @@ Prediction predict(const Newton& options, LinearSolver<double>& solver,
   prediction.is_load_step = origin && problem.has_committed;
   if (!origin || change.max_norm() == 0) return prediction;
 
+  NullModes<double> null_modes(solver.null_space);
   const auto residual_at = [&](const Vector<double>& point) {
     problem.residual(r, point);
-    solver.null_space.project_out(r);
+    null_modes.remove_from_residual(r);
     return r.l2_norm();
   };
   const double unpredicted = residual_at(u);
@@ -33,6 +35,7 @@ Prediction predict(const Newton& options, LinearSolver<double>& solver,
   bool has_step = false;
   try {
     problem.linearize(*origin, [&](OperatorRef<double> J, PreconditionerRef<double> P) {
+      null_modes.follow(J);
       problem.residual(r, *origin);
       problem.apply_plain(spare, change);
       r.add(1, spare);
@@ -40,7 +43,7 @@ Prediction predict(const Newton& options, LinearSolver<double>& solver,
       step.fill(0);
       problem.apply_plain(spare, step);
       r.add(-1, spare);
-      solver.null_space.project_out(r);
+      null_modes.remove_from_residual(r);
       prediction.first_residual = r.l2_norm();
 
       StoppingRule rule = solver.rule;

@@ -42,6 +42,9 @@ const char* explanation(StopReason reason) {
     case StopReason::line_search_failed:
       return " No step along the Newton direction lowers the residual: the problem may have no "
              "solution near this guess, or the Jacobian may be wrong.";
+    case StopReason::nonsymmetric_operator:
+      return " The operator or the preconditioner is not symmetric: check the signs of the "
+             "coupling terms, use a block-diagonal preconditioner, or use GMRES.";
   }
   return "";
 }

@@ -140,13 +140,24 @@ bool StageSolver::solve_linear(Vector<double>& u) {
   Vector<double>& correction = work_[work_correction];
   residual(r, u);
   if (!jacobian_ || !preconditioner_ || shift_ != shift_of_jacobian_) linearize(u);
+  const NullModes<double> null_modes(solver_.null_space, *jacobian_);
+  if (null_modes.has_constants()) {
+    null_modes.remove_from_solution(u);
+    residual(r, u);
+  }
   correction.fill(0);
-  const SolverResult result = solver_.solve(*jacobian_, correction, r, *preconditioner_);
+  SolverResult result = solver_.solve(*jacobian_, correction, r, *preconditioner_);
+  if (null_modes.has_constants()) result.note.clear();  // An excess is judged by u, not its change.
   count_and_check(result);
   jacobian_->copy_constrained(correction, r);
   u.add(-1, correction);
   residual(r, u);
-  return is_explained(r, u, result);
+  if (!null_modes.has_constants()) return is_explained(r, u, result);
+
+  const std::vector<double> excess = null_modes.remove_from_residual(r);
+  if (!is_explained(r, u, result)) return false;
+  if (counts_.note.empty()) counts_.note = null_modes.note_on(excess, *jacobian_, u, r, correction);
+  return true;
 }
 
 // The residual `r` after a linear solve must be what that has left, or rounding error, which grows

@@ -67,7 +67,7 @@ Vector<Number>& Watchdog<Number>::rounding_noise() {
   solve_.A.vmult(difference, scaled);
   difference.scale_and_add(1 / c, -1, solve_.b);
   difference.add(1, solve_.r);
-  solve_.null_space.project_out(difference);
+  solve_.null_modes.remove_from_residual(difference);
   return difference;
 }
 

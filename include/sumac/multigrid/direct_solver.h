@@ -29,6 +29,7 @@ struct FactorizationCost {
 class DirectSolver {
  public:
   /// `A` must outlive this object. Throws a SolverError if it is singular beyond its null space.
+  /// A pressure that is known only up to a constant needs none, and gets a mean of zero.
   explicit DirectSolver(const Operator<double>& A, const NullSpace<double>& null_space = {})
       : DirectSolver(A, null_space, {}) {}
   explicit DirectSolver(const Operator<double>&& temporary, const NullSpace<double>& = {}) = delete;
@@ -49,6 +50,8 @@ class DirectSolver {
  private:
   const Operator<double>* operator_;
   NullSpace<double> null_space_;
+  /// Those of the operator when it was factorized, unless there is a null space.
+  std::shared_ptr<const detail::FreeConstants<double>> constants_;
   std::shared_ptr<detail::HostSolver<double>> factors_;
 };
 

@@ -3,6 +3,12 @@
 #include "sumac/operators/on_field.h"
 
 namespace sumac {
+namespace detail {
+template <class Number>
+class FreeConstants;
+template <class Number>
+class ConstantSearch;
+}  // namespace detail
 
 /// The sum of some linear forms on a `MatrixFree`, as solvers take it. All calls are collective.
 template <class Number>
@@ -55,6 +61,10 @@ class Operator {
   }
   const std::vector<const detail::Term<Number>*>& terms() const { return terms_; }
   const detail::DeviceConstraints<Number>& constraints() const { return *cells_->constraints; }
+
+  /// The constants that a coupled operator leaves undetermined, or null. The first call after each
+  /// `update()` looks for them, and gives the old pointer if they are the same.
+  std::shared_ptr<const detail::FreeConstants<Number>> free_constants() const;
   /// \endcond
 
  private:
@@ -69,6 +79,7 @@ class Operator {
   detail::DomainPointer<Number> cells_;
   std::vector<std::unique_ptr<detail::Term<Number>>> owned_terms_;
   std::vector<const detail::Term<Number>*> terms_;
+  mutable std::shared_ptr<detail::ConstantSearch<Number>> constant_search_;
 };
 
 template <class Element, class... Forms>

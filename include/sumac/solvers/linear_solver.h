@@ -11,7 +11,7 @@ template <class Number>
 class LinearSolve;
 }
 
-/// What CG, GMRES and Richardson share. A solver keeps its work vectors for the next solve.
+/// What CG, MINRES, GMRES and Richardson share. A solver keeps its work vectors for the next solve.
 template <class Number>
 class LinearSolver {
  public:
@@ -32,7 +32,8 @@ class LinearSolver {
   StoppingRule rule;
   Monitor monitor;
   /// If A is singular, set this. The solver then ignores the part of `b` that lies in it, and
-  /// returns the solution that is orthogonal to it.
+  /// returns the solution that is orthogonal to it. A coupled `Operator` whose pressure is known
+  /// only up to a constant needs none: that pressure gets a mean of zero.
   NullSpace<Number> null_space;
 
  protected:

@@ -51,7 +51,8 @@ bool has_dependent_nodes(const Vector<double>& u);
 /// Newton's method for F(u) = 0, with a backtracking line search.
 class Newton {
  public:
-  /// `linear_solver` must outlive this object. Its null space holds for F, too.
+  /// `linear_solver` must outlive this object. Its null space holds for F, too. So does a free
+  /// constant in the pressure of a coupled Jacobian, and that pressure gets a mean of zero.
   explicit Newton(LinearSolver<double>& linear_solver, const StoppingRule& stopping_rule = {})
       : rule(stopping_rule), linear_solver_(&linear_solver) {}
 

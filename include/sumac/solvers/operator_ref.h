@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -7,6 +8,9 @@
 
 namespace sumac {
 namespace detail {
+
+template <class Number>
+class FreeConstants;
 
 template <class Target, class Number, class = void>
 inline constexpr bool has_vmult = false;
@@ -35,19 +39,25 @@ class OperatorRef {
       copy_constrained_ = [](const void* A, Vector<Number>& dst, const Vector<Number>& src) {
         static_cast<const Target*>(A)->constraints().copy_constrained(dst, src);
       };
+      free_constants_ = [](const void* A) {
+        return static_cast<const Target*>(A)->free_constants();
+      };
     }
   }
 
   void vmult(Vector<Number>& dst, const Vector<Number>& src) const { vmult_(target_, dst, src); }
 
   /// \cond INTERNAL
-  /// Sets the hanging and periodic entries of `u` from their masters. Like the next function, it
+  /// Sets the hanging and periodic entries of `u` from their masters. Like the next functions, it
   /// does nothing unless this refers to an `Operator`.
   void complete(Vector<Number>& u) const {
     if (complete_) complete_(target_, u);
   }
   void copy_constrained(Vector<Number>& dst, const Vector<Number>& src) const {
     if (copy_constrained_) copy_constrained_(target_, dst, src);
+  }
+  std::shared_ptr<const detail::FreeConstants<Number>> free_constants() const {
+    return free_constants_ ? free_constants_(target_) : nullptr;
   }
   /// \endcond
 
@@ -64,6 +74,7 @@ class OperatorRef {
   void (*vmult_)(const void*, Vector<Number>&, const Vector<Number>&);
   void (*complete_)(const void*, Vector<Number>&) = nullptr;
   void (*copy_constrained_)(const void*, Vector<Number>&, const Vector<Number>&) = nullptr;
+  std::shared_ptr<const detail::FreeConstants<Number>> (*free_constants_)(const void*) = nullptr;
 };
 
 }  // namespace sumac

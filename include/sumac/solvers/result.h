@@ -14,8 +14,8 @@ struct StoppingRule {
   double absolute_tolerance = 0;
   /// By default 10000, but 50 for Newton and 500 for LOBPCG.
   std::optional<int> max_iterations = std::nullopt;
-  /// CG, GMRES and LOBPCG only estimate the residual. This spends an apply to confirm their
-  /// success.
+  /// CG, MINRES, GMRES and LOBPCG only estimate the residual. This spends an apply to confirm
+  /// their success.
   bool confirm_residual = true;
   /// A few rows with large entries can make up nearly all of the residual. So the correction that
   /// would come next must also be small beside the solution, and is enough where rounding keeps
@@ -38,6 +38,7 @@ enum class StopReason {
   divergence,
   linear_solve_failed,
   line_search_failed,
+  nonsymmetric_operator,
 };
 
 /// How a solve went. It is the same on every rank.

@@ -1,0 +1,213 @@
+// A constant is free if its field's rows do not depend on that field, and if the operator maps it
+// to zero. No unit enters that test, since it compares the product with that of noise, cell by
+// cell.
+//
+// Quadrature errors leave a small product everywhere. An opening leaves one on the boundary alone,
+// which is as small if the cells are stretched enough. So the inner nodes tell how much those on
+// the boundary may have.
+
+#include "constant_search.h"
+
+#include <cmath>
+#include <limits>
+
+#include "../base/scramble.h"
+#include "../matrix_free/face_nodes.h"
+#include "field_parts.h"
+#include "sumac/linalg/detail/entrywise.h"
+
+namespace sumac::detail {
+namespace {
+
+/// The most that is put down to quadrature, relative to the product of noise.
+constexpr double largest_quadrature_error = 0.03;
+
+/// Sets a field to one or to noise. With `labels`, it is zero outside of one part.
+template <class Number>
+void set_probe(Vector<Number>& field, bool is_noise, const Number* labels, Number part) {
+  Number* x = field.view().data();
+  const GlobalIndex first = field.index_map()->first_owned();
+  for_each_entry(
+      "constant probe", field.view().size(), KOKKOS_LAMBDA(std::size_t i) {
+        x[i] = labels && labels[i] != part ? 0 : is_noise ? noise_at(first + i) : 1;
+      });
+}
+
+/// Collective.
+template <class Number>
+bool has_zero_entry(const Vector<Number>& vector) {
+  const Number* x = vector.view().data();
+  const auto count = KOKKOS_LAMBDA(std::size_t i) { return Sums<1>{x[i] == 0 ? 1.0 : 0.0}; };
+  return sum_over_entries<1>("count zeros", *vector.index_map(), count)[0] > 0;
+}
+
+DeviceArray<LocalIndex> nodes_on_boundary(const SpaceArrays& space) {
+  std::vector<LocalIndex> nodes;
+  for (const BoundaryFace& face : space.mesh->boundary_faces)
+    for_each_node(space, face, [&](LocalIndex node) { nodes.push_back(node); });
+  return upload("boundary_nodes", nodes);
+}
+
+/// Collective. Sets the first component of `nodes` to one, in all of their copies.
+template <class Number>
+void mark_nodes(Vector<Number>& marks, const DeviceArray<LocalIndex>& nodes, std::size_t n) {
+  zero_storage(marks);
+  Number* values = marks.storage().data();
+  Kokkos::parallel_for(
+      "mark nodes", range(nodes.size()),
+      KOKKOS_LAMBDA(std::size_t k) { Kokkos::atomic_store(values + nodes(k) * n, Number(1)); });
+  marks.compress();
+  marks.update_ghost_values();
+}
+
+/// The largest product of the constant at the inner or the outer nodes of a cell, over the largest
+/// product of noise at any of its nodes.
+template <class Number>
+struct CellDefect {
+  decltype(DofMap::local_to_global) nodes;
+  std::size_t n_components;
+  /// Hanging and periodic nodes lie beyond these.
+  std::size_t n_local;
+  const Number* of_constant;
+  const Number* of_noise;
+  const Number* is_outer;
+  bool takes_outer;
+
+  SUMAC_FUNCTION void operator()(std::size_t cell, double& largest) const {
+    constexpr std::size_t width = Simd<Number>::width;
+    double defect = 0;
+    double scale = 0;
+    for (std::size_t i = 0; i < nodes.extent(1); ++i) {
+      const std::size_t first =
+          PackedNode{nodes(cell / width, i, cell % width)}.index() * n_components;
+      if (first >= n_local) continue;
+      const bool counts = (is_outer[first] != 0) == takes_outer;
+      for (std::size_t dof = first; dof < first + n_components; ++dof) {
+        const double size = std::fabs(of_noise[dof]);
+        const double error = counts ? std::fabs(of_constant[dof]) : 0;
+        scale = size > scale ? size : scale;
+        defect = error > defect ? error : defect;
+      }
+    }
+    if (defect > largest * scale) largest = defect / scale;
+  }
+};
+
+/// The operator's products with a constant and with noise, in one field and on one part.
+template <class Number>
+class ConstantProbe {
+ public:
+  ConstantProbe(const Operator<Number>& A, const Domain<Number>& system)
+      : operator_(A), system_(system), input_(A.index_map()), of_noise_(A.index_map()) {}
+
+  /// A quick test that most fields fail. Constrained rows repeat the noise, and so are not zero.
+  bool has_rows_without_diagonal(int field) {
+    apply(of_noise_, field, /*is_noise=*/true, nullptr, 0);
+    return has_zero_entry(of_noise_.block(field));
+  }
+
+  bool is_free(const FreeConstant<Number>& constant,
+               const std::vector<DeviceArray<LocalIndex>>& boundary_nodes) {
+    const int field = constant.parts->field;
+    const Number* labels = constant.parts->labels.view().data();
+    apply(of_noise_, field, /*is_noise=*/true, labels, constant.part);
+    const double size = of_noise_.max_norm();
+    if (size == 0 || !std::isfinite(size) || of_noise_.block(field).max_norm() != 0) return false;
+    if (!of_constant_.index_map()) of_constant_ = Vector<Number>(input_.index_map());
+    apply(of_constant_, field, /*is_noise=*/false, labels, constant.part);
+    of_noise_.update_ghost_values();
+    of_constant_.update_ghost_values();
+
+    const double rounding = std::sqrt(std::numeric_limits<Number>::epsilon());
+    for (int other = 0; other < system_.n_fields(); ++other) {
+      if (other == field) continue;
+      mark_nodes(input_.block(other).with_halo(), boundary_nodes[other],
+                 system_.space->field(other).n_components);
+      const double inner = defect(other, /*takes_outer=*/false);
+      const double outer = defect(other, /*takes_outer=*/true);
+      if (inner > largest_quadrature_error || outer > 4 * inner + rounding) return false;
+    }
+    return true;
+  }
+
+ private:
+  void apply(Vector<Number>& product, int field, bool is_noise, const Number* labels, int part) {
+    input_.fill(0);
+    set_probe<Number>(input_.block(field), is_noise, labels, part);
+    operator_.vmult(product, input_);
+  }
+
+  double defect(int field, bool takes_outer) const {
+    const Domain<Number>& domain = system_.field(field);
+    const auto stored = [&](const Vector<Number>& vector) {
+      return vector.block(field).with_halo().storage().data();
+    };
+    double largest = 0;
+    for (const Color<Number>& color : domain.colors) {
+      double of_color = 0;
+      Kokkos::parallel_reduce(
+          "constant defect", range(color.n_cells),
+          CellDefect<Number>{color.local_to_global, std::size_t(domain.space->n_components),
+                             domain.space->index_map->n_local(), stored(of_constant_),
+                             stored(of_noise_), stored(input_), takes_outer},
+          Kokkos::Max<double>(of_color));
+      largest = std::max(largest, of_color);
+    }
+    return mpi::max(domain.communicator(), largest);
+  }
+
+  const Operator<Number>& operator_;
+  const Domain<Number>& system_;
+  /// After the products, it marks the nodes on the boundary.
+  Vector<Number> input_;
+  Vector<Number> of_noise_;
+  Vector<Number> of_constant_;
+};
+
+}  // namespace
+
+template <class Number>
+std::shared_ptr<const FreeConstants<Number>> ConstantSearch<Number>::find(
+    const Operator<Number>& A, const Domain<Number>& system) {
+  if (is_current_) return found_;
+  const LogEvent event("constant search");
+  ConstantProbe<Number> probe(A, system);
+  std::vector<FreeConstant<Number>> free;
+  for (int field = 0; field < system.n_fields(); ++field) {
+    if (system.space->field(field).n_components != 1) continue;
+    if (candidates_.count(field) == 0) {
+      if (!probe.has_rows_without_diagonal(field)) continue;
+      candidates_[field] = constants_on_parts(system, field);
+    }
+    for (int i = boundary_nodes_.size(); i < system.n_fields(); ++i)
+      boundary_nodes_.push_back(nodes_on_boundary(system.space->field(i)));
+    for (const FreeConstant<Number>& candidate : candidates_[field])
+      if (probe.is_free(candidate, boundary_nodes_)) free.push_back(candidate);
+  }
+
+  const auto is_same = [](const auto& a, const auto& b) {
+    return a.parts == b.parts && a.part == b.part;
+  };
+  if (free.empty())
+    found_.reset();
+  else if (!found_ || !std::equal(free.begin(), free.end(), found_->list().begin(),
+                                  found_->list().end(), is_same))
+    found_ = std::make_shared<const FreeConstants<Number>>(std::move(free));
+  is_current_ = true;
+  return found_;
+}
+
+template <class Number>
+std::size_t ConstantSearch<Number>::bytes() const {
+  std::size_t sum = 0;
+  for (const auto& nodes : boundary_nodes_) sum += bytes_of(nodes);
+  for (const auto& [field, constants] : candidates_)
+    if (!constants.empty())
+      sum += bytes_of(constants[0].parts->labels.storage(), constants[0].parts->weights.storage());
+  return sum;
+}
+
+template class ConstantSearch<float>;
+template class ConstantSearch<double>;
+
+}  // namespace sumac::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+
+#include "../linalg/free_constants.h"
+#include "sumac/operators/operator.h"
+
+namespace sumac::detail {
+
+/// Finds the free constants of a coupled operator from its products alone, and remembers them.
+template <class Number>
+class ConstantSearch {
+ public:
+  /// Collective. `A` is the same operator in each call, and `system` has its cells. The result is
+  /// null if there are no such constants.
+  std::shared_ptr<const FreeConstants<Number>> find(const Operator<Number>& A,
+                                                    const Domain<Number>& system);
+
+  /// Makes the next `find` look again. What depends on the mesh alone is kept.
+  void expire() { is_current_ = false; }
+
+  std::size_t bytes() const;
+
+ private:
+  /// For each field that has been looked at closely, a constant for each part of the mesh.
+  std::map<int, std::vector<FreeConstant<Number>>> candidates_;
+  /// For each field, the nodes of our boundary faces. Empty until there is a candidate.
+  std::vector<DeviceArray<LocalIndex>> boundary_nodes_;
+  std::shared_ptr<const FreeConstants<Number>> found_;
+  bool is_current_ = false;
+};
+
+}  // namespace sumac::detail

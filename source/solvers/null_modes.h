@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include "../linalg/free_constants.h"
+#include "sumac/solvers/null_space.h"
+#include "sumac/solvers/operator_ref.h"
+
+namespace sumac::detail {
+
+/// What a solver keeps out of its solutions and residuals: the null space that the user has
+/// declared or, if there is none, the free constants of the operator. All calls are collective.
+template <class Number>
+class NullModes {
+ public:
+  explicit NullModes(const NullSpace<Number>& declared) : declared_(declared) {}
+  NullModes(const NullSpace<Number>& declared, OperatorRef<Number> A) : declared_(declared) {
+    follow(A);
+  }
+
+  /// Takes over the constants of `A`, and returns whether they are other ones than before.
+  bool follow(OperatorRef<Number> A) {
+    if (!declared_.empty()) return false;
+    const auto constants = A.free_constants();
+    return std::exchange(constants_, constants) != constants;
+  }
+
+  bool empty() const { return declared_.empty() && !constants_; }
+  bool has_constants() const { return constants_ != nullptr; }
+
+  void remove_from_solution(Vector<Number>& x) const {
+    declared_.project_out(x);
+    if (constants_) constants_->remove_means(x);
+  }
+
+  /// Returns the excess of each free constant, which is what its rows have summed to.
+  std::vector<double> remove_from_residual(Vector<Number>& r) const {
+    declared_.project_out(r);
+    return constants_ ? constants_->balance(r) : std::vector<double>();
+  }
+
+  /// Empty unless the `excess` of the solution `x` is too large for an error of interpolation.
+  std::string note_on(const std::vector<double>& excess, OperatorRef<Number> A,
+                      const Vector<Number>& x, Vector<Number>& spare,
+                      Vector<Number>& other_spare) const;
+
+ private:
+  NullSpace<Number> declared_;
+  std::shared_ptr<const FreeConstants<Number>> constants_;
+};
+
+}  // namespace sumac::detail
