@@ -23,6 +23,7 @@
 #include "sumac/mesh/any_mesh.h"
 #include "sumac/multigrid/assemble.h"
 #include "sumac/multigrid/direct_solver.h"
+#include "sumac/multigrid/flow_preconditioner.h"
 #include "sumac/multigrid/multigrid.h"
 #include "sumac/operators/helmholtz.h"
 #include "sumac/operators/hooke.h"

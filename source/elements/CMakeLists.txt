@@ -1,6 +1,12 @@
 # The kernels of AnyElement. Multigrid halves the degree, so it also needs the degrees that this
-# leads to.
+# leads to. The preconditioner of a flow needs that of the pressure, which is one lower.
 set(degrees ${SUMAC_DEGREES})
+if(4 IN_LIST degrees OR 8 IN_LIST degrees)
+  list(APPEND degrees 3)
+endif()
+if(3 IN_LIST degrees OR 6 IN_LIST degrees OR 7 IN_LIST degrees)
+  list(APPEND degrees 2)
+endif()
 foreach(degree IN LISTS SUMAC_DEGREES)
   while(degree GREATER 1)
     math(EXPR degree "${degree} / 2")

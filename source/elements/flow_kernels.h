@@ -17,6 +17,7 @@ FlowTable flow_table() {
     using Compiled = FlowTerm<FlowElement<family, dim, degree>, true, AnyElement<dim, dim>>;
     return std::make_unique<Compiled>(domain, given);
   };
+  table.divergence = add_divergence<FlowElement<family, dim, degree>>;
   return table;
 }
 

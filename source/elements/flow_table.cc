@@ -33,5 +33,9 @@ TermPointer<double> flow_term(const DomainPointer<double>& domain,
   return flow_kernels_for<SUMAC_BUILT_DEGREES>(*domain->space).flow(domain, coefficients);
 }
 
+AddDivergence divergence_on(const Domain<double>& domain) {
+  return flow_kernels_for<SUMAC_BUILT_DEGREES>(*domain.space).divergence;
+}
+
 }  // namespace compiled
 }  // namespace sumac::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernel_table.h"
+#include "sumac/physics/detail/divergence_kernel.h"
 #include "sumac/physics/detail/flow_term.h"
 
 namespace sumac::detail::compiled {
@@ -13,6 +14,7 @@ inline constexpr int max_flow_degree = 4;
 struct FlowTable {
   TermPointer<double> (*flow)(const DomainPointer<double>&,
                               const FlowCoefficients<double>&) = nullptr;
+  AddDivergence divergence = nullptr;
 };
 
 template <int degree>

@@ -2,6 +2,7 @@
 
 #include "sumac/operators/detail/stock_coefficient.h"
 #include "sumac/physics/detail/compiled_kernels.h"
+#include "sumac/physics/detail/oseen_term.h"
 
 namespace sumac::detail::compiled {
 
@@ -34,9 +35,12 @@ struct KernelTable {
   using Integrate = void (*)(const Color<double>&, BatchRange, const Integrand&,
                              const Target<double>&);
 
-  /// For a scalar field, the two coefficients are both uniform or both stored at the points.
+  /// For a scalar field. The two coefficients are both uniform or both stored at the points.
   MakeTerm helmholtz = nullptr;
+  /// For a vector field, as is the next, which also serves as its `helmholtz`.
   MakeTerm elasticity = nullptr;
+  TermPointer<Number> (*oseen)(const DomainPointer<Number>&,
+                               const OseenCoefficients<Number>&) = nullptr;
   /// Only in double.
   MakeTerm mass = nullptr;
   Integrate integrate_source = nullptr;
@@ -55,6 +59,10 @@ template <int degree, class Number>
 struct SolverKernels {
   static void enter(const Domain<Number>& domain, KernelTable<Number>& table);
 };
+
+/// Of the kernels for convection, only those of the usual multigrid levels count among them.
+template <class E>
+inline constexpr bool has_fast_oseen = E::degree <= 2 && std::is_same_v<typename E::Number, float>;
 
 /// All others, which are optimized lightly to keep the build short.
 template <int degree, class Number>

@@ -44,71 +44,60 @@ void integrate(const Color<double>& color, BatchRange batches, const Integrand& 
   launch_kernel<Batch>(color, batches, IntegrateKernel<has_flux>{integrand}, dst);
 }
 
-/// k grad u . grad v + m u v, in one kernel for all classes of cells and kinds of coefficients.
-template <class Number, bool has_stiffness>
-struct PlainHelmholtzKernel {
-  TangentPart<Number> stiffness;
+/// m u v, in one kernel for all classes of cells and kinds of coefficients.
+template <class Number>
+struct PlainMassKernel {
   TangentPart<Number> mass;
 
   template <class Cell>
   SUMAC_FUNCTION void operator()(const Cell& cell, Source<Number> src, Target<Number> dst) const {
-    using Used = std::conditional_t<has_stiffness, ValuesAndGradients, Values>;
     const std::size_t batch = cell.data.first_batch + cell.batch;
     FEEvaluation phi(cell);
     phi.read_dof_values(src);
-    phi.evaluate(Used{});
+    phi.evaluate(values);
     cell.for_each_q_point([&](auto q) {
-      if (has_stiffness)
-        phi.submit_gradient(stiffness.stored_or_constant(batch, q.index) * phi.get_gradient(q), q);
       phi.submit_value(mass.stored_or_constant(batch, q.index) * phi.get_value(q), q);
     });
-    phi.integrate(Used{});
+    phi.integrate(values);
     phi.distribute_local_to_global(dst);
   }
 };
 
-template <class E, bool has_stiffness, class Number = typename E::Number>
-class PlainHelmholtzTerm final : public Term<Number> {
+template <class E, class Number = typename E::Number>
+class PlainMassTerm final : public Term<Number> {
  public:
   static TermPointer<Number> make(const DomainPointer<Number>& domain,
                                   const StockCoefficients<Number>& given) {
-    return std::make_unique<PlainHelmholtzTerm>(domain, given);
+    return std::make_unique<PlainMassTerm>(domain, given);
   }
 
-  PlainHelmholtzTerm(const DomainPointer<Number>& domain, const StockCoefficients<Number>& given)
-      : Term<Number>(domain), stiffness_(given.first), mass_(given.mass) {
-    const unsigned needed = update_JxW_values | (has_stiffness ? update_gradients : update_nothing);
-    if (const unsigned missing = needed & ~domain->options.update_flags)
+  PlainMassTerm(const DomainPointer<Number>& domain, const StockCoefficients<Number>& given)
+      : Term<Number>(domain), mass_(given.mass) {
+    if (const unsigned missing = update_JxW_values & ~domain->options.update_flags)
       throw UsageError(missing_flag_message(missing));
   }
 
-  void update() override {
-    stiffness_.update();
-    mass_.update();
-  }
+  void update() override { mass_.update(); }
   void follow_variables() override {
-    if (stiffness_.has_moved() || mass_.has_moved()) update();
+    if (mass_.has_moved()) update();
   }
 
   void run(std::size_t color, BatchRange batches, const Source<Number>& src,
            const Target<Number>& dst) const override {
-    const PlainHelmholtzKernel<Number, has_stiffness> kernel{stiffness_.updated_part(),
-                                                             mass_.updated_part()};
+    const PlainMassKernel<Number> kernel{mass_.updated_part()};
     launch_kernel<Cell<E>>(this->domain().colors[color], batches, kernel, src, dst);
   }
 
   std::optional<ColorTangent<Number>> tangent(std::size_t color) const override {
     StoredTangent<Number> stored;
     stored.is_zero = false;
-    stored.parts[StoredTangent<Number>::a] = stiffness_.updated_part();
     stored.parts[StoredTangent<Number>::reaction] = mass_.updated_part();
     return ColorTangent<Number>{stored, this->domain().colors[color].first_batch};
   }
 
-  std::size_t bytes() const override { return stiffness_.bytes() + mass_.bytes(); }
+  std::size_t bytes() const override { return mass_.bytes(); }
 
  private:
-  StockCoefficient<Number> stiffness_;
   StockCoefficient<Number> mass_;
 };
 
@@ -122,9 +111,9 @@ void enter_light_kernels(KernelTable<Number>& table) {
   if constexpr (Batch::kind == EntityKind::cell) {
     if constexpr (in_double) {
       table.integrate_source_and_flux = integrate<Batch, true>;
-      table.mass = PlainHelmholtzTerm<E, false>::make;
+      table.mass = PlainMassTerm<E>::make;
     }
-    if constexpr (!is_scalar) table.helmholtz = PlainHelmholtzTerm<E, true>::make;
+    if constexpr (!is_scalar && !has_fast_oseen<E>) table.oseen = OseenTerm<E>::make;
   } else if constexpr (is_scalar) {
     table.apply_tangent = detail::apply_tangent<Batch, Number>;
   }

@@ -39,6 +39,7 @@ void SolverKernels<degree, Number>::enter(const Domain<Number>& domain,
       table.apply_tangent = detail::apply_tangent<Cell<E>, Number>;
     } else {
       table.elasticity = make_elasticity<E>;
+      if constexpr (has_fast_oseen<E>) table.oseen = OseenTerm<E>::make;
     }
   });
 }

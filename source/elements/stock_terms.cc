@@ -53,12 +53,18 @@ class OptionalMassTerm final : public Term<Number> {
 }  // namespace
 
 template <class Number>
+TermPointer<Number> oseen_term(const DomainPointer<Number>& domain,
+                               const OseenCoefficients<Number>& coefficients) {
+  return kernels_for(*domain).oseen(domain, coefficients);
+}
+
+template <class Number>
 TermPointer<Number> helmholtz_term(const DomainPointer<Number>& domain,
                                    const StockCoefficient<Number>& stiffness,
                                    const StockCoefficient<Number>& mass) {
+  if (domain->space->n_components > 1) return oseen_term<Number>(domain, {stiffness, mass, 0, {}});
   const auto make = kernels_for(*domain).helmholtz;
   StockCoefficients<Number> coefficients{stiffness, {}, mass};
-  if (domain->space->n_components > 1) return make(domain, coefficients);
   if (!stiffness.data() && !mass.data())
     return std::make_unique<OptionalMassTerm<Number>>(domain, make, coefficients);
   coefficients.first.store_at_points(domain);
@@ -89,6 +95,10 @@ TermPointer<Number> mass_term(const DomainPointer<Number>& domain,
                    : elasticity_term<Number>(domain, {}, {}, mass);
 }
 
+template TermPointer<double> oseen_term(const DomainPointer<double>&,
+                                        const OseenCoefficients<double>&);
+template TermPointer<float> oseen_term(const DomainPointer<float>&,
+                                       const OseenCoefficients<float>&);
 template TermPointer<double> mass_term(const DomainPointer<double>&,
                                        const StockCoefficient<double>&);
 template TermPointer<float> mass_term(const DomainPointer<float>&, const StockCoefficient<float>&);

@@ -8,6 +8,9 @@ sumac_sources(sumac transfers
 sumac_sources(sumac smoothers
               block_factors.cc block_jacobi.cc block_matrix.cc cell_blocks.cc node_groups.cc
               smoother.cc stretching.cc)
+sumac_sources(sumac flow
+              cell_numbers.cc flow_preconditioner.cc flow_triangle.cc open_boundary.cc
+              schur_inverse.cc)
 
 # A library of their own keeps the include paths of PETSc and MUMPS off all other files.
 add_library(sumac_host_solvers OBJECT aggregation.cc factorization.cc petsc_session.cc)

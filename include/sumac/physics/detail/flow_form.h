@@ -17,7 +17,8 @@ struct FlowForm : Form {
   const Vector<double>* state = nullptr;
 
   template <class Element, class Inputs, class Number = typename Element::Number>
-  std::unique_ptr<Term<Number>> bind(const MatrixFree<Element>& matrix_free, Inputs& inputs) const {
+  FlowCoefficients<Number> coefficients(const MatrixFree<Element>& matrix_free,
+                                        Inputs& inputs) const {
     constexpr int dim = Element::dim;
     static_assert(n_fields_of<Element> == 2 && Element::n_components == dim + 1 &&
                       Element::template Field<0>::n_components == dim,
@@ -26,16 +27,21 @@ struct FlowForm : Form {
     const auto bound = [&](const auto& kept) {
       return resolve_coefficient<dim>(domain, inputs, kept);
     };
-    FlowCoefficients<Number> coefficients{
+    FlowCoefficients<Number> result{
         bound(viscosity), bound(compressibility), bound(mass), bound(density), weights, convection};
     if constexpr (is_present<Density>)
-      if (state) coefficients.velocity = &resolve<dim>(domain, inputs, state)->block(0);
+      if (state) result.velocity = &resolve<dim>(domain, inputs, state)->block(0);
+    return result;
+  }
 
+  template <class Element, class Inputs, class Number = typename Element::Number>
+  std::unique_ptr<Term<Number>> bind(const MatrixFree<Element>& matrix_free, Inputs& inputs) const {
+    const auto& domain = matrix_free.domain();
     if constexpr (is_any_element<Element>)
-      return compiled::flow_term(domain, coefficients);
+      return compiled::flow_term(domain, coefficients(matrix_free, inputs));
     else
       return std::make_unique<FlowTerm<Element, is_present<Mass> || is_present<Density>>>(
-          domain, coefficients);
+          domain, coefficients(matrix_free, inputs));
   }
 };
 

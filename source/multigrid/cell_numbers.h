@@ -1,0 +1,26 @@
+#pragma once
+
+// Takes numbers between the points or nodes of a domain and an array with one for each of the
+// mesh's cells, through which domains with other points and orders can share them.
+
+#include "sumac/matrix_free/detail/stored_tangent.h"
+#include "sumac/matrix_free/point_data.h"
+
+namespace sumac::detail {
+
+using CellNumbers = DeviceArray<double>;
+
+/// The mean of an entry of `part`, which is on the points of `domain`, over each reference cell.
+CellNumbers mean_in_cells(const Domain<double>& domain, const TangentPart<double>& part,
+                          int entry = 0);
+
+/// The largest magnitude at the nodes of each cell. `vector` has passed `prepare_input`.
+CellNumbers largest_in_cells(const Domain<double>& domain, const Vector<double>& vector);
+
+/// Collective. The largest on all ranks, and at least zero.
+double largest_of(const CellNumbers& numbers, MPI_Comm comm);
+
+/// Sets an entry at all points of each cell.
+void fill_cells(const PointData<double>& data, int entry, const CellNumbers& numbers);
+
+}  // namespace sumac::detail
