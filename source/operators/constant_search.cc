@@ -12,6 +12,7 @@
 #include <limits>
 
 #include "../base/scramble.h"
+#include "../base/sort_unique.h"
 #include "../matrix_free/face_nodes.h"
 #include "field_parts.h"
 #include "sumac/linalg/detail/entrywise.h"
@@ -45,6 +46,7 @@ DeviceArray<LocalIndex> nodes_on_boundary(const SpaceArrays& space) {
   std::vector<LocalIndex> nodes;
   for (const BoundaryFace& face : space.mesh->boundary_faces)
     for_each_node(space, face, [&](LocalIndex node) { nodes.push_back(node); });
+  sort_unique(nodes);
   return upload("boundary_nodes", nodes);
 }
 
@@ -55,7 +57,7 @@ void mark_nodes(Vector<Number>& marks, const DeviceArray<LocalIndex>& nodes, std
   Number* values = marks.storage().data();
   Kokkos::parallel_for(
       "mark nodes", range(nodes.size()),
-      KOKKOS_LAMBDA(std::size_t k) { Kokkos::atomic_store(values + nodes(k) * n, Number(1)); });
+      KOKKOS_LAMBDA(std::size_t k) { values[nodes(k) * n] = 1; });
   marks.compress();
   marks.update_ghost_values();
 }

@@ -21,10 +21,12 @@ struct NodeForest {
 
   /// Halves the path on the way.
   SUMAC_FUNCTION LocalIndex root_of(LocalIndex node) const {
-    LocalIndex parent = Kokkos::atomic_load(parents + node);
+    // Other threads change these links, but only to other ancestors.
+    volatile LocalIndex* links = parents;
+    LocalIndex parent = links[node];
     while (parent != node) {
-      const LocalIndex next = Kokkos::atomic_load(parents + parent);
-      if (next != parent) Kokkos::atomic_store(parents + node, next);
+      const LocalIndex next = links[parent];
+      if (next != parent) links[node] = next;
       node = parent;
       parent = next;
     }
