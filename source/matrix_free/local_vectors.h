@@ -45,9 +45,11 @@ class LocalVectors {
 
   /// Adds the cell matrices times `src()` to `dst()`.
   void apply(const Term<Number>& term, std::size_t color, BatchRange batches) const {
-    const NodeMap map{nodes_.data(), no_constraints_.data(), nullptr,
-                      batches.begin, dirichlet_bit,          0};
-    term.run(color, batches, {src(), map, false}, {dst(), map});
+    term.run(color, batches, {src(), node_map(batches), false}, {dst(), node_map(batches)});
+  }
+
+  NodeMap node_map(BatchRange batches) const {
+    return {nodes_.data(), no_constraints_.data(), nullptr, batches.begin, dirichlet_bit, 0};
   }
 
   std::size_t max_cells() const { return max_batches_ * width; }

@@ -51,8 +51,8 @@ void append_merged_row(std::vector<detail::MatrixEntry>& row, CsrMatrix& matrix)
 
 CsrMatrix assemble(const Operator<double>& A) {
   const LogEvent event("assemble");
-  const IndexMap& map = *A.index_map();
-  const detail::MatrixOnHost on_host(map, detail::checked_matrix(A));
+  const detail::MatrixOnHost on_host(A);
+  const IndexMap& map = *on_host.map;
   const detail::MatrixShare share = on_host.share();
   const std::vector<detail::MatrixEntry> received = exchange_ghost_rows(share);
 

@@ -9,7 +9,9 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 
+#include "../solvers/row_sizes.h"
 #include "cell_matrices.h"
 #include "grouping.h"
 #include "sumac/linalg/detail/entrywise.h"
@@ -81,8 +83,11 @@ struct Incidence {
 
   SUMAC_FUNCTION std::size_t n_cells() const { return stored.size() / nodes_per_cell; }
 
-  /// Calls `visit(slot, stored nodes of its cell)` once for each slot of some cells that adds to a
-  /// node.
+  SUMAC_FUNCTION const LocalIndex* nodes_of(std::size_t cell) const {
+    return stored.data() + cell * nodes_per_cell;
+  }
+
+  /// Calls `visit(slot, its cell)` once for each slot of some cells that adds to a node.
   template <class Visit>
   SUMAC_FUNCTION void for_each_slot(std::size_t node, std::size_t first_cell, std::size_t end_cell,
                                     const Visit& visit) const {
@@ -93,12 +98,18 @@ struct Incidence {
     for (LocalIndex k = begin; k < end && slots.items(k) < end_cell * nodes_per_cell; ++k)
       if (const LocalIndex slot = slots.items(k);
           slot >= first_slot && (k == begin || slot != slots.items(k - 1)))
-        visit(slot, stored.data() + (slot - slot % nodes_per_cell));
+        visit(slot, slot / nodes_per_cell);
   }
 
   LocalIndex nodes_per_cell;
   DeviceArray<LocalIndex> stored;
   ItemsByKey slots;
+};
+
+/// One field on the cells or faces of a term, as the rows or the columns of a block.
+struct BlockSide {
+  FreeDofs free_dofs;
+  Incidence incidence;
 };
 
 /// The number of entries of an ascending list that are below `value`.
@@ -132,116 +143,125 @@ struct Neighbors {
 
 /// Lists a node's neighbors in one domain or, with `only_counts`, reserves room for them.
 struct FindNeighbors {
-  FreeDofs free_dofs;
-  Incidence incidence;
+  BlockSide rows;
+  BlockSide columns;
   Neighbors neighbors;
   bool only_counts;
 
   SUMAC_FUNCTION void operator()(std::size_t node) const {
     std::size_t count = 0;
-    incidence.for_each_slot(node, 0, incidence.n_cells(),
-                            [&](LocalIndex /*slot*/, const LocalIndex* stored) {
-                              for (LocalIndex i = 0; i < incidence.nodes_per_cell; ++i)
-                                free_dofs.for_each_node(stored[i], [&](LocalIndex neighbor) {
-                                  if (only_counts)
-                                    ++count;
-                                  else
-                                    neighbors.insert(node, neighbor);
-                                });
-                            });
+    rows.incidence.for_each_slot(
+        node, 0, rows.incidence.n_cells(), [&](LocalIndex /*slot*/, std::size_t cell) {
+          const LocalIndex* stored = columns.incidence.nodes_of(cell);
+          for (LocalIndex i = 0; i < columns.incidence.nodes_per_cell; ++i)
+            columns.free_dofs.for_each_node(stored[i], [&](LocalIndex neighbor) {
+              if (only_counts)
+                ++count;
+              else
+                neighbors.insert(node, neighbor);
+            });
+        });
     if (only_counts) neighbors.starts(node) += count;
   }
 };
 
-template <class Incidences>
-Neighbors find_neighbors(const FreeDofs& free_dofs, const Incidences& incidences) {
-  const std::size_t n_nodes = free_dofs.n_local_nodes;
+/// The rows and columns of a block, for each domain that adds to it.
+using BlockSides = std::set<std::pair<const BlockSide*, const BlockSide*>>;
+
+Neighbors find_neighbors(std::size_t n_nodes, const BlockSides& sides, bool is_on_diagonal) {
   Neighbors neighbors{allocate<std::size_t>("neighbor_starts", n_nodes),
                       DeviceArray<LocalIndex>("neighbor_counts", n_nodes),
                       {}};
   // Every node has room for itself, so that constrained rows have a diagonal entry too.
   Kokkos::deep_copy(neighbors.starts, 1);
-  for (const auto& entry : incidences)
-    for_each_index("count_neighbors", n_nodes,
-                   FindNeighbors{free_dofs, entry.second, neighbors, true});
+  for (const auto& [rows, columns] : sides)
+    for_each_index("count_neighbors", n_nodes, FindNeighbors{*rows, *columns, neighbors, true});
   neighbors.nodes = allocate<LocalIndex>("neighbors", to_starts(neighbors.starts));
   for_each_index(
-      "list_neighbors", n_nodes, KOKKOS_LAMBDA(std::size_t node) { neighbors.insert(node, node); });
-  for (const auto& entry : incidences)
-    for_each_index("list_neighbors", n_nodes,
-                   FindNeighbors{free_dofs, entry.second, neighbors, false});
+      "list_neighbors", is_on_diagonal ? n_nodes : 0,
+      KOKKOS_LAMBDA(std::size_t node) { neighbors.insert(node, node); });
+  for (const auto& [rows, columns] : sides)
+    for_each_index("list_neighbors", n_nodes, FindNeighbors{*rows, *columns, neighbors, false});
   return neighbors;
 }
 
-/// A matrix with a block for each pair of neighbors. It is zero, but for the given diagonal.
+/// A matrix with m by n entries for each pair of neighbors. It is zero, but for the owned entries
+/// of `diagonal`, if that is given.
 template <class Number>
-SparseMatrix<double> diagonal_matrix(const Neighbors& neighbors, LocalIndex n,
-                                     const Vector<Number>& diagonal) {
-  const std::size_t n_rows = neighbors.lengths.size() * n;
+SparseMatrix<double> diagonal_matrix(const Neighbors& neighbors, LocalIndex m, LocalIndex n,
+                                     const Vector<Number>* diagonal) {
+  const std::size_t n_rows = neighbors.lengths.size() * m;
   SparseMatrix<double> matrix{allocate<std::size_t>("matrix_starts", n_rows + 1), {}, {}};
   std::size_t* starts = matrix.starts.data();
   for_each_index(
       "row_lengths", n_rows + 1, KOKKOS_LAMBDA(std::size_t row) {
-        starts[row] = row < n_rows ? neighbors.lengths(row / n) * n : 0;
+        starts[row] = row < n_rows ? neighbors.lengths(row / m) * n : 0;
       });
   matrix.columns = allocate<LocalIndex>("matrix_columns", to_starts(matrix.starts));
   matrix.values = allocate<double>("matrix_values", matrix.columns.size());
-  const Number* on_diagonal = diagonal.storage().data();
+  const Number* on_diagonal = diagonal ? diagonal->view().data() : nullptr;
+  const std::size_t n_given = diagonal ? diagonal->view().size() : 0;
   for_each_index(
       "row_pattern", n_rows, KOKKOS_LAMBDA(std::size_t row) {
-        const LocalIndex* nodes = neighbors.of(row / n);
+        const LocalIndex* nodes = neighbors.of(row / m);
         for (std::size_t k = starts[row]; k < starts[row + 1]; ++nodes)
           for (LocalIndex column = *nodes * n; column < (*nodes + 1) * n; ++column, ++k) {
             matrix.columns(k) = column;
-            matrix.values(k) = column == row ? on_diagonal[row] : 0;
+            matrix.values(k) = column == row && row < n_given ? on_diagonal[row] : 0;
           }
       });
   return matrix;
 }
 
-/// Adds some of a term's cell matrices to a row.
+/// Adds one block of some of a term's cell matrices to a row.
 template <class Number>
 struct AddToRow {
-  FreeDofs free_dofs;
-  Incidence incidence;
+  BlockSide rows;
+  BlockSide columns;
   Neighbors neighbors;
   CellMatrices<Number> cells;
+  /// Where the block starts in a cell's matrix.
+  std::size_t first_entry;
+  bool is_on_diagonal;
   SparseMatrix<double> matrix;
 
   SUMAC_FUNCTION void operator()(std::size_t row) const {
-    const LocalIndex n = free_dofs.n_components;
-    const LocalIndex row_node = row / n;
+    const LocalIndex m = rows.free_dofs.n_components;
+    const LocalIndex row_node = row / m;
     double* values = matrix.values.data() + matrix.starts(row);
-    incidence.for_each_slot(
-        row_node, cells.first_cell, cells.end_cell, [&](LocalIndex slot, const LocalIndex* stored) {
-          for (LocalIndex i = 0; i < n; ++i)
-            free_dofs.for_each(incidence.stored(slot), i,
-                               [&](LocalIndex node, LocalIndex c, double w) {
-                                 if (node * n + c == row)
-                                   add_cell_row(slot, i, stored, w, row_node, values);
-                               });
+    rows.incidence.for_each_slot(
+        row_node, cells.first_cell, cells.end_cell, [&](LocalIndex slot, std::size_t cell) {
+          for (LocalIndex i = 0; i < m; ++i)
+            rows.free_dofs.for_each(
+                rows.incidence.stored(slot), i, [&](LocalIndex node, LocalIndex c, double w) {
+                  if (node * m + c == row)
+                    add_cell_row(cell, slot - cell * rows.incidence.nodes_per_cell, i, w, row_node,
+                                 values);
+                });
         });
   }
 
-  /// Adds `weight` times the cell's row for component i of a slot.
-  SUMAC_FUNCTION void add_cell_row(std::size_t slot, LocalIndex i, const LocalIndex* stored,
-                                   double weight, LocalIndex row_node, double* values) const {
-    const LocalIndex n = free_dofs.n_components;
-    const LocalIndex n_nodes = incidence.nodes_per_cell;
-    const Number* cell_row =
-        cells.values.data() + ((slot - cells.first_cell * n_nodes) * n + i) * (n_nodes + 1) * n;
+  /// Adds `weight` times a cell's row for component i of its node a.
+  SUMAC_FUNCTION void add_cell_row(std::size_t cell, LocalIndex a, LocalIndex i, double weight,
+                                   LocalIndex row_node, double* values) const {
+    const LocalIndex n = columns.free_dofs.n_components;
+    const LocalIndex n_nodes = columns.incidence.nodes_per_cell;
+    const LocalIndex* stored = columns.incidence.nodes_of(cell);
+    const std::size_t row =
+        (cell - cells.first_cell) * cells.n_rows + a * rows.free_dofs.n_components + i;
+    const Number* cell_row = cells.values.data() + first_entry + row * cells.n_columns;
     const LocalIndex* list = neighbors.of(row_node);
     const LocalIndex length = neighbors.lengths(row_node);
     LocalIndex place = 0;
     for (LocalIndex b = 0; b < n_nodes; ++b)
       for (LocalIndex j = 0; j < n; ++j) {
         double value = cell_row[b * n + j];
-        if (stored + b == incidence.stored.data() + slot) {
+        if (is_on_diagonal && b == a) {
           value = cell_row[n_nodes * n + j];
           for (LocalIndex other = 0; other < n_nodes; ++other)
             if (other != b) value -= cell_row[other * n + j];
         }
-        free_dofs.for_each(stored[b], j, [&](LocalIndex node, LocalIndex c, double w) {
+        columns.free_dofs.for_each(stored[b], j, [&](LocalIndex node, LocalIndex c, double w) {
           if (list[place] != node) place = count_below(node, list, length);
           values[place * n + c] += weight * value * w;
         });
@@ -249,35 +269,123 @@ struct AddToRow {
   }
 };
 
+/// Collective. For each block, whether it does anything to noise.
+template <class Number>
+std::vector<bool> find_nonzero_blocks(const Operator<Number>& A, int n_fields) {
+  if (n_fields == 1) return {true};
+  std::vector<bool> is_nonzero(n_fields * n_fields);
+  Vector<Number> noise(A.index_map());
+  Vector<Number> product(A.index_map());
+  for (int column = 0; column < n_fields; ++column) {
+    noise.fill(0);
+    randomize(noise.block(column), /*seed=*/0);
+    A.constraints().fill_constrained(noise, 0);
+    A.vmult(product, noise);
+    for (int row = 0; row < n_fields; ++row)
+      is_nonzero[row * n_fields + column] = product.block(row).max_norm() != 0;
+  }
+  return is_nonzero;
+}
+
+/// This rank's share of the blocks of a matrix. It does not communicate.
+template <class Number>
+class BlockAssembly {
+ public:
+  /// Makes the pattern, and the identity on constrained rows.
+  BlockAssembly(const Operator<Number>& A, std::vector<bool> is_nonzero,
+                const Vector<Number>& is_constrained)
+      : n_fields_(is_constrained.n_blocks()),
+        is_nonzero_(std::move(is_nonzero)),
+        neighbors_(is_nonzero_.size()),
+        blocks_(is_nonzero_.size()) {
+    const SpaceArrays& space = *A.terms().front()->system().space;
+    for (int i = 0; i < n_fields_; ++i) free_dofs_.emplace_back(space.field(i));
+    std::vector<BlockSides> sides(blocks_.size());
+    for (const Term<Number>* term : A.terms())
+      for_each_block(*term, [&](int block, int row, int column) {
+        sides[block].insert({&side(*term, row), &side(*term, column)});
+      });
+    for (int row = 0, block = 0; row < n_fields_; ++row)
+      for (int column = 0; column < n_fields_; ++column, ++block) {
+        if (row != column && !is_nonzero_[block]) continue;
+        const FreeDofs& rows = free_dofs_[row];
+        neighbors_[block] = find_neighbors(rows.n_local_nodes, sides[block], row == column);
+        blocks_[block] =
+            diagonal_matrix(neighbors_[block], rows.n_components, free_dofs_[column].n_components,
+                            row == column ? &is_constrained.block(row) : nullptr);
+      }
+  }
+
+  void add(const Term<Number>& term) {
+    for_each_run_of_matrices<Number>(term, [&](const CellMatrices<Number>& cells) {
+      for_each_block(term, [&](int block, int row, int column) {
+        const std::size_t first_entry = MatrixCorner(term.domain(), row).row * cells.n_columns +
+                                        MatrixCorner(term.domain(), column).column;
+        for_each_index("add_to_rows", blocks_[block].n_rows(),
+                       AddToRow<Number>{side(term, row), side(term, column), neighbors_[block],
+                                        cells, first_entry, row == column, blocks_[block]});
+      });
+    });
+  }
+
+  const std::vector<SparseMatrix<double>>& blocks() const { return blocks_; }
+
+ private:
+  /// Calls `visit(block, row, column)` for the blocks that a term may add to. The last two count
+  /// the fields of the term.
+  template <class Visit>
+  void for_each_block(const Term<Number>& term, const Visit& visit) const {
+    for (int row = 0; row < term.domain().n_fields(); ++row)
+      for (int column = 0; column < term.domain().n_fields(); ++column) {
+        const int block = (term.first_field() + row) * n_fields_ + term.first_field() + column;
+        if (is_nonzero_[block]) visit(block, row, column);
+      }
+  }
+
+  const BlockSide& side(const Term<Number>& term, int field) {
+    const Domain<Number>& domain = term.domain().field(field);
+    const FreeDofs& free_dofs = free_dofs_[term.first_field() + field];
+    auto found = sides_.find(&domain);
+    if (found == sides_.end())
+      found = sides_.emplace(&domain, BlockSide{free_dofs, Incidence(domain, free_dofs)}).first;
+    return found->second;
+  }
+
+  int n_fields_;
+  std::vector<bool> is_nonzero_;
+  std::vector<FreeDofs> free_dofs_;
+  std::map<const Domain<Number>*, BlockSide> sides_;
+  std::vector<Neighbors> neighbors_;
+  std::vector<SparseMatrix<double>> blocks_;
+};
+
 }  // namespace
 
 template <class Number>
-SparseMatrix<double> assemble_share(const Operator<Number>& A) {
+std::vector<SparseMatrix<double>> assemble_blocks(const Operator<Number>& A) {
   const LogEvent event("assembly");
-  const Domain<Number>& domain = A.terms().front()->domain();
   Vector<Number> is_constrained(A.index_map());
-  domain.constraints->fill_constrained(is_constrained, 1);
+  A.constraints().fill_constrained(is_constrained, 1);
+  const std::vector<bool> is_nonzero = find_nonzero_blocks(A, is_constrained.n_blocks());
   for (const Term<Number>* term : A.terms()) term->prepare(nullptr);
 
-  SparseMatrix<double> matrix;
-  mpi::fail_together(domain.communicator(), [&] {
-    const FreeDofs free_dofs(*domain.space);
-    std::map<const Domain<Number>*, Incidence> incidences;
-    for (const Term<Number>* term : A.terms())
-      incidences.try_emplace(&term->domain(), term->domain(), free_dofs);
-    const Neighbors neighbors = find_neighbors(free_dofs, incidences);
-    matrix = diagonal_matrix(neighbors, free_dofs.n_components, is_constrained);
-    for (const Term<Number>* term : A.terms()) {
-      const Incidence& incidence = incidences.at(&term->domain());
-      for_each_run_of_matrices<Number>(*term, [&](const CellMatrices<Number>& cells) {
-        for_each_index("add_to_rows", matrix.n_rows(),
-                       AddToRow<Number>{free_dofs, incidence, neighbors, cells, matrix});
-      });
-    }
+  std::vector<SparseMatrix<double>> blocks;
+  mpi::fail_together(A.index_map()->communicator(), [&] {
+    BlockAssembly<Number> assembly(A, is_nonzero, is_constrained);
+    for (const Term<Number>* term : A.terms()) assembly.add(*term);
+    blocks = assembly.blocks();
   });
-  return matrix;
+  return blocks;
 }
 
+template <class Number>
+SparseMatrix<double> assemble_share(const Operator<Number>& A) {
+  if (!A.index_map()->blocks().empty())
+    throw UsageError("This takes an operator on one field, and not one on a MixedSpace.");
+  return assemble_blocks(A).front();
+}
+
+template std::vector<SparseMatrix<double>> assemble_blocks(const Operator<double>&);
 template SparseMatrix<double> assemble_share(const Operator<float>&);
 template SparseMatrix<double> assemble_share(const Operator<double>&);
 

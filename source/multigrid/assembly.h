@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "sparse_matrix.h"
 #include "sumac/operators/operator.h"
 
@@ -10,5 +12,11 @@ namespace sumac::detail {
 /// shares. Two nodes couple in all their components or in none. The result repeats bit for bit.
 template <class Number>
 SparseMatrix<double> assemble_share(const Operator<Number>& A);
+
+/// Collective. The same for an operator on any number of fields, as [row field][column field]. Rows
+/// and columns count within their fields. A block that is zero has no rows, except on the diagonal,
+/// where each node then couples with itself alone.
+template <class Number>
+std::vector<SparseMatrix<double>> assemble_blocks(const Operator<Number>& A);
 
 }  // namespace sumac::detail

@@ -6,8 +6,9 @@
 namespace sumac::detail {
 namespace {
 
-/// Stores a cell's result for the column before `column`, and sets up the source for that one. The
-/// sources are the unit vectors of the cell's DoFs, followed by a constant for each component.
+/// In one field, stores a cell's result for the column before `column`, and sets up the source for
+/// that one. The sources are the unit vectors of the cell's DoFs, and a constant for each
+/// component.
 template <class Number>
 struct NextColumn {
   typename LocalVectors<Number>::Layout layout;
@@ -16,7 +17,9 @@ struct NextColumn {
   /// Of the first cell of the range, and of those after it.
   Number* matrices;
   std::size_t n_cells;
-  std::size_t column = 0;
+  MatrixCorner start;
+  MatrixCorner size;
+  std::size_t column;
 
   SUMAC_FUNCTION void operator()(std::size_t cell) const {
     const std::size_t n = layout.n_components;
@@ -27,12 +30,36 @@ struct NextColumn {
       for (std::size_t c = 0; c < n; ++c, ++dof) {
         const std::size_t place = first + node * node_stride + c;
         if (column > 0 && cell < n_cells)
-          matrices[(cell * n_dofs + dof) * (n_dofs + n) + column - 1] = dst[place];
-        src[place] = dof == column || n_dofs + c == column ? 1 : 0;
+          matrices[(cell * size.row + start.row + dof) * size.column + column - 1] = dst[place];
+        src[place] = start.column + dof == column || start.column + n_dofs + c == column ? 1 : 0;
         dst[place] = 0;
       }
   }
 };
+
+/// Computes the matrices of the first `n_cells` cells of some batches. `local` has vectors for each
+/// field of the term.
+template <class Number>
+void compute_matrices(const Term<Number>& term, std::size_t color, BatchRange batches,
+                      const std::vector<LocalVectors<Number>>& local, std::size_t n_cells,
+                      Number* matrices) {
+  const LogEvent event("cell matrices");
+  const Domain<Number>& domain = term.domain();
+  const MatrixCorner size(domain, domain.n_fields());
+  Source<Number> sources[max_fields];
+  Target<Number> targets[max_fields];
+  for (int i = 0; i < domain.n_fields(); ++i) {
+    sources[i] = {local[i].src(), local[i].node_map(batches), false};
+    targets[i] = {local[i].dst(), local[i].node_map(batches)};
+  }
+  for (std::size_t column = 0; column <= size.column; ++column) {
+    for (int i = 0; i < domain.n_fields(); ++i)
+      for_each_index("next_column", (batches.end - batches.begin) * Simd<Number>::width,
+                     NextColumn<Number>{local[i].layout(), local[i].src(), local[i].dst(), matrices,
+                                        n_cells, MatrixCorner(domain, i), size, column});
+    if (column < size.column) term.run_fields(color, batches, sources, targets);
+  }
+}
 
 }  // namespace
 
@@ -63,34 +90,32 @@ void for_each_run_of_matrices(const Term<Number>& term,
   constexpr std::size_t n_runs = on_gpu ? 1 : 16;
   constexpr std::size_t width = Simd<Number>::width;
   const Domain<Number>& domain = term.domain();
-  const std::size_t n_dofs = domain.n_nodes() * domain.space->n_components;
-  const std::size_t n_columns = n_dofs + domain.space->n_components;
+  const MatrixCorner size(domain, domain.n_fields());
+  const std::size_t n_entries = size.row * size.column;
   std::size_t n_cells = 0;
   for (const Color<Number>& color : domain.colors) n_cells += color.n_cells;
-  const LocalVectors<Number> local(domain);
-  const std::size_t capacity = std::max(n_cells / n_runs, std::min(n_cells, local.max_cells()));
-  CellMatrices<Number> run{0, 0, allocate<Number>("cell_matrices", capacity * n_dofs * n_columns)};
+  std::vector<LocalVectors<Number>> local;
+  local.reserve(domain.n_fields());
+  for (int i = 0; i < domain.n_fields(); ++i) local.emplace_back(domain.field(i));
+  const LocalVectors<Number>& shortest =
+      *std::min_element(local.begin(), local.end(),
+                        [](const auto& a, const auto& b) { return a.max_cells() < b.max_cells(); });
+  const std::size_t capacity = std::max(n_cells / n_runs, std::min(n_cells, shortest.max_cells()));
+  CellMatrices<Number> run{0, 0, size.row, size.column,
+                           allocate<Number>("cell_matrices", capacity * n_entries)};
 
   for (std::size_t index = 0; index < domain.colors.size(); ++index) {
     const Color<Number>& color = domain.colors[index];
-    local.for_each_range(color, [&](BatchRange batches) {
-      const std::size_t first = batches.begin * width;
-      const std::size_t n_lanes = (batches.end - batches.begin) * width;
-      const std::size_t count = std::min(n_lanes, color.n_cells - first);
+    shortest.for_each_range(color, [&](BatchRange batches) {
+      const std::size_t count =
+          std::min<std::size_t>(batches.end * width, color.n_cells) - batches.begin * width;
       if (run.end_cell + count > run.first_cell + capacity) {
         visit(run);
         run.first_cell = run.end_cell;
       }
-      const LogEvent event("cell matrices");
-      NextColumn<Number> next{
-          local.layout(), local.src(), local.dst(),
-          run.values.data() + (run.end_cell - run.first_cell) * n_dofs * n_columns, count};
+      compute_matrices(term, index, batches, local, count,
+                       run.values.data() + (run.end_cell - run.first_cell) * n_entries);
       run.end_cell += count;
-      for (; next.column < n_columns; ++next.column) {
-        for_each_index("next_column", n_lanes, next);
-        local.apply(term, index, batches);
-      }
-      for_each_index("next_column", n_lanes, next);
     });
   }
   visit(run);

@@ -16,9 +16,26 @@ template <class Number>
 struct CellMatrices {
   std::size_t first_cell = 0;
   std::size_t end_cell = 0;
-  /// As [cell][row][column]. Each row ends with a further column for each component, which holds
-  /// the term's result for the function that is one in that component.
+  std::size_t n_rows = 0;
+  std::size_t n_columns = 0;
+  /// As [cell][row][column], field after field. The columns of a field end with a further one for
+  /// each component, which holds the term's result for the function that is one in that component.
   DeviceArray<Number> values;
+};
+
+/// Where a field of a domain starts in a cell's matrix. The field after the last gives its size.
+struct MatrixCorner {
+  template <class Number>
+  MatrixCorner(const Domain<Number>& domain, int field) {
+    for (int i = 0; i < field; ++i) {
+      const int n_components = domain.field(i).space->n_components;
+      row += domain.field(i).n_nodes() * n_components;
+      column += (domain.field(i).n_nodes() + 1) * n_components;
+    }
+  }
+
+  std::size_t row = 0;
+  std::size_t column = 0;
 };
 
 /// Calls `visit` for consecutive runs that cover all cells. Together their matrices would take more

@@ -40,19 +40,21 @@ double entry_of(const MatrixShare& share, LocalIndex row, LocalIndex column) {
   return found != end && *found == column ? share.values[found - share.columns] : 0;
 }
 
-/// One triangle of a share's symmetric part, unless the share is further from symmetric than
-/// `asymmetry`.
-std::optional<Triplets> symmetric_part(const MatrixShare& share, double asymmetry) {
+/// One triangle of a share's symmetric part, unless the share is further from symmetric than the
+/// options allow.
+std::optional<Triplets> symmetric_part(const MatrixShare& share,
+                                       const FactorizationOptions& options) {
   if (share.n_rows < share.map->n_local()) return {};
   std::vector<double> roots(share.n_rows);
   for (LocalIndex row = 0; row < share.n_rows; ++row)
-    roots[row] = std::sqrt(std::abs(entry_of(share, row, row)));
+    roots[row] = options.is_equilibrated ? 1 : std::sqrt(std::abs(entry_of(share, row, row)));
   Triplets triangle;
   for (LocalIndex row = 0; row < share.n_rows; ++row)
     for (std::size_t k = share.starts[row]; k < share.starts[row + 1]; ++k) {
       const LocalIndex column = share.columns[k];
       const double mirrored = entry_of(share, column, row);
-      if (std::abs(share.values[k] - mirrored) > asymmetry * roots[row] * roots[column]) return {};
+      if (std::abs(share.values[k] - mirrored) > options.asymmetry * roots[row] * roots[column])
+        return {};
       if (column <= row)
         triangle.add(share.map->to_global(row), share.map->to_global(column),
                      (share.values[k] + mirrored) / 2);
@@ -197,7 +199,7 @@ Factorization::Factorization(const MatrixShare& matrix, const FactorizationOptio
 
   if (is_shared_) {
     std::optional<Triplets> triplets;
-    mpi::fail_together(comm_, [&] { triplets = symmetric_part(matrix, options.asymmetry); });
+    mpi::fail_together(comm_, [&] { triplets = symmetric_part(matrix, options); });
     const bool is_symmetric = mpi::min(comm_, triplets ? 1 : 0) > 0;
     mpi::fail_together(comm_, [&] {
       if (!is_symmetric) triplets = all_entries(matrix);

@@ -14,6 +14,8 @@ struct FactorizationOptions {
   double asymmetry = 1e-5;
   /// Sees the estimated flops of all ranks, and the most bytes of any. It may throw, on all ranks.
   std::function<void(double flops, double bytes)> review{};
+  /// Says that the rows have a size of about one, which then stands for a smaller diagonal.
+  bool is_equilibrated = false;
 };
 
 /// A sparse factorization with pivoting, by MUMPS. Every rank factorizes all of a small matrix, so

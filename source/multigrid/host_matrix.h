@@ -31,6 +31,13 @@ inline MatrixShare share_of(const IndexMap& map, const HostRows<double>& rows) {
           rows.values.data()};
 }
 
+/// The factors by which the owned rows and columns of a matrix have been multiplied. Both lists are
+/// empty if there were none.
+struct MatrixScaling {
+  std::vector<double> rows;
+  std::vector<double> columns;
+};
+
 /// An entry of a distributed matrix.
 struct MatrixEntry {
   GlobalIndex row;

@@ -9,8 +9,12 @@ namespace sumac::detail {
 template <class Number>
 class HostSolver {
  public:
-  explicit HostSolver(const MatrixShare& matrix, const FactorizationOptions& options = {})
-      : factors_(matrix, options), staged_("direct_values", matrix.map->n_owned()) {}
+  /// It solves with the matrix as that was before its `scaling`.
+  explicit HostSolver(const MatrixShare& matrix, const FactorizationOptions& options = {},
+                      MatrixScaling scaling = {})
+      : factors_(matrix, options),
+        scaling_(std::move(scaling)),
+        staged_("direct_values", matrix.map->n_owned()) {}
 
   int nullity() const { return factors_.nullity(); }
 
@@ -19,12 +23,15 @@ class HostSolver {
     const ExecutionSpace device;
     Kokkos::deep_copy(device, staged_, b.view());
     device.fence();
+    for (std::size_t i = 0; i < scaling_.rows.size(); ++i) staged_(i) *= scaling_.rows[i];
     factors_.solve(staged_.data());
+    for (std::size_t i = 0; i < scaling_.columns.size(); ++i) staged_(i) *= scaling_.columns[i];
     Kokkos::deep_copy(device, x.view(), staged_);
   }
 
  private:
   Factorization factors_;
+  MatrixScaling scaling_;
   Kokkos::View<Number*, PinnedSpace> staged_;
 };
 

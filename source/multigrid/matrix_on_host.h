@@ -17,6 +17,10 @@ struct MatrixOnHost {
 
   MatrixOnHost(const IndexMap& layout, const SparseMatrix<double>& matrix);
 
+  /// Collective. The checked matrix of an operator on any number of fields. Its `map` has the owned
+  /// entries of the operator's vectors, and the ghosts of all fields.
+  explicit MatrixOnHost(const Operator<double>& A);
+
   MatrixShare share() const {
     return {map, map->n_local(), starts.data(), columns.data(), values.data()};
   }
@@ -25,6 +29,10 @@ struct MatrixOnHost {
   Array<std::size_t> starts;
   Array<LocalIndex> columns;
   Array<double> values;
+
+ private:
+  /// What `map` points to, on a mixed space.
+  std::shared_ptr<const IndexMap> joint_map_;
 };
 
 }  // namespace sumac::detail

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include "correction_gauge.h"
 #include "sumac/base/log.h"
@@ -38,6 +40,8 @@ class Relaxation {
     work_[step].fill(size > 0 ? size : 1);
     apply_mass(work_[defect], work_[step]);
     shift_ = residual() / work_[defect].l2_norm();
+    for (int i = 0; i < u.n_blocks(); ++i)
+      if (work_[defect].block(i).max_norm() == 0) massless_fields_.push_back(i);
   }
 
   double residual() { return work_[r].l2_norm(); }
@@ -62,7 +66,9 @@ class Relaxation {
     if (!is_good) return 1;
     u_.copy_from(work_[trial]);
     work_[r].swap(work_[trial_r]);
-    return outcome.remainder;
+    // The first step mostly meets the constraints, which no shift holds back.
+    const bool has_moved = std::exchange(has_moved_, true);
+    return has_moved || massless_fields_.empty() ? outcome.remainder : 1;
   }
 
  private:
@@ -86,6 +92,21 @@ class Relaxation {
     if (null_modes_.has_constants()) null_modes_.remove_from_residual(residual);
   }
 
+  /// A pressure jumps to whatever its constraint needs, so its change says nothing of a step.
+  void drop_massless_fields(Vector<double>& change) const {
+    for (const int field : massless_fields_) change.block(field).fill(0);
+  }
+
+  /// s . J s for the step s. It is negative if the step is longer than the time in which a mode
+  /// grows, and so would go against the flow.
+  double curvature(OperatorRef<double> J) {
+    if (massless_fields_.empty()) return work_[step].dot(work_[r]);
+    work_[trial].copy_from(work_[step]);
+    drop_massless_fields(work_[trial]);
+    J.vmult(work_[defect], work_[trial]);
+    return work_[trial].dot(work_[defect]);
+  }
+
   Outcome compute_step(NewtonResult& counts) {
     const OperatorRef<double> J = problem_.linearize(time_, u_, shift_);
     const PreconditionerRef<double> P = problem_.set_up_preconditioner();
@@ -100,10 +121,15 @@ class Relaxation {
     const bool is_slow_by_nature = P.is_identity() || P.inverse_diagonal() != nullptr;
     if (!is_slow_by_nature) patience_ = std::max(40, 3 * linear.iterations);
     J.copy_constrained(work_[step], work_[r]);
-    // A step that is longer than the time in which a mode grows would go against the flow.
-    if (work_[step].dot(work_[r]) < 0) return {};
-    const detail::CorrectionGauge gauge(J, P, null_modes_, work_[row_sizes], work_[correction],
-                                        work_[defect]);
+    if (curvature(J) < 0) return {};
+    const detail::CorrectionGauge gauge_all(J, P, null_modes_, work_[row_sizes], work_[correction],
+                                            work_[defect]);
+    const auto gauge = [&](const Vector<double>& rows) {
+      const double norm = gauge_all(rows);
+      if (massless_fields_.empty()) return norm;
+      drop_massless_fields(work_[correction]);
+      return work_[correction].l2_norm();
+    };
     const double rounding = 1e-10 * u_.l2_norm();
     const double before = gauge(work_[r]) + rounding;
 
@@ -124,6 +150,9 @@ class Relaxation {
   Vector<double>& u_;
   detail::WorkVectors<double> work_;
   double shift_;
+  /// The blocks that have no time derivative.
+  std::vector<int> massless_fields_;
+  bool has_moved_ = false;
   bool was_good_ = true;
   /// The most iterations for the next linear solve.
   int patience_ = 1000;

@@ -33,7 +33,7 @@ double scaled_norm(const Vector<double>& error, const Vector<double>& old_state,
 }  // namespace
 
 FirstOrderStep::FirstOrderStep(TimeProblem& problem, const TimeOptions& options,
-                               LinearSolver<double>& solver, TimeResult& counts)
+                               LinearSolver<double>* solver, TimeResult& counts)
     : problem_(problem),
       options_(options),
       tableau_(tableau_of(options.scheme, options.theta)),

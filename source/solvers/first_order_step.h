@@ -10,7 +10,7 @@ namespace sumac::detail {
 /// The Runge-Kutta schemes and BDF2, for M du/dt + F(t, u) = 0.
 class FirstOrderStep final : public Step {
  public:
-  FirstOrderStep(TimeProblem& problem, const TimeOptions& options, LinearSolver<double>& solver,
+  FirstOrderStep(TimeProblem& problem, const TimeOptions& options, LinearSolver<double>* solver,
                  TimeResult& counts);
 
   bool is_explicit() const override { return tableau_.is_explicit(); }

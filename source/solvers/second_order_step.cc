@@ -51,7 +51,7 @@ void set_to_sum(Vector<double>& result, double a, const Vector<double>& first, d
 }  // namespace
 
 SecondOrderStep::SecondOrderStep(TimeProblem& problem, const TimeOptions& options,
-                                 LinearSolver<double>& solver, TimeResult& counts)
+                                 LinearSolver<double>* solver, TimeResult& counts)
     : problem_(problem),
       options_(options),
       stages_(problem, solver, options.max_newton_iterations, counts),

@@ -10,7 +10,7 @@ namespace sumac::detail {
 /// Leapfrog and generalized alpha, for M u'' + F(t, u) = 0.
 class SecondOrderStep final : public Step {
  public:
-  SecondOrderStep(TimeProblem& problem, const TimeOptions& options, LinearSolver<double>& solver,
+  SecondOrderStep(TimeProblem& problem, const TimeOptions& options, LinearSolver<double>* solver,
                   TimeResult& counts);
 
   bool is_explicit() const override { return options_.scheme == TimeScheme::leapfrog; }

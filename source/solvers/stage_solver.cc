@@ -43,9 +43,14 @@ class StageSolver::StageInPseudoTime final : public TimeProblem {
   TimeProblem& real_;
 };
 
-StageSolver::StageSolver(TimeProblem& problem, LinearSolver<double>& solver,
+StageSolver::StageSolver(TimeProblem& problem, LinearSolver<double>* solver,
                          int max_newton_iterations, TimeResult& counts)
-    : problem_(problem), solver_(solver), newton_(solver), counts_(counts) {
+    : problem_(problem),
+      given_solver_(solver),
+      solver_(solver ? solver : &cg_),
+      newton_(*solver_),
+      counts_(counts) {
+  gmres_.flexible = true;
   newton_.rule.max_iterations = max_newton_iterations;
   newton_.monitor = [this](int iteration, double residual) { watch_newton(iteration, residual); };
 }
@@ -60,7 +65,8 @@ void StageSolver::invert_mass(Vector<double>& x, const Vector<double>& b) {
   const TimeProblem::MassMatrix mass = problem_.mass_matrix();
   if (mass.is_diagonal) return mass.preconditioner.vmult(x, b);
   x.fill(0);
-  count_and_check(solver_.solve(mass.matrix, x, b, mass.preconditioner));
+  LinearSolver<double>& solver = given_solver_ ? *given_solver_ : cg_;
+  count_and_check(solver.solve(mass.matrix, x, b, mass.preconditioner));
   mass.matrix.copy_constrained(x, b);  // The offsets of constraints are no part of a change.
 }
 
@@ -70,6 +76,7 @@ void StageSolver::solve(Vector<double>& u, double time, double weight,
   known_ = &known;
   problem_.set_dirichlet_values(time, u);
   if (weight == 0) return solve_with_mass(u);
+  if (!given_solver_ && u.n_blocks() > 1 && solver_ != &gmres_) use_solver(gmres_);
   time_ = time;
   shift_ = 1 / weight;
   if (!problem_.is_linear || !solve_linear(u)) solve_nonlinear(u);
@@ -116,6 +123,13 @@ void StageSolver::linearize(const Vector<double>& u) {
   iterations_when_fresh_.reset();
 }
 
+void StageSolver::use_solver(LinearSolver<double>& solver) {
+  Newton newton(solver, newton_.rule);
+  newton.monitor = newton_.monitor;
+  newton_ = std::move(newton);
+  solver_ = &solver;
+}
+
 void StageSolver::count_and_check(const SolverResult& result) {
   counts_.linear_iterations += result.iterations;
   accept(result);
@@ -140,13 +154,13 @@ bool StageSolver::solve_linear(Vector<double>& u) {
   Vector<double>& correction = work_[work_correction];
   residual(r, u);
   if (!jacobian_ || !preconditioner_ || shift_ != shift_of_jacobian_) linearize(u);
-  const NullModes<double> null_modes(solver_.null_space, *jacobian_);
+  const NullModes<double> null_modes(solver_->null_space, *jacobian_);
   if (null_modes.has_constants()) {
     null_modes.remove_from_solution(u);
     residual(r, u);
   }
   correction.fill(0);
-  SolverResult result = solver_.solve(*jacobian_, correction, r, *preconditioner_);
+  SolverResult result = solver_->solve(*jacobian_, correction, r, *preconditioner_);
   if (null_modes.has_constants()) result.note.clear();  // An excess is judged by u, not its change.
   count_and_check(result);
   jacobian_->copy_constrained(correction, r);
@@ -175,17 +189,17 @@ bool StageSolver::is_explained(Vector<double>& r, const Vector<double>& u,
   if (next_change <= std::max(1e-14 * u.l2_norm(), underflow_level)) return true;
   if (linear.initial_residual <= underflow_level) return std::isfinite(next_change);
 
-  const double accuracy =
-      std::max({linear.residual / linear.initial_residual, solver_.rule.relative_tolerance, 1e-10});
-  if (solver_.rule.check_correction && next_change > 1e3 * accuracy * change) return false;
+  const double accuracy = std::max(
+      {linear.residual / linear.initial_residual, solver_->rule.relative_tolerance, 1e-10});
+  if (solver_->rule.check_correction && next_change > 1e3 * accuracy * change) return false;
   return unexplained <= 1e-8 * linear.initial_residual ||
          unexplained <= 1e-12 * shift_ * known_->l2_norm();
 }
 
 void StageSolver::solve_nonlinear(Vector<double>& u) {
-  newton_.rule.relative_tolerance = solver_.rule.relative_tolerance;
-  newton_.rule.absolute_tolerance = solver_.rule.absolute_tolerance;
-  newton_.rule.check_correction = solver_.rule.check_correction;
+  newton_.rule.relative_tolerance = solver_->rule.relative_tolerance;
+  newton_.rule.absolute_tolerance = solver_->rule.absolute_tolerance;
+  newton_.rule.check_correction = solver_->rule.check_correction;
   work_[work_guess].copy_from(u);
   const NewtonResult result = newton_.solve(*this, u);
   counts_.newton_iterations += result.iterations;

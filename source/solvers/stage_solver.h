@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include "sumac/solvers/cg.h"
+#include "sumac/solvers/gmres.h"
 #include "sumac/solvers/newton.h"
 #include "sumac/solvers/time_stepper.h"
 
@@ -11,8 +13,9 @@ namespace sumac::detail {
 /// that fails throws a SolverError, on every rank.
 class StageSolver {
  public:
-  /// Adds its iterations to `counts`.
-  StageSolver(TimeProblem& problem, LinearSolver<double>& solver, int max_newton_iterations,
+  /// Adds its iterations to `counts`. Without a `solver` it takes CG, or GMRES for the stages of
+  /// coupled fields.
+  StageSolver(TimeProblem& problem, LinearSolver<double>* solver, int max_newton_iterations,
               TimeResult& counts);
 
   /// r = F(time, u)
@@ -41,6 +44,7 @@ class StageSolver {
  private:
   class StageInPseudoTime;
 
+  void use_solver(LinearSolver<double>& solver);
   void count_and_check(const SolverResult& result);
   void accept(const SolverResult& result);
   void solve_with_mass(Vector<double>& u);
@@ -53,7 +57,11 @@ class StageSolver {
   void watch_newton(int iteration, double residual);
 
   TimeProblem& problem_;
-  LinearSolver<double>& solver_;
+  CG<double> cg_;
+  GMRES<double> gmres_;
+  LinearSolver<double>* given_solver_;
+  /// That of the present stage.
+  LinearSolver<double>* solver_;
   Newton newton_;
   TimeResult& counts_;
   WorkVectors<double> work_;

@@ -11,7 +11,6 @@
 #include "second_order_step.h"
 #include "stability.h"
 #include "step_controller.h"
-#include "sumac/solvers/cg.h"
 #include "time_options.h"
 
 namespace sumac {
@@ -25,7 +24,7 @@ constexpr std::pair<const char*, std::int64_t TimeResult::*> saved_counts[] = {
     {"linear_iterations", &TimeResult::linear_iterations}};
 
 std::unique_ptr<detail::Step> make_step(TimeProblem& problem, const TimeOptions& options,
-                                        LinearSolver<double>& solver, TimeResult& counts) {
+                                        LinearSolver<double>* solver, TimeResult& counts) {
   if (detail::is_for_second_order(options.scheme))
     return std::make_unique<detail::SecondOrderStep>(problem, options, solver, counts);
   return std::make_unique<detail::FirstOrderStep>(problem, options, solver, counts);
@@ -42,7 +41,7 @@ class TimeStepper::Run {
   Run(TimeProblem& problem, const TimeOptions& options, LinearSolver<double>* solver)
       : problem_(problem),
         options_(detail::checked(options)),
-        solver_(solver ? *solver : default_solver_),
+        solver_(solver),
         step_(make_step(problem, options, solver_, result_)),
         controller_(options, step_->error_order()),
         stability_(problem, step_->stable_reach()) {
@@ -237,8 +236,8 @@ class TimeStepper::Run {
   TimeProblem& problem_;
   TimeOptions options_;
   TimeResult result_;
-  CG<double> default_solver_;
-  LinearSolver<double>& solver_;
+  /// Null unless the user has given one.
+  LinearSolver<double>* solver_;
   std::unique_ptr<detail::Step> step_;
   detail::StepController controller_;
   detail::Stability stability_;
