@@ -3,6 +3,7 @@ sumac_sources(sumac multigrid
               direct_solver.cc field_scaling.cc float_range.cc level.cc level_coefficients.cc
               level_in_double.cc matrix_on_host.cc multigrid.cc node_aggregates.cc
               plain_aggregation.cc rounded_operator.cc scaling.cc sparse_matrix.cc)
+sumac_sources(sumac coupled_laws coupled_preconditioner.cc field_multigrid.cc)
 sumac_sources(sumac transfers
               cell_shares.cc cell_transfer.cc nested_cells.cc sparse_transfer.cc transfer.cc)
 sumac_sources(sumac smoothers

@@ -30,6 +30,11 @@ add_test(NAME Example.neo_hookean_converges_quadratically
          COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_quadratic.py
                  $<TARGET_FILE:example-neo_hookean>)
 
+# Between the radii a and b the temperature falls by T, as ln(b / r). With L = ln(b / a), the hoop
+# stress is E alpha T (1 - 2 L c^2 / (b^2 - a^2)) / (2 (1 - nu) L), with c = b at a and c = a at b.
+sumac_check_example(Example.thermo_elasticity 2 example-thermo_elasticity
+                    EXPECT "the bore=-209.8" "the skin=133.0")
+
 # The shear stress is k c / r, where k is the yield stress in shear and c the radius of the plastic
 # zone. So the force is k c 5 pi / 2, and the rod has moved by k c ln(2) / mu, plus
 # 3 k (c ln(c / 10) - c + 10) / H once c > 10. The last step is elastic.

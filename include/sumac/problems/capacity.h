@@ -48,6 +48,9 @@ auto capacity(const C& c) {
     static_assert(!std::is_convertible_v<C, Parameter>,
                   "sumac: a capacity cannot refer to a variable. To change it, give a PointData, "
                   "and call update() on the problem.");
+    static_assert(!std::is_same_v<C, detail::FieldCoefficient>,
+                  "sumac: a capacity cannot follow a field. Write the field into a PointData with "
+                  "evaluate(), give that, and call update() on the problem after each change.");
     return detail::Capacity<detail::KeptForLaw<C>>{{}, detail::keep_for_law(c)};
   }
 }

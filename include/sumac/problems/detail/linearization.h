@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "sumac/multigrid/detail/coupled_preconditioner.h"
 #include "sumac/multigrid/direct_solver.h"
 #include "sumac/multigrid/multigrid.h"
 #include "sumac/physics/detail/flow_form.h"
@@ -17,8 +18,6 @@ struct WithDirectSolver {};
 class FlowPreconditioner;
 
 namespace detail {
-
-class CoupledPreconditioner;  // Include its header in place of this line.
 
 /// Whether a term is one of physics/flow.h, or the Jacobian of one.
 template <class Term>
