@@ -17,7 +17,7 @@ SUMAC_ALLOW_DEALII_WITH_KOKKOS if both use the same Kokkos."
 
 #include <vector>
 
-#include "sumac/space/function_space.h"
+#include "sumac/space/mixed_space.h"
 
 namespace sumac {
 
@@ -37,8 +37,16 @@ FunctionSpace<dim> from_dealii(const dealii::Mapping<dim>& mapping,
                                const dealii::DoFHandler<dim>& dof_handler,
                                const dealii::AffineConstraints<double>& constraints);
 
+/// The same for an `FESystem` of several base elements, such as `FE_Q(2)^dim` and `FE_Q(1)`. Each
+/// becomes a field, with all its copies as components. No constraint may tie two fields together.
+template <int dim>
+MixedSpace<dim> mixed_from_dealii(const dealii::Mapping<dim>& mapping,
+                                  const dealii::DoFHandler<dim>& dof_handler,
+                                  const dealii::AffineConstraints<double>& constraints);
+
 /// For each owned entry of a sumac vector, its index in the `DoFHandler` that the space came from.
-/// These are the DoFs that deal.II gives this rank, in another order.
+/// These are the DoFs that deal.II gives this rank, in another order. For a field of a `MixedSpace`
+/// they are those of its block.
 template <int dim>
 const std::vector<GlobalIndex>& dealii_indices(const FunctionSpace<dim>& space);
 

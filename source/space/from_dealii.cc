@@ -35,25 +35,62 @@ void check_triangulation(const dealii::Triangulation<dim>& triangulation) {
     refuse(fmt::format("a coarse cell can be refined at most {} times.", deepest_level(dim)));
 }
 
+/// The components of the user's element that make one of our spaces.
+struct UserField {
+  unsigned int first_component;
+  unsigned int n_components;
+  int degree = 0;
+};
+
+/// The element of one component, or null unless that is FE_Q on its default nodes.
 template <int dim>
-void check_dof_handler(const dealii::DoFHandler<dim>& dof_handler) {
-  if (dof_handler.has_hp_capabilities()) refuse("all cells must have the same element.");
-  const auto& element = dof_handler.get_fe();
-  const auto nodes = element_nodes(std::max<int>(element.degree, 1));
+const dealii::FE_Q<dim>* scalar_element(const dealii::FiniteElement<dim>& element,
+                                        unsigned int component) {
+  if (!element.is_primitive()) return nullptr;
+  const auto* scalar = dynamic_cast<const dealii::FE_Q<dim>*>(&element.get_sub_fe(component, 1));
+  if (!scalar) return nullptr;
+  const auto nodes = element_nodes(scalar->degree);
   const auto is_node = [&](const dealii::Point<dim>& xi) {
     return std::any_of(nodes.begin(), nodes.end(),
                        [&](double x) { return std::abs(x - xi[0]) < 1e-13; });
   };
-  for (unsigned int c = 0; c < element.n_components(); ++c) {
-    const auto* scalar = element.is_primitive()
-                             ? dynamic_cast<const dealii::FE_Q<dim>*>(&element.get_sub_fe(c, 1))
-                             : nullptr;
-    if (!scalar || scalar->degree != element.degree ||
-        !std::all_of(scalar->get_unit_support_points().begin(),
-                     scalar->get_unit_support_points().end(), is_node))
-      refuse(fmt::format("{} is not FE_Q on its default nodes, or an FESystem of equal ones.",
-                         element.get_name()));
+  const auto& points = scalar->get_unit_support_points();
+  return std::all_of(points.begin(), points.end(), is_node) ? scalar : nullptr;
+}
+
+/// A field for each base element if `is_mixed`, and else one for the whole element.
+template <int dim>
+std::vector<UserField> fields_of(const dealii::DoFHandler<dim>& dof_handler, bool is_mixed) {
+  if (dof_handler.has_hp_capabilities()) refuse("all cells must have the same element.");
+  const auto& element = dof_handler.get_fe();
+  const unsigned int n_bases = element.n_base_elements();
+  if (is_mixed && (n_bases < 2 || n_bases > max_fields))
+    refuse(fmt::format(
+        "mixed_from_dealii takes an FESystem of 2 to {} base elements, and {} has {}. For one, "
+        "call from_dealii.",
+        max_fields, element.get_name(), n_bases));
+
+  std::vector<UserField> fields;
+  if (!is_mixed) fields.push_back({0, element.n_components()});
+  for (unsigned int base = 0, first = 0; is_mixed && base < n_bases; ++base) {
+    fields.push_back(
+        {first, element.element_multiplicity(base) * element.base_element(base).n_components()});
+    first += fields.back().n_components;
   }
+  for (UserField& field : fields)
+    for (unsigned int c = 0; c < field.n_components; ++c) {
+      const auto* scalar = scalar_element(element, field.first_component + c);
+      if (!scalar)
+        refuse(fmt::format("{} is not FE_Q on its default nodes, or an FESystem of those.",
+                           element.get_name()));
+      if (c == 0) field.degree = scalar->degree;
+      if (static_cast<int>(scalar->degree) != field.degree)
+        refuse(fmt::format(
+            "{} has several degrees in one field. Give each field a base element of its own and "
+            "call mixed_from_dealii, or give each a DoFHandler.",
+            element.get_name()));
+    }
+  return fields;
 }
 
 template <int dim>
@@ -83,27 +120,28 @@ std::shared_ptr<const MeshState> borrow_mesh(const dealii::Mapping<dim>& mapping
   return std::make_shared<MeshState>(forest, degree, std::move(nodes));
 }
 
-/// The user's index of each DoF that we own. Both numberings give a node to the same rank.
+/// The user's index of each DoF of a field that we own. Both numberings give a node to the same
+/// rank.
 template <int dim>
 std::vector<GlobalIndex> match_dofs(const dealii::DoFHandler<dim>& dof_handler,
-                                    const DealiiForest<dim>& forest, const Nodes& nodes) {
+                                    const UserField& field, const DealiiForest<dim>& forest,
+                                    const Nodes& nodes) {
   const auto& element = dof_handler.get_fe();
-  const std::size_t n = element.n_components();
-  std::vector<GlobalIndex> user_indices(nodes.n_owned * n);
-  if (user_indices.size() != dof_handler.n_locally_owned_dofs())
-    refuse("the DoFs do not fit the triangulation. Call distribute_dofs again.");
+  const std::size_t n = field.n_components;
+  std::vector<unsigned int> shapes;  // As [lexicographic node][component].
+  for (const auto i :
+       scalar_element(element, field.first_component)->get_poly_space_numbering_inverse())
+    for (std::size_t c = 0; c < n; ++c)
+      shapes.push_back(element.component_to_system_index(field.first_component + c, i));
 
-  const auto lexicographic = dynamic_cast<const dealii::FE_Q<dim>&>(element.get_sub_fe(0, 1))
-                                 .get_poly_space_numbering_inverse();
+  std::vector<GlobalIndex> user_indices(nodes.n_owned * n);
   std::vector<DealiiIndex> indices(element.n_dofs_per_cell());
   auto node = nodes.cell_nodes.entries.begin();
   for (const auto& cell : forest.cells()) {
     with_dofs(cell, dof_handler)->get_dof_indices(indices);
-    for (const auto i : lexicographic) {
+    for (std::size_t first = 0; first < shapes.size(); first += n, ++node)
       for (std::size_t c = 0; *node < nodes.n_owned && c < n; ++c)
-        user_indices[*node * n + c] = indices[element.component_to_system_index(c, i)];
-      ++node;
-    }
+        user_indices[*node * n + c] = indices[shapes[first + c]];
   }
   return user_indices;
 }
@@ -124,13 +162,17 @@ std::vector<Term> terms_of(const dealii::AffineConstraints<double>& constraints,
   return terms;
 }
 
-/// Collective. Takes `terms` from the user's numbering to ours.
-void translate(MPI_Comm comm, const dealii::IndexSet& owned, GlobalIndex first_owned,
-               const std::vector<GlobalIndex>& user_indices, std::vector<Term>& terms) {
-  std::vector<GlobalIndex> ours(user_indices.size());
-  for (std::size_t i = 0; i < ours.size(); ++i)
-    ours[owned.index_within_set(user_indices[i])] = first_owned + i;
+/// A DoF in our numbering.
+struct FieldDof {
+  GlobalIndex field;
+  GlobalIndex index;
+};
 
+/// Collective. Takes `terms` from the user's numbering to ours, and sorts them by field. `ours` has
+/// an entry for each of the `owned` DoFs.
+std::vector<std::vector<Term>> translate(MPI_Comm comm, const dealii::IndexSet& owned,
+                                         const std::vector<FieldDof>& ours,
+                                         const std::vector<Term>& terms, std::size_t n_fields) {
   std::vector<DealiiIndex> wanted;
   wanted.reserve(terms.size());
   for (const Term& term : terms)
@@ -140,44 +182,77 @@ void translate(MPI_Comm comm, const dealii::IndexSet& owned, GlobalIndex first_o
   wanted_set.add_indices(wanted.begin(), wanted.end());
   const auto owners = dealii::Utilities::MPI::compute_index_owner(owned, wanted_set, comm);
 
-  const auto answers = ask<GlobalIndex>(
+  const auto answers = ask<FieldDof>(
       comm, wanted, [&](DealiiIndex index) { return owners[position_of(index, wanted)]; },
       [&](DealiiIndex index, auto& answer) {
         answer.push_back(ours[owned.index_within_set(index)]);
       });
-  for (Term& term : terms)
-    for (GlobalIndex* index : {&term.dof, &term.master})
-      if (*index != Term::no_master) *index = *answers[position_of<DealiiIndex>(*index, wanted)];
+  const auto look_up = [&](DealiiIndex index) { return *answers[position_of(index, wanted)]; };
+  std::vector<std::vector<Term>> by_field(n_fields);
+  mpi::fail_together(comm, [&] {
+    for (const Term& term : terms) {
+      const FieldDof dof = look_up(term.dof);
+      const FieldDof master = term.master == Term::no_master ? FieldDof{dof.field, Term::no_master}
+                                                             : look_up(term.master);
+      if (master.field != dof.field)
+        refuse(fmt::format(
+            "the constraints tie DoF {} of field {} to DoF {} of field {}. Each must stay within "
+            "one field.",
+            term.dof, dof.field, term.master, master.field));
+      by_field[dof.field].push_back({dof.index, master.index, term.value});
+    }
+  });
+  return by_field;
 }
 
+/// The spaces of `fields_of`, on one mesh.
 template <int dim>
-FunctionSpace<dim> borrow_space(const dealii::Mapping<dim>& mapping,
-                                const dealii::DoFHandler<dim>& dof_handler,
-                                const dealii::AffineConstraints<double>& constraints) {
+std::vector<FunctionSpace<dim>> borrow_spaces(const dealii::Mapping<dim>& mapping,
+                                              const dealii::DoFHandler<dim>& dof_handler,
+                                              const dealii::AffineConstraints<double>& constraints,
+                                              bool is_mixed) {
   if (dof_handler.get_fe_collection().size() == 0) refuse("call distribute_dofs first.");
   MPI_Comm comm = dof_handler.get_triangulation().get_communicator();
+  std::vector<UserField> fields;
   std::vector<Term> terms;
   mpi::fail_together(comm, [&] {
     check_triangulation(dof_handler.get_triangulation());
-    check_dof_handler(dof_handler);
+    fields = fields_of(dof_handler, is_mixed);
     terms = terms_of(constraints, dof_handler.n_dofs());
   });
 
   const auto mesh = borrow_mesh(mapping, dof_handler.get_triangulation());
   const auto& forest = static_cast<const DealiiForest<dim>&>(mesh->forest());
-  const int degree = dof_handler.get_fe().degree;
-  const int n_components = dof_handler.get_fe().n_components();
-  check_element(*mesh, degree, n_components);
-  Nodes nodes = forest.number_nodes(degree);
+  std::vector<Nodes> nodes;
+  std::size_t n_owned = 0;
+  for (const UserField& field : fields) {
+    check_element(*mesh, field.degree, field.n_components);
+    n_owned += nodes.emplace_back(forest.number_nodes(field.degree)).n_owned * field.n_components;
+  }
 
-  std::vector<GlobalIndex> user_indices;
-  mpi::fail_together(comm, [&] { user_indices = match_dofs(dof_handler, forest, nodes); });
-  translate(comm, dof_handler.locally_owned_dofs(), nodes.first_owned * n_components, user_indices,
-            terms);
-  auto space = std::make_shared<SpaceArrays>(
-      constrain_as_given(*mesh, degree, n_components, std::move(nodes), terms));
-  space->user_indices = std::move(user_indices);
-  return {Mesh<dim>(mesh), space};
+  const dealii::IndexSet& owned = dof_handler.locally_owned_dofs();
+  std::vector<std::vector<GlobalIndex>> user_indices(fields.size());
+  std::vector<FieldDof> ours(n_owned);
+  mpi::fail_together(comm, [&] {
+    if (n_owned != dof_handler.n_locally_owned_dofs())
+      refuse("the DoFs do not fit the triangulation. Call distribute_dofs again.");
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      user_indices[i] = match_dofs(dof_handler, fields[i], forest, nodes[i]);
+      GlobalIndex next = nodes[i].first_owned * fields[i].n_components;
+      for (const GlobalIndex index : user_indices[i])
+        ours[owned.index_within_set(index)] = {static_cast<GlobalIndex>(i), next++};
+    }
+  });
+  const auto terms_by_field = translate(comm, owned, ours, terms, fields.size());
+
+  std::vector<FunctionSpace<dim>> spaces;
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    auto space = std::make_shared<SpaceArrays>(constrain_as_given(
+        *mesh, fields[i].degree, fields[i].n_components, std::move(nodes[i]), terms_by_field[i]));
+    space->user_indices = std::move(user_indices[i]);
+    spaces.emplace_back(Mesh<dim>(mesh), space);
+  }
+  return spaces;
 }
 
 }  // namespace
@@ -187,7 +262,15 @@ template <int dim>
 FunctionSpace<dim> from_dealii(const dealii::Mapping<dim>& mapping,
                                const dealii::DoFHandler<dim>& dof_handler,
                                const dealii::AffineConstraints<double>& constraints) {
-  return detail::borrow_space(mapping, dof_handler, constraints);
+  return detail::borrow_spaces(mapping, dof_handler, constraints, /*is_mixed=*/false).front();
+}
+
+template <int dim>
+MixedSpace<dim> mixed_from_dealii(const dealii::Mapping<dim>& mapping,
+                                  const dealii::DoFHandler<dim>& dof_handler,
+                                  const dealii::AffineConstraints<double>& constraints) {
+  return MixedSpace<dim>(
+      detail::borrow_spaces(mapping, dof_handler, constraints, /*is_mixed=*/true));
 }
 
 template <int dim>
@@ -201,6 +284,10 @@ template FunctionSpace<2> from_dealii(const dealii::Mapping<2>&, const dealii::D
                                       const dealii::AffineConstraints<double>&);
 template FunctionSpace<3> from_dealii(const dealii::Mapping<3>&, const dealii::DoFHandler<3>&,
                                       const dealii::AffineConstraints<double>&);
+template MixedSpace<2> mixed_from_dealii(const dealii::Mapping<2>&, const dealii::DoFHandler<2>&,
+                                         const dealii::AffineConstraints<double>&);
+template MixedSpace<3> mixed_from_dealii(const dealii::Mapping<3>&, const dealii::DoFHandler<3>&,
+                                         const dealii::AffineConstraints<double>&);
 template const std::vector<GlobalIndex>& dealii_indices(const FunctionSpace<2>&);
 template const std::vector<GlobalIndex>& dealii_indices(const FunctionSpace<3>&);
 

@@ -68,22 +68,22 @@ struct Shell {
 };
 
 /// Fills the free entries of a vector in the user's numbering, lets sumac fill in the rest, and
-/// checks the result against the user's constraints and against FEValues.
+/// checks the result against the user's constraints and against FEValues. `space` has the user's
+/// components from `first` on.
 template <int dim>
-void expect_same_function(const Shell<dim>& shell) {
-  const auto space = shell.space();
+void expect_same_field(const Shell<dim>& shell, const FunctionSpace<dim>& space, int first) {
   const detail::SpaceArrays& arrays = *space.arrays();
   const auto& indices = dealii_indices(space);
-  EXPECT_EQ(space.n_dofs(), shell.dof_handler.n_dofs());
   std::vector<double> local;
   for (std::size_t i = 0; i < indices.size(); ++i)
     local.push_back(arrays.is_dirichlet[i] ? arrays.dirichlet_values[i] : std::sin(indices[i]));
   local = to_local_values(arrays, local);
 
-  dealii::Vector<double> u(space.n_dofs());
+  dealii::Vector<double> u(shell.dof_handler.n_dofs());
   for (std::size_t i = 0; i < indices.size(); ++i) u[indices[i]] = local[i];
   mpi::sum(space.communicator(), u.data(), u.size());
-  for (const auto dof : shell.dof_handler.locally_owned_dofs()) {
+  for (const GlobalIndex dof : indices) {
+    EXPECT_TRUE(shell.dof_handler.locally_owned_dofs().is_element(dof));
     double expected = std::sin(dof);
     if (shell.constraints.is_constrained(dof)) {
       expected = shell.constraints.get_inhomogeneity(dof);
@@ -97,17 +97,38 @@ void expect_same_function(const Shell<dim>& shell) {
                                dealii::QGauss<dim>(space.degree() + 2),
                                dealii::update_gradients | dealii::update_JxW_values);
   std::vector gradients(values.n_quadrature_points,
-                        std::vector<dealii::Tensor<1, dim>>(space.n_components()));
+                        std::vector<dealii::Tensor<1, dim>>(values.get_fe().n_components()));
   double energy = 0;
   for (const auto& cell : shell.dof_handler.active_cell_iterators()) {
     if (!cell->is_locally_owned()) continue;
     values.reinit(cell);
     values.get_function_gradients(u, gradients);
     for (const auto q : values.quadrature_point_indices())
-      for (const auto& gradient : gradients[q]) energy += gradient.norm_square() * values.JxW(q);
+      for (int c = first; c < first + space.n_components(); ++c)
+        energy += gradients[q][c].norm_square() * values.JxW(q);
   }
   energy = mpi::sum(space.communicator(), energy);
   EXPECT_NEAR(std::pow(integrate(arrays, local).h1_seminorm, 2), energy, 1e-11 * energy);
+}
+
+template <int dim>
+void expect_same_function(const Shell<dim>& shell) {
+  const auto space = shell.space();
+  EXPECT_EQ(space.n_dofs(), shell.dof_handler.n_dofs());
+  expect_same_field(shell, space, 0);
+}
+
+TEST(FromDealii, MakesAFieldOfEachBaseElement) {
+  dealii::parallel::distributed::Triangulation<3> triangulation(MPI_COMM_WORLD);
+  Shell<3> shell(triangulation, dealii::FESystem<3>(dealii::FE_Q<3>(1), 1, dealii::FE_Q<3>(3), 2,
+                                                    dealii::FE_Q<3>(1), 1));
+  shell.prescribe_inside(2);
+  shell.constraints.close();
+  const auto space = mixed_from_dealii(shell.mapping, shell.dof_handler, shell.constraints);
+  ASSERT_EQ(space.n_fields(), 3);
+  EXPECT_EQ(space.n_dofs(), shell.dof_handler.n_dofs());
+  for (int i = 0, first = 0; i < 3; first += space.field(i++).n_components())
+    expect_same_field(shell, space.field(i), first);
 }
 
 TEST(FromDealii, TakesAVectorFieldWithOpenConstraintsOnP4est) {
@@ -204,10 +225,45 @@ TEST(FromDealii, RefusesOtherElements) {
     expect_input_error(part, convert);
   };
   expect_refused("FE_DGQ", dealii::FE_DGQ<2>(2));
-  expect_refused("FESystem", dealii::FESystem<2>(dealii::FE_Q<2>(2), 2, dealii::FE_Q<2>(1), 1));
+  expect_refused("mixed_from_dealii",
+                 dealii::FESystem<2>(dealii::FE_Q<2>(2), 2, dealii::FE_Q<2>(1), 1));
   expect_refused("default nodes",
                  dealii::FE_Q<2>(dealii::QIterated<1>(dealii::QTrapezoid<1>(), 3)));
   expect_refused("degree is 9", dealii::FE_Q<2>(9));
+}
+
+TEST(FromDealii, RefusesFieldsThatCannotBeMixed) {
+  dealii::parallel::distributed::Triangulation<2> triangulation(MPI_COMM_WORLD);
+  dealii::GridGenerator::subdivided_hyper_cube(triangulation, 2);
+  const dealii::MappingQ<2> mapping(1);
+  dealii::DoFHandler<2> dof_handler(triangulation);
+  Constraints constraints;
+  const auto expect_refused = [&](const std::string& part, const dealii::FESystem<2>& element) {
+    dof_handler.distribute_dofs(element);
+    expect_input_error(part, [&] { mixed_from_dealii(mapping, dof_handler, constraints); });
+  };
+  const dealii::FE_Q<2> quadratic(2);
+  const dealii::FE_Q<2> linear(1);
+  expect_refused("call from_dealii", dealii::FESystem<2>(quadratic, 2));
+  expect_refused("FE_DGQ", dealii::FESystem<2>(quadratic, 2, dealii::FE_DGQ<2>(1), 1));
+  // The first vertex has the DoFs 0 and 1 of the velocity, and 2 of the pressure.
+  constraints.add_line(2);
+  constraints.add_entry(2, 0, 1);
+  expect_refused("DoF 2 of field 1 to DoF 0 of field 0",
+                 dealii::FESystem<2>(quadratic, 2, linear, 1));
+
+  dof_handler.distribute_dofs(linear);
+  const auto space_with = [&](const dealii::Mapping<2>& own_mapping) {
+    return from_dealii(own_mapping, dof_handler, Constraints());
+  };
+  const auto space = space_with(mapping);
+  EXPECT_THROW(MixedSpace(space, space_with(dealii::MappingQ<2>(2))), UsageError);
+  for (const auto& face : triangulation.active_face_iterators())
+    if (face->at_boundary()) face->set_boundary_id(1);
+  EXPECT_THROW(MixedSpace(space, space_with(mapping)), UsageError);
+  triangulation.refine_global();
+  dof_handler.distribute_dofs(linear);
+  EXPECT_THROW(MixedSpace(space, space_with(mapping)), UsageError);
 }
 
 TEST(FromDealii, RefusesOtherTriangulationsAndMappings) {
