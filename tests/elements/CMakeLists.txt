@@ -10,3 +10,6 @@ foreach(candidate 3 2)
   endif()
 endforeach()
 target_compile_definitions(test-elements PRIVATE SUMAC_TEST_DEGREE=${degree})
+
+target_sources(test-elements PRIVATE flow.cc)
+target_link_libraries(test-elements PRIVATE sumac_test_reference)

@@ -81,6 +81,12 @@ class VtuTest(unittest.TestCase):
             self.check_field(grid, '<"flow" & \u03c3>', dim, 2, dim)
             self.assertEqual(grid.GetFieldData().GetArray("TimeValue").GetValue(0), 0.25)
 
+    def test_blocks_of_a_mixed_vector_are_exact_inside_cells(self) -> None:
+        for dim in (2, 3):
+            grid = read(f"mixed_{dim}d")
+            self.check_field(grid, "u", dim, 3, dim)
+            self.check_field(grid, "p", dim, 2, 1)
+
     def test_simplices_have_the_higher_order_of_field_and_mapping(self) -> None:
         for dim, linear, lagrange in ((2, 5, 69), (3, 10, 71)):
             for degree, mapping in ((1, 1), (1, 2), (3, 1), (4, 2), (2, 5), (3, 8)):

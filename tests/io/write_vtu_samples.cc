@@ -3,6 +3,7 @@
 #include "sumac/base/detail/host_function.h"
 #include "sumac/base/runtime.h"
 #include "sumac/io/output.h"
+#include "sumac/space/mixed_space.h"
 #include "support/host_checks.h"
 #include "support/simplex_meshes.h"
 
@@ -11,17 +12,23 @@ namespace {
 
 /// A polynomial of the points as they were before 0.3 y^`bend`, if not 0, was added to x.
 template <int dim>
-detail::NamedField field(const std::string& name, const Mesh<dim>& mesh, int degree,
-                         int n_components, int bend = 0) {
-  const FunctionSpace<dim> space(mesh, degree, n_components);
+void set_polynomial(const FunctionSpace<dim>& space, Vector<double>& u, int bend = 0) {
+  const int degree = space.degree();
   auto values = interpolant(space, [=](const double* x, int c) {
     auto unbent = detail::point_at<dim>(x);
     if (bend > 0) unbent[0] -= 0.3 * std::pow(x[1], bend);
     return polynomial<dim>(degree)(unbent.entries, c);
   });
   values.resize(space.index_map()->n_owned());
-  Vector<double> u(space.index_map());
   u.copy_from_host(values);
+}
+
+template <int dim>
+detail::NamedField field(const std::string& name, const Mesh<dim>& mesh, int degree,
+                         int n_components, int bend = 0) {
+  const FunctionSpace<dim> space(mesh, degree, n_components);
+  Vector<double> u(space.index_map());
+  set_polynomial(space, u, bend);
   return OutputField(name, space, u);
 }
 
@@ -77,6 +84,11 @@ void write_samples() {
   refine_scattered(sheared, 0);
   write_all_ways(stem("sheared"), sheared,
                  {field("u", sheared, 4, 1), field("<\"flow\" & \u03c3>", sheared, 2, dim)}, 0.25);
+  const MixedSpace mixed(FunctionSpace<dim>(sheared, 3, dim), FunctionSpace<dim>(sheared, 2));
+  Vector<double> u(mixed.index_map());
+  for (int i = 0; i < 2; ++i) set_polynomial(mixed.field(i), u.block(i));
+  write_vtu(stem("mixed") + ".vtu", sheared,
+            {{"u", mixed.field(0), u.block(0)}, {"p", mixed.field(1), u.block(1)}});
   const auto cube = Mesh<dim>::cube();
   write_all_ways(stem("cube"), cube, {field("u", cube, 1, 1)});
   detail::write_vtu(stem("ball") + ".vtu", Mesh<dim>::ball({}, 1, 6), {});

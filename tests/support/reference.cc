@@ -1,5 +1,6 @@
 #include "support/reference.h"
 
+#include "support/copy_shapes.h"
 #include "support/point_form.h"
 #include "support/reference_mesh.h"
 
@@ -121,6 +122,36 @@ class Reference<dim>::Implementation {
         for (int c = 0; c < n_; ++c) result.dofs.push_back(first_dof_[nodes[i]] + c);
     }
     return result;
+  }
+
+  ShapeTables<dim> shape_tables() const {
+    const auto table_of = [&](const dealii::FEValuesBase<dim>& values) {
+      ShapeTable<dim> table = copy_shapes(values);
+      for (const Index node : nodes_of(values.get_cell()))
+        for (int c = 0; c < n_; ++c) {
+          auto& masters = table.masters.emplace_back();
+          for (const auto& [master, weight] : masters_[node])
+            masters.push_back({first_dof_[master] + c, weight});
+        }
+      return table;
+    };
+    ShapeTables<dim> tables;
+    dealii::FEValues<dim> cell_values(mesh_, element_, cell_rule_, flags_of_shape_tables);
+    for (const auto& cell : mesh_.own_cells) {
+      cell_values.reinit(cell);
+      tables.cells.push_back(table_of(cell_values));
+    }
+    dealii::FEFaceValues<dim> face_values(mesh_, element_, face_rule_,
+                                          flags_of_shape_tables | dealii::update_normal_vectors);
+    for (const auto& [cell, face] : space_.arrays()->mesh->boundary_faces) {
+      face_values.reinit(mesh_.own_cells[cell], face);
+      tables.faces.push_back(table_of(face_values));
+    }
+    tables.is_constrained.resize(space_.n_dofs());
+    for (Index node = 0; node < masters_.size(); ++node)
+      for (GlobalIndex dof = first_dof_[node]; dof < first_dof_[node] + n_; ++dof)
+        tables.is_constrained[dof] = is_dirichlet_[dof] != 0 || masters_[node][0].first != node;
+    return tables;
   }
 
  private:
@@ -299,6 +330,11 @@ std::vector<double> Reference<dim>::diagonal(const Form<dim>& form) const {
 template <int dim>
 CellValues Reference<dim>::cell_values() const {
   return implementation_->cell_values();
+}
+
+template <int dim>
+ShapeTables<dim> Reference<dim>::shape_tables() const {
+  return implementation_->shape_tables();
 }
 
 template class Reference<2>;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "sumac/space/function_space.h"
+#include "support/shape_tables.h"
 
 namespace sumac::testing {
 
@@ -37,7 +38,7 @@ struct CellValues {
   std::vector<GlobalIndex> dofs;      ///< [cell][node][component]
 };
 
-/// Vectors are the owned entries in sumac's numbering. All but `cell_values` is collective.
+/// Vectors are the owned entries in sumac's numbering. `apply` and `diagonal` are collective.
 template <int dim>
 class Reference {
  public:
@@ -52,6 +53,7 @@ class Reference {
   std::vector<double> diagonal(const Form<dim>& form) const;
 
   CellValues cell_values() const;
+  ShapeTables<dim> shape_tables() const;
 
  private:
   class Implementation;

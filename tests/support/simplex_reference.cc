@@ -7,6 +7,8 @@
 
 #include "base/exchange.h"
 #include "space/cell_values.h"
+#include "sumac/base/detail/cell_rule.h"
+#include "support/copy_shapes.h"
 #include "support/point_form.h"
 
 namespace sumac::testing {
@@ -34,6 +36,19 @@ void make_single_cell(dealii::Triangulation<dim>& triangulation, const double* c
     for (int d = 0; d < dim; ++d) vertices[v][d] = coordinates[v * dim + d];
   }
   triangulation.create_triangulation(vertices, {cell}, {});
+}
+
+/// deal.II numbers the faces in another way.
+int dealii_face(int dim, int opposite_vertex) {
+  return dim == 2 ? (opposite_vertex + 1) % 3 : 3 - opposite_vertex;
+}
+
+template <int dim>
+dealii::Quadrature<dim> dealii_rule(const detail::WeightedPoints& rule) {
+  std::vector<dealii::Point<dim>> points(rule.points.size());
+  for (std::size_t q = 0; q < points.size(); ++q)
+    for (int d = 0; d < dim; ++d) points[q][d] = rule.points[q][d];
+  return {points, rule.weights};
 }
 
 struct Entry {
@@ -90,11 +105,9 @@ SimplexReference::SimplexReference(const FunctionSpace<dim>& space, const Form<d
 
     for (const auto& [owner, opposite_vertex] : arrays.mesh->boundary_faces) {
       if (owner != cell || !form.robin) continue;
-      // deal.II numbers the faces in another way.
-      const int face = dim == 2 ? (opposite_vertex + 1) % 3 : 3 - opposite_vertex;
       dealii::FEFaceValues<dim> face_values(mapping, element, dealii::QGaussSimplex<dim - 1>(3),
                                             flags);
-      face_values.reinit(copy, face);
+      face_values.reinit(copy, dealii_face(dim, opposite_vertex));
       append_matrix(arrays, dofs, on_boundary, face_values, entries);
     }
   }
@@ -122,6 +135,45 @@ std::vector<double> SimplexReference::diagonal() const {
   return owned;
 }
 
+template <int dim>
+ShapeTables<dim> simplex_shape_tables(const FunctionSpace<dim>& space, int exactness) {
+  const detail::SpaceArrays& arrays = *space.arrays();
+  const IndexMap& map = *space.index_map();
+  const dealii::FE_SimplexP<dim> element(space.degree());
+  const dealii::MappingFE<dim> mapping(dealii::FE_SimplexP<dim>(1));
+  const auto rule = dealii_rule<dim>(detail::simplex_rule(dim, exactness));
+  const int n = space.n_components();
+
+  ShapeTables<dim> tables;
+  for (std::size_t cell = 0; cell < arrays.mesh->n_cells; ++cell) {
+    const auto table_of = [&](const dealii::FEValuesBase<dim>& values) {
+      ShapeTable<dim> table = copy_shapes(values);
+      for (const int node : nodes_of_shapes(element))
+        for (int c = 0; c < n; ++c)
+          table.masters.push_back({{map.to_global(arrays.cell_nodes(cell, node) * n + c), 1}});
+      return table;
+    };
+    dealii::Triangulation<dim> triangulation;
+    make_single_cell(triangulation, detail::geometry_of(*arrays.mesh, cell));
+    dealii::FEValues<dim> values(mapping, element, rule, flags_of_shape_tables);
+    values.reinit(triangulation.begin());
+    tables.cells.push_back(table_of(values));
+    for (const auto& [owner, opposite_vertex] : arrays.mesh->boundary_faces) {
+      if (owner != cell) continue;
+      dealii::FEFaceValues<dim> face_values(mapping, element, dealii::QGaussSimplex<dim - 1>(3),
+                                            flags_of_shape_tables | dealii::update_normal_vectors);
+      face_values.reinit(triangulation.begin(), dealii_face(dim, opposite_vertex));
+      tables.faces.push_back(table_of(face_values));
+    }
+  }
+  std::vector<std::uint8_t> owned = arrays.is_dirichlet;
+  owned.resize(map.n_owned());
+  tables.is_constrained = detail::gather_all(space.communicator(), owned);
+  return tables;
+}
+
+template ShapeTables<2> simplex_shape_tables(const FunctionSpace<2>&, int);
+template ShapeTables<3> simplex_shape_tables(const FunctionSpace<3>&, int);
 template SimplexReference::SimplexReference(const FunctionSpace<2>&, const Form<2>&);
 template SimplexReference::SimplexReference(const FunctionSpace<3>&, const Form<3>&);
 

@@ -25,4 +25,9 @@ class SimplexReference {
   std::map<std::pair<GlobalIndex, GlobalIndex>, double> entries_;
 };
 
+/// For the same spaces. Cells have the points of sumac's rule of the given `exactness`, and faces
+/// those of a rule that is exact to degree 5. Collective.
+template <int dim>
+ShapeTables<dim> simplex_shape_tables(const FunctionSpace<dim>& space, int exactness);
+
 }  // namespace sumac::testing
