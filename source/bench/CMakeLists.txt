@@ -1,4 +1,5 @@
 sumac_sources(sumac_command_kernels jacobians jacobian.cc)
+sumac_sources(sumac_command_kernels stokes stokes.cc)
 sumac_sources(sumac_command main apply.cc bench.cc checkpoint.cc export.cc solve.cc transpose.cc)
 
 # sumac_instantiate(HEADER TEMPLATE) compiles a class template for each of SUMAC_DEGREES.

@@ -6,9 +6,18 @@
 #include "checkpoint.h"
 #include "jacobian.h"
 #include "solve.h"
+#include "stokes.h"
 #include "transpose.h"
 
 namespace sumac::bench {
+
+void add_size_option(CLI::App& command, double& dofs) {
+  command.add_option("--dofs", dofs, "The size to come near, from 1 to 2e9")
+      ->check([](const std::string& text) {
+        const double value = std::strtod(text.c_str(), nullptr);
+        return value >= 1 && value <= 2e9 ? "" : "must be from 1 to 2e9";
+      });
+}
 
 void add_box_options(CLI::App& command, std::vector<int>& degrees,
                      std::vector<std::string>& geometries, double& dofs) {
@@ -17,11 +26,7 @@ void add_box_options(CLI::App& command, std::vector<int>& degrees,
       ->check(CLI::IsMember(std::vector<int>{SUMAC_DEGREES}));
   command.add_option("--geometry", geometries, "One or more")
       ->check(CLI::IsMember({"cartesian", "deformed", "curved"}));
-  command.add_option("--dofs", dofs, "The size to come near, from 1 to 2e9")
-      ->check([](const std::string& text) {
-        const double value = std::strtod(text.c_str(), nullptr);
-        return value >= 1 && value <= 2e9 ? "" : "must be from 1 to 2e9";
-      });
+  add_size_option(command, dofs);
 }
 
 CLI::Option* add_mesh_options(CLI::App& command, std::string& path, int& refinements) {
@@ -38,6 +43,7 @@ void add_commands(CLI::App& app) {
   add_checkpoint_command(bench);
   add_jacobian_command(bench);
   add_solve_command(bench);
+  add_stokes_command(bench);
   add_transpose_command(bench);
 }
 

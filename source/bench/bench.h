@@ -10,6 +10,9 @@ class Option;
 
 namespace sumac::bench {
 
+/// Adds --dofs.
+void add_size_option(CLI::App& command, double& dofs);
+
 /// Adds --degree, --geometry and --dofs, of which the first two take lists.
 void add_box_options(CLI::App& command, std::vector<int>& degrees,
                      std::vector<std::string>& geometries, double& dofs);

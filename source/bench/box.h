@@ -38,6 +38,21 @@ inline Box box_for(int degree, double dofs) {
   }
 }
 
+/// The DoFs of a quadratic velocity and a linear pressure.
+inline std::int64_t n_stokes_dofs(const Box& box) { return 3 * box.n_dofs(2) + box.n_dofs(1); }
+
+/// The box with equally many cells in each direction, for which those are nearest to `dofs`.
+inline Box stokes_box_for(double dofs) {
+  Box box{{2, 2, 2}};
+  while (true) {
+    const int next = box.repetitions[0] + 1;
+    const Box larger =
+        next < 16 ? Box{{next, next, next}, box.refinements} : Box{{8, 8, 8}, box.refinements + 1};
+    if (n_stokes_dofs(box) + n_stokes_dofs(larger) >= 2 * dofs) return box;
+    box = larger;
+  }
+}
+
 /// Bends the unit cube. A `deformed` mesh applies it to the vertices, and a `curved` one to each
 /// cell's Gauss-Lobatto points of `curved_degree`. The sine stays above 1/3, so no second
 /// derivative vanishes anywhere: no deformed cell is affine, and no curved one is trilinear. The
@@ -54,6 +69,12 @@ inline int curved_degree(int degree) { return std::max(degree, 2); }
 /// The checksum is u . A u, where u holds this function at the nodes of the final mesh.
 inline double field(const Point& x) {
   return std::sin(3 * x[0] + 1) * std::cos(2 * x[1]) * std::exp(x[2]);
+}
+
+/// For Stokes, the pressure holds `field`, and the velocity this, which is zero on the boundary.
+inline double velocity_field(const Point& x, int component) {
+  const double bubble = x[0] * (1 - x[0]) * x[1] * (1 - x[1]) * x[2] * (1 - x[2]);
+  return 64 * bubble * field({x[component], x[(component + 1) % 3], 2 * x[(component + 2) % 3]});
 }
 
 /// The time of one `apply()`: the median of seven samples, each of as many calls in a row as take

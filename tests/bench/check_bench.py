@@ -51,8 +51,19 @@ def check_checkpoint(sumac: str, degree: str) -> None:
     assert 8 * row["n_dofs"] < row["bytes"] < 9 * row["n_dofs"] + 50_000, row
 
 
+def check_stokes(sumac: str, peer: str) -> None:
+    (row,) = rows(sumac, "bench", "stokes", "--degree", "2", "--dofs", "1.1e5")
+    (other,) = rows(peer, "stokes", "--dofs", "1.1e5")
+    assert row["n_dofs"] == other["n_dofs"] == 112_724, (row, other)
+    assert abs(row["checksum"] / other["checksum"] - 1) < 1e-11, (row, other)
+    assert row["iterations"] <= 30, row
+    # deal.II's step-104 has published these two digits.
+    assert f"{row['velocity_error']:.1e} {row['pressure_error']:.1e}" == "7.6e-04 1.2e-03", row
+
+
 if __name__ == "__main__":
     check_operators(*sys.argv[1:4])
     check_iterations(sys.argv[1], sys.argv[3])
     check_options(sys.argv[1], sys.argv[3].split(",")[-1])
     check_checkpoint(sys.argv[1], sys.argv[3].split(",")[-1])
+    check_stokes(*sys.argv[1:3])

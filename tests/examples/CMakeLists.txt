@@ -56,6 +56,11 @@ foreach(ranks 1 3)
                       EXPECT "the matrix=0.03352320570972633" "the shell=0.03352320570972633")
 endforeach()
 
+# The values are those of the literature, to the digits that are printed.
+sumac_check_example(Example.stokes 3 example-stokes EXPECT "Velocity at the center=-0.2052")
+sumac_check_example(Example.heated_cavity 2 example-heated_cavity
+                    EXPECT "Ra = 1000=1.118" "Ra = 10000=2.245" "Ra = 100000=4.522")
+
 sumac_check_example(Example.advection 2 example-advection EXPECT Rate=3)
 sumac_check_example(Example.own_dof_handler 2 example-own_dof_handler
                     EXPECT "L2 norm=0.02052685135688787")

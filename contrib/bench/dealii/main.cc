@@ -43,7 +43,9 @@ int main(int argc, char** argv) {
   bool json = false;
   CLI::App app("Times one dst = A src with deal.II's MatrixFree, on the box of `sumac bench`.");
   app.option_defaults()->always_capture_default()->delimiter(',');
-  app.add_option("problem", problem)->required()->check(CLI::IsMember({"bp1", "bp3", "bp5"}));
+  app.add_option("problem", problem)
+      ->required()
+      ->check(CLI::IsMember({"bp1", "bp3", "bp5", "stokes"}));
   app.add_option("--degree", degrees)
       ->allow_extra_args(false)
       ->check(CLI::IsMember(std::vector<int>{PEER_DEGREES}));
@@ -55,6 +57,12 @@ int main(int argc, char** argv) {
   try {
     app.parse(argc, argv);
     if (!(dofs >= 1 && dofs <= 2e9)) throw CLI::ValidationError("--dofs", "must be from 1 to 2e9");
+    if (problem == "stokes") {
+      if (app.count("--geometry") > 0 || (app.count("--degree") > 0 && degrees != std::vector{2}))
+        throw CLI::ValidationError("stokes", "has only degree 2, on the Cartesian cube");
+      degrees = {2};
+      geometries = {"cartesian"};
+    }
   } catch (const CLI::ParseError& error) {
     if (rank == 0) app.exit(error);
     return error.get_exit_code() == 0 ? 0 : 2;

@@ -3,7 +3,9 @@
 #include <deal.II/base/function.h>
 #include <deal.II/base/quadrature_lib.h>
 #include <deal.II/distributed/tria.h>
+#include <deal.II/dofs/dof_tools.h>
 #include <deal.II/fe/fe_q.h>
+#include <deal.II/fe/fe_system.h>
 #include <deal.II/fe/mapping_q_cache.h>
 #include <deal.II/grid/grid_generator.h>
 #include <deal.II/numerics/vector_tools_interpolate.h>
@@ -73,6 +75,79 @@ void set_up(const Case& benchmark, const dealii::Mapping<3>& mapping, dealii::Do
   matrix_free.reinit(mapping, dofs, constraints, quadrature, options);
 }
 
+double slowest(double seconds) { return dealii::Utilities::MPI::max(seconds, MPI_COMM_WORLD); }
+
+/// The same as `set_up`, with the velocity held on the whole boundary.
+void set_up_stokes(const dealii::Mapping<3>& mapping, dealii::DoFHandler<3>& velocity,
+                   dealii::DoFHandler<3>& pressure, MatrixFree& matrix_free) {
+  velocity.distribute_dofs(dealii::FESystem<3>(dealii::FE_Q<3>(2), 3));
+  pressure.distribute_dofs(dealii::FE_Q<3>(1));
+  MatrixFree::AdditionalData options;
+  options.tasks_parallel_scheme = MatrixFree::AdditionalData::none;
+  options.mapping_update_flags = dealii::update_JxW_values | dealii::update_gradients;
+  options.store_plain_indices = false;
+
+  const auto reinit = [&](bool with_mapping) {
+    dealii::IndexSet relevant;
+    dealii::DoFTools::extract_locally_relevant_dofs(velocity, relevant);
+    dealii::AffineConstraints<double> walls(relevant);
+    dealii::AffineConstraints<double> none;
+    dealii::DoFTools::make_zero_boundary_constraints(velocity, walls);
+    walls.close();
+    none.close();
+    options.initialize_mapping = with_mapping;
+    matrix_free.reinit(mapping, std::vector<const dealii::DoFHandler<3>*>{&velocity, &pressure},
+                       std::vector<const dealii::AffineConstraints<double>*>{&walls, &none},
+                       dealii::Quadrature<1>(dealii::QGauss<1>(3)), options);
+  };
+  reinit(false);
+  std::vector<dealii::types::global_dof_index> numbers[2];
+  for (unsigned int field = 0; field < 2; ++field) matrix_free.renumber_dofs(numbers[field], field);
+  velocity.renumber_dofs(numbers[0]);
+  pressure.renumber_dofs(numbers[1]);
+  reinit(true);
+}
+
+struct VelocityField : dealii::Function<3> {
+  VelocityField() : dealii::Function<3>(3) {}
+
+  double value(const dealii::Point<3>& x, unsigned int component) const override {
+    return velocity_field(plain(x), static_cast<int>(component));
+  }
+};
+
+double scalar_field(const dealii::Point<3>& x) { return field(plain(x)); }
+
+Measurement measure_stokes(const Case& benchmark) {
+  Triangulation triangulation(MPI_COMM_WORLD);
+  make_box(stokes_box_for(benchmark.dofs), triangulation);
+  const dealii::MappingQ<3> mapping(1);
+
+  MPI_Barrier(MPI_COMM_WORLD);
+  const double start = MPI_Wtime();
+  dealii::DoFHandler<3> velocity(triangulation);
+  dealii::DoFHandler<3> pressure(triangulation);
+  MatrixFree matrix_free;
+  set_up_stokes(mapping, velocity, pressure, matrix_free);
+  BlockVector src(2), dst(2);
+  for (BlockVector* vector : {&src, &dst}) {
+    for (unsigned int field = 0; field < 2; ++field)
+      matrix_free.initialize_dof_vector(vector->block(field), field);
+    vector->collect_sizes();
+  }
+  const double setup_seconds = slowest(MPI_Wtime() - start);
+
+  dealii::VectorTools::interpolate(mapping, velocity, VelocityField(), src.block(0));
+  dealii::VectorTools::interpolate(
+      mapping, pressure, dealii::ScalarFunctionFromFunctionObject<3>(scalar_field), src.block(1));
+  const std::function<decltype(apply_stokes)> cells = apply_stokes;
+  const auto apply = [&] { matrix_free.cell_loop(cells, dst, src, /*zero_dst_vector=*/true); };
+  const double apply_seconds = median_seconds(
+      apply, [] {}, slowest);
+  return {src.size(), apply_seconds, setup_seconds, src * dst,
+          dealii::VectorizedArray<double>::size()};
+}
+
 }  // namespace
 
 std::shared_ptr<void> initialize_dealii(char** argv) {
@@ -83,12 +158,10 @@ std::shared_ptr<void> initialize_dealii(char** argv) {
 }
 
 Measurement measure(const Case& benchmark) {
+  if (benchmark.problem == "stokes") return measure_stokes(benchmark);
   Triangulation triangulation(MPI_COMM_WORLD);
   make_box(box_for(benchmark.degree, benchmark.dofs), triangulation);
   const auto mapping = make_mapping(benchmark, triangulation);
-  const auto slowest = [](double seconds) {
-    return dealii::Utilities::MPI::max(seconds, MPI_COMM_WORLD);
-  };
 
   MPI_Barrier(MPI_COMM_WORLD);
   const double start = MPI_Wtime();
@@ -100,8 +173,7 @@ Measurement measure(const Case& benchmark) {
   matrix_free.initialize_dof_vector(dst);
   const double setup_seconds = slowest(MPI_Wtime() - start);
 
-  const dealii::ScalarFunctionFromFunctionObject<3> u(
-      [](const dealii::Point<3>& x) { return field(plain(x)); });
+  const dealii::ScalarFunctionFromFunctionObject<3> u(scalar_field);
   dealii::VectorTools::interpolate(*mapping, dofs, u, src);
 
   const auto select = benchmark.problem == "bp1" ? bp1 : benchmark.problem == "bp3" ? bp3 : bp5;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deal.II/lac/la_parallel_block_vector.h>
 #include <deal.II/lac/la_parallel_vector.h>
 #include <deal.II/matrix_free/matrix_free.h>
 
@@ -9,11 +10,15 @@ namespace sumac::bench {
 
 using MatrixFree = dealii::MatrixFree<3, double>;
 using Vector = dealii::LinearAlgebra::distributed::Vector<double>;
+using BlockVector = dealii::LinearAlgebra::distributed::BlockVector<double>;
 using CellRange = std::pair<unsigned int, unsigned int>;
 using CellOperator = void (*)(const MatrixFree&, Vector& dst, const Vector& src, const CellRange&);
 
 CellOperator bp1(int degree);
 CellOperator bp3(int degree);
 CellOperator bp5(int degree);
+
+/// For a quadratic velocity in the first `DoFHandler`, and a linear pressure in the second.
+void apply_stokes(const MatrixFree&, BlockVector& dst, const BlockVector& src, const CellRange&);
 
 }  // namespace sumac::bench
