@@ -1,11 +1,55 @@
 #include "sumac/multigrid/flow_preconditioner.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
 #include "flow_triangle.h"
 #include "sumac/base/log.h"
 #include "sumac/multigrid/direct_solver.h"
 
 namespace sumac {
 namespace detail {
+namespace {
+
+double least_value(const StockCoefficient<double>& coefficient) {
+  return coefficient.data() ? coefficient.data()->min() : coefficient.number();
+}
+
+double largest_value(const StockCoefficient<double>& coefficient) {
+  return coefficient.data() ? coefficient.data()->max() : coefficient.number();
+}
+
+/// The range of the lengths that a velocity can vary over.
+struct FlowScales {
+  /// Collective.
+  explicit FlowScales(const SpaceArrays& space) {
+    const MeshArrays& mesh = *space.mesh;
+    MPI_Comm comm = space.index_map->communicator();
+    std::vector<double> lower(mesh.dim, HUGE_VAL);
+    std::vector<double> upper(mesh.dim, -HUGE_VAL);
+    for (std::size_t cell = 0; cell < mesh.n_cells; ++cell) {
+      const double* x = geometry_of(mesh, cell);
+      double extent = 0;
+      for (int i = 0; i < mesh.nodes_per_cell() * mesh.dim; ++i) {
+        const int d = i % mesh.dim;
+        lower[d] = std::min(lower[d], x[i]);
+        upper[d] = std::max(upper[d], x[i]);
+        extent = std::max(extent, std::abs(x[i] - x[d]));
+      }
+      shortest = std::min(shortest, extent / space.degree);
+    }
+    shortest = mpi::min(comm, shortest);
+    for (int d = 0; d < mesh.dim; ++d)
+      longest = std::max(longest, mpi::max(comm, upper[d]) - mpi::min(comm, lower[d]));
+  }
+
+  double shortest = HUGE_VAL;
+  double longest = 0;
+};
+
+}  // namespace
 
 /// Chooses between the factors of the whole operator and the block triangle.
 class FlowInverse {
@@ -20,9 +64,12 @@ class FlowInverse {
     auto& given = coefficients_;
     for (auto* one : {&given.viscosity, &given.compressibility, &given.mass, &given.density})
       one->update();
+    check_coefficients();
     factors_.reset();
-    if (may_factorize_ && factors_pay_off()) factorize();
-    if (factors_) return;
+    if (may_factorize_ && (map().n_global() <= options_.max_direct_dofs || convection_dominates()))
+      factorize();
+    if (factors_) return triangle_.reset();
+    whole_.reset();
     if (!triangle_) triangle_.emplace(*blocks_, options_);
     triangle_->update(coefficients_);
   }
@@ -43,32 +90,56 @@ class FlowInverse {
  private:
   const IndexMap& map() const { return *blocks_->cells()->space->index_map; }
 
-  bool factors_pay_off() const {
-    return map().n_global() <= options_.max_direct_dofs ||
-           coefficients_.convection != Convection::none;
+  void check_coefficients() const {
+    if (const double least = least_value(coefficients_.viscosity); !(least > 0))
+      throw InputError(fmt::format(
+          "FlowPreconditioner: the viscosity or shear modulus falls to {}, but must be positive.",
+          least));
+    if (const double least = least_value(coefficients_.compressibility); !(least >= 0))
+      throw InputError(fmt::format(
+          "FlowPreconditioner: the compressibility falls to {}, but cannot be negative.", least));
   }
 
-  /// A singular matrix is left to the triangle too, with which GMRES may still find a solution.
-  void factorize() try {
+  /// Whether there is a length over which both the Reynolds number exceeds 100, and the Courant
+  /// number 1. The triangle then takes more than some 50 iterations.
+  bool convection_dominates() {
+    if (!coefficients_.velocity) return false;
+    if (!scales_) scales_.emplace(*blocks_->cells()->space);
+    const double viscous = 100 * least_value(coefficients_.viscosity);
+    const double mass = least_value(coefficients_.mass);
+    const double length = std::clamp(mass > 0 ? std::sqrt(viscous / mass) : HUGE_VAL,
+                                     scales_->shortest, scales_->longest);
+    const double wind = largest_value(coefficients_.density) * coefficients_.velocity->max_norm();
+    return wind > viscous / length + mass * length;
+  }
+
+  void factorize() {
+    // An update keeps the pattern, and so the cost. In 3D the flops grow so fast that the size
+    // tells them well enough to spare the assembly.
+    const auto limit = static_cast<double>(options_.max_direct_dofs);
+    may_factorize_ = blocks_->cells()->space->mesh->dim == 2 || map().n_global() <= 15 * limit;
+    if (!may_factorize_) return;
+    const auto review = [&](const FactorizationCost& cost) {
+      may_factorize_ = cost.n_cell_entries <= 1e4 * limit && cost.flops <= 2e7 * limit &&
+                       cost.bytes <= 8e5 * limit;
+      if (!may_factorize_) throw SolverError("The factorization would take too much.");
+    };
     if (whole_)
       whole_->update();
     else
       whole_.emplace(blocks_->whole_operator());
-    factors_.emplace(*whole_, options_.null_space, [&](const FactorizationCost& cost) {
-      const auto limit = static_cast<double>(options_.max_direct_dofs);
-      // An update keeps the pattern, and so the cost.
-      may_factorize_ = cost.n_cell_entries <= 1e4 * limit && cost.flops <= 2e7 * limit;
-      if (!may_factorize_) throw SolverError("The factorization would take too long.");
-    });
-  } catch (const SolverError&) {
-    whole_.reset();
-  } catch (const UsageError&) {
-    whole_.reset();
+    try {
+      factors_.emplace(*whole_, options_.null_space, review);
+    } catch (const SolverError&) {
+      // A singular matrix goes to the triangle too, with which GMRES may still find a solution.
+      factors_.reset();
+    }
   }
 
   MultigridOptions options_;
   std::unique_ptr<FlowBlocks> blocks_;
   FlowCoefficients<double> coefficients_;
+  std::optional<FlowScales> scales_;
   bool may_factorize_ = true;
   std::optional<Operator<double>> whole_;
   std::optional<DirectSolver> factors_;

@@ -45,6 +45,13 @@ NullSpace<double> velocity_modes(const NullSpace<double>& whole) {
   return NullSpace<double>(std::move(modes));
 }
 
+/// The short waves of a Laplacian with a uniform coefficient have a narrow range of eigenvalues.
+MultigridOptions suited_to(const FlowCoefficients<double>& flow, MultigridOptions options) {
+  if (flow.weights.transposed == 0 && flow.convection == Convection::none && !flow.viscosity.data())
+    options.smoothing_range = (options.smoothing_range + 1) / 2;
+  return options;
+}
+
 /// Sets the wind of some batches of a color from the state in a buffer.
 void store_wind(const PackView<double>& wind, const TangentPart<double>& density,
                 const PointBuffer<double>& state, std::size_t first_batch) {
@@ -76,7 +83,7 @@ void FlowTriangle::update(const FlowCoefficients<double>& coefficients) {
   if (velocity_inverse_)
     velocity_inverse_->update();
   else
-    velocity_inverse_ = blocks_->velocity_multigrid(options_, wind_);
+    velocity_inverse_ = blocks_->velocity_multigrid(suited_to(coefficients, options_), wind_);
   Vector<double> flow(unit_load_.index_map());
   velocity_inverse_->vmult(flow, unit_load_);
   schur_inverse_.update(coefficients, flow, wind_);

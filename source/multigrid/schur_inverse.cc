@@ -1,5 +1,6 @@
 #include "schur_inverse.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "open_boundary.h"
@@ -70,13 +71,17 @@ SchurInverse::SchurInverse(const FlowBlocks& blocks, const MultigridOptions& opt
   // Each closed part of the domain leaves a constant free, which the last level finds.
   options_.null_space = {};
   options_.warn_if_singular = false;
+  // The mass matrix takes care of the short waves, so light smoothing will do.
+  options_.smoother_degree = (options.smoother_degree + 1) / 2;
+  options_.smoothing_range = std::min(options.smoothing_range, 4.0 * options_.smoother_degree);
 }
 
 void SchurInverse::update(const FlowCoefficients<double>& coefficients, const Vector<double>& flow,
                           const std::optional<PointData<double>>& wind) {
   const Domain<double>& shared = blocks_->cells()->field(0);
   prepare_input<double>(shared, flow, nullptr);
-  // A gradient meets the transposed part of the stress as well.
+  // A gradient meets the transposed part of the stress as well. A cell yields only as far as its
+  // stiffest part does, so the mean serves better than that of the inverse.
   const CellNumbers viscosity =
       scaled_numbers(mean_of(shared, coefficients.viscosity), 1 + coefficients.weights.transposed);
   const CellNumbers compressibility = mean_of(shared, coefficients.compressibility);

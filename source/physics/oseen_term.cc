@@ -10,6 +10,11 @@ TangentPart<Number> part_of(const std::optional<PointData<Number>>& data) {
   return data ? TangentPart<Number>::of(data->values()) : TangentPart<Number>();
 }
 
+/// The least diffusion in all directions and along the wind, over the wind times the distance h of
+/// the nodes. The second is half that of upwinding. With much less, the V-cycle is unstable.
+constexpr double least_isotropic = 0.1;
+constexpr double least_streamline = 0.25;
+
 template <int dim, class Number>
 struct DiffusionAtPoint {
   Color<Number> color;
@@ -35,13 +40,14 @@ struct DiffusionAtPoint {
       }
       const auto metric = metric_of(per_node, color.simplex_table.data() != nullptr);
       const double mu = viscosity.stored_or_constant(batch, q)[lane];
-      // The wind over the distance of the nodes along it, and the squares of their densities.
+      // The nodes that the wind passes in unit time, and the sum of 1 / h^2 over the axes.
       const double rate = std::sqrt(dot(w, metric * w));
-      const double density = trace(metric);
-      const double isotropic = std::fmax(mu, 0.25 * dim * rate / density);
-      const double streamline = rate > 0 ? std::fmax(0.0, 0.5 / rate - isotropic / dot(w, w)) : 0.0;
+      const double curvature = trace(metric);
+      const double isotropic = std::fmax(mu, least_isotropic * dim * rate / curvature);
+      const double streamline =
+          rate > 0 ? std::fmax(0.0, least_streamline / rate - isotropic / dot(w, w)) : 0.0;
       const double equivalent =
-          isotropic + transposed * mu / dim + streamline * rate * rate / density;
+          isotropic + transposed * mu / dim + streamline * rate * rate / curvature;
       diffusion(batch, q, ArtificialDiffusion::isotropic).set(lane, isotropic);
       diffusion(batch, q, ArtificialDiffusion::streamline).set(lane, streamline);
       diffusion(batch, q, ArtificialDiffusion::equivalent).set(lane, equivalent);
