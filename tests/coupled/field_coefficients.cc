@@ -1,6 +1,7 @@
 #include "coupled/spaces.h"
 #include "physics/checks.h"
 #include "sumac/fields/interpolate.h"
+#include "sumac/fields/norms.h"
 #include "sumac/multigrid/multigrid.h"
 #include "sumac/operators/helmholtz.h"
 #include "sumac/physics/elasticity.h"
@@ -234,6 +235,24 @@ TEST(FieldCoefficient, IsReadInEachQuantityAndEachStepOfAHistory) {
   EXPECT_NEAR(integral(matrix_free, value), 8.0 / 3, 1e-13);
   EXPECT_NEAR(integral(Boundary(matrix_free, {"xmax"}), value), 2, 1e-13);
   EXPECT_NEAR(integral(matrix_free, quantity(FirstCoefficient(), history)), 1.25 + 8.0 / 3, 1e-13);
+}
+
+struct Square {
+  template <class At>
+  SUMAC_FUNCTION auto operator()(const At& at) const {
+    return at.coefficient(0, 0) * at.coefficient(0, 0) +
+           at.coefficient(0, 1) * at.coefficient(0, 1);
+  }
+};
+
+TEST(FieldCoefficient, HonorsPeriodicityAndTheConstraintsOfDealii) {
+  for (const auto& space :
+       {FunctionSpace<2>(ladder_mesh<2>("hanging_periodic"), 2, 2), hanging_space_from_dealii()}) {
+    const auto u = to_device<float>(space.index_map(), noise(*space.index_map()));
+    const MatrixFree<Element<2, 2, 2>> matrix_free(space);
+    EXPECT_NEAR(std::sqrt(integral(matrix_free, quantity(Square(), coefficient(space, u)))),
+                l2_norm(space, u), 1e-12);
+  }
 }
 
 // Only the walls hold the solution. Their coefficient differs from wall to wall, and is negative

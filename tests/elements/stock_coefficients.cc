@@ -60,6 +60,23 @@ TEST(StockCoefficients, ElasticityTakesAMass) {
   });
 }
 
+TEST(StockCoefficients, ResidualsFollowAFieldOfAnotherSpace) {
+  on_varied_meshes<Element<2, test_degree>>([](const auto& named, const auto& any) {
+    const FunctionSpace<2> space(named.space().mesh(), 3);
+    Vector<double> k(space.index_map());
+    const auto c = coefficient(space, k);
+    const Residual F(any, helmholtz(c, c), load(c), robin({}, c, c));
+    k.copy_from(random_vector(space.index_map(), 2, 0.5));
+
+    const auto u = random_vector(F.index_map(), 0, 1, 4);
+    auto actual = any.create_vector();
+    auto expected = any.create_vector();
+    F.evaluate(actual, u);
+    Residual(named, helmholtz(c, c), load(c), robin({}, c, c)).evaluate(expected, u);
+    EXPECT_LE(relative_difference(actual, expected.copy_to_host()), tolerance<double>());
+  });
+}
+
 TEST(StockCoefficients, MultigridLevelsFollowThem) {
   auto mesh = Mesh<2>::box({0, 0}, {1, 1}, {3, 3});
   mesh.refine(2);
