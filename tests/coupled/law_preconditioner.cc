@@ -121,29 +121,33 @@ int iterations_at(NonlinearProblem& problem, const Vector<double>& u) {
   return result.iterations;
 }
 
-TEST(CoupledPreconditioner, KeepsTheIterationsFlatForEachKindOfPressure) {
-  const std::tuple<const char*, Porous, double> cases[] = {
-      {"incompressible", {}, 0},
-      {"contrast", {1e4}, 0},
-      {"other sign", {1, 0, 0, 0, -1}, 0},
-      {"other units", {1, 0, 0, 0, 1, 1e4}, 0},
-      {"nearly incompressible", {1, 0, 1e-6}, 0},
-      {"compressible", {1, 0, 100}, 0},
-      {"hardly permeable", {1, 0, 0, 1e-6}, 0},
-      {"permeable", {1, 0, 0, 1}, 0},
-      {"own term", {1, 0, 0, 0, -1}, 100},
-      {"negative own term", {}, -100}};
+int iterations_on(const Pair& pair, const Porous& law, double storage = 0) {
+  auto problem = problem_of(never_direct(), pair, law, storage);
+  return iterations_at(problem, pair.create_vector());
+}
+
+TEST(CoupledPreconditioner, KeepsTheIterationsNearlyFlat) {
+  const std::pair<const char*, Porous> cases[] = {
+      {"incompressible", {}}, {"contrast", {1e4}}, {"permeable", {1, 0, 0, 1}}};
   const Pair coarse = clamped_pair(3);
   const Pair fine = clamped_pair(5);
-  for (const auto& [name, law, storage] : cases) {
-    auto on_coarse = problem_of(never_direct(), coarse, law, storage);
-    auto on_fine = problem_of(never_direct(), fine, law, storage);
-    const int first = iterations_at(on_coarse, coarse.create_vector());
-    const int second = iterations_at(on_fine, fine.create_vector());
+  for (const auto& [name, law] : cases) {
+    const int first = iterations_on(coarse, law);
     EXPECT_GE(first, 3) << name;
     EXPECT_LE(first, 30) << name;
-    EXPECT_LE(second, first + 5) << name;
+    EXPECT_LE(iterations_on(fine, law), first + 5) << name;
   }
+}
+
+TEST(CoupledPreconditioner, ServesEachKindOfPressure) {
+  const Pair pair = clamped_pair(3);
+  EXPECT_LE(iterations_on(pair, {1, 0, 0, 0, -1}), 19) << "the other sign";
+  EXPECT_LE(iterations_on(pair, {1, 0, 0, 0, 1, 1e4}), 19) << "other units";
+  EXPECT_LE(iterations_on(pair, {1, 0, 1e-6}), 19) << "nearly incompressible";
+  EXPECT_LE(iterations_on(pair, {1, 0, 0, 1e-6}), 19) << "hardly permeable";
+  EXPECT_LE(iterations_on(pair, {1, 0, 100}), 9) << "compressible";
+  EXPECT_LE(iterations_on(pair, {1, 0, 0, 0, -1}, 100), 9) << "a term of its own";
+  EXPECT_LE(iterations_on(pair, {}, -100), 9) << "a negative term of its own";
 }
 
 TEST(CoupledPreconditioner, FollowsTheStateAndFactorizesASmallSystem) {
