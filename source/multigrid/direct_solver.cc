@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <string>
 
 #include "../linalg/free_constants.h"
 #include "../solvers/row_sizes.h"
@@ -136,10 +137,14 @@ DirectSolver::DirectSolver(const Operator<double>& A, const NullSpace<double>& n
       scaling);
   if (factors_->nullity() > static_cast<int>(null_space.basis().size()) ||
       has_null_vector(A, *this, scaling))
-    throw SolverError(
-        "The matrix is singular, or so ill-conditioned that rounding makes it so. Hold each part "
-        "of the domain by a boundary condition, lower the contrast of the coefficients, or declare "
-        "the null space.");
+    throw SolverError(std::string("The matrix is singular, or so ill-conditioned that rounding "
+                                  "makes it so. Hold each part "
+                                  "of the domain by a boundary condition, lower the contrast of "
+                                  "the coefficients, or declare "
+                                  "the null space.") +
+                      (is_coupled ? " A pressure needs a lower degree than the velocity, and a "
+                                    "mesh of more than a few cells."
+                                  : ""));
 }
 
 void DirectSolver::vmult(Vector<double>& dst, const Vector<double>& src) const {

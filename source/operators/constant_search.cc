@@ -8,6 +8,7 @@
 
 #include "constant_search.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -22,6 +23,8 @@ namespace {
 
 /// The most that is put down to quadrature, relative to the product of noise.
 constexpr double largest_quadrature_error = 0.03;
+/// The same inside a curved mesh, which may be as coarse as a ball of seven cells.
+constexpr double largest_curved_error = 0.5;
 
 /// Sets a field to one or to noise. With `labels`, it is zero outside of one part.
 template <class Number>
@@ -121,13 +124,16 @@ class ConstantProbe {
     of_constant_.update_ghost_values();
 
     const double rounding = std::sqrt(std::numeric_limits<Number>::epsilon());
+    const bool is_curved = system_.space->mesh->mapping_degree > 1;
     for (int other = 0; other < system_.n_fields(); ++other) {
       if (other == field) continue;
       mark_nodes(input_.block(other).with_halo(), boundary_nodes[other],
                  system_.space->field(other).n_components);
       const double inner = defect(other, /*takes_outer=*/false);
       const double outer = defect(other, /*takes_outer=*/true);
-      if (inner > largest_quadrature_error || outer > 4 * inner + rounding) return false;
+      if (inner > (is_curved ? largest_curved_error : largest_quadrature_error) ||
+          outer > std::min(4 * inner + rounding, largest_quadrature_error))
+        return false;
     }
     return true;
   }

@@ -35,13 +35,19 @@ class Relaxation {
     work_.use(u.index_map());
     problem.residual(work_[r], time, u);
     problem.mass(work_[mass_offset], work_[step]);
-    // The first step is meant to change u by its own size. A zero has none, so any size must do.
-    const double size = u.max_norm();
-    work_[step].fill(size > 0 ? size : 1);
+    work_[step].fill(1);
     apply_mass(work_[defect], work_[step]);
-    shift_ = residual() / work_[defect].l2_norm();
     for (int i = 0; i < u.n_blocks(); ++i)
       if (work_[defect].block(i).max_norm() == 0) massless_fields_.push_back(i);
+
+    // The first step is meant to change u by its own size. A zero has none, so any size must do.
+    work_[step].copy_from(u);
+    drop_massless_fields(work_[step]);
+    const double size = work_[step].max_norm();
+    work_[step].fill(size > 0 ? size : 1);
+    apply_mass(work_[defect], work_[step]);
+    const double force = moving_norm(work_[r]);
+    shift_ = (force > 0 ? force : residual()) / work_[defect].l2_norm();
   }
 
   double residual() { return work_[r].l2_norm(); }
@@ -97,6 +103,14 @@ class Relaxation {
     for (const int field : massless_fields_) change.block(field).fill(0);
   }
 
+  /// The l2 norm of the other fields.
+  double moving_norm(const Vector<double>& vector) {
+    if (massless_fields_.empty()) return vector.l2_norm();
+    work_[correction].copy_from(vector);
+    drop_massless_fields(work_[correction]);
+    return work_[correction].l2_norm();
+  }
+
   /// s . J s for the step s. It is negative if the step is longer than the time in which a mode
   /// grows, and so would go against the flow.
   double curvature(OperatorRef<double> J) {
@@ -126,11 +140,9 @@ class Relaxation {
                                             work_[defect]);
     const auto gauge = [&](const Vector<double>& rows) {
       const double norm = gauge_all(rows);
-      if (massless_fields_.empty()) return norm;
-      drop_massless_fields(work_[correction]);
-      return work_[correction].l2_norm();
+      return massless_fields_.empty() ? norm : moving_norm(work_[correction]);
     };
-    const double rounding = 1e-10 * u_.l2_norm();
+    const double rounding = 1e-10 * moving_norm(u_);
     const double before = gauge(work_[r]) + rounding;
 
     work_[trial].copy_from(u_);

@@ -77,7 +77,7 @@ struct TimeResult {
 /// so it needs no time derivative of the Dirichlet data.
 class TimeStepper {
  public:
-  /// Solves with CG. `problem` must outlive this object.
+  /// Solves with CG, or for coupled fields with GMRES. `problem` must outlive this object.
   TimeStepper(TimeProblem& problem, const TimeOptions& options);
   /// Solves with `solver`, whose tolerances hold for Newton too. It must outlive this object.
   TimeStepper(TimeProblem& problem, const TimeOptions& options, LinearSolver<double>& solver);
