@@ -1,6 +1,7 @@
 #include "cell_numbers.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "grouping.h"
@@ -27,6 +28,28 @@ CellNumbers mean_in_cells(const Domain<double>& domain, const TangentPart<double
         });
   }
   return means;
+}
+
+CellNumbers contrast_in_cells(const PointData<double>& data) {
+  constexpr std::size_t width = Simd<double>::width;
+  const auto contrast = allocate<double>("cell_numbers", data.domain().space->mesh->n_cells);
+  const PackView<double> values = data.values();
+  for (const Color<double>& color : data.domain().colors) {
+    const LocalIndex* cells = color.mesh_cell.data();
+    const std::size_t first_batch = color.first_batch;
+    for_each_index(
+        "contrast in cells", color.n_cells, KOKKOS_LAMBDA(std::size_t i) {
+          double least = HUGE_VAL;
+          double largest = 0;
+          for (std::size_t q = 0; q < values.extent(1); ++q) {
+            const double value = values(first_batch + i / width, q, 0)[i % width];
+            least = std::fmin(least, value);
+            largest = std::fmax(largest, value);
+          }
+          contrast(cells[i]) = largest / least;
+        });
+  }
+  return contrast;
 }
 
 CellNumbers largest_in_cells(const Domain<double>& domain, const Vector<double>& vector) {

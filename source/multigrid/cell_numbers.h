@@ -14,6 +14,9 @@ using CellNumbers = DeviceArray<double>;
 CellNumbers mean_in_cells(const Domain<double>& domain, const TangentPart<double>& part,
                           int entry = 0);
 
+/// The ratio of the largest to the least value of positive data in each cell.
+CellNumbers contrast_in_cells(const PointData<double>& data);
+
 /// The largest magnitude at the nodes of each cell. `vector` has passed `prepare_input`.
 CellNumbers largest_in_cells(const Domain<double>& domain, const Vector<double>& vector);
 

@@ -66,7 +66,8 @@ class FlowInverse {
       one->update();
     check_coefficients();
     factors_.reset();
-    if (may_factorize_ && (map().n_global() <= options_.max_direct_dofs || convection_dominates()))
+    if (may_factorize_ && (map().n_global() <= options_.max_direct_dofs ||
+                           viscosity_jumps_in_cells() || convection_dominates()))
       factorize();
     if (factors_) return triangle_.reset();
     whole_.reset();
@@ -98,6 +99,12 @@ class FlowInverse {
     if (const double least = least_value(coefficients_.compressibility); !(least >= 0))
       throw InputError(fmt::format(
           "FlowPreconditioner: the compressibility falls to {}, but cannot be negative.", least));
+  }
+
+  /// A few stiff points leave a cell with soft short waves, which no smoother damps.
+  bool viscosity_jumps_in_cells() const {
+    const PointData<double>* data = coefficients_.viscosity.data();
+    return data != nullptr && largest_of(contrast_in_cells(*data), map().communicator()) > 200;
   }
 
   /// Whether there is a length over which both the Reynolds number exceeds 100, and the Courant
