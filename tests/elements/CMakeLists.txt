@@ -13,3 +13,4 @@ target_compile_definitions(test-elements PRIVATE SUMAC_TEST_DEGREE=${degree})
 
 target_sources(test-elements PRIVATE flow.cc)
 target_link_libraries(test-elements PRIVATE sumac_test_reference)
+sumac_sources(test-elements flow_preconditioner flow_preconditioner.cc)
