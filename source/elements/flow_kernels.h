@@ -14,7 +14,8 @@ FlowTable flow_table() {
   FlowTable table;
   table.flow = [](const DomainPointer<double>& domain,
                   const FlowCoefficients<double>& given) -> TermPointer<double> {
-    using Compiled = FlowTerm<FlowElement<family, dim, degree>, true, AnyElement<dim, dim>>;
+    using Compiled = FlowTerm<FlowElement<family, dim, degree>, /*tests_values=*/true,
+                              /*is_separable=*/false, AnyElement<dim, dim>>;
     return std::make_unique<Compiled>(domain, given);
   };
   table.divergence = add_divergence<FlowElement<family, dim, degree>>;

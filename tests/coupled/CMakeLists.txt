@@ -1,5 +1,5 @@
 sumac_add_tests(coupled block_vectors.cc laws.cc)
-sumac_sources(test-coupled problems problems.cc)
+sumac_sources(test-coupled problems problems.cc separable_stokes.cc)
 sumac_sources(test-coupled field_coefficients field_coefficients.cc)
 sumac_sources(test-coupled law_preconditioner law_preconditioner.cc)
 sumac_sources(test-coupled solvers solvers.cc)

@@ -37,11 +37,16 @@ struct FlowForm : Form {
   template <class Element, class Inputs, class Number = typename Element::Number>
   std::unique_ptr<Term<Number>> bind(const MatrixFree<Element>& matrix_free, Inputs& inputs) const {
     const auto& domain = matrix_free.domain();
-    if constexpr (is_any_element<Element>)
+    if constexpr (is_any_element<Element>) {
       return compiled::flow_term(domain, coefficients(matrix_free, inputs));
-    else
-      return std::make_unique<FlowTerm<Element, is_present<Mass> || is_present<Density>>>(
+    } else {
+      constexpr bool tests_values = is_present<Mass> || is_present<Density>;
+      constexpr bool is_separable = is_uniform<Viscosity> && is_uniform<Mass> &&
+                                    !is_present<Compressibility> && !is_present<Density> &&
+                                    has_separable_stokes<Element>();
+      return std::make_unique<FlowTerm<Element, tests_values, is_separable>>(
           domain, coefficients(matrix_free, inputs));
+    }
   }
 };
 

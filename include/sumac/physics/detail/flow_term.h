@@ -4,6 +4,7 @@
 
 #include "sumac/operators/detail/stock_coefficient.h"
 #include "sumac/physics/detail/law.h"
+#include "sumac/physics/detail/separable_stokes.h"
 #include "sumac/physics/detail/state.h"
 
 namespace sumac::detail {
@@ -102,8 +103,10 @@ struct FlowKernel {
   }
 };
 
+/// `is_separable` says that the coefficients and the element suit a `SeparableStokesKernel`.
 /// `StateElement` is the one whose kernel takes the velocity to the points.
-template <class Mixed, bool tests_values, class StateElement = typename Mixed::template Field<0>>
+template <class Mixed, bool tests_values, bool is_separable,
+          class StateElement = typename Mixed::template Field<0>>
 class FlowTerm final : public TermOn<Cell<Mixed>> {
   using Number = typename Mixed::Number;
   using Batch = Cell<Mixed>;
@@ -130,6 +133,10 @@ class FlowTerm final : public TermOn<Cell<Mixed>> {
 
   void run(std::size_t color, BatchRange batches, const SourceOn<Batch>& src,
            const TargetOn<Batch>& dst) const override {
+    if constexpr (is_separable)
+      if (given_.weights.transposed == 0 &&
+          this->domain().colors[color].cell_class == CellClass::cartesian)
+        return run_separable(this->domain().colors[color], batches, src, dst);
     const FlowKernel<Number, tests_values> kernel{
         given_.viscosity.updated_part(),
         given_.compressibility.updated_part(),
@@ -148,6 +155,17 @@ class FlowTerm final : public TermOn<Cell<Mixed>> {
   }
 
  private:
+  void run_separable(const Color<Number>& color, BatchRange batches, const SourceOn<Batch>& src,
+                     const TargetOn<Batch>& dst) const {
+    using Kernel = SeparableStokesKernel<Mixed>;
+    static const Kernel with_matrices;
+    Kernel kernel = with_matrices;
+    kernel.viscosity = given_.viscosity.updated_part().constant;
+    kernel.mass = given_.mass.updated_part().constant;
+    using Call = KernelCall<Kernel, std::index_sequence<0, 1>, SourceOn<Batch>, TargetOn<Batch>>;
+    launch<Batch, Kernel::n_tiles>("stokes", color, batches, Call{{src}, {dst}, kernel});
+  }
+
   void store_state() {
     if constexpr (tests_values) {
       if (!state_) return;
