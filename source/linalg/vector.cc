@@ -71,13 +71,12 @@ Vector<Number>::Vector(std::shared_ptr<const IndexMap> index_map)
   // Every rank gets here, but only those with neighbours take part in an exchange.
   detail::private_communicator(index_map_->communicator());
 
-  blocks_ = std::vector<Vector>(index_map_->blocks().size());
+  provide_blocks(index_map_->blocks().size());
   // On a rank that owns no entry of the last block, two blocks may end at the room behind it.
   bool is_room_free = true;
   for (std::size_t i = 0; i < blocks_.size(); ++i) {
-    Vector& block = blocks_[i];
+    Vector& block = *blocks_[i];
     block.index_map_ = index_map_->blocks()[i];
-    block.is_block_ = true;
     const std::size_t begin = index_map_->block_start(i);
     const std::size_t end = begin + block.index_map_->n_owned();
     const bool has_room = is_room_free && end == index_map_->n_owned() &&
@@ -121,15 +120,25 @@ void Vector<Number>::swap(Vector& other) noexcept {
   swap_entries(storage_.data(), other.storage_.data(), layout().n_owned());
 }
 
-// The blocks stay with their vector where they can, so that references to them remain valid.
+template <class Number>
+void Vector<Number>::provide_blocks(std::size_t count) {
+  while (blocks_.size() < count) blocks_.emplace_back(std::make_unique<Vector>())->is_block_ = true;
+}
+
 template <class Number>
 void Vector<Number>::swap_storage(Vector& other) noexcept {
   std::swap(index_map_, other.index_map_);
   std::swap(storage_, other.storage_);
   std::swap(exchange_, other.exchange_);
   std::swap(twin_, other.twin_);
-  if (blocks_.size() != other.blocks_.size()) return blocks_.swap(other.blocks_);
-  for (std::size_t i = 0; i < blocks_.size(); ++i) blocks_[i].swap_storage(other.blocks_[i]);
+  provide_blocks(other.blocks_.size());
+  other.provide_blocks(blocks_.size());
+  for (std::size_t i = 0; i < blocks_.size(); ++i) blocks_[i]->swap_storage(*other.blocks_[i]);
+}
+
+template <class Number>
+int Vector<Number>::n_blocks() const {
+  return index_map_ ? std::max(1, static_cast<int>(index_map_->blocks().size())) : 1;
 }
 
 template <class Number>
@@ -138,7 +147,7 @@ const Vector<Number>& Vector<Number>::block(int i) const& {
     throw UsageError(fmt::format(
         "The Vector has no block {}; it has {}. A vector of a MixedSpace has one for each field.",
         i, n_blocks()));
-  return blocks_.empty() ? *this : blocks_[i];
+  return n_blocks() == 1 ? *this : *blocks_[i];
 }
 
 template <class Number>
@@ -149,7 +158,7 @@ Vector<Number>& Vector<Number>::block(int i) & {
 template <class Number>
 bool Vector<Number>::contains(const Vector& other) const {
   return &other == this || std::any_of(blocks_.begin(), blocks_.end(),
-                                       [&](const Vector& block) { return &block == &other; });
+                                       [&](const auto& block) { return block.get() == &other; });
 }
 
 template <class Number>

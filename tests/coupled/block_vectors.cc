@@ -32,6 +32,13 @@ TEST(BlockVector, KeepsItsBlocksThroughSwapsAndMoves) {
   EXPECT_EQ(pressure.max_norm(), 5);
   u = other.clone();
   EXPECT_EQ(pressure.max_norm(), 0);
+  other.fill(6);
+  std::swap(u, other);
+  EXPECT_EQ(pressure.max_norm(), 6);
+  other = std::move(u);
+  EXPECT_THAT(message_of<UsageError>([&] { pressure.max_norm(); }), HasSubstr("no layout"));
+  u = Vector<double>(space.index_map());
+  EXPECT_EQ(&pressure, &u.block(1));
 
   Vector<double> alone(space.field(1).index_map());
   alone.fill(7);

@@ -38,7 +38,7 @@ class Vector {
 
   const std::shared_ptr<const IndexMap>& index_map() const { return index_map_; }
   /// That of the index map, or one if it has no blocks.
-  int n_blocks() const { return blocks_.empty() ? 1 : static_cast<int>(blocks_.size()); }
+  int n_blocks() const;
 
   /// The part that belongs to one field of a `MixedSpace`, as a vector of that field's space. It
   /// shares its entries with this one, and keeps its layout: assigning to it, or swapping it, moves
@@ -120,7 +120,8 @@ class Vector {
 
  private:
   const IndexMap& layout() const;
-  bool needs_twin() const { return is_block_ && storage_.size() < index_map_->n_stored(); }
+  bool needs_twin() const { return is_block_ && storage_.size() < layout().n_stored(); }
+  void provide_blocks(std::size_t count);
   void swap_storage(Vector& other) noexcept;
   /// Null on a rank without neighbours.
   detail::GhostExchange<Number>* exchange() const;
@@ -129,7 +130,9 @@ class Vector {
   detail::DeviceArray<Number> storage_;
   mutable std::unique_ptr<detail::GhostExchange<Number>> exchange_;
 
-  std::vector<Vector> blocks_;
+  /// They stay with this object whatever it is assigned, so that references to them remain valid.
+  /// Those past the index map's have no layout.
+  std::vector<std::unique_ptr<Vector>> blocks_;
   bool is_block_ = false;
   mutable std::unique_ptr<Vector> twin_;
 };

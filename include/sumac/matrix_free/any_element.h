@@ -32,7 +32,7 @@ struct AnyElement {
 };
 
 /// The degrees that an `AnyElement` can have, in ascending order: those of the CMake variable
-/// `SUMAC_DEGREES`, and those that multigrid halves them to.
+/// `SUMAC_DEGREES`, and those that multigrid and the pressure of a flow need below them.
 std::vector<int> built_degrees();
 
 namespace detail {

@@ -2,7 +2,7 @@
 
 // The stock forms for mass, Laplace and Helmholtz operators. Each acts on every component alike,
 // and needs no update flags but for a vector field on an `AnyElement`. A coefficient is a number,
-// `std::cref(variable)`, a `Coefficient` or a `PointData`.
+// `std::cref(variable)`, a `coefficient` or a `PointData`.
 
 #include "sumac/operators/detail/helmholtz_term.h"
 

@@ -31,7 +31,8 @@ class Operator {
   /// DoF of a cell for your own kernels and on cells with hanging or periodic nodes.
   Vector<Number> diagonal() const;
 
-  /// Call this after changing a coefficient of a stock form, or the state of a `jacobian`.
+  /// Call this after changing a coefficient of a stock form, or the state of a `jacobian`. On a
+  /// `MixedSpace`, also call it after any change that may fix or free the constant of a pressure.
   void update();
 
   const std::shared_ptr<const IndexMap>& index_map() const { return cells_->space->index_map; }

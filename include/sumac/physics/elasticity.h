@@ -15,7 +15,7 @@ struct Lame {
 Lame lame(double youngs_modulus, double poisson_ratio);
 
 /// The integral of lambda div u div v + 2 mu eps(u) : eps(v) + m u . v, which in 2D is plane
-/// strain. A coefficient is a number, `std::cref(variable)`, a `Coefficient` or a `PointData`.
+/// strain. A coefficient is a number, `std::cref(variable)`, a `coefficient` or a `PointData`.
 template <class Lambda, class Mu, class M>
 auto elasticity(const Lambda& lambda, const Mu& mu, const M& m) {
   using detail::keep_coefficient, detail::KeptCoefficient;

@@ -1,7 +1,7 @@
 #pragma once
 
 // The stock terms for a `MixedElement` of a vector u and then a pressure p, with the test functions
-// v and q. A coefficient is a number, `std::cref(variable)`, a `Coefficient` or a `PointData`.
+// v and q. A coefficient is a number, `std::cref(variable)`, a `coefficient` or a `PointData`.
 
 #include "sumac/physics/detail/flow_form.h"
 

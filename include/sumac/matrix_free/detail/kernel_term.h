@@ -112,6 +112,7 @@ class KernelTerm final : public TermOn<Batch> {
     prepare(dst, std::index_sequence_for<Kept...>());
   }
 
+  using TermOn<Batch>::run;
   void run(std::size_t color, BatchRange batches, const SourceOn<Batch>& src,
            const TargetOn<Batch>& dst) const override {
     run(this->domain().colors[color], batches, src, dst, std::index_sequence_for<Kept...>());

@@ -164,15 +164,10 @@ class FlowBlocksOn final : public FlowBlocks {
   mutable std::optional<MatrixFree<Pressure>> pressure_;
 };
 
-template <class Other>
-inline constexpr bool is_flow_form = false;
-template <class... Coefficients>
-inline constexpr bool is_flow_form<FlowForm<Coefficients...>> = true;
-
 template <class Mixed, class... Forms>
 std::unique_ptr<FlowBlocks> flow_blocks_of([[maybe_unused]] const MatrixFree<Mixed>& matrix_free,
                                            const Forms&... forms) {
-  constexpr bool has_one_flow = (0 + ... + int{is_flow_form<Forms>}) == 1;
+  constexpr bool has_one_flow = (0 + ... + int{is_flow_term<Forms> && !is_physics<Forms>}) == 1;
   constexpr bool is_in_double = std::is_same_v<typename Mixed::Number, double>;
   static_assert(has_one_flow,
                 "sumac: among the forms of a FlowPreconditioner, exactly one must be stokes, "
@@ -181,7 +176,7 @@ std::unique_ptr<FlowBlocks> flow_blocks_of([[maybe_unused]] const MatrixFree<Mix
   std::unique_ptr<FlowBlocks> blocks;
   const auto visit = [&]([[maybe_unused]] const auto& form) {
     using Flow = std::decay_t<decltype(form)>;
-    if constexpr (has_one_flow && is_in_double && is_flow_form<Flow>)
+    if constexpr (has_one_flow && is_in_double && is_flow_term<Flow> && !is_physics<Flow>)
       blocks = std::make_unique<FlowBlocksOn<Mixed, Flow, Forms...>>(matrix_free, form, forms...);
   };
   (visit(forms), ...);

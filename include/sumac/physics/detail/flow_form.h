@@ -69,6 +69,16 @@ struct NavierStokes {
   }
 };
 
+/// Whether a term is one of physics/flow.h, or the Jacobian of one.
+template <class Term>
+inline constexpr bool is_flow_term = false;
+
+template <class... Coefficients>
+inline constexpr bool is_flow_term<FlowForm<Coefficients...>> = true;
+
+template <class Form>
+inline constexpr bool is_flow_term<NavierStokes<Form>> = true;
+
 template <class Form>
 inline constexpr bool is_physics<NavierStokes<Form>> = true;
 

@@ -131,6 +131,7 @@ class FlowTerm final : public TermOn<Cell<Mixed>> {
       if (one->has_moved()) one->update();
   }
 
+  using TermOn<Batch>::run;
   void run(std::size_t color, BatchRange batches, const SourceOn<Batch>& src,
            const TargetOn<Batch>& dst) const override {
     if constexpr (is_separable)

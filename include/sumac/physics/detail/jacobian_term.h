@@ -85,6 +85,7 @@ class CoupledJacobianTerm final : public LinearizedTerm<Batch, SparseTangent<Num
  public:
   using LinearizedTerm<Batch, SparseTangent<Number>>::LinearizedTerm;
 
+  using TermOn<Batch>::run;
   void run(std::size_t index, BatchRange batches, const SourceOn<Batch>& src,
            const TargetOn<Batch>& dst) const override {
     const SparseTangentKernel<Number> kernel{this->storage().per_cell(),

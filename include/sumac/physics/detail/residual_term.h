@@ -74,6 +74,7 @@ class ResidualTerm final : public TermOn<Batch> {
     for (const auto& one : inputs_.coefficients) one.refresh();
   }
 
+  using TermOn<Batch>::run;
   void run(std::size_t color, BatchRange batches, const SourceOn<Batch>& src,
            const TargetOn<Batch>& dst) const override {
     using Kernel = ResidualKernel<Law, DeviceInputs<Number, n_coefficients>>;

@@ -5,8 +5,8 @@
 
 #include "sumac/multigrid/detail/coupled_preconditioner.h"
 #include "sumac/multigrid/direct_solver.h"
+#include "sumac/multigrid/flow_preconditioner.h"
 #include "sumac/multigrid/multigrid.h"
-#include "sumac/physics/detail/flow_form.h"
 #include "sumac/physics/jacobian.h"
 #include "sumac/solvers/preconditioner_ref.h"
 
@@ -15,19 +15,7 @@ namespace sumac {
 /// problems of any kind, and compiles no multigrid levels.
 struct WithDirectSolver {};
 
-class FlowPreconditioner;
-
 namespace detail {
-
-/// Whether a term is one of physics/flow.h, or the Jacobian of one.
-template <class Term>
-inline constexpr bool is_flow_term = false;
-
-template <class... Coefficients>
-inline constexpr bool is_flow_term<FlowForm<Coefficients...>> = true;
-
-template <class Form>
-inline constexpr bool is_flow_term<NavierStokes<Form>> = true;
 
 /// What `MultigridOptions` stand for.
 template <class Element, class... Forms>
