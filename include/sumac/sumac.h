@@ -34,6 +34,7 @@
 #include "sumac/physics/jacobian.h"
 #include "sumac/physics/locking.h"
 #include "sumac/physics/nodal_average.h"
+#include "sumac/physics/outflow.h"
 #include "sumac/physics/quantity.h"
 #include "sumac/physics/residual.h"
 #include "sumac/problems/capacity.h"

@@ -21,6 +21,7 @@ add_library(sumac_light_elements OBJECT EXCLUDE_FROM_ALL)
 target_link_libraries(sumac_light_elements PRIVATE sumac::sumac)
 sumac_optimize_lightly(sumac_light_elements)
 sumac_sources(sumac_light_elements elements residual_terms.cc stock_terms.cc)
+sumac_sources(sumac_light_elements outflow outflow_terms.cc)
 sumac_sources(sumac_light_elements tables flow_table.cc kernel_table.cc)
 set_source_files_properties(flow_table.cc kernel_table.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                             COMPILE_DEFINITIONS SUMAC_BUILT_DEGREES=${degrees_in_text})
