@@ -48,6 +48,7 @@
 #include "sumac/solvers/lobpcg.h"
 #include "sumac/solvers/minres.h"
 #include "sumac/solvers/newton.h"
+#include "sumac/solvers/ramping.h"
 #include "sumac/solvers/richardson.h"
 #include "sumac/solvers/time_stepper.h"
 #include "sumac/space/free_motion.h"

@@ -7,4 +7,4 @@ sumac_sources(sumac newton_and_time
               continuation.cc correction_gauge.cc newton.cc newton_iterate.cc newton_predictor.cc
               stability.cc stage_solver.cc step.cc tableau.cc time_stepper.cc
               dirichlet_motion.cc first_order_step.cc mass_check.cc second_order_step.cc
-              saved_state.cc step_controller.cc time_options.cc)
+              ramping.cc saved_state.cc step_controller.cc time_options.cc)
