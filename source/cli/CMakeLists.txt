@@ -21,8 +21,8 @@ sumac_sources(sumac_command_kernels tables run/device_formula.cc run/flux_field.
 sumac_sources(sumac_command_kernels laws
               run/equation.cc run/parts.cc run/preconditioner.cc run/problems.cc run/table.cc)
 sumac_sources(sumac_command_kernels checks
-              run/balance.cc run/checks.cc run/entries.cc run/strain_energy.cc
-              run/walls.cc)
+              run/balance.cc run/checks.cc run/enclosure.cc run/entries.cc
+              run/strain_energy.cc run/walls.cc)
 
 # All the rest runs once, or once per residual.
 add_executable(sumac_command)
@@ -41,4 +41,6 @@ sumac_sources(sumac_command checkpoints
 sumac_sources(sumac_command run
               run/cycle.cc run/fallback.cc run/first_guess.cc run/formula_sum.cc
               run/measures.cc run/nodal_values.cc run/pieces.cc run/refinement.cc run/run.cc
-              run/solve.cc run/solve_eigen.cc run/solve_in_time.cc run/solve_nonlinear.cc)
+              run/solve.cc run/solve_eigen.cc run/solve_in_time.cc run/solve_navier_stokes.cc
+              run/solve_nonlinear.cc)
+sumac_sources(sumac_command mixed run/mixed_problems.cc)

@@ -28,6 +28,7 @@ void add_commands(CLI::App& app, Request& request) {
   CLI::App& run = *app.add_subcommand("run", "Solve the problem that an INI file describes");
   run.add_option("problem", request.path, "The problem file")->envname("SUMAC_CONFIG")->required();
   run.footer(
+      "[equation] type is diffusion, elasticity, stokes or navier-stokes.\n"
       "Any key can be overridden as -section.key value or --section.key=value, as in\n"
       "  sumac run plate.ini -mesh.refinements 2 -output.filename result -output.report out.json\n"
       "-log_view prints where the time went. doc/command.md lists all keys.");

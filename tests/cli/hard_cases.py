@@ -23,7 +23,10 @@ CASES = DATA / "hard_cases"
 
 
 def look_up(report: Any, path: str) -> Any:
-    """The entry of a report at a path such as probes.tip.1."""
+    """The entry of a report at a path such as probes.tip.1, or the difference of two."""
+    if " - " in path:
+        first, second = path.split(" - ")
+        return look_up(report, first) - look_up(report, second)
     for key in path.split("."):
         report = report[int(key) if isinstance(report, list) else key]
     return report

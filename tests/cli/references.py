@@ -1,4 +1,4 @@
-"""Compares each of examples/problems with the values from assembled matrices."""
+"""Compares each of examples/problems with the values from assembled matrices, or exact ones."""
 
 import json
 import unittest

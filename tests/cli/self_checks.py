@@ -91,7 +91,9 @@ class Warnings(CommandTest):
     def test_linear_cells_that_lock(self) -> None:
         self.assert_warns(BEAM, CANTILEVER, r"lock.* 3\d% .*shear")
         box = "mesh.shape=cube mesh.upper=10,1,1 mesh.cells=10,2,2 "
-        self.assert_warns(BEAM, CANTILEVER + box + "equation.poisson_ratio=0.499", "lock.*volume")
+        self.assert_warns(
+            BEAM, CANTILEVER + box + "equation.poisson_ratio=0.499", "lock.*volume.*mixed"
+        )
         rubber = (
             "equation.poisson_ratio=0.499999 solver.preconditioner=jacobi solver.tolerance=1e-6"
         )

@@ -55,7 +55,7 @@ bool is_anchored(const Layout& layout, const FunctionSpace<dim>& space) {
   const LogEvent event("anchors");
   const Problem& problem = layout.problem;
   const auto motion = find_free_motion(
-      space, problem.is_elasticity ? Motions::rigid : Motions::constants, supports_of<dim>(layout));
+      space, problem.is_vector() ? Motions::rigid : Motions::constants, supports_of<dim>(layout));
   if (motion && motion->is_mechanism && !problem.eigen)
     problem.mesh.source.refuse(fmt::format(
         "The mesh is a mechanism, so there is no unique solution: parts that share only a {} can "

@@ -27,11 +27,13 @@ std::map<int, Formulas> lay_out_materials(const Problem& problem, const Mesh<dim
   const bool has_inertia = problem.eigen || problem.time;
   for (auto& [tag, data] : materials) {
     data.insert(problem.equation.begin(), problem.equation.end());
-    if (!problem.is_elasticity)
+    if (problem.is_flow) data.try_emplace("density", Formula{1, {}});
+    if (!problem.is_vector())
       for (const char* key : {"diffusivity", "capacity"}) data.try_emplace(key, Formula{1, {}});
-    for (const auto& [key, is_needed] :
-         {std::pair{"youngs_modulus", true}, std::pair{"density", has_inertia}})
-      if (problem.is_elasticity && is_needed && data.count(key) == 0)
+    for (const auto& [key, is_needed] : {std::pair{"youngs_modulus", problem.is_elasticity},
+                                         std::pair{"density", problem.is_elasticity && has_inertia},
+                                         std::pair{"viscosity", problem.is_flow}})
+      if (is_needed && data.count(key) == 0)
         problem.equation_section.refuse(
             fmt::format("The cells of material {} have no \"{}\". Add it.", tag, key));
   }
@@ -72,6 +74,16 @@ void refuse_overlaps(const std::vector<Patch>& patches, const Mesh<dim>& mesh) {
     }
 }
 
+/// An outflow condition has no keys to share out, so a face gets it from the first section alone.
+void separate_outflows(std::vector<Patch>& patches) {
+  std::vector<std::string> earlier;
+  for (Patch& patch : patches) {
+    if (!patch.input->is_outflow || !patch.shares_faces) continue;
+    patch.where = patch.where.except(earlier);
+    earlier.push_back(patch.name);
+  }
+}
+
 /// Splits the faces that are in none of the `named` groups by the other groups.
 template <int dim>
 std::vector<Patch> remaining_patches(const BoundaryInput& input, const Mesh<dim>& mesh,
@@ -95,7 +107,7 @@ template <int mesh_dim>
 Layout::Layout(const Problem& problem, const Mesh<mesh_dim>& mesh)
     : problem(problem),
       dim(mesh_dim),
-      n_components(problem.is_elasticity ? dim : 1),
+      n_components(problem.is_vector() ? dim : 1),
       materials(lay_out_materials(problem, mesh)) {
   std::vector<std::string> named;
   for (const BoundaryInput& input : problem.boundaries)
@@ -109,10 +121,10 @@ Layout::Layout(const Problem& problem, const Mesh<mesh_dim>& mesh)
   std::vector<std::string> named_faces;
   std::copy_if(named.begin(), named.end(), std::back_inserter(named_faces), has_faces);
 
+  const auto takes_the_rest = [](const BoundaryInput& input) { return input.section.name.empty(); };
   auto name = named.begin();
   for (const BoundaryInput& input : problem.boundaries) {
-    const bool takes_the_rest = input.section.name.empty();
-    if (takes_the_rest) {
+    if (takes_the_rest(input)) {
       for (const Patch& patch : remaining_patches(input, mesh, named)) patches.push_back(patch);
     } else {
       patches.push_back({*name, &input, {*name}, has_faces(*name)});
@@ -123,11 +135,16 @@ Layout::Layout(const Problem& problem, const Mesh<mesh_dim>& mesh)
       if (input.is_dirichlet && !input.is_free[c]) held.push_back(c);
     if (held.empty()) continue;
     is_held = true;
-    dirichlet = dirichlet + (takes_the_rest ? dirichlet_except(named_faces, held)
-                                            : sumac::dirichlet({patches.back().name}, held));
+    dirichlet = dirichlet + (takes_the_rest(input) ? dirichlet_except(named_faces, held)
+                                                   : sumac::dirichlet({patches.back().name}, held));
   }
   find_shared_faces(patches, mesh);
   refuse_overlaps(patches, mesh);
+  separate_outflows(patches);
+  if (problem.is_flow &&
+      std::none_of(problem.boundaries.begin(), problem.boundaries.end(), takes_the_rest))
+    for (const Patch& patch : remaining_patches(BoundaryInput(), mesh, named))
+      open_groups.push_back(patch.name);
 }
 
 template Layout::Layout(const Problem&, const Mesh<2>&);

@@ -29,6 +29,8 @@ struct Layout {
   std::map<int, Formulas> materials;
   /// In the order of their sections. `[boundary]` has one for each group that is left to it.
   std::vector<Patch> patches;
+  /// In a flow, the groups with faces that no section covers.
+  std::vector<std::string> open_groups;
   Dirichlet dirichlet;
   /// Whether some component has a Dirichlet condition.
   bool is_held = false;

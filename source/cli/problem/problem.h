@@ -57,6 +57,7 @@ struct BoundaryInput {
   bool is_dirichlet = false;
   /// Whether `value` acts against the normal.
   bool is_pressure = false;
+  bool is_outflow = false;
   Formulas data;
   /// The components that a Dirichlet condition leaves free.
   std::array<bool, 3> is_free{};
@@ -132,6 +133,11 @@ struct Problem {
   Section element_section;
   bool is_elasticity = false;
   bool is_plane_stress = false;
+  /// Stokes flow, or with `has_convection` Navier-Stokes flow.
+  bool is_flow = false;
+  bool has_convection = false;
+  /// Whether a pressure is unknown besides u, as in a flow and in mixed elasticity.
+  bool has_pressure = false;
   Section equation_section;
   Formulas equation;
   std::vector<MaterialInput> materials;
@@ -145,9 +151,15 @@ struct Problem {
   OutputInput output;
   CheckpointInput checkpoint;
 
-  /// "source" for a scalar, and "source_x" and so on for a displacement.
+  /// Whether u is a displacement or a velocity.
+  bool is_vector() const { return is_elasticity || is_flow; }
+
+  /// GMRES stalls on a flow at a high Reynolds number if it restarts early.
+  int default_restart() const { return has_convection ? 250 : SolverInput().restart; }
+
+  /// "source" for a scalar, and "source_x" and so on for a vector.
   std::string key(const std::string& stem, int component) const {
-    return is_elasticity ? stem + '_' + "xyz"[component] : stem;
+    return is_vector() ? stem + '_' + "xyz"[component] : stem;
   }
 };
 

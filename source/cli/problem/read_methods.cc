@@ -8,6 +8,18 @@
 #include "text.h"
 
 namespace sumac::cli {
+namespace {
+
+void require_scheme_for_flow(const Section& time, const std::string& scheme) {
+  const Keys suitable{"backward-euler", "bdf2", "sdirk2", "sdirk3"};
+  if (std::find(suitable.begin(), suitable.end(), scheme) != suitable.end()) return;
+  time.require("scheme").refuse(fmt::format(
+      "The pressure has no time derivative, so a flow needs a scheme whose stages are all "
+      "implicit. Choose from: {}.",
+      fmt::join(suitable, ", ")));
+}
+
+}  // namespace
 
 void Reader::time() const {
   if (!has("time")) return;
@@ -24,11 +36,13 @@ void Reader::time() const {
   const Keys second_order{"leapfrog", "generalized-alpha"};
   const Keys schemes = first_order + second_order;
   TimeInput& time = problem_.time.emplace();
-  time.scheme = problem_.is_elasticity
-                    ? static_cast<int>(first_order.size()) +
-                          choose(given, "scheme", second_order, /*generalized-alpha*/ 1)
-                    : choose(given, "scheme", first_order, /*sdirk2*/ 9);
+  time.scheme =
+      problem_.is_elasticity
+          ? static_cast<int>(first_order.size()) +
+                choose(given, "scheme", second_order, /*generalized-alpha*/ 1)
+          : choose(given, "scheme", first_order, problem_.is_flow ? /*bdf2*/ 8 : /*sdirk2*/ 9);
   const std::string& scheme = schemes[time.scheme];
+  if (problem_.is_flow) require_scheme_for_flow(given, scheme);
   if (const Setting* start = given.find("start")) time.start = values_.number(*start);
   values_.read(given, given.require("end").key, time.end, time.start);
   time.step_setting = given.require("step");
@@ -80,7 +94,7 @@ void Reader::solver() const {
   const Section given = section("solver");
   SolverInput& solver = problem_.solver;
   const Keys keys{"preconditioner", "tolerance", "max_iterations", "smoother_degree"};
-  const bool takes_guess = !has("time") && !problem_.is_elasticity;
+  const bool takes_guess = !has("time") && !problem_.is_vector();
   given.allow(has("eigen") ? keys
                            : keys + Keys{"method", "max_newton_iterations", "restart"} +
                                  (takes_guess ? Keys{"guess"} : Keys{}));
@@ -90,10 +104,20 @@ void Reader::solver() const {
   const Setting* preconditioner = given.find("preconditioner");
   if (preconditioner && solver.method == SolverInput::direct)
     preconditioner->refuse("The direct method takes no preconditioner. Remove one of the two.");
+  if (problem_.has_pressure && solver.method == SolverInput::cg)
+    given.require("method").refuse(
+        "CG needs a positive definite matrix, and the pressure makes this one indefinite. Choose "
+        "auto, gmres or direct.");
+  if (problem_.has_pressure && solver.preconditioner == SolverInput::jacobi)
+    given.require("preconditioner")
+        .refuse(
+            "Jacobi divides by the diagonal, which is zero or tiny for the pressure. Choose "
+            "multigrid, or method = direct.");
   solver.may_factorize = !preconditioner && solver.method == SolverInput::automatic;
   values_.read(given, "tolerance", solver.tolerance, 0, 1);
   values_.read(given, "max_iterations", solver.max_iterations, 1);
   values_.read(given, "max_newton_iterations", solver.max_newton_iterations, 1);
+  solver.restart = problem_.default_restart();
   values_.read(given, "restart", solver.restart, 1, 1000);
   values_.read(given, "smoother_degree", solver.smoother_degree, 1, 100);
   if (const Setting* guess = given.find("guess"))

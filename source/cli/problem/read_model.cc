@@ -47,13 +47,20 @@ void Reader::element(const std::vector<int>& degrees) const {
 void Reader::equation() const {
   const Section& given = problem_.equation_section = section("equation");
   if (!given.find("type") && !given.options.empty())
-    given.refuse("Add \"type = diffusion\" or \"type = elasticity\".");
-  problem_.is_elasticity = choose(given.require("type"), {"diffusion", "elasticity"}) == 1;
+    given.refuse("Add \"type = diffusion\", or the type elasticity, stokes or navier-stokes.");
+  const Keys types{"diffusion", "elasticity", "stokes", "navier-stokes"};
+  const std::string& type = types[choose(given.require("type"), types)];
+  problem_.is_elasticity = type == "elasticity";
+  problem_.has_convection = type == "navier-stokes";
+  problem_.is_flow = type == "stokes" || problem_.has_convection;
   const Keys keys = problem_.is_elasticity
                         ? Keys{"youngs_modulus", "poisson_ratio", "density"} + each("source")
-                        : Keys{"diffusivity", "reaction", "source", "capacity"};
-  given.allow(keys + (problem_.is_elasticity ? Keys{"type", "plane"} : Keys{"type"}));
+                    : problem_.is_flow ? Keys{"viscosity", "density"} + each("source")
+                                       : Keys{"diffusivity", "reaction", "source", "capacity"};
+  given.allow(keys +
+              (problem_.is_elasticity ? Keys{"type", "plane", "formulation"} : Keys{"type"}));
   problem_.is_plane_stress = choose(given, "plane", {"strain", "stress"}) == 1;
+  formulation();
   problem_.equation = material_data(given, keys);
   for (const Section& material : sections_) {
     if (material.kind != "material") continue;
@@ -62,13 +69,35 @@ void Reader::equation() const {
   }
 }
 
+void Reader::formulation() const {
+  const Section& given = problem_.equation_section;
+  const bool is_mixed = choose(given, "formulation", {"displacement", "mixed"}) == 1;
+  problem_.has_pressure = problem_.is_flow || is_mixed;
+  if (problem_.has_pressure && (problem_.degree < 2 || problem_.degree > 4))
+    problem_.element_section.require("degree").refuse(
+        fmt::format("The {} takes a degree from 2 to 4, as the pressure's is one lower.",
+                    is_mixed ? "displacement of the mixed formulation" : "velocity"));
+  if (problem_.is_flow && has("eigen"))
+    section("eigen").refuse(
+        "A flow has no eigenproblem here, as the solver needs a positive definite matrix, and the "
+        "pressure makes it indefinite.");
+  for (const char* kind : {"time", "eigen"})
+    if (is_mixed && has(kind))
+      given.require("formulation")
+          .refuse(fmt::format("It is for static problems. [{}] needs a mass for each unknown, and "
+                              "the pressure has none. Remove this key, and take degree = 3 or more "
+                              "against locking.",
+                              kind));
+}
+
 void Reader::boundaries() const {
-  const Keys types = problem_.is_elasticity ? Keys{"dirichlet", "traction", "pressure", "periodic"}
-                                            : Keys{"dirichlet", "neumann", "robin", "periodic"};
+  const Keys types = problem_.is_vector() ? Keys{"dirichlet", "traction", "pressure", "periodic"} +
+                                                (problem_.is_flow ? Keys{"outflow"} : Keys{})
+                                          : Keys{"dirichlet", "neumann", "robin", "periodic"};
   for (const Section& given : sections_) {
     if (given.kind != "boundary") continue;
     given.allow(each("value") + Keys{"type", "coefficient", "partner"} +
-                (problem_.is_elasticity ? Keys{"value"} : Keys{}));
+                (problem_.is_vector() ? Keys{"value"} : Keys{}));
     const std::string& type = types[choose(given.require("type"), types)];
     if (type == "periodic") {
       if (given.name.empty()) given.refuse("Name the periodic group, as in [boundary.left].");
@@ -77,12 +106,14 @@ void Reader::boundaries() const {
       problem_.mesh.periodic_sides.push_back(given);
       continue;
     }
-    BoundaryInput boundary{given, type == "dirichlet", type == "pressure", {}, {}};
+    BoundaryInput boundary{given, type == "dirichlet", type == "pressure", type == "outflow", {},
+                           {}};
     Keys keys = type == "robin"        ? Keys{"value", "coefficient"}
                 : boundary.is_pressure ? Keys{"value"}
+                : boundary.is_outflow  ? Keys{}
                                        : each("value");
     given.allow(keys + Keys{"type"});
-    for (int c = 0; c < 3 && problem_.is_elasticity && boundary.is_dirichlet; ++c) {
+    for (int c = 0; c < 3 && problem_.is_vector() && boundary.is_dirichlet; ++c) {
       const Setting* value = given.find(keys[c]);
       boundary.is_free[c] = value && lower_case(value->value) == "free";
       if (boundary.is_free[c]) keys[c].clear();

@@ -11,23 +11,23 @@ void Reader::output() const {
   OutputInput& output = problem_.output;
   if (const Setting* history = given.find("history"); history && !has("time"))
     history->refuse("It lists the probes in time, so it needs [time].");
+  const Keys exact = each("exact") + (problem_.is_flow ? Keys{"exact_pressure"} : Keys{});
   given.allow(Keys{"filename", "report", "precision", "compress"} +
-              (has("eigen") ? Keys{} : each("exact")) +
-              (has("time") ? Keys{"every", "history"} : Keys{}));
+              (has("eigen") ? Keys{} : exact) + (has("time") ? Keys{"every", "history"} : Keys{}));
   if (const Setting* filename = given.find("filename")) output.filename = *filename;
   if (const Setting* report = given.find("report")) output.report = *report;
   output.vtu.single_precision = choose(given, "precision", {"double", "single"}) == 1;
   output.vtu.compress =
       choose(given, "compress", {"no", "yes", "false", "true", "off", "on", "0", "1"}) % 2 == 1;
   values_.read(given, "every", output.every, 1);
-  output.exact = values_.formulas(given, each("exact"), variables(false));
+  output.exact = values_.formulas(given, exact, variables(false));
   const Section probes = section("probes");
   if (has("eigen") && has("probes")) probes.refuse("An eigenproblem takes no probes.");
   for (const Setting& probe : probes.options) output.probes.push_back(values_.numbers(probe));
   if (const Setting* history = given.find("history")) {
     if (output.probes.empty()) history->refuse("It lists the probes in time, so add [probes].");
     output.history = *history;
-    if (const Setting* time = probes.find("time"); time && !problem_.is_elasticity)
+    if (const Setting* time = probes.find("time"); time && !problem_.is_vector())
       time->refuse("The history has a column of this name already. Rename the probe.");
   }
 }

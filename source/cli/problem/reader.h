@@ -34,6 +34,7 @@ class Reader {
   void checkpoint() const;
 
  private:
+  void formulation() const;
   Formulas material_data(const Section& given, const Keys& keys) const;
 
   bool has(const std::string& kind) const {
@@ -50,13 +51,13 @@ class Reader {
 
   /// The keys for all components.
   Keys each(const std::string& stem) const {
-    if (!problem_.is_elasticity) return {stem};
+    if (!problem_.is_vector()) return {stem};
     return {problem_.key(stem, 0), problem_.key(stem, 1), problem_.key(stem, 2)};
   }
 
   std::string variables(bool may_use_u) const {
     return std::string(has("time") ? "xyzt" : "xyz") +
-           (may_use_u && !problem_.is_elasticity ? "u" : "");
+           (may_use_u && !problem_.is_vector() ? "u" : "");
   }
 
   const std::vector<Section>& sections_;

@@ -40,7 +40,8 @@ void zero_where_firm(Vector<double>& vector, const Vector<double>& grips) {
 /// Fills in `gross`, `leftover` and `rounding`, and overwrites `residual`.
 void weigh_residual(const Residual<double>& stiffness, const Vector<double>& u,
                     const Vector<double>& all_grips, Vector<double>& residual, Balance& balance) {
-  Vector<double> on_walls(u.index_map());
+  Vector<double> state(stiffness.index_map());
+  Vector<double>& on_walls = state.block(0);
   apportion(on_walls, residual, all_grips, all_grips);
   balance.gross += sum_of_magnitudes(on_walls);
   residual.add(-1, on_walls);
@@ -49,9 +50,18 @@ void weigh_residual(const Residual<double>& stiffness, const Vector<double>& u,
   // A flux stems from the difference between u on a wall and next to it.
   apportion(on_walls, u, all_grips, all_grips);
   if (on_walls.max_norm() == 0) return;
-  stiffness.evaluate_all_rows(residual, on_walls);
+  residual = {};
+  residual = rows_of_u(stiffness, state);
   apportion(on_walls, residual, all_grips, all_grips);
   balance.rounding = std::numeric_limits<double>::epsilon() * sum_of_magnitudes(on_walls);
+}
+
+void scale_forces(Balance& balance, double factor) {
+  for (auto& group : balance.groups) group.second = scaled(factor, group.second);
+  balance.net_source = scaled(factor, balance.net_source);
+  if (balance.compliance) *balance.compliance *= factor;
+  balance.term_sizes = scaled(factor, balance.term_sizes);
+  for (double* sum : {&balance.gross, &balance.leftover, &balance.rounding}) *sum *= factor;
 }
 
 }  // namespace
@@ -59,7 +69,7 @@ void weigh_residual(const Residual<double>& stiffness, const Vector<double>& u,
 Balance balance_of(Equation& equation, const Solution& solution) {
   const LogEvent event("fluxes");
   const Layout& layout = equation.layout;
-  const Vector<double>& u = solution.u;
+  const Vector<double>& u = solution.u.block(0);
   const auto total = [&](const Vector<double>& vector) {
     return std::visit([&](const auto& space) { return component_sums(space, vector); },
                       equation.space);
@@ -69,9 +79,11 @@ Balance balance_of(Equation& equation, const Solution& solution) {
   Balance balance;
   Grips grips(equation, solution);
   Vector<double> all_grips = grips.dirichlet.clone();
-  Vector<double> residual(u.index_map());
+  Vector<double> residual = rows_of_u(stiffness, solution.u);
   Vector<double> share(u.index_map());
-  stiffness.evaluate_all_rows(residual, u);
+  // The stresses sum to zero, which leaves the convection.
+  const Components convected =
+      layout.problem.has_convection ? total(residual) : Components(layout.n_components);
 
   // What leaves through each patch, and in the cells under a null pointer.
   std::map<const Patch*, Components> leaving;
@@ -95,9 +107,16 @@ Balance balance_of(Equation& equation, const Solution& solution) {
     if (layout.problem.is_elasticity) work -= share.dot(u);
   }
   if (layout.problem.is_elasticity) balance.compliance = work;
+  for (const Outlet& outlet : equation.outlets) {
+    share = rows_of_u(outflow_part(equation, outlet), solution.u);
+    residual.add(1, share);
+    leaving[outlet.patch] = total(share);
+    balance.gross += sum_of_magnitudes(share);
+  }
+  for (int c = 0; c < layout.n_components; ++c) leaving[nullptr][c] += convected[c];
   if (solution.rate) {
     mass_part(equation.cells, equation.inertia.as_factor())
-        .evaluate_all_rows(share, *solution.rate);
+        .evaluate_all_rows(share, solution.rate->block(0));
     residual.add(1, share);
     const Components stored = total(share);
     for (int c = 0; c < layout.n_components; ++c) leaving[nullptr][c] += stored[c];
@@ -116,11 +135,12 @@ Balance balance_of(Equation& equation, const Solution& solution) {
     }
     // A flux is reported as it leaves, and a force as it acts on the body.
     balance.groups.emplace_back(patch.name,
-                                scaled(layout.problem.is_elasticity ? -1 : 1, leaving[&patch]));
+                                scaled(layout.problem.is_vector() ? -1 : 1, leaving[&patch]));
   }
 
   weigh_residual(stiffness, u, all_grips, residual, balance);
   balance.dirichlet_spread = spread(u, &grips.dirichlet);
+  scale_forces(balance, equation.stress_unit);
   return balance;
 }
 

@@ -26,7 +26,7 @@ struct Balance {
   double dirichlet_spread = 0;
 };
 
-/// Collective.
+/// Collective. The solution is in the units of the equation, and the balance in the user's.
 Balance balance_of(Equation& equation, const Solution& solution);
 
 }  // namespace sumac::cli

@@ -83,7 +83,7 @@ void Checkpoints::check_times(const Checkpoint& source, const Mesh<dim>& mesh) {
       earlier_end));
 }
 
-void Checkpoints::load(const AnySpace& space, const std::vector<CheckpointItem>& items) {
+void Checkpoints::load(const StateSpace& space, const std::vector<CheckpointItem>& items) {
   problem_.checkpoint.resume.value().blame([&] {
     std::visit([&](const auto& any) { source_.value().load(any.mesh(), items); }, space);
   });
@@ -116,12 +116,14 @@ bool Checkpoints::is_due(std::int64_t count) {
   return is_requested() || (every > 0 && count % every == 0);
 }
 
-void Checkpoints::save(const AnySpace& space, std::vector<CheckpointItem> items,
+void Checkpoints::save(const StateSpace& space, std::vector<CheckpointItem> items,
                        const std::string& state) {
   if (!problem_.checkpoint.file) return;
   const std::string path = problem_.checkpoint.file->path();
   const bool was_requested = is_requested();
-  const std::string reports = list_reports(cycles_.results, space.index() == 0 ? 2 : 3);
+  const bool is_2d = std::holds_alternative<FunctionSpace<2>>(space) ||
+                     std::holds_alternative<MixedSpace<2>>(space);
+  const std::string reports = list_reports(cycles_.results, is_2d ? 2 : 3);
   items.emplace_back("refinements", problem_.mesh.refinements);
   items.emplace_back("cycle", cycles_.present);
   items.emplace_back("adaptivity_stopped", cycles_.has_stopped);

@@ -3,8 +3,8 @@
 #include <chrono>
 
 #include "problem/problem.h"
-#include "run/domains.h"
 #include "run/report.h"
+#include "run/spaces.h"
 #include "sumac/io/checkpoint.h"
 
 namespace sumac::cli {
@@ -22,7 +22,7 @@ struct Cycles {
 
 /// A vector on a space, or a stepper whose solution lies in it.
 template <class Content>
-CheckpointItem item_on(const AnySpace& space, const std::string& name, Content& content) {
+CheckpointItem item_on(const StateSpace& space, const std::string& name, Content& content) {
   return std::visit([&](const auto& any) { return CheckpointItem(name, any, content); }, space);
 }
 
@@ -41,7 +41,7 @@ class Checkpoints {
   /// Whether that file is open, and waits for `load`.
   bool is_resuming() const { return source_.has_value(); }
   /// Loads the state on the file's mesh, and closes it.
-  void load(const AnySpace& space, const std::vector<CheckpointItem>& items);
+  void load(const StateSpace& space, const std::vector<CheckpointItem>& items);
 
   /// Says that there is work to lose from now on, so that a signal must wait for a checkpoint.
   void defer_signals() const;
@@ -54,7 +54,7 @@ class Checkpoints {
 
   /// Writes a checkpoint, if the problem names a file. Then ends the process if a signal has asked
   /// for that. `state`, such as "t = 0.5", is for the user.
-  void save(const AnySpace& space, std::vector<CheckpointItem> items, const std::string& state);
+  void save(const StateSpace& space, std::vector<CheckpointItem> items, const std::string& state);
 
  private:
   using Clock = std::chrono::steady_clock;

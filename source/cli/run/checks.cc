@@ -43,7 +43,8 @@ void warn_of_locking(const StrainEnergy& energy, std::vector<std::string>& warni
   if (!(part > worst_false_energy)) return;
   warnings.push_back(fmt::format(
       "The linear cells lock, so the body is too stiff: {} of its strain energy is {}. "
-      "Set degree = 2 or more in [element].",
+      "Set degree = 2 or more in [element]. If the material is nearly incompressible, also set "
+      "formulation = mixed in [equation].",
       part < 0.9 ? fmt::format("about {:.0f}%", 100 * part) : "most", kind_of_locking(energy)));
 }
 
@@ -66,7 +67,7 @@ class SteadyCheck {
     if (!problem_.initial.empty() && equation.is_nonlinear())
       guess_magnitude_ = nodal_values(equation, problem_.initial, "initial", 0).max_norm();
     for (int c = 0; c < equation.layout.n_components; ++c) {
-      double sum = problem_.is_elasticity ? balance.net_source[c] : -balance.net_source[c];
+      double sum = problem_.is_vector() ? balance.net_source[c] : -balance.net_source[c];
       net_flow_ += std::abs(sum) / 2;
       for (const auto& group : balance.groups) {
         sum += group.second[c];
@@ -92,7 +93,7 @@ class SteadyCheck {
  private:
   /// Without a Dirichlet wall, u must rise until the terms that depend on it carry off the rest.
   std::optional<std::string> doubt_level() const {
-    if (equation_.layout.is_held || problem_.is_elasticity) return {};
+    if (equation_.layout.is_held || problem_.is_vector()) return {};
     double conductance = 0;
     for (const ReactionTerm& reaction : equation_.reaction_terms)
       conductance += conductance_of(reaction);
@@ -111,7 +112,7 @@ class SteadyCheck {
     const double flow = std::max(net_flow_, 0.03 * (balance_.gross - 2 * balance_.leftover));
     const double allowed = allowed_error(problem_) * flow;
     if (std::max(imbalance_, balance_.rounding) <= allowed || is_at_rest()) return {};
-    const char* fluxes = problem_.is_elasticity ? "forces" : "fluxes";
+    const char* fluxes = problem_.is_vector() ? "forces" : "fluxes";
     if (imbalance_ <= std::max(allowed, 10 * balance_.rounding) && balance_.rounding > allowed)
       return fmt::format(
           "Rounding leaves the {} uncertain by about {:.1e}, beside a total of {:.1e}, since u "
@@ -126,7 +127,7 @@ class SteadyCheck {
   }
 
   std::optional<std::string> doubt_gradient() const {
-    if (problem_.is_elasticity) return {};
+    if (problem_.is_vector()) return {};
     const double n_nodes_across = std::pow(u_.size(), 1.0 / equation_.layout.dim);
     const double spread = cli::spread(u_);
     if (spread > 30 * n_nodes_across * last_digit * magnitude_ || !is_driven()) return {};
@@ -140,7 +141,7 @@ class SteadyCheck {
   bool is_at_rest() const {
     if (is_driven()) return false;
     const double least = least_variation(problem_);
-    if (problem_.is_elasticity) return energy_of(equation_, u_).relative_strain <= least;
+    if (problem_.is_vector()) return energy_of(equation_, u_).relative_strain <= least;
     if (spread(u_) <= least * std::max(magnitude_, guess_magnitude_)) return true;
     // Separate parts of a mesh may rest at different values.
     const Norms all =
@@ -151,7 +152,7 @@ class SteadyCheck {
   /// Whether the data calls for a flow, even if u is too large to show it.
   bool is_driven() const {
     const double spread = balance_.dirichlet_spread;
-    if (!problem_.is_elasticity && spread > 8 * last_digit * magnitude_ &&
+    if (!problem_.is_vector() && spread > 8 * last_digit * magnitude_ &&
         spread < least_variation(problem_) * magnitude_)
       return true;
     const double error = least_variation(problem_) * std::max(magnitude_, guess_magnitude_);

@@ -1,6 +1,6 @@
 #include "run/cycle.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "run/measures.h"
 #include "run/recording.h"
@@ -17,13 +17,17 @@ Cycle<dim>::Cycle(const Session& session, const Mesh<dim>& mesh)
       layout_(problem_, mesh),
       probes_(layout_, mesh),
       lines_(sample_lines(layout_, mesh)),
-      space_(mesh, problem_.degree, layout_.n_components, layout_.dirichlet),
-      is_singular_(!problem_.time && !is_anchored(layout_, space_)) {
+      spaces_(layout_, mesh),
+      is_singular_(!problem_.time && !is_anchored(layout_, spaces_.u)) {
   if (is_singular_ && !problem_.eigen)
     problem_.equation_section.refuse(
         problem_.is_elasticity
             ? "There is no unique solution, as the body or a part of it can move rigidly. Hold "
               "it with a dirichlet boundary."
+        : problem_.is_flow
+            ? "There is no unique solution, as no wall holds the fluid or a part of it: a uniform "
+              "velocity or a rigid rotation can be added to u. Add a dirichlet boundary that "
+              "prevents this, or follow the flow with [time]."
             : "There is no unique solution, as a constant can be added to u on the mesh or a "
               "part of it. Add a dirichlet or robin boundary, or a reaction.");
 }
@@ -36,37 +40,48 @@ void Cycle<dim>::refuse_distant_points() const {
 
 template <int dim>
 void Cycle<dim>::load_solution() {
-  solution_.u = Vector<double>(space_.index_map());
-  session_.checkpoints.load(space_, {{"u", space_, solution_.u}});
+  solution_.u = Vector<double>(spaces_.index_map());
+  session_.checkpoints.load(spaces_.state(), {item_on(spaces_.state(), "u", solution_.u)});
 }
 
 template <int dim>
 void Cycle<dim>::save_solution(const std::string& state) const {
-  session_.checkpoints.save(space_, {{"u", space_, solution_.u}}, state);
+  session_.checkpoints.save(spaces_.state(), {item_on(spaces_.state(), "u", solution_.u)}, state);
 }
 
 template <int dim>
 Results Cycle<dim>::run(bool is_last) {
   Results results;
   results.n_cells = mesh_.n_cells();
-  results.n_dofs = space_.n_dofs();
+  results.n_dofs = spaces_.index_map()->n_global();
   session_.console.print(fmt::format("{} cells in {}D, degree {}, {} DoFs.", results.n_cells, dim,
                                      problem_.degree, results.n_dofs));
   solution_ = solve(results, is_last);
-  measure_norms(problem_, space_, solution_.u, solution_.time, results);
-  probes_.read(space_, solution_.u, solution_.time, results);
+  measure_norms(problem_, spaces_, solution_, results);
+  probes_.read(spaces_, solution_.u, solution_.time, results);
   return results;
 }
 
 template <int dim>
+std::vector<std::string> Cycle<dim>::notes() const {
+  std::vector<std::string> all = probes_.notes();
+  if (!layout_.open_groups.empty())
+    all.push_back(fmt::format(
+        "No section covers the faces of \"{}\", so they are open, with no traction. For a wall, "
+        "give them type = dirichlet.",
+        fmt::join(layout_.open_groups, "\", \"")));
+  return all;
+}
+
+template <int dim>
 Refinement Cycle<dim>::refinement(const Results& results) const {
-  return plan_refinement(problem_, space_, solution_, results);
+  return plan_refinement(problem_, spaces_.u, solution_, results);
 }
 
 template <int dim>
 void Cycle<dim>::write_lines() const {
   for (const SampledLine<dim>& line : lines_)
-    session_.files.add_line(line.input(), line.table(space_, solution_.u, solution_.time));
+    session_.files.add_line(line.input(), line.table(spaces_, solution_.u, solution_.time));
 }
 
 template <int dim>
@@ -86,10 +101,11 @@ void Cycle<dim>::write_picture() {
 template <int dim>
 Solution Cycle<dim>::solve(Results& results, bool is_last) {
   session_.console.show_step("Setting up the operator", 0.4);
-  Equation equation(layout_, space_);
+  Equation equation(layout_, spaces_);
   Solution solution = run_solver(equation, results, is_last);
   equation.distribute_constraints(solution.u);
   if (!problem_.eigen) measure_balance(equation, solution, results);
+  equation.to_user_units(solution.u);
   return solution;
 }
 
@@ -97,22 +113,36 @@ template <int dim>
 Solution Cycle<dim>::run_solver(Equation& equation, Results& results, bool is_last) {
   Solver solver(equation, session_.console, session_.checkpoints, results);
   if (problem_.eigen) return solver.eigenpairs(*problem_.eigen, session_.grid, is_singular_);
-  if (!problem_.time) return solver.steady(solution_.u.index_map() ? &solution_.u : nullptr);
-  Recording recording(session_, space_);
+  if (!problem_.time) {
+    const bool has_guess = solution_.u.index_map() != nullptr;
+    if (has_guess) equation.from_user_units(solution_.u);
+    return solver.steady(has_guess ? &solution_.u : nullptr);
+  }
+  Vector<double> converted;
+  const auto in_user_units = [&](const Vector<double>& state) -> const Vector<double>& {
+    if (!problem_.has_pressure) return state;
+    converted = state.clone();
+    equation.to_user_units(converted);
+    return converted;
+  };
+  Recording recording(session_, spaces_.u);
   if (writes_series(is_last))
-    recording.include_series([&](double time, const Vector<double>& u) { return fields(time, u); });
-  if (writes_history(is_last))
-    recording.include_history(probes_.history_columns(), [&](double time, const Vector<double>& u) {
-      return probes_.history_row(space_, u, time);
+    recording.include_series([&](double time, const Vector<double>& state) {
+      return fields(time, in_user_units(state));
     });
+  if (writes_history(is_last))
+    recording.include_history(probes_.history_columns(),
+                              [&](double time, const Vector<double>& state) {
+                                return probes_.history_row(spaces_, in_user_units(state), time);
+                              });
   return solver.in_time(*problem_.time, recording);
 }
 
 template <int dim>
-std::vector<OutputField> Cycle<dim>::fields(double time, const Vector<double>& u) {
+std::vector<OutputField> Cycle<dim>::fields(double time, const Vector<double>& state) {
   const LogEvent event("output");
-  if (!picture_fields_) picture_fields_.emplace(layout_, space_);
-  return (*picture_fields_)(time, u);
+  if (!picture_fields_) picture_fields_.emplace(layout_, spaces_);
+  return (*picture_fields_)(time, state);
 }
 
 template <int dim>
@@ -120,7 +150,7 @@ std::vector<OutputField> Cycle<dim>::modes() const {
   std::vector<OutputField> all;
   all.reserve(solution_.modes.size());
   for (const Vector<double>& mode : solution_.modes)
-    all.emplace_back(fmt::format("mode_{}", all.size() + 1), space_, mode);
+    all.emplace_back(fmt::format("mode_{}", all.size() + 1), spaces_.u, mode);
   return all;
 }
 

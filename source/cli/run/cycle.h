@@ -27,7 +27,8 @@ class Cycle {
     return writes_series(true) || writes_history(true) != writes_history(false);
   }
 
-  const Probes<dim>& probes() const { return probes_; }
+  /// What the user should know of the probes and the boundary.
+  std::vector<std::string> notes() const;
   Refinement refinement(const Results& results) const;
 
   void write_lines() const;
@@ -42,7 +43,7 @@ class Cycle {
 
   Solution solve(Results& results, bool is_last);
   Solution run_solver(Equation& equation, Results& results, bool is_last);
-  std::vector<OutputField> fields(double time, const Vector<double>& u);
+  std::vector<OutputField> fields(double time, const Vector<double>& state);
   std::vector<OutputField> modes() const;
 
   const Session& session_;
@@ -51,9 +52,10 @@ class Cycle {
   Layout layout_;
   Probes<dim> probes_;
   std::vector<SampledLine<dim>> lines_;
-  FunctionSpace<dim> space_;
+  Spaces<dim> spaces_;
   bool is_singular_;
   std::optional<PictureFields<dim>> picture_fields_;
+  /// In the user's units.
   Solution solution_;
 };
 

@@ -18,6 +18,10 @@ using ForAllFields = std::variant<Domain<AnyElement<2>>, Domain<AnyElement<3>>,
 using Cells = ForAllFields<MatrixFree>;
 using Faces = ForAllFields<Boundary>;
 
+template <int dim>
+using WithPressure = MixedElement<AnyElement<dim, dim>, AnyElement<dim>>;
+using MixedCells = std::variant<MatrixFree<WithPressure<2>>, MatrixFree<WithPressure<3>>>;
+
 /// A scalar coefficient that is one number everywhere, or has a value at each quadrature point.
 using Factor = std::variant<double, PointData<double>>;
 
@@ -35,15 +39,15 @@ using ElementOf = typename ElementOfDomain<std::decay_t<Domain>>::type;
 template <class Domain>
 inline constexpr bool is_scalar = ElementOf<Domain>::n_components == 1;
 
-/// Like std::visit, for what only diffusion has. It compiles nothing for displacements.
+/// Like std::visit, for what only diffusion has. It compiles nothing for vectors.
 template <class Function, template <class> class Domain>
 auto visit_scalar(const Function& function, const ForAllFields<Domain>& domain) {
   return domain.index() == 0 ? function(std::get<0>(domain)) : function(std::get<1>(domain));
 }
 
-/// Likewise for what only elasticity has.
+/// Likewise for what only elasticity and flow have.
 template <class Function, template <class> class Domain>
-auto visit_displacement(const Function& function, const ForAllFields<Domain>& domain) {
+auto visit_vector(const Function& function, const ForAllFields<Domain>& domain) {
   return domain.index() == 2 ? function(std::get<2>(domain)) : function(std::get<3>(domain));
 }
 

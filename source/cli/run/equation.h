@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "problem/layout.h"
+#include "run/spaces.h"
 #include "run/table.h"
 
 namespace sumac::cli {
@@ -23,11 +23,22 @@ struct ReactionTerm {
   Table load;
 };
 
+/// A patch with the condition `outflow`.
+struct Outlet {
+  const Patch* patch;
+  Table viscosity;
+};
+
 /// The data of a problem at the quadrature points of a space. All calls are collective.
+///
+/// A solver adds up the rows of forces and of volumes, and the entries of u and of the pressure. So
+/// an equation with a pressure counts all stresses in a `stress_unit` that makes those alike,
+/// whatever the user's units are. Its tables, residuals and states are all in that unit.
 class Equation {
  public:
   /// Starts at the problem's first time.
-  Equation(const Layout& layout, const AnySpace& space);
+  template <int dim>
+  Equation(const Layout& layout, const Spaces<dim>& spaces);
 
   bool is_nonlinear() const;
   /// Whether a stock form cannot stand for the terms on the cells.
@@ -42,7 +53,11 @@ class Equation {
   /// Counts the changes in time of the data that stock forms store.
   int version() const { return version_; }
 
-  /// The diffusivity, or Lame's two constants.
+  /// Gives the convection of a flow this share of the density.
+  void set_convection(double share);
+
+  /// The diffusivity; Lame's two constants; in the mixed formulation the shear modulus and the
+  /// compressibility; or the viscosity and the density in the convection.
   struct Stiffness {
     Factor first;
     Factor second;
@@ -52,7 +67,7 @@ class Equation {
   const Stiffness& stiffness() const { return stiffness_; }
   /// The derivative of the diffusivity in u, if it has one.
   const std::optional<Table>& diffusivity_slope() const { return diffusivity_slope_; }
-  /// The table of the diffusivity, or of Young's modulus.
+  /// The table of the diffusivity, the viscosity or Young's modulus.
   const Table& modulus() const { return modulus_; }
 
   /// The least factor of u on cells or faces, in the present state.
@@ -60,27 +75,45 @@ class Equation {
   /// The least of that factor over the inertia, in the cells.
   double least_decay_rate() const;
 
-  /// Sets the hanging and periodic entries from their masters.
-  void distribute_constraints(Vector<double>& u) const {
-    std::visit([&](const auto& domain) { domain.distribute_constraints(u); }, cells);
-  }
+  /// Sets the hanging and periodic entries of a state from their masters.
+  void distribute_constraints(Vector<double>& state) const;
+  /// Zeroes those, and the Dirichlet entries.
+  void zero_constrained(Vector<double>& state) const;
+  /// These two convert the pressure of a state, and undo each other exactly.
+  void to_user_units(Vector<double>& state) const;
+  void from_user_units(Vector<double>& state) const;
+
   double diameter() const {
     return std::visit([](const auto& any) { return any.mesh().bounding_box().diameter(); }, space);
   }
+  /// That of u.
   const std::shared_ptr<const IndexMap>& index_map() const { return index_map_of(cells); }
+  Vector<double> create_state() const {
+    return std::visit([](const auto& any) { return Vector<double>(any.index_map()); }, state_space);
+  }
   MPI_Comm communicator() const { return index_map()->communicator(); }
 
   const Layout& layout;
+  const StateSpace state_space;
+  /// Absent without a pressure.
+  const std::optional<MixedCells> mixed_cells;
+  /// The space and the cells of u alone.
   const AnySpace space;
   const Cells cells;
-  /// The capacity or the density, which is one in a steady problem.
+  /// A power of two, and one without a pressure.
+  const double stress_unit;
+  /// The capacity or the density, or one if the problem needs none.
   Table inertia;
   /// That of the cells comes first.
   std::deque<ReactionTerm> reaction_terms;
+  std::deque<Outlet> outlets;
 
  private:
+  void set_up_boundary();
+  void set_up_diffusion();
   void set_up_elasticity();
-  void tabulate_lame_constants();
+  void set_up_flow();
+  void tabulate_elastic_constants();
 
   Table modulus_;
   std::optional<Table> poisson_ratio_;

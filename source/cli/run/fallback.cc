@@ -44,21 +44,21 @@ DirectSolver factorize(const Operator<double>& A, const std::string& path) {
   return factorize_in(A, host_bytes(), path, [](const FactorizationCost& /*cost*/) {});
 }
 
-void Fallback::use(const Operator<double>& A, const Multigrid& multigrid) {
+void Fallback::use(const Operator<double>& A, PreconditionerRef<double> multigrid) {
   operator_ = &A;
-  multigrid_ = &multigrid;
+  multigrid_ = multigrid;
 }
 
-void Fallback::use(const Operator<double>& A, const std::string& path) {
+void Fallback::use_factors(const Operator<double>& A, const std::string& path) {
   operator_ = &A;
-  multigrid_ = nullptr;
+  multigrid_.reset();
   direct_.reset();
   direct_.emplace(factorize(A, path));
 }
 
 void Fallback::reset() {
   operator_ = nullptr;
-  multigrid_ = nullptr;
+  multigrid_.reset();
   direct_.reset();
   direct_seconds_ = 0;
 }
@@ -67,7 +67,7 @@ void Fallback::vmult(Vector<double>& dst, const Vector<double>& src) const {
   if (direct_)
     direct_->vmult(dst, src);
   else
-    multigrid_->vmult(dst, src);
+    multigrid_.value().vmult(dst, src);
 }
 
 void Fallback::watch(int iteration, double residual) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sumac/multigrid/direct_solver.h"
-#include "sumac/multigrid/multigrid.h"
+#include "sumac/solvers/preconditioner_ref.h"
 
 namespace sumac::cli {
 
@@ -20,9 +20,9 @@ class Fallback {
   explicit Fallback(double tolerance) : tolerance_(tolerance) {}
 
   /// Goes on with a new operator, and with multigrid for that. Both must outlive their use.
-  void use(const Operator<double>& A, const Multigrid& multigrid);
+  void use(const Operator<double>& A, PreconditionerRef<double> multigrid);
   /// Goes on with a new operator, and factorizes it at once.
-  void use(const Operator<double>& A, const std::string& path);
+  void use_factors(const Operator<double>& A, const std::string& path);
   /// Drops the operator and the factorization, and starts as multigrid again.
   void reset();
 
@@ -41,7 +41,7 @@ class Fallback {
 
   double tolerance_;
   const Operator<double>* operator_ = nullptr;
-  const Multigrid* multigrid_ = nullptr;
+  std::optional<PreconditionerRef<double>> multigrid_;
   std::optional<DirectSolver> direct_;
   /// Of the present solve.
   std::vector<double> residuals_;

@@ -1,7 +1,5 @@
 #include "run/formula_sum.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "run/to_device.h"
@@ -27,7 +25,7 @@ FormulaSum::FormulaSum(std::vector<Piece> pieces, std::size_t n_materials)
   for (const Piece& piece : pieces_) {
     const auto& code = programs_.emplace_back(to_device(piece.formula.expression.code()));
     summands.push_back({code.data(), static_cast<int>(code.size()), !piece.material,
-                        piece.material.value_or(0), piece.component, piece.sign, piece.above,
+                        piece.material.value_or(0), piece.component, piece.factor, piece.above,
                         piece.below});
   }
   summands_ = to_device(summands);
@@ -38,6 +36,13 @@ FormulaSum FormulaSum::part(bool with_u) const {
   for (const Piece& piece : pieces_)
     if (piece.formula.expression.uses(variable_u) == with_u) chosen.push_back(piece);
   return {std::move(chosen), n_materials_};
+}
+
+FormulaSum FormulaSum::times(double factor) const {
+  if (factor == 1) return *this;
+  std::vector<Piece> scaled = pieces_;
+  for (Piece& piece : scaled) piece.factor *= factor;
+  return {std::move(scaled), n_materials_};
 }
 
 bool FormulaSum::uses(Variable variable) const {
@@ -66,8 +71,8 @@ std::optional<Point<4>> FormulaSum::constants() const {
   for (const Piece& piece : pieces_) {
     const double value = piece.formula.expression();
     if (!is_within_bounds(piece, value)) return {};
-    sums[piece.material][0] += piece.sign * slope_at_zero(piece.formula.expression);
-    sums[piece.material][1 + piece.component] += piece.sign * value;
+    sums[piece.material][0] += piece.factor * slope_at_zero(piece.formula.expression);
+    sums[piece.material][1 + piece.component] += piece.factor * value;
   }
   const auto first = sums.size() < n_materials_ || sums.empty() ? Point<4>{} : sums.begin()->second;
   for (const auto& entry : sums)
@@ -92,10 +97,9 @@ void FormulaSum::check(int dim, const Variables& at, int material) const {
     if (piece.material.value_or(material) != material) continue;
     if (is_within_bounds(piece, piece.formula.expression(at))) continue;
     piece.formula.refuse_at(dim, at,
-                            piece.above == -HUGE_VAL ? "finite"
-                            : piece.below == HUGE_VAL
-                                ? "positive and finite"
-                                : fmt::format("above {} and below {}", piece.above, piece.below));
+                            piece.demand       ? piece.demand
+                            : piece.above == 0 ? "positive and finite"
+                                               : "finite");
   }
 }
 

@@ -16,10 +16,12 @@ struct Piece {
   /// The material that it is confined to.
   std::optional<int> material;
   int component = 0;
-  double sign = 1;
+  double factor = 1;
   /// The bounds of its values, both excluded.
   double above = -HUGE_VAL;
   double below = HUGE_VAL;
+  /// Ends "It must be", where the bounds alone would not say enough.
+  const char* demand = nullptr;
 };
 
 /// A `FormulaSum` as laws and quantities hold it.
@@ -30,7 +32,7 @@ struct DeviceSum {
     bool is_everywhere;
     int material;
     int component;
-    double sign, above, below;
+    double factor, above, below;
   };
 
   const Summand* summands = nullptr;
@@ -69,7 +71,7 @@ struct DeviceSum {
       for (int lane = 0; lane < Value::width; ++lane) is_needed |= materials[lane] == wanted[lane];
       if (!is_needed) continue;
       const T value = interpret(summand->code, summand->size, variables);
-      sum[summand->component] += select(materials == wanted, summand->sign * value, T(0));
+      sum[summand->component] += select(materials == wanted, summand->factor * value, T(0));
       if (!is_checked) continue;
       const auto is_sound =
           materials != wanted || (value > T(summand->above) && value < T(summand->below));
@@ -86,6 +88,9 @@ class FormulaSum {
 
   /// The sum of the pieces that use u, or of those that do not.
   FormulaSum part(bool with_u) const;
+
+  /// The bounds still hold for the formulas themselves.
+  FormulaSum times(double factor) const;
 
   bool is_empty() const { return pieces_.empty(); }
   bool uses(Variable variable) const;

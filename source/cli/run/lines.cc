@@ -33,7 +33,9 @@ std::vector<std::string> line_columns(const Layout& layout) {
   std::vector<std::string> names{"distance", "x", "y", "z"};
   names.resize(1 + layout.dim);
   for (const std::string& name : column_names("u", layout.n_components)) names.push_back(name);
-  if (layout.problem.is_elasticity)
+  if (layout.problem.is_flow)
+    names.emplace_back("pressure");
+  else if (layout.problem.is_elasticity)
     for (const std::string entry : {"xx", "yy", "zz", "xy", "yz", "xz"})
       names.push_back("stress_" + entry);
   else
@@ -67,10 +69,10 @@ void SampledLine<dim>::refuse_outside() const {
 }
 
 template <int dim>
-std::string SampledLine<dim>::table(const FunctionSpace<dim>& space, const Vector<double>& u,
+std::string SampledLine<dim>::table(const Spaces<dim>& spaces, const Vector<double>& state,
                                     double time) const {
   const LogEvent event("lines");
-  const PointValues<dim> at = evaluator_.evaluate(space, u);
+  const PointStates<dim> at(evaluator_, spaces, state);
   const double length = norm(point_from<dim>(input_.to) - point_from<dim>(input_.from));
   const std::vector<std::string> columns = line_columns(layout_);
   std::string text = csv_header(columns);
@@ -78,8 +80,9 @@ std::string SampledLine<dim>::table(const FunctionSpace<dim>& space, const Vecto
     std::vector<double> row{i / (input_.n_points - 1.0) * length};
     for (const double coordinate : points_[i].entries) row.push_back(coordinate);
     if (const PointLocation<dim>& place = evaluator_.locations()[i]; is_on_mesh(place)) {
-      for (int c = 0; c < layout_.n_components; ++c) row.push_back(at.value(i, c));
-      for (const double entry : flux_at(layout_, place, at, i, time)) row.push_back(entry);
+      for (const double value : at.shown_at(layout_, i)) row.push_back(value);
+      if (!layout_.problem.is_flow)
+        for (const double entry : flux_at(layout_, place, at, i, time)) row.push_back(entry);
     }
     text += csv_row(row, columns.size());
   }

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "problem/layout.h"
-#include "sumac/fields/point_evaluator.h"
+#include "run/point_states.h"
 
 namespace sumac::cli {
 
@@ -16,8 +15,8 @@ class SampledLine {
   void refuse_outside() const;
 
   /// The text of a CSV file with a row for each point: its distance from the start, its
-  /// coordinates, and if it is in the mesh, u and the flux or the stress.
-  std::string table(const FunctionSpace<dim>& space, const Vector<double>& u, double time) const;
+  /// coordinates, and if it is in the mesh, u and the flux, the stress or the pressure.
+  std::string table(const Spaces<dim>& spaces, const Vector<double>& state, double time) const;
 
   const LineInput& input() const { return input_; }
 

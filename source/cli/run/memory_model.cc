@@ -12,7 +12,7 @@ namespace {
 
 /// Which data is stored at the quadrature points, and which kind of solver it leads to.
 struct DataKinds {
-  explicit DataKinds(const Problem& problem) {
+  explicit DataKinds(const Problem& problem) : jacobian_changes(problem.has_convection) {
     add_cell_data(problem.equation);
     for (const MaterialInput& material : problem.materials) {
       add_cell_data(material.data);
@@ -29,7 +29,7 @@ struct DataKinds {
   bool coefficient_varies = false;
   bool reaction_is_nonlinear = false;
   bool diffusivity_uses_u = false;
-  bool jacobian_changes = false;
+  bool jacobian_changes;
 
  private:
   static bool is_source(const std::string& key) { return key.rfind("source", 0) == 0; }
@@ -58,15 +58,15 @@ bool has_multigrid(const Problem& problem) {
 double gmres_vectors(const Problem& problem, const DataKinds& data) {
   const SolverInput& solver = problem.solver;
   const bool is_automatic = solver.method == SolverInput::automatic;
-  const bool has_gmres =
-      solver.method == SolverInput::gmres || (is_automatic && data.jacobian_changes);
+  const bool has_gmres = solver.method == SolverInput::gmres ||
+                         (is_automatic && (data.jacobian_changes || problem.has_pressure));
   if (problem.eigen || !has_gmres) return 0;
   int n_iterations = std::min(solver.restart, solver.max_iterations);
   if (!has_multigrid(problem)) return n_iterations;
   // The basis grows with the iterations, of which multigrid takes few. A user who has chosen GMRES,
   // or has raised its restart, expects more.
-  constexpr int usual_iterations = 15;
-  if (is_automatic && solver.restart <= SolverInput().restart)
+  const int usual_iterations = problem.has_pressure ? 40 : 15;
+  if (is_automatic && solver.restart <= problem.default_restart())
     n_iterations = std::min(n_iterations, usual_iterations);
   return 2.0 * n_iterations;  // Flexible GMRES also keeps the preconditioned basis.
 }
@@ -87,12 +87,14 @@ double other_vectors(const Problem& problem, const DataKinds& data, int n_column
 }
 
 double bytes_per_point(const Problem& problem, const DataKinds& data, const MeshSize& mesh) {
-  const int n_components = problem.is_elasticity ? mesh.dim : 1;
+  const int n_components = problem.is_vector() ? mesh.dim : 1;
   double n_doubles = 1;  // The indices of the nodes.
   if (mesh.mapping_degree > 1) n_doubles += 2 * mesh.dim * mesh.dim;
   if (data.source_varies) n_doubles += 1 + n_components + (problem.time ? mesh.dim : 0);
   if (data.coefficient_varies) n_doubles += has_multigrid(problem) ? 9.5 : 6.5;
   if (data.reaction_is_nonlinear || data.diffusivity_uses_u) n_doubles += 1 + mesh.dim;
+  if (problem.has_pressure) n_doubles += 2;
+  if (problem.has_convection) n_doubles += 2 * mesh.dim * (mesh.dim + 1);
   if (data.reaction_is_nonlinear) n_doubles += 5;
   if (data.diffusivity_uses_u) n_doubles += 7 + mesh.dim;
   return sizeof(double) * n_doubles;
@@ -131,11 +133,13 @@ MemoryNeeds memory_needs(const Problem& problem, const MeshSize& mesh) {
   // Each column of the grid of ranks has the whole mesh.
   const int n_columns = problem.eigen ? problem.eigen->n_columns : 1;
   const double n_cells = mesh.n_cells * n_columns;
-  const int n_components = problem.is_elasticity ? dim : 1;
+  const int n_components = problem.is_vector() ? dim : 1;
   const int simplices_per_cube = dim == 2 ? 2 : 6;
   const double n_nodes =
       n_cells / (mesh.has_simplices ? simplices_per_cube : 1) * std::pow(problem.degree, dim);
-  const double vector = sizeof(double) * n_nodes * n_components;
+  const double pressures_per_node =
+      problem.has_pressure ? std::pow(1 - 1.0 / problem.degree, dim) : 0;
+  const double vector = sizeof(double) * n_nodes * (n_components + pressures_per_node);
   const double n_points = n_cells * (mesh.has_simplices ? points_per_simplex(dim, problem.degree)
                                                         : nodes_per_cell(mesh, problem.degree));
   const double curved_cell = mesh.mapping_degree > 1

@@ -68,43 +68,51 @@ DirichletData marker_of(const Equation& equation, const Patch& patch) {
 }
 
 BoundaryValues::BoundaryValues(const Equation& equation) {
-  const LogEvent event("Dirichlet values");
-  const Layout& layout = equation.layout;
-  for (const Patch& patch : layout.patches) {
-    if (!patch.input->is_dirichlet) continue;
-    std::array<FormulaFunction, 3> functions{};
-    Point<3> constants{};
-    for (int c = 0; c < layout.n_components; ++c) {
-      const auto found = patch.input->data.find(layout.problem.key("value", c));
-      if (found == patch.input->data.end()) continue;
-      const Expression& expression = found->second.expression;
-      if (expression.is_constant() && std::isfinite(expression()))
-        constants[c] = expression();
-      else
-        functions[c] = formulas_.emplace_back(found->second, layout.dim).function();
-      uses_time_ |= expression.uses(variable_t);
-    }
-    add_patch(uses_time_ ? changing_ : fixed_, equation, patch, functions, constants);
-  }
+  for (const Patch& patch : equation.layout.patches)
+    if (patch.input->is_dirichlet) add(equation, patch);
 }
 
-void BoundaryValues::apply(double time, Vector<double>& u) const {
+BoundaryValues::BoundaryValues(const Equation& equation, const Patch& patch)
+    : must_be_finite_(false) {
+  add(equation, patch);
+}
+
+void BoundaryValues::add(const Equation& equation, const Patch& patch) {
   const LogEvent event("Dirichlet values");
+  const Layout& layout = equation.layout;
+  std::array<FormulaFunction, 3> functions{};
+  Point<3> constants{};
+  for (int c = 0; c < layout.n_components; ++c) {
+    const auto found = patch.input->data.find(layout.problem.key("value", c));
+    if (found == patch.input->data.end()) continue;
+    const Expression& expression = found->second.expression;
+    if (expression.is_constant() && std::isfinite(expression()))
+      constants[c] = expression();
+    else
+      functions[c] = formulas_.emplace_back(found->second, layout.dim).function();
+    uses_time_ |= expression.uses(variable_t);
+  }
+  add_patch(uses_time_ ? changing_ : fixed_, equation, patch, functions, constants);
+}
+
+void BoundaryValues::apply(double time, Vector<double>& state) const {
+  const LogEvent event("Dirichlet values");
+  Vector<double>& u = state.block(0);
   fixed_.apply(time, u);
   changing_.apply(time, u);
   refuse_fault(u);
 }
 
-void BoundaryValues::update(double time, Vector<double>& u) const {
+void BoundaryValues::update(double time, Vector<double>& state) const {
   if (!uses_time_) return;
   const LogEvent event("Dirichlet values");
-  changing_.apply(time, u);
-  refuse_fault(u);
+  changing_.apply(time, state.block(0));
+  refuse_fault(state.block(0));
 }
 
 /// A value that a later patch has replaced does no harm.
 void BoundaryValues::refuse_fault(const Vector<double>& u) const {
-  if (std::isfinite(u.max_norm())) return;
+  if (!must_be_finite_ || std::isfinite(u.max_norm())) return;
   mpi::fail_together(u.index_map()->communicator(), [&] {
     for (auto formula = formulas_.rbegin(); formula != formulas_.rend(); ++formula)
       formula->refuse_fault();

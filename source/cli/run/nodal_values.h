@@ -19,18 +19,23 @@ DirichletData marker_of(const Equation& equation, const Patch& patch);
 class BoundaryValues {
  public:
   explicit BoundaryValues(const Equation& equation);
+  /// Those of one patch, also where later ones replace them. So they need not be finite.
+  BoundaryValues(const Equation& equation, const Patch& patch);
 
-  void apply(double time, Vector<double>& u) const;
-  /// The same for a `u` that has those of another time.
-  void update(double time, Vector<double>& u) const;
+  /// Takes u, or a state.
+  void apply(double time, Vector<double>& state) const;
+  /// The same for one that has those of another time.
+  void update(double time, Vector<double>& state) const;
 
  private:
+  void add(const Equation& equation, const Patch& patch);
   void refuse_fault(const Vector<double>& u) const;
 
   /// The patches before the first one that changes in time, and all others.
   DirichletData fixed_;
   DirichletData changing_;
   bool uses_time_ = false;
+  bool must_be_finite_ = true;
   std::vector<DeviceFormula> formulas_;
 };
 

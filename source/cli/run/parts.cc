@@ -1,6 +1,6 @@
 #include "run/parts.h"
 
-#include "run/terms.h"
+#include "run/mixed_terms.h"
 #include "sumac/physics/jacobian.h"
 
 namespace sumac::cli {
@@ -24,12 +24,38 @@ Vector<double> free_diagonal(const MatrixFree<Element>& cells, const Operator<do
 }  // namespace
 
 Residual<double> stiffness_part(const Equation& equation) {
+  if (equation.mixed_cells)
+    return std::visit(
+        [&](const auto& cells) {
+          return with_coupling(equation, [&](const auto& term) { return Residual(cells, term); });
+        },
+        *equation.mixed_cells);
   return std::visit(
       [&](const auto& cells) {
         return with_stiffness<ElementOf<decltype(cells)>::n_components>(
             equation, [&](const auto& form) { return Residual(cells, form); });
       },
       equation.cells);
+}
+
+Residual<double> outflow_part(const Equation& equation, const Outlet& outlet) {
+  return std::visit([&](const auto& cells) { return Residual(cells, outflow_through(outlet)); },
+                    equation.mixed_cells.value());
+}
+
+Vector<double> rows_of_u(const Residual<double>& part, const Vector<double>& state) {
+  Vector<double> rows = all_rows(part, 0, state);
+  if (rows.n_blocks() > 1) return rows.block(0).clone();
+  return rows;
+}
+
+Vector<double> boundary_normals(const Equation& equation) {
+  const FormulaSum unit_pressure({Piece{Formula{1, {}}, {}, 0, -1}}, 1);
+  const auto part = [&](const auto& cells) {
+    const WallLoad<ElementOf<decltype(cells)>::dim> load{unit_pressure.on_device(), true};
+    return Residual(cells, boundary_physics({}, load));
+  };
+  return all_rows(visit_vector(part, equation.cells), 0, Vector<double>(equation.index_map()));
 }
 
 std::optional<Residual<double>> reaction_part(const Equation& equation, const ReactionTerm& term) {

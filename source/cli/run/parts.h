@@ -8,8 +8,16 @@
 
 namespace sumac::cli {
 
-/// The term with the gradients, whose diffusivity is frozen.
+/// The term with the gradients, whose diffusivity is frozen. Like the next one, it acts on a state,
+/// while all others act on u alone.
 Residual<double> stiffness_part(const Equation& equation);
+Residual<double> outflow_part(const Equation& equation, const Outlet& outlet);
+
+/// The rows of u in a part that acts on a state, with the Dirichlet rows.
+Vector<double> rows_of_u(const Residual<double>& part, const Vector<double>& state);
+
+/// The integral of each basis function of a vector u, dotted with the normal, over the boundary.
+Vector<double> boundary_normals(const Equation& equation);
 
 /// Nothing if the term is zero.
 std::optional<Residual<double>> reaction_part(const Equation& equation, const ReactionTerm& term);

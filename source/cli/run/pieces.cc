@@ -11,13 +11,27 @@ void add(std::vector<Piece>& pieces, const Formulas& data, const std::string& ke
   pieces.push_back(piece);
 }
 
-}  // namespace
-
-FormulaSum material_sum(const Layout& layout, const std::string& key, double above, double below) {
+FormulaSum bounded_sum(const Layout& layout, const std::string& key, double above, double below,
+                       const char* demand = nullptr) {
   std::vector<Piece> pieces;
   for (const auto& [tag, data] : layout.materials)
-    add(pieces, data, key, {{}, tag, 0, 1, above, below});
+    add(pieces, data, key, {{}, tag, 0, 1, above, below, demand});
   return {std::move(pieces), layout.materials.size()};
+}
+
+}  // namespace
+
+FormulaSum material_sum(const Layout& layout, const std::string& key) {
+  return bounded_sum(layout, key, 0, HUGE_VAL);
+}
+
+FormulaSum poisson_ratio_sum(const Layout& layout) {
+  if (layout.problem.has_pressure)
+    return bounded_sum(layout, "poisson_ratio", -1, std::nextafter(0.5, 1.0),
+                       "above -1 and at most 0.5");
+  return bounded_sum(
+      layout, "poisson_ratio", -1, 0.5,
+      "above -1 and below 0.5. For 0.5 itself, set formulation = mixed in [equation]");
 }
 
 FormulaSum cell_sum(const Layout& layout) {

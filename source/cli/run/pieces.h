@@ -7,9 +7,11 @@
 
 namespace sumac::cli {
 
-/// A key of the materials, such as the diffusivity, whose values lie strictly between two bounds.
-FormulaSum material_sum(const Layout& layout, const std::string& key, double above = 0,
-                        double below = HUGE_VAL);
+/// A key of the materials whose values are positive, such as the diffusivity.
+FormulaSum material_sum(const Layout& layout, const std::string& key);
+
+/// It may reach 0.5 only in the mixed formulation.
+FormulaSum poisson_ratio_sum(const Layout& layout);
 
 /// reaction - source
 FormulaSum cell_sum(const Layout& layout);

@@ -45,15 +45,21 @@ void Preconditioner::move_to(double time, const Vector<double>& u, double shift)
 }
 
 PreconditionerRef<double> Preconditioner::set_up(const Operator<double>& jacobian) {
+  return set_up(jacobian, [&] { return PreconditionerRef<double>(multigrid()); });
+}
+
+PreconditionerRef<double> Preconditioner::set_up(
+    const Operator<double>& jacobian,
+    const std::function<PreconditionerRef<double>()>& set_up_multigrid) {
   const Problem& problem = equation_.layout.problem;
   if (problem.solver.preconditioner == SolverInput::none) return {};
   if (problem.solver.preconditioner == SolverInput::jacobi)
     return std::as_const(jacobi_.emplace(jacobian.diagonal()));
   if (problem.solver.method == SolverInput::direct || fallback.has_turned()) {
     multigrid_.reset();
-    fallback.use(jacobian, problem.path);
+    fallback.use_factors(jacobian, problem.path);
   } else {
-    fallback.use(jacobian, multigrid());
+    fallback.use(jacobian, set_up_multigrid());
   }
   return fallback;
 }
@@ -102,8 +108,7 @@ void Preconditioner::make_definite() {
 template <class Element>
 Multigrid Preconditioner::make_multigrid(const MatrixFree<Element>& cells) const {
   const Problem& problem = equation_.layout.problem;
-  MultigridOptions options;
-  options.smoother_degree = problem.solver.smoother_degree;
+  MultigridOptions options = multigrid_options(problem.solver);
   // Without a negative reaction, the levels may be singular where the Jacobian is not.
   options.warn_if_singular = false;
   const auto make = [&](const auto&... forms) { return Multigrid(options, cells, forms...); };

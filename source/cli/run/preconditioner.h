@@ -2,9 +2,16 @@
 
 #include "run/equation.h"
 #include "run/fallback.h"
+#include "sumac/multigrid/multigrid.h"
 #include "sumac/solvers/preconditioner_ref.h"
 
 namespace sumac::cli {
+
+inline MultigridOptions multigrid_options(const SolverInput& solver) {
+  MultigridOptions options;
+  options.smoother_degree = solver.smoother_degree;
+  return options;
+}
 
 /// The preconditioner that a problem file asks for. All calls are collective.
 ///
@@ -18,6 +25,10 @@ class Preconditioner {
   void move_to(double time, const Vector<double>& u, double shift);
   /// For the Jacobian at that state, which must outlive its use.
   PreconditionerRef<double> set_up(const Operator<double>& jacobian);
+  /// The same, where `set_up_multigrid` sets up or renews what the problem file calls multigrid.
+  PreconditionerRef<double> set_up(
+      const Operator<double>& jacobian,
+      const std::function<PreconditionerRef<double>()>& set_up_multigrid);
   /// Forgets all that earlier set-ups and solves have taught it, as if it were new.
   void reset();
 

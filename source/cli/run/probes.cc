@@ -35,15 +35,14 @@ void Probes<dim>::refuse_distant() const {
 }
 
 template <int dim>
-void Probes<dim>::read(const FunctionSpace<dim>& space, const Vector<double>& u, double time,
+void Probes<dim>::read(const Spaces<dim>& spaces, const Vector<double>& state, double time,
                        Results& results) const {
   const LogEvent event("probes");
   if (!evaluator_) return;
-  const PointValues<dim> at = evaluator_->evaluate(space, u);
+  const PointStates<dim> at(*evaluator_, spaces, state);
   for (std::size_t i = 0; i < n_read(); ++i) {
     const std::string& name = inputs_[i].setting.key;
-    Components& values = results.probes.emplace_back(name, Components()).second;
-    for (int c = 0; c < layout_.n_components; ++c) values.push_back(at.value(i, c));
+    results.probes.emplace_back(name, at.shown_at(layout_, i));
     if (!layout_.problem.is_elasticity) continue;
     const Components stress = flux_at(layout_, evaluator_->locations()[i], at, i, time);
     results.probe_stresses.emplace_back(name, stress);
@@ -58,21 +57,23 @@ void Probes<dim>::read(const FunctionSpace<dim>& space, const Vector<double>& u,
 template <int dim>
 std::vector<std::string> Probes<dim>::history_columns() const {
   std::vector<std::string> names{"time"};
-  for (const Numbers& input : inputs_)
+  for (const Numbers& input : inputs_) {
     for (const std::string& name : column_names(input.setting.key, layout_.n_components))
       names.push_back(name);
+    if (layout_.problem.is_flow) names.push_back(input.setting.key + "_pressure");
+  }
   return names;
 }
 
 template <int dim>
-std::vector<double> Probes<dim>::history_row(const FunctionSpace<dim>& space,
-                                             const Vector<double>& u, double time) const {
+std::vector<double> Probes<dim>::history_row(const Spaces<dim>& spaces, const Vector<double>& state,
+                                             double time) const {
   const LogEvent event("probes");
   std::vector<double> row{time};
   if (!evaluator_) return row;
-  const PointValues<dim> at = evaluator_->evaluate(space, u);
+  const PointStates<dim> at(*evaluator_, spaces, state);
   for (std::size_t i = 0; i < n_read(); ++i)
-    for (int c = 0; c < layout_.n_components; ++c) row.push_back(at.value(i, c));
+    for (const double value : at.shown_at(layout_, i)) row.push_back(value);
   return row;
 }
 

@@ -2,9 +2,8 @@
 
 #include <optional>
 
-#include "problem/layout.h"
+#include "run/point_states.h"
 #include "run/report.h"
-#include "sumac/fields/point_evaluator.h"
 
 namespace sumac::cli {
 
@@ -27,12 +26,12 @@ class Probes {
   void refuse_distant() const;
 
   /// Sets the probes of `results`, and for elasticity their stresses.
-  void read(const FunctionSpace<dim>& space, const Vector<double>& u, double time,
+  void read(const Spaces<dim>& spaces, const Vector<double>& state, double time,
             Results& results) const;
 
   /// The history has a column for the time, and one for each component of each probe.
   std::vector<std::string> history_columns() const;
-  std::vector<double> history_row(const FunctionSpace<dim>& space, const Vector<double>& u,
+  std::vector<double> history_row(const Spaces<dim>& spaces, const Vector<double>& state,
                                   double time) const;
 
   /// For the user, on points that were moved onto the mesh.

@@ -6,14 +6,15 @@
 namespace sumac::cli {
 namespace {
 
-/// Calls `use(cells, terms...)`.
+/// Calls `use(WithoutPreconditioner(), cells, terms...)`.
 template <class Use>
 auto with_cells_and_terms(const Equation& equation, const Use& use) {
   const LogEvent event("operator set-up");
   return std::visit(
       [&](const auto& cells) {
         return with_all_terms<ElementOf<decltype(cells)>::n_components>(
-            equation, [&](const auto&... terms) { return use(cells, terms...); });
+            equation,
+            [&](const auto&... terms) { return use(WithoutPreconditioner(), cells, terms...); });
       },
       equation.cells);
 }
@@ -22,6 +23,7 @@ auto with_cells_and_terms(const Equation& equation, const Use& use) {
 
 std::unique_ptr<SteadyProblem> SteadyProblem::of(Equation& equation,
                                                  Preconditioner& preconditioner) {
+  if (equation.mixed_cells) return mixed_steady_problem(equation, preconditioner);
   return with_cells_and_terms(equation, [&](const auto&... arguments) {
     return std::make_unique<SteadyProblem>(equation, preconditioner, arguments...);
   });
@@ -34,8 +36,14 @@ void SteadyProblem::linearize(const Vector<double>& u) {
   NonlinearProblem::linearize(u);
 }
 
+PreconditionerRef<double> SteadyProblem::preconditioner() {
+  if (!equation_.mixed_cells) return preconditioner_.set_up(jacobian());
+  return preconditioner_.set_up(jacobian(), [&] { return NonlinearProblem::preconditioner(); });
+}
+
 std::unique_ptr<ProblemInTime> ProblemInTime::of(Equation& equation,
                                                  Preconditioner& preconditioner) {
+  if (equation.mixed_cells) return flow_in_time(equation, preconditioner);
   return with_cells_and_terms(equation, [&](const auto&... arguments) {
     return std::visit(
         [&](const auto& inertia) {
@@ -54,6 +62,7 @@ void ProblemInTime::residual(Vector<double>& r, double time, const Vector<double
 
 void ProblemInTime::set_dirichlet_values(double time, Vector<double>& u) {
   if (boundary_values) boundary_values->update(time, u);
+  if (enclosure) enclosure->refuse_net_flux(time);
 }
 
 OperatorRef<double> ProblemInTime::linearize(double time, const Vector<double>& u, double shift) {
@@ -64,6 +73,9 @@ OperatorRef<double> ProblemInTime::linearize(double time, const Vector<double>& 
 }
 
 PreconditionerRef<double> ProblemInTime::set_up_preconditioner() {
+  if (equation_.mixed_cells)
+    return preconditioner_.set_up(jacobian(),
+                                  [&] { return TransientProblem::set_up_preconditioner(); });
   try {
     return preconditioner_.set_up(jacobian());
   } catch (const SolverError&) {

@@ -1,9 +1,9 @@
 #pragma once
 
 // The library's problems, with the terms of an equation. They keep its tables current, and bring
-// the command's preconditioner.
+// the command's preconditioner. With a pressure, that builds on the library's own.
 
-#include "run/nodal_values.h"
+#include "run/enclosure.h"
 #include "run/preconditioner.h"
 #include "sumac/problems/nonlinear_problem.h"
 #include "sumac/problems/transient_problem.h"
@@ -14,14 +14,13 @@ class SteadyProblem final : public NonlinearProblem {
  public:
   static std::unique_ptr<SteadyProblem> of(Equation& equation, Preconditioner& preconditioner);
 
+  /// `arguments` are those of the base class.
   template <class... Arguments>
   SteadyProblem(Equation& equation, Preconditioner& preconditioner, const Arguments&... arguments)
-      : NonlinearProblem(WithoutPreconditioner(), arguments...),
-        equation_(equation),
-        preconditioner_(preconditioner) {}
+      : NonlinearProblem(arguments...), equation_(equation), preconditioner_(preconditioner) {}
 
   void linearize(const Vector<double>& u);
-  PreconditionerRef<double> preconditioner() { return preconditioner_.set_up(jacobian()); }
+  PreconditionerRef<double> preconditioner();
 
  private:
   Equation& equation_;
@@ -34,7 +33,7 @@ class ProblemInTime final : public TransientProblem {
 
   template <class... Arguments>
   ProblemInTime(Equation& equation, Preconditioner& preconditioner, const Arguments&... arguments)
-      : TransientProblem(WithoutPreconditioner(), arguments...),
+      : TransientProblem(arguments...),
         equation_(equation),
         preconditioner_(preconditioner),
         version_(equation.version()) {
@@ -49,6 +48,8 @@ class ProblemInTime final : public TransientProblem {
 
   /// Without these, the Dirichlet values stay as they are.
   const BoundaryValues* boundary_values = nullptr;
+  /// Checks them at each time, if it is set.
+  Enclosure* enclosure = nullptr;
 
  private:
   Equation& equation_;
@@ -57,5 +58,10 @@ class ProblemInTime final : public TransientProblem {
   int version_;
   std::optional<Jacobi<double>> stiff_jacobi_;
 };
+
+/// What `of` returns for an equation with a pressure. In time, that is a flow.
+std::unique_ptr<SteadyProblem> mixed_steady_problem(Equation& equation,
+                                                    Preconditioner& preconditioner);
+std::unique_ptr<ProblemInTime> flow_in_time(Equation& equation, Preconditioner& preconditioner);
 
 }  // namespace sumac::cli

@@ -54,7 +54,7 @@ Refinement plan_refinement(const Problem& problem, const FunctionSpace<dim>& spa
   const Mesh<dim>& mesh = space.mesh();
   const std::vector<double> indicators =
       problem.eigen ? indicators_of_modes(problem, space, solution.modes, results.eigenvalues)
-                    : kelly_indicator(space, solution.u);
+                    : kelly_indicator(space, solution.u.block(0));
   if (root_of_squares(mesh.communicator(), indicators) == 0) {
     if (mesh.n_cells() < cells_that_see_all)
       return {Refinement::everywhere, {}, "The gradient jumps nowhere, so all cells are refined."};

@@ -41,6 +41,7 @@ Json to_json(const std::vector<Results>& cycles, std::size_t i, int dim) {
   add("compliance", results.compliance);
   add("l2_error", results.l2_error);
   add("h1_error", results.h1_error);
+  add("pressure_error", results.pressure_error);
   add("l2_rate", rate(cycles, i, &Results::l2_error, dim));
   add("h1_rate", rate(cycles, i, &Results::h1_error, dim));
   if (!results.eigenvalues.empty()) json["eigenvalues"] = results.eigenvalues;
@@ -72,19 +73,20 @@ Results results_from(const Json& json) {
   results.integral = components_from(json.at("integral"));
   json.at("newton_iterations").get_to(results.newton_iterations);
   json.at("linear_iterations").get_to(results.linear_iterations);
-  if (json.contains("n_steps")) results.n_steps = json.at("n_steps").get<std::int64_t>();
+  if (json.count("n_steps") > 0) results.n_steps = json.at("n_steps").get<std::int64_t>();
   for (const auto& [key, number] : {std::pair{"compliance", &results.compliance},
                                     {"l2_error", &results.l2_error},
-                                    {"h1_error", &results.h1_error}})
-    if (json.contains(key)) *number = number_from(json.at(key));
+                                    {"h1_error", &results.h1_error},
+                                    {"pressure_error", &results.pressure_error}})
+    if (json.count(key) > 0) *number = number_from(json.at(key));
   for (const auto& [key, list] : {std::pair{"probes", &results.probes},
                                   {"probe_stresses", &results.probe_stresses},
                                   {"fluxes", &results.groups},
                                   {"forces", &results.groups}})
-    if (json.contains(key))
+    if (json.count(key) > 0)
       for (const auto& entry : json.at(key).items())
         list->emplace_back(entry.key(), components_from(entry.value()));
-  if (json.contains("net_source")) results.net_source = components_from(json.at("net_source"));
+  if (json.count("net_source") > 0) results.net_source = components_from(json.at("net_source"));
   json.at("warnings").get_to(results.warnings);
   return results;
 }
@@ -102,6 +104,7 @@ void print_numbers(Console& console, const Results& results) {
   if (results.compliance) print("Compliance", {*results.compliance});
   if (results.l2_error) print("L2 error", {*results.l2_error});
   if (results.h1_error) print("H1 error", {*results.h1_error});
+  if (results.pressure_error) print("L2 error of the pressure", {*results.pressure_error});
   for (const auto& [name, values] : results.probes) print("Probe " + name, values);
   for (const auto& [name, values] : results.probe_stresses) print("Stress at " + name, values);
   for (const auto& [name, values] : results.groups)

@@ -26,6 +26,7 @@ struct Results {
   std::optional<double> compliance;
   std::optional<double> l2_error;
   std::optional<double> h1_error;
+  std::optional<double> pressure_error;
   std::vector<double> eigenvalues;
   /// Only the first rank has these two.
   NamedComponents probes;

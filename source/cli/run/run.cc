@@ -73,7 +73,7 @@ Refinement run_cycle(const Session& session, const Mesh<dim>& mesh, Cycles& cycl
     session.checkpoints.release_signals();
   }
   if (is_last) {
-    for (const std::string& note : cycle.probes().notes()) console.print("Note: " + note);
+    for (const std::string& note : cycle.notes()) console.print("Note: " + note);
     print_numbers(console, cycles.results, dim);
     set_unprinted_results("");
   }

@@ -1,5 +1,7 @@
 #include "run/solve.h"
 
+#include <fmt/core.h>
+
 #include "sumac/solvers/cg.h"
 #include "sumac/solvers/gmres.h"
 
@@ -11,19 +13,23 @@ Solver::Solver(Equation& equation, Console& console, Checkpoints& checkpoints, R
       checkpoints_(checkpoints),
       results_(results),
       equation_(equation),
+      enclosure_(equation),
       preconditioner_(equation) {}
 
 Vector<double> Solver::initial_state(double time, const BoundaryValues& boundary_values) const {
   Vector<double> u = nodal_values(equation_, problem_.initial, "initial", time);
   boundary_values.apply(time, u);
-  return u;
+  if (!problem_.has_pressure) return u;
+  Vector<double> state = equation_.create_state();
+  state.block(0).copy_from(u);
+  return state;
 }
 
 std::unique_ptr<LinearSolver<double>> Solver::make_linear_solver(const Monitor& show) {
   const SolverInput& input = problem_.solver;
   const StoppingRule rule{input.tolerance, 0, input.max_iterations};
-  const bool is_definite =
-      !equation_.is_nonlinear() && !equation_.jacobian_uses_time() && equation_.least_slope() >= 0;
+  const bool is_definite = !problem_.has_pressure && !equation_.is_nonlinear() &&
+                           !equation_.jacobian_uses_time() && equation_.least_slope() >= 0;
   // The direct method is either of these, with the factorization as its preconditioner.
   std::unique_ptr<LinearSolver<double>> solver;
   if (input.method == SolverInput::cg || (input.method != SolverInput::gmres && is_definite)) {
@@ -59,19 +65,39 @@ Monitor Solver::watch_steady_solve(const std::function<Vector<double>()>& iterat
     // A solve that ends within this many seconds is saved whole.
     constexpr double patience = 0.5;
     if (!checkpoints_.is_requested(patience)) return;
-    const Vector<double> u = iterate();
-    checkpoints_.save(equation_.space, {item_on(equation_.space, "u", u)}, "the unfinished solve");
+    Vector<double> u = iterate();
+    equation_.to_user_units(u);
+    const StateSpace& space = equation_.state_space;
+    checkpoints_.save(space, {item_on(space, "u", u)}, "the unfinished solve");
   };
 }
 
+Monitor Solver::show_newton_steps() {
+  return [this](int iteration, double residual) {
+    console_.print(fmt::format("Newton step {}: residual {:.3e}", iteration, residual));
+  };
+}
+
+void Solver::count(const NewtonResult& result, bool is_solution) {
+  results_.newton_iterations += result.iterations;
+  results_.linear_iterations += result.linear_iterations;
+  if (!is_solution) return;
+  console_.print(result.message());
+  if (!result.note.empty()) results_.warnings.push_back(result.note);
+}
+
 Solution Solver::steady(const Vector<double>* saved) {
+  enclosure_.refuse_net_flux(0);
   if (!equation_.is_nonlinear()) return linear(saved);
-  if (!saved) return nonlinear(nullptr);
+  const auto solve_from = [&](const Vector<double>* guess) {
+    return problem_.is_flow ? navier_stokes(guess) : nonlinear(guess);
+  };
+  if (!saved) return solve_from(nullptr);
   try {
-    return nonlinear(saved);
+    return solve_from(saved);
   } catch (const SolverError&) {
     console_.print("Note: The checkpoint leads to no sure solution, so the solve starts anew.");
-    return nonlinear(nullptr);
+    return solve_from(nullptr);
   }
 }
 
@@ -95,7 +121,7 @@ Solution Solver::linear(const Vector<double>* saved) {
   }
   if (saved) {
     correction.add(-1, *saved);
-    std::visit([&](const auto& cells) { cells.zero_constrained(correction); }, equation_.cells);
+    equation_.zero_constrained(correction);
   }
   const auto problem = SteadyProblem::of(equation_, preconditioner_);
   problem->residual(r, u);
@@ -112,11 +138,13 @@ Solution Solver::linear(const Vector<double>* saved) {
     result.iterations += spent;
   }
   result.require_success();
+  u.add(-1, correction);
+  enclosure_.refuse_leak(0, u);
+  Enclosure::drop_note_on_leak(result.note);
   console_.print(result.message());
   if (!result.note.empty()) results_.warnings.push_back(result.note);
   results_.linear_iterations = result.iterations;
-  u.add(-1, correction);
-  return {std::move(u), 0, {}, {}};
+  return {std::move(u), 0, {}, {}, enclosure_.is_closed()};
 }
 
 }  // namespace sumac::cli

@@ -3,7 +3,7 @@
 #include "run/checkpoints.h"
 #include "run/problems.h"
 #include "run/report.h"
-#include "sumac/solvers/linear_solver.h"
+#include "sumac/solvers/newton.h"
 
 namespace sumac {
 class ProcessGrid;
@@ -14,16 +14,18 @@ namespace sumac::cli {
 class Recording;
 
 struct Solution {
-  /// The first mode of an eigenproblem.
+  /// The state, or the first mode of an eigenproblem.
   Vector<double> u;
   double time = 0;
   /// The difference quotient of the last step, or for elasticity the acceleration.
   std::optional<Vector<double>> rate;
   std::vector<Vector<double>> modes;
+  /// Whether a constant could be added to the pressure. Its mean is then zero.
+  bool is_enclosed = false;
 };
 
 /// Solves a problem on one space, and counts the iterations in `results`. All calls are collective,
-/// and throw a SolverError if they fail.
+/// and throw a SolverError if they fail. States are in the units of the equation.
 class Solver {
  public:
   Solver(Equation& equation, Console& console, Checkpoints& checkpoints, Results& results);
@@ -38,6 +40,10 @@ class Solver {
  private:
   Solution linear(const Vector<double>* saved);
   Solution nonlinear(const Vector<double>* saved);
+  Solution navier_stokes(const Vector<double>* saved);
+  Monitor show_newton_steps();
+  /// Adds its iterations to the results. For a solution, also shows its message and its note.
+  void count(const NewtonResult& result, bool is_solution);
   /// For a steady solve. Shows its progress, and saves `iterate()` if a signal cannot wait longer.
   Monitor watch_steady_solve(const std::function<Vector<double>()>& iterate);
   Vector<double> initial_state(double time, const BoundaryValues& boundary_values) const;
@@ -50,6 +56,7 @@ class Solver {
   Checkpoints& checkpoints_;
   Results& results_;
   Equation& equation_;
+  Enclosure enclosure_;
   Preconditioner preconditioner_;
   bool has_noted_fallback_ = false;
 };

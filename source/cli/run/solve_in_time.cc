@@ -86,7 +86,7 @@ struct StepState {
   /// All that a checkpoint in time holds, but for the cycles.
   std::vector<CheckpointItem> items(const Equation& equation, TimeStepper& stepper,
                                     Recording& recording) {
-    const AnySpace& space = equation.space;
+    const StateSpace& space = equation.state_space;
     std::vector<CheckpointItem> all{item_on(space, "u", u),
                                     item_on(space, "velocity", velocity),
                                     item_on(space, "stepper", stepper),
@@ -98,7 +98,7 @@ struct StepState {
   }
 
   Vector<double> u;
-  /// Diffusion has no velocity of its own, and keeps the difference quotient of the last step here.
+  /// An equation of first order keeps the difference quotient of the last step here.
   Vector<double> velocity;
   double time = 0;
   std::int64_t steps = 0;
@@ -112,7 +112,9 @@ Solution Solver::in_time(const TimeInput& input, Recording& recording) {
   const bool is_second_order = problem_.is_elasticity;
   const BoundaryValues boundary_values(equation_);
   StepState state{initial_state(input.start, boundary_values),
-                  nodal_values(equation_, problem_.initial, "initial_velocity", input.start),
+                  is_second_order
+                      ? nodal_values(equation_, problem_.initial, "initial_velocity", input.start)
+                      : equation_.create_state(),
                   input.start};
   Vector<double>& u = state.u;
   Vector<double>& velocity = state.velocity;
@@ -120,12 +122,14 @@ Solution Solver::in_time(const TimeInput& input, Recording& recording) {
   equation_.move_to(input.start, u, true);
   const auto problem = ProblemInTime::of(equation_, preconditioner_);
   problem->boundary_values = &boundary_values;
+  problem->enclosure = &enclosure_;
   const auto linear_solver = make_linear_solver();
   console_.show_step("Setting up the solver", 0.6);
   TimeStepper stepper(*problem, options_of(input, problem_.solver), *linear_solver);
 
   if (checkpoints_.is_resuming()) {
-    checkpoints_.load(equation_.space, state.items(equation_, stepper, recording));
+    checkpoints_.load(equation_.state_space, state.items(equation_, stepper, recording));
+    equation_.from_user_units(u);
     console_.print(fmt::format("Resuming at t = {:g}, after {} steps.", state.time, state.steps));
     renew_fixed_values(boundary_values, state.time, u);
     equation_.move_to(state.time, u, true);
@@ -141,7 +145,7 @@ Solution Solver::in_time(const TimeInput& input, Recording& recording) {
   const auto take_quotient = [&](double time) {
     velocity.copy_from(u);
     velocity.add(-1, last);
-    if (equation_.is_nonlinear()) {
+    if (equation_.is_nonlinear() && !problem_.is_flow) {
       equation_.move_to(time, u, true);
       require_true_root(equation_, *problem, time, time - state.time, last, velocity);
     }
@@ -152,10 +156,13 @@ Solution Solver::in_time(const TimeInput& input, Recording& recording) {
     recording.secure();
     std::vector<CheckpointItem> items = state.items(equation_, stepper, recording);
     items.emplace_back("end", input.end);
-    checkpoints_.save(equation_.space, items, fmt::format("t = {:g}", state.time));
+    equation_.to_user_units(u);
+    checkpoints_.save(equation_.state_space, items, fmt::format("t = {:g}", state.time));
+    equation_.from_user_units(u);
   };
   stepper.monitor = [&](double time, const Vector<double>& /*u*/) {
     if (!is_second_order) take_quotient(time);
+    enclosure_.refuse_leak(time, u);
     state.time = time;
     recording.add(++state.steps, time, u);
     console_.show_progress(fmt::format("Step {}, t = {:g}", state.steps, time),
@@ -166,6 +173,7 @@ Solution Solver::in_time(const TimeInput& input, Recording& recording) {
     TimeResult result =
         is_second_order ? stepper.advance(u, velocity, end) : stepper.advance(u, end);
     result.require_success();
+    Enclosure::drop_note_on_leak(result.note);
     if (state.warning.empty()) state.warning = result.note;
     return result;
   };
@@ -197,7 +205,8 @@ Solution Solver::in_time(const TimeInput& input, Recording& recording) {
   return {std::move(u),
           result.time,
           is_second_order ? stepper.acceleration().clone() : std::move(velocity),
-          {}};
+          {},
+          enclosure_.is_closed()};
 }
 
 }  // namespace sumac::cli

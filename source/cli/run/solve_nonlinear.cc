@@ -72,9 +72,7 @@ Solution Solver::nonlinear(const Vector<double>* saved) {
     return *pseudo_time;
   };
   Newton newton(*linear_solver, {input.tolerance, 0, input.max_newton_iterations});
-  newton.monitor = [&](int iteration, double residual) {
-    console_.print(fmt::format("Newton step {}: residual {:.3e}", iteration, residual));
-  };
+  newton.monitor = show_newton_steps();
   const auto linearize = [&](const Vector<double>& state) -> Linearized {
     problem->linearize(state);
     const double slope = equation_.least_slope();
@@ -92,12 +90,9 @@ Solution Solver::nonlinear(const Vector<double>* saved) {
         spread_boundary_values(u, equation_, boundary_values, linearize, *linear_solver);
   const Vector<double> guess = u.clone();
   const auto is_solution = [&](const NewtonResult& result) {
-    results_.newton_iterations += result.iterations;
-    results_.linear_iterations += result.linear_iterations;
-    if (!result.converged() || fault_of(equation_, u)) return false;
-    console_.print(result.message());
-    if (!result.note.empty()) results_.warnings.push_back(result.note);
-    return true;
+    const bool is_sound = result.converged() && !fault_of(equation_, u);
+    count(result, is_sound);
+    return is_sound;
   };
 
   // A singular Jacobian would send Newton anywhere, to a false root too.
