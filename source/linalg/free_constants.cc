@@ -31,6 +31,16 @@ struct PartEntries {
         });
   }
 
+  /// The sum of the weights of the entries that are smaller than their weight times `density`.
+  double volume_below(double density) const {
+    const PartEntries e = *this;
+    return sum_over_entries<1>(
+        {"part volume below", 2}, *map, KOKKOS_LAMBDA(std::size_t i) {
+          const double weight = e.labels[i] == e.part ? e.weights[i] : 0;
+          return Sums<1>{std::fabs(e.values[i]) < density * weight ? weight : 0};
+        })[0];
+  }
+
   void subtract(Number constant, Number per_weight) const {
     const PartEntries e = *this;
     for_each_entry(
@@ -75,6 +85,14 @@ std::vector<double> FreeConstants<Number>::magnitudes(const Vector<Number>& resi
   for (const FreeConstant<Number>& constant : list_)
     sums.push_back(PartEntries<Number>(constant, residual).sums()[PartEntries<Number>::magnitude]);
   return sums;
+}
+
+template <class Number>
+double FreeConstants<Number>::share_without_source(std::size_t constant, const Vector<Number>& rhs,
+                                                   double sum) const {
+  const double volume = list_[constant].volume;
+  const PartEntries<Number> entries(list_[constant], rhs);
+  return entries.volume_below(0.1 * std::abs(sum) / volume) / volume;
 }
 
 template class FreeConstants<float>;

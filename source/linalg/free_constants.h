@@ -23,8 +23,10 @@ struct FreeConstant {
   std::shared_ptr<const FieldParts<Number>> parts;
   int part = 0;
   double volume = 0;
-  /// About how many DoFs of the field lie on a line across the part.
+  /// About how many DoFs of the field lie on the longest line across the part.
   double n_dofs_across = 0;
+  /// That of the field.
+  int degree = 1;
 };
 
 /// The constants that a coupled operator leaves undetermined, as that of the pressure in a closed
@@ -47,6 +49,10 @@ class FreeConstants {
 
   /// For each constant, the sum of the magnitudes of its rows.
   std::vector<double> magnitudes(const Vector<Number>& residual) const;
+
+  /// The share of the volume of a constant's part on which the rows of `rhs` have next to nothing
+  /// of `sum`, their sum.
+  double share_without_source(std::size_t constant, const Vector<Number>& rhs, double sum) const;
 
  private:
   std::vector<FreeConstant<Number>> list_;

@@ -2,29 +2,35 @@
 // to zero. No unit enters that test, since it compares the product with that of noise, cell by
 // cell.
 //
-// Quadrature errors leave a small product everywhere. An opening leaves one on the boundary alone,
-// which is as small if the cells are stretched enough. So the inner nodes tell how much those on
-// the boundary may have.
+// On curved cells, quadrature errors leave a small product. A term of zero order leaves one too,
+// which is as small if the cells are. So each cell may have only what its rule is measured to lose.
+// An opening leaves a product on the boundary alone, which is as small if the cells are stretched
+// enough. So the inner nodes tell how much those on the boundary may have.
 
 #include "constant_search.h"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <type_traits>
 
 #include "../base/scramble.h"
 #include "../base/sort_unique.h"
 #include "../matrix_free/face_nodes.h"
 #include "field_parts.h"
+#include "shape_integrals.h"
 #include "sumac/linalg/detail/entrywise.h"
 
 namespace sumac::detail {
 namespace {
 
-/// The most that is put down to quadrature, relative to the product of noise.
-constexpr double largest_quadrature_error = 0.03;
-/// The same inside a curved mesh, which may be as coarse as a ball of seven cells.
-constexpr double largest_curved_error = 0.5;
+/// The most that is put down to quadrature on the boundary, relative to the product of noise.
+constexpr double largest_outer_error = 0.03;
+/// The same inside a mesh, which may be as coarse as a ball of seven cells.
+constexpr double largest_inner_error = 0.5;
+/// The product of noise is smaller than the magnitudes that a measured error refers to, and in a
+/// few cells of a large mesh by far.
+constexpr double measured_error_margin = 300;
 
 /// Sets a field to one or to noise. With `labels`, it is zero outside of one part.
 template <class Number>
@@ -66,7 +72,8 @@ void mark_nodes(Vector<Number>& marks, const DeviceArray<LocalIndex>& nodes, std
 }
 
 /// The largest product of the constant at the inner or the outer nodes of a cell, over the largest
-/// product of noise at any of its nodes.
+/// product of noise at any of its nodes. With `quadrature_errors`, it is only the part that those
+/// do not explain.
 template <class Number>
 struct CellDefect {
   decltype(DofMap::local_to_global) nodes;
@@ -77,11 +84,14 @@ struct CellDefect {
   const Number* of_noise;
   const Number* is_outer;
   bool takes_outer;
+  /// May be null.
+  const Number* quadrature_errors;
 
   SUMAC_FUNCTION void operator()(std::size_t cell, double& largest) const {
     constexpr std::size_t width = Simd<Number>::width;
     double defect = 0;
     double scale = 0;
+    double measured = 0;
     for (std::size_t i = 0; i < nodes.extent(1); ++i) {
       const std::size_t first =
           PackedNode{nodes(cell / width, i, cell % width)}.index() * n_components;
@@ -92,8 +102,11 @@ struct CellDefect {
         const double error = counts ? std::fabs(of_constant[dof]) : 0;
         scale = size > scale ? size : scale;
         defect = error > defect ? error : defect;
+        if (counts && quadrature_errors && quadrature_errors[dof] > measured)
+          measured = quadrature_errors[dof];
       }
     }
+    defect -= measured_error_margin * measured * scale;
     if (defect > largest * scale) largest = defect / scale;
   }
 };
@@ -111,8 +124,7 @@ class ConstantProbe {
     return has_zero_entry(of_noise_.block(field));
   }
 
-  bool is_free(const FreeConstant<Number>& constant,
-               const std::vector<DeviceArray<LocalIndex>>& boundary_nodes) {
+  bool is_free(const FreeConstant<Number>& constant, std::vector<FieldRows<Number>>& rows) {
     const int field = constant.parts->field;
     const Number* labels = constant.parts->labels.view().data();
     apply(of_noise_, field, /*is_noise=*/true, labels, constant.part);
@@ -123,29 +135,40 @@ class ConstantProbe {
     of_noise_.update_ghost_values();
     of_constant_.update_ghost_values();
 
-    const double rounding = std::sqrt(std::numeric_limits<Number>::epsilon());
-    const bool is_curved = system_.space->mesh->mapping_degree > 1;
-    for (int other = 0; other < system_.n_fields(); ++other) {
-      if (other == field) continue;
-      mark_nodes(input_.block(other).with_halo(), boundary_nodes[other],
-                 system_.space->field(other).n_components);
-      const double inner = defect(other, /*takes_outer=*/false);
-      const double outer = defect(other, /*takes_outer=*/true);
-      if (inner > (is_curved ? largest_curved_error : largest_quadrature_error) ||
-          outer > std::min(4 * inner + rounding, largest_quadrature_error))
-        return false;
-    }
+    for (int other = 0; other < system_.n_fields(); ++other)
+      if (other != field && !has_vanishing_product(other, rows[other])) return false;
     return true;
   }
 
  private:
+  /// Whether the product of the constant is zero in a field, as far as its quadrature can tell.
+  bool has_vanishing_product(int field, FieldRows<Number>& rows) {
+    constexpr double rounding = std::is_same_v<Number, float> ? 1e-5 : 1e-12;
+    // The coordinates of a straight wall may have fewer digits than a number.
+    const double wall_rounding = std::sqrt(std::numeric_limits<Number>::epsilon());
+    mark_nodes(input_.block(field).with_halo(), rows.boundary_nodes,
+               system_.space->field(field).n_components);
+    const double inner = defect(field, /*takes_outer=*/false);
+    const double outer = defect(field, /*takes_outer=*/true);
+    if (inner > largest_inner_error ||
+        outer > std::min(4 * inner + wall_rounding, largest_outer_error))
+      return false;
+    if (inner <= rounding) return true;
+    if (!rows.quadrature_errors.index_map()) {
+      rows.quadrature_errors = gradient_errors(system_.field(field));
+      rows.quadrature_errors.update_ghost_values();
+    }
+    return defect(field, /*takes_outer=*/false, rows.quadrature_errors.storage().data()) <=
+           rounding;
+  }
+
   void apply(Vector<Number>& product, int field, bool is_noise, const Number* labels, int part) {
     input_.fill(0);
     set_probe<Number>(input_.block(field), is_noise, labels, part);
     operator_.vmult(product, input_);
   }
 
-  double defect(int field, bool takes_outer) const {
+  double defect(int field, bool takes_outer, const Number* quadrature_errors = nullptr) const {
     const Domain<Number>& domain = system_.field(field);
     const auto stored = [&](const Vector<Number>& vector) {
       return vector.block(field).with_halo().storage().data();
@@ -157,7 +180,7 @@ class ConstantProbe {
           "constant defect", range(color.n_cells),
           CellDefect<Number>{color.local_to_global, std::size_t(domain.space->n_components),
                              domain.space->index_map->n_local(), stored(of_constant_),
-                             stored(of_noise_), stored(input_), takes_outer},
+                             stored(of_noise_), stored(input_), takes_outer, quadrature_errors},
           Kokkos::Max<double>(of_color));
       largest = std::max(largest, of_color);
     }
@@ -187,10 +210,10 @@ std::shared_ptr<const FreeConstants<Number>> ConstantSearch<Number>::find(
       if (!probe.has_rows_without_diagonal(field)) continue;
       candidates_[field] = constants_on_parts(system, field);
     }
-    for (int i = boundary_nodes_.size(); i < system.n_fields(); ++i)
-      boundary_nodes_.push_back(nodes_on_boundary(system.space->field(i)));
+    for (int i = rows_.size(); i < system.n_fields(); ++i)
+      rows_.push_back({nodes_on_boundary(system.space->field(i)), {}});
     for (const FreeConstant<Number>& candidate : candidates_[field])
-      if (probe.is_free(candidate, boundary_nodes_)) free.push_back(candidate);
+      if (probe.is_free(candidate, rows_)) free.push_back(candidate);
   }
 
   const auto is_same = [](const auto& a, const auto& b) {
@@ -208,7 +231,8 @@ std::shared_ptr<const FreeConstants<Number>> ConstantSearch<Number>::find(
 template <class Number>
 std::size_t ConstantSearch<Number>::bytes() const {
   std::size_t sum = 0;
-  for (const auto& nodes : boundary_nodes_) sum += bytes_of(nodes);
+  for (const auto& rows : rows_)
+    sum += bytes_of(rows.boundary_nodes, rows.quadrature_errors.storage());
   for (const auto& [field, constants] : candidates_)
     if (!constants.empty())
       sum += bytes_of(constants[0].parts->labels.storage(), constants[0].parts->weights.storage());

@@ -7,6 +7,15 @@
 
 namespace sumac::detail {
 
+/// What the search knows of the rows of one field from the mesh alone.
+template <class Number>
+struct FieldRows {
+  /// The nodes of our boundary faces.
+  DeviceArray<LocalIndex> boundary_nodes;
+  /// See `gradient_errors`. Empty until a product exceeds rounding error.
+  Vector<Number> quadrature_errors;
+};
+
 /// Finds the free constants of a coupled operator from its products alone, and remembers them.
 template <class Number>
 class ConstantSearch {
@@ -24,8 +33,8 @@ class ConstantSearch {
  private:
   /// For each field that has been looked at closely, a constant for each part of the mesh.
   std::map<int, std::vector<FreeConstant<Number>>> candidates_;
-  /// For each field, the nodes of our boundary faces. Empty until there is a candidate.
-  std::vector<DeviceArray<LocalIndex>> boundary_nodes_;
+  /// For each field. Empty until there is a candidate.
+  std::vector<FieldRows<Number>> rows_;
   std::shared_ptr<const FreeConstants<Number>> found_;
   bool is_current_ = false;
 };

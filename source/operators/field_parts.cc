@@ -4,13 +4,14 @@
 
 #include "field_parts.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "../base/exchange.h"
 #include "../mesh/signed_classes.h"
+#include "shape_integrals.h"
 #include "sumac/base/detail/device.h"
-#include "sumac/base/detail/simplex.h"
 #include "sumac/linalg/detail/entrywise.h"
 
 namespace sumac::detail {
@@ -112,76 +113,67 @@ LocalIndex number_parts(const IndexMap& map, std::vector<LocalIndex>& parents) {
   return n_parts;
 }
 
-/// The shape functions of a domain's cells, as [point][node].
-template <class Number>
-std::vector<double> shape_values(const Domain<Number>& domain) {
-  const ElementLayout element = domain.space->element();
-  if (element.cell().is_simplex())
-    return simplex_shapes(element.dim, element.degree,
-                          domain.rule.in_dimension(element.dim).points)[0];
-  const int n_nodes_1d = element.n_nodes_1d();
-  const int n_points_1d = static_cast<int>(domain.rule.line.points.size());
-  const auto line = lagrange_values(gauss_lobatto_rule(n_nodes_1d).points, domain.rule.line.points);
-  std::vector<double> values;
-  for (int point = 0; point < domain.n_points(); ++point)
-    for (int node = 0; node < domain.n_nodes(); ++node) {
-      values.push_back(1);
-      for (int d = 0, q = point, i = node; d < element.dim; ++d, q /= n_points_1d, i /= n_nodes_1d)
-        values.back() *= line[q % n_points_1d * n_nodes_1d + i % n_nodes_1d];
-    }
-  return values;
+/// Collective. For each part, a count that is zero if the constraints let a constant be added.
+std::vector<double> count_pins(const SpaceArrays& space, const std::vector<LocalIndex>& labels,
+                               int n_parts) {
+  std::vector<double> pins(n_parts);
+  for (std::size_t node = 0; node < space.is_dirichlet.size(); ++node)
+    if (space.is_dirichlet[node] != 0) ++pins[labels[node]];
+  const Constraints& constraints = space.constraints;
+  for (std::size_t row = 0; row < constraints.nodes.size(); ++row) {
+    double sum = 0;
+    for (std::size_t k = constraints.row_starts[row]; k < constraints.row_starts[row + 1]; ++k)
+      sum += constraints.weights[k];
+    if (std::abs(sum - 1) > 1e-9) ++pins[labels[constraints.nodes[row]]];
+  }
+  mpi::sum(space.index_map->communicator(), pins.data(), n_parts);
+  return pins;
 }
 
-/// Adds the integrals of the shape functions on one chunk of a color's batches.
-template <class Number>
-struct IntegrateShapes {
-  static constexpr std::size_t width = Simd<Number>::width;
+/// Collective. For each part, about how many cells of a typical size span its longest side.
+std::vector<double> count_cells_along(const SpaceArrays& space,
+                                      const std::vector<LocalIndex>& labels, int n_parts) {
+  struct Box {
+    std::array<double, 3> lower{HUGE_VAL, HUGE_VAL, HUGE_VAL};
+    std::array<double, 3> upper{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
 
-  decltype(DofMap::local_to_global) nodes;
-  PackView<Number> JxW;
-  DeviceArray<double> shapes;
-  std::size_t n_cells;
-  std::size_t batches_per_chunk;
-  Number* integrals;
-
-  SUMAC_FUNCTION void operator()(std::size_t chunk) const {
-    const std::size_t n_nodes = nodes.extent(1);
-    for (std::size_t batch = chunk * batches_per_chunk;
-         batch < (chunk + 1) * batches_per_chunk && batch * width < n_cells; ++batch)
-      for (std::size_t i = 0; i < n_nodes; ++i) {
-        Simd<Number> sum = Number(0);
-        for (std::size_t q = 0; q < JxW.extent(1); ++q)
-          sum += Number(shapes(q * n_nodes + i)) * JxW(batch, q, 0);
-        for (std::size_t lane = 0; lane < width && batch * width + lane < n_cells; ++lane) {
-          Number* entry = integrals + PackedNode{nodes(batch, i, lane)}.index();
-          if constexpr (on_gpu)
-            atomic_add(entry, Number(sum[lane]));
-          else
-            *entry += sum[lane];
-        }
-      }
-  }
-};
-
-/// Collective.
-template <class Number>
-Vector<Number> shape_integrals(const Domain<Number>& domain) {
-  Vector<Number> integrals(domain.space->index_map);
-  const auto shapes = upload("shape_values", shape_values(domain));
-  mpi::fail_together(domain.communicator(), [&] {
-    for (const Color<Number>& color : domain.colors) {
-      PointGeometry<Number> geometry;
-      geometry.JxW = allocate_packs<Number>("JxW", color.n_batches, domain.n_points(), 1);
-      compute_point_geometry(domain, color, geometry);
-      Kokkos::parallel_for(
-          "integrate shapes", range(divide_rounding_up(color.n_batches, color.batches_per_chunk)),
-          IntegrateShapes<Number>{color.local_to_global, geometry.JxW, shapes, color.n_cells,
-                                  color.batches_per_chunk, integrals.storage().data()});
+    void include(int d, double x) {
+      lower[d] = std::min(lower[d], x);
+      upper[d] = std::max(upper[d], x);
     }
-  });
-  domain.constraints->add_scratch_to_masters(integrals);
-  integrals.compress();
-  return integrals;
+  };
+  const MeshArrays& mesh = *space.mesh;
+  std::vector<Box> boxes(n_parts);
+  std::vector<double> volumes(n_parts);
+  std::vector<double> weighted_sizes(n_parts);
+  const int n_coordinates = mesh.nodes_per_cell() * mesh.dim;
+  for (std::size_t cell = 0; cell < mesh.n_cells; ++cell) {
+    const LocalIndex part = labels[space.cell_nodes(cell, 0)];
+    const double* x = geometry_of(mesh, cell);
+    Box box;
+    for (int i = 0; i < n_coordinates; ++i) box.include(i % mesh.dim, x[i]);
+    double volume = 1;
+    double size = 0;
+    for (int d = 0; d < mesh.dim; ++d) {
+      volume *= box.upper[d] - box.lower[d];
+      size = std::max(size, box.upper[d] - box.lower[d]);
+      for (const double end : {box.lower[d], box.upper[d]}) boxes[part].include(d, end);
+    }
+    volumes[part] += volume;
+    weighted_sizes[part] += volume * size;
+  }
+
+  MPI_Comm comm = space.index_map->communicator();
+  mpi::sum(comm, volumes.data(), n_parts);
+  mpi::sum(comm, weighted_sizes.data(), n_parts);
+  std::vector<double> counts(n_parts);
+  for (int part = 0; part < n_parts; ++part)
+    for (int d = 0; d < mesh.dim && volumes[part] > 0; ++d) {
+      const double upper = mpi::max(comm, boxes[part].upper[d]);
+      const double side = upper - mpi::min(comm, boxes[part].lower[d]);
+      counts[part] = std::max(counts[part], side * volumes[part] / weighted_sizes[part]);
+    }
+  return counts;
 }
 
 /// The volume of a part, and its number of free DoFs.
@@ -204,6 +196,9 @@ std::vector<FreeConstant<Number>> constants_on_parts(const Domain<Number>& syste
   const auto& map = domain.space->index_map;
   std::vector<LocalIndex> labels = link_nodes(domain);
   const int n_parts = static_cast<int>(number_parts(*map, labels));
+  const std::vector<double> pins = count_pins(*domain.space, labels, n_parts);
+  if (std::find(pins.begin(), pins.end(), 0) == pins.end()) return {};
+  const std::vector<double> n_cells_along = count_cells_along(*domain.space, labels, n_parts);
 
   const auto parts = std::make_shared<FieldParts<Number>>();
   parts->field = field;
@@ -213,9 +208,13 @@ std::vector<FreeConstant<Number>> constants_on_parts(const Domain<Number>& syste
   parts->weights = shape_integrals(domain);
 
   std::vector<FreeConstant<Number>> constants;
-  for (int part = 0; part < n_parts; ++part)
-    if (const Sums<2> size = measure_part<Number>(*parts, part); size[0] > 0)
-      constants.push_back({parts, part, size[0], std::pow(size[1], 1.0 / domain.space->mesh->dim)});
+  for (int part = 0; part < n_parts; ++part) {
+    const Sums<2> size = measure_part<Number>(*parts, part);
+    if (pins[part] > 0 || !(size[0] > 0)) continue;
+    const double n_dofs_across = std::max(std::pow(size[1], 1.0 / domain.space->mesh->dim),
+                                          domain.space->degree * n_cells_along[part]);
+    constants.push_back({parts, part, size[0], n_dofs_across, domain.space->degree});
+  }
   return constants;
 }
 

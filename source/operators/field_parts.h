@@ -6,7 +6,8 @@
 namespace sumac::detail {
 
 /// Collective. A candidate for each connected part of the mesh on which a scalar field of `system`
-/// has free DoFs. Cells are connected by the field's nodes, and by its constraints.
+/// has free DoFs, and no constraint that a constant would break, such as a Dirichlet value. Cells
+/// are connected by the field's nodes, and by its constraints.
 template <class Number>
 std::vector<FreeConstant<Number>> constants_on_parts(const Domain<Number>& system, int field);
 

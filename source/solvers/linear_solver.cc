@@ -141,6 +141,7 @@ SolverResult LinearSolver<Number>::solve(OperatorRef<Number> A, Vector<Number>& 
   LinearSolve<Number> solve{A, preconditioner, null_modes, x, rhs, residual_, work_, progress};
 
   const double rhs_norm = project_residual(solve, whole_norm);
+  std::vector<double> excess = solve.excess;
   if (rhs_norm == 0) x.fill(0);
   const bool from_zero = sums[1] == 0 || rhs_norm == 0;
   progress.start(from_zero ? rhs_norm : start_from_guess(solve, rhs_norm, magnification), rhs_norm,
@@ -170,9 +171,8 @@ SolverResult LinearSolver<Number>::solve(OperatorRef<Number> A, Vector<Number>& 
   result.note =
       note_on<Number>(has_constants ? 1 : rhs_norm / whole_norm, watchdog.lost_accuracy());
   if (has_constants && result.converged() && !nesting.is_inner) {
-    for (double& sum : solve.excess) sum /= magnification;
-    std::string imbalance = null_modes.note_on(solve.excess, A, x, residual_, work_[0]);
-    if (!imbalance.empty()) result.note = std::move(imbalance);
+    for (double& sum : excess) sum /= magnification;
+    null_modes.judge(excess, A, x, residual_, work_[0], &b).report_in(result);
   }
   return result;
 }

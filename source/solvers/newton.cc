@@ -93,8 +93,7 @@ class NewtonSolve {
                                       work_[NewtonIterate::n_vectors + 1], iterate_.spare());
           has_step = true;
           take_step(linear, gauge);
-          if (!progress_.converged()) return;
-          if (std::string excess = iterate_.note_on_excess(J); !excess.empty()) note_ = excess;
+          if (progress_.converged()) imbalance_ = iterate_.imbalance(J);
         });
       } catch (const SolverError& no_preconditioner) {
         if (has_step) throw;
@@ -106,6 +105,7 @@ class NewtonSolve {
     complete();
     NewtonResult result{progress_.result(), linear_iterations_};
     result.note = note_;
+    imbalance_.report_in(result);
     return result;
   }
 
@@ -286,6 +286,7 @@ class NewtonSolve {
   StoppingRule inner_;
   int linear_iterations_;
   std::string note_;
+  detail::Imbalance imbalance_;
   bool has_jacobian_ = false;
   bool is_careful_ = false;
   bool follows_energy_ = false;

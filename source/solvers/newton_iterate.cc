@@ -24,11 +24,11 @@ void NewtonIterate::follow_null_modes() {
   residual_ = evaluate(r_, u_);
 }
 
-std::string NewtonIterate::note_on_excess(OperatorRef<double> J) {
+Imbalance NewtonIterate::imbalance(OperatorRef<double> J) {
   if (!null_modes_.has_constants()) return {};
   trial_length_ = 0;
   problem_.residual(trial_r_, u_);
-  return null_modes_.note_on(null_modes_.remove_from_residual(trial_r_), J, u_, trial_, spare_);
+  return null_modes_.judge(null_modes_.remove_from_residual(trial_r_), J, u_, trial_, spare_);
 }
 
 bool NewtonIterate::search_line(const Merit& merit) {

@@ -27,8 +27,8 @@ class NewtonIterate {
 
   /// After the free constants have changed: removes them from u, and evaluates F again.
   void follow_null_modes();
-  /// See `NullModes::note_on`. Overwrites the trial of a step.
-  std::string note_on_excess(OperatorRef<double> J);
+  /// See `NullModes::judge`. Overwrites the trial of a step.
+  Imbalance imbalance(OperatorRef<double> J);
 
   /// Evaluates F after the full step, and returns its norm.
   double try_full_step() { return try_length(1); }

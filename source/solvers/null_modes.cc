@@ -13,6 +13,12 @@ namespace {
 
 /// An excess of a few percent of the flow through a domain comes to this in the measure below.
 constexpr double largest_excess = 0.1;
+/// With a linear pressure, an inlet without an outlet comes to 5.5 or more, and a lid that moves
+/// only one of its ends to 3.5 at most. Both fall about as the root of the degree rises.
+constexpr double gross_excess = 4.2;
+
+constexpr const char* imbalance_opening =
+    "The data is incompatible, as inflow is that cannot leave";
 
 template <class Number>
 void multiply_by_noise(Vector<Number>& dst, const Vector<Number>& src) {
@@ -26,26 +32,42 @@ void multiply_by_noise(Vector<Number>& dst, const Vector<Number>& src) {
 
 }  // namespace
 
+void Imbalance::report_in(SolverResult& result) const {
+  if (!note.empty()) result.note = note;
+  if (is_gross) result.reason = StopReason::linear_solve_failed;
+}
+
+bool has_failed_to_balance(const SolverResult& result) {
+  return result.reason == StopReason::linear_solve_failed &&
+         result.note.rfind(imbalance_opening, 0) == 0;
+}
+
 // Noise keeps the fluxes around a node from cancelling. The sum of their magnitudes over one layer
 // of nodes is then a measure of the flow through the domain, in the units of the excess.
 template <class Number>
-std::string NullModes<Number>::note_on(const std::vector<double>& excess, OperatorRef<Number> A,
-                                       const Vector<Number>& x, Vector<Number>& spare,
-                                       Vector<Number>& other_spare) const {
+Imbalance NullModes<Number>::judge(const std::vector<double>& excess, OperatorRef<Number> A,
+                                   const Vector<Number>& x, Vector<Number>& spare,
+                                   Vector<Number>& other_spare, const Vector<Number>* rhs) const {
   if (std::all_of(excess.begin(), excess.end(), [](double sum) { return sum == 0; })) return {};
   multiply_by_noise(spare, x);
   A.vmult(other_spare, spare);
   const std::vector<double> fluxes = constants_->magnitudes(other_spare);
-  for (std::size_t i = 0; i < excess.size(); ++i) {
+  Imbalance imbalance;
+  for (std::size_t i = 0; i < excess.size() && !imbalance.is_gross; ++i) {
     const FreeConstant<Number>& constant = constants_->list()[i];
-    if (std::abs(excess[i]) > largest_excess * fluxes[i] / constant.n_dofs_across)
-      return fmt::format(
-          "The data is incompatible, as inflow is that cannot leave: the equations of field {} "
-          "miss their balance by {:.2e}, which was spread evenly over the closed domain. Balance "
-          "the boundary data and the sources, or open a boundary.",
-          constant.parts->field, std::abs(excess[i]));
+    const double size = std::abs(excess[i]);
+    const double flow = fluxes[i] / constant.n_dofs_across;
+    if (!(size > largest_excess * flow)) continue;
+    // The defect of an earlier solution has its excess in all rows, and the correction has no flow
+    // to compare that with. An inlet leaves most rows empty.
+    imbalance.is_gross = size > gross_excess / std::sqrt(constant.degree) * flow &&
+                         (!rhs || constants_->share_without_source(i, *rhs, size) > 0.2);
+    imbalance.note = fmt::format(
+        "{}: the equations of field {} miss their balance by {:.2e}, which was spread evenly over "
+        "the closed domain. Balance the boundary data and the sources, or open a boundary.",
+        imbalance_opening, constant.parts->field, size);
   }
-  return {};
+  return imbalance;
 }
 
 template class NullModes<float>;

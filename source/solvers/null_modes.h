@@ -6,8 +6,23 @@
 #include "../linalg/free_constants.h"
 #include "sumac/solvers/null_space.h"
 #include "sumac/solvers/operator_ref.h"
+#include "sumac/solvers/result.h"
 
 namespace sumac::detail {
+
+/// By how much the equations of a field with a free constant miss their balance.
+struct Imbalance {
+  /// Empty if an error of interpolation explains it.
+  std::string note;
+  /// Whether it is so large that a solution with it is of no use.
+  bool is_gross = false;
+
+  /// Gives the result of a solve the note, and makes it a failure if the imbalance is gross.
+  void report_in(SolverResult& result) const;
+};
+
+/// Whether a solve has failed from a gross imbalance, which no other method or guess can mend.
+bool has_failed_to_balance(const SolverResult& result);
 
 /// What a solver keeps out of its solutions and residuals: the null space that the user has
 /// declared or, if there is none, the free constants of the operator. All calls are collective.
@@ -40,10 +55,11 @@ class NullModes {
     return constants_ ? constants_->balance(r) : std::vector<double>();
   }
 
-  /// Empty unless the `excess` of the solution `x` is too large for an error of interpolation.
-  std::string note_on(const std::vector<double>& excess, OperatorRef<Number> A,
-                      const Vector<Number>& x, Vector<Number>& spare,
-                      Vector<Number>& other_spare) const;
+  /// Compares the `excess` with the flow of the solution `x`. If `x` may be a mere correction,
+  /// `rhs` must be its right-hand side.
+  Imbalance judge(const std::vector<double>& excess, OperatorRef<Number> A, const Vector<Number>& x,
+                  Vector<Number>& spare, Vector<Number>& other_spare,
+                  const Vector<Number>* rhs = nullptr) const;
 
  private:
   NullSpace<Number> declared_;

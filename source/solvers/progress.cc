@@ -31,9 +31,8 @@ const char* explanation(StopReason reason) {
              "GMRES. If coefficients jump by more than 1e7, use the direct method.";
     case StopReason::stagnation:
       return " The residual stagnates, as it does where rounding swamps a nearly singular "
-             "operator: "
-             "declare its null space if it has one, check that it is linear, or use a better "
-             "preconditioner.";
+             "operator: declare its null space if it has one, check that it is linear, or use a "
+             "better preconditioner.";
     case StopReason::divergence:
       return " The residual diverges: declare the null space if the operator is singular, lower "
              "the damping, or use GMRES.";

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "null_modes.h"
 #include "sumac/base/log.h"
 
 namespace sumac {
@@ -85,7 +86,7 @@ NewtonResult detail::ramp(Newton& newton, Vector<double>& u,
     const int steps_before = solves.total.iterations;
     set_share(share);
     if (!solves.converges_roughly()) {
-      if (solves.was_cut_short()) return solves.total;
+      if (solves.was_cut_short() || has_failed_to_balance(solves.total)) return solves.total;
       u.copy_from(last);
       // A first share may have to be tiny, which halving would take long to find.
       increment = (share - reached) / (reached == 0 && share < 1 ? 4 : 2);

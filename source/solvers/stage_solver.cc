@@ -158,10 +158,12 @@ bool StageSolver::solve_linear(Vector<double>& u) {
   if (null_modes.has_constants()) {
     null_modes.remove_from_solution(u);
     residual(r, u);
+    // An excess is judged below, by u and not by its change. The second pass removes rounding.
+    null_modes.remove_from_residual(r);
+    null_modes.remove_from_residual(r);
   }
   correction.fill(0);
   SolverResult result = solver_->solve(*jacobian_, correction, r, *preconditioner_);
-  if (null_modes.has_constants()) result.note.clear();  // An excess is judged by u, not its change.
   count_and_check(result);
   jacobian_->copy_constrained(correction, r);
   u.add(-1, correction);
@@ -170,7 +172,8 @@ bool StageSolver::solve_linear(Vector<double>& u) {
 
   const std::vector<double> excess = null_modes.remove_from_residual(r);
   if (!is_explained(r, u, result)) return false;
-  if (counts_.note.empty()) counts_.note = null_modes.note_on(excess, *jacobian_, u, r, correction);
+  null_modes.judge(excess, *jacobian_, u, r, correction).report_in(result);
+  accept(result);
   return true;
 }
 
@@ -205,9 +208,10 @@ void StageSolver::solve_nonlinear(Vector<double>& u) {
   counts_.newton_iterations += result.iterations;
   counts_.linear_iterations += result.linear_iterations;
   // A limit below the default is a wish to give up early, and no continuation starts from NaN.
-  const bool may_continue = result.reason == StopReason::iteration_limit
-                                ? newton_.rule.max_iterations >= TimeOptions().max_newton_iterations
-                                : result.reason != StopReason::not_finite;
+  const bool may_continue =
+      result.reason == StopReason::iteration_limit
+          ? newton_.rule.max_iterations >= TimeOptions().max_newton_iterations
+          : result.reason != StopReason::not_finite && !has_failed_to_balance(result);
   if (!result.converged() && may_continue && solve_by_continuation(u)) return;
   accept(result);
 

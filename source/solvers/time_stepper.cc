@@ -125,8 +125,7 @@ class TimeStepper::Run {
     if (is_in_step_)
       throw UsageError(
           "TimeStepper: its state cannot be saved or loaded in the middle of a step. Do that in "
-          "the "
-          "stepper's monitor, or between two calls of advance.");
+          "the stepper's monitor, or between two calls of advance.");
   }
 
   /// Returns whether the step was taken.

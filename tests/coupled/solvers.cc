@@ -5,6 +5,7 @@
 #include "sumac/fields/interpolate.h"
 #include "sumac/fields/norms.h"
 #include "sumac/multigrid/assemble.h"
+#include "sumac/multigrid/flow_preconditioner.h"
 #include "sumac/operators/helmholtz.h"
 #include "sumac/physics/flow.h"
 #include "sumac/problems/nonlinear_problem.h"
@@ -356,6 +357,41 @@ TEST(FreePressure, IsFoundInClosedDomainsAlone) {
   EXPECT_FALSE(A.free_constants());
 }
 
+TEST(FreePressure, IsRuledOutByOnePinnedVertex) {
+  for (auto mesh : {square(3), wavy_square(), Mesh<2>::ball({0, 0}, 1, 6)}) {
+    const Flow free(flow_space(mesh));
+    EXPECT_TRUE(Operator(free, stokes()).free_constants());
+    mesh.add_node_group("pin", [](const Point<2>& x) { return x[0] + x[1] > 1.4; });
+    const Flow pinned({FunctionSpace<2>(mesh, 2, 2, dirichlet_everywhere()),
+                       FunctionSpace<2>(mesh, 1, dirichlet({"pin"}))});
+    EXPECT_FALSE(Operator(pinned, stokes()).free_constants());
+  }
+}
+
+/// A force along x, in proportion to the pressure.
+struct PushingPressure {
+  double push;
+
+  template <class U, class Gradient, class At>
+  SUMAC_FUNCTION auto source(const U& u, const Gradient& /*grad*/, const At& /*at*/) const {
+    const auto& [v, p] = u;
+    return PerField{p * Point<2>{push, 0}, NoTerm()};
+  }
+};
+
+TEST(FreePressure, IsRuledOutByAWeakTermOfZeroOrder) {
+  auto curved = wavy_square();
+  curved.refine(3);
+  for (const auto& mesh : {square(64), ladder_mesh<2>("curved"), curved}) {
+    const Flow flow(flow_space(mesh));
+    const auto u = flow.create_vector();
+    for (const double push : {0.0, 0.05}) {
+      const Operator A(flow, stokes(), jacobian(physics(PushingPressure{push}), u));
+      EXPECT_EQ(A.free_constants() != nullptr, push == 0) << mesh.mapping_degree();
+    }
+  }
+}
+
 // Four pairs of cells lie above each other. The first is open, and the others are closed.
 TEST(FreePressure, HasAConstantForEachClosedPart) {
   auto mesh = ladder_mesh<2>("hanging_rotated");
@@ -380,23 +416,73 @@ TEST(FreePressure, HasAConstantForEachClosedPart) {
   EXPECT_LT(largest_difference(x, expected), 1e-10);
 }
 
+/// Expects the same end of a linear solve, of Newton, and of a linear and a nonlinear time step.
+void expect_verdict(const Mesh<2>& mesh, const std::function<Point<2>(const Point<2>&)>& velocity,
+                    bool succeeds, const std::string& text, double viscosity = 1) {
+  const Flow flow(flow_space(mesh));
+  const auto expect = [&](const SolverResult& result) {
+    EXPECT_EQ(result.converged(), succeeds) << result.message();
+    EXPECT_THAT(result.message(), HasSubstr(text));
+  };
+  const auto expect_in_time = [&](const auto& term) {
+    TransientProblem problem(WithDirectSolver(), flow, on_field<0>(capacity(viscosity)), term);
+    auto u = with_boundary_values(flow, velocity);
+    const TimeResult result = TimeStepper(problem, {TimeScheme::sdirk2, 0.1}).advance(u, 0.1);
+    EXPECT_EQ(result.succeeded(), succeeds) << result.failure;
+    EXPECT_THAT(result.failure + result.note, HasSubstr(text));
+  };
+  auto u = with_boundary_values(flow, velocity);
+  const Operator A(flow, stokes(viscosity));
+  auto x = flow.create_vector();
+  expect(DirectSolver(A).solve(x, defect_of(A, u)));
+  NonlinearProblem problem(WithDirectSolver(), flow, navier_stokes(viscosity, viscosity));
+  GMRES gmres;
+  expect(Newton(gmres).solve(problem, u));
+  expect_in_time(stokes(viscosity));
+  expect_in_time(navier_stokes(viscosity, viscosity));
+}
+
 TEST(FreePressure, LeavesANoteOnInflowThatCannotLeave) {
-  const Flow flow(flow_space(square(6)));
   const auto source = [](const Point<2>& x) { return Point<2>{1 - 0.1 * x[0], 0}; };
-  for (const double viscosity : {1e-6, 1e9}) {
-    auto u = with_boundary_values(flow, source);
-    const Operator A(flow, stokes(viscosity));
+  for (const double viscosity : {1e-6, 1e9})
+    expect_verdict(square(6), source, /*succeeds=*/true, "by 1.00e-01", viscosity);
+}
+
+TEST(FreePressure, FailsOnAnInletWithoutAnOutlet) {
+  const auto inlet = [](const Point<2>& x) {
+    return Point<2>{x[0] < 1e-9 ? 6 * x[1] * (1 - x[1]) : 0, 0};
+  };
+  for (const double viscosity : {1e-6, 1e9})
+    expect_verdict(square(6), inlet, /*succeeds=*/false, "by 1.00e+00", viscosity);
+  for (const auto& mesh : {square(2), Mesh<2>::box({0, 0}, {60, 1}, {120, 2})})
+    expect_verdict(mesh, inlet, /*succeeds=*/false, "cannot leave");
+}
+
+TEST(FreePressure, ToleratesTheJumpsOfCoarseData) {
+  const auto lid_with_one_corner = [](const Point<2>& x) {
+    return Point<2>{x[1] > 0.999 && x[0] > 0 ? 1.0 : 0.0, 0};
+  };
+  const auto plug_outflow = [](const Point<2>& x) {
+    const bool is_wall = x[1] < 1e-9 || x[1] > 0.999;
+    return Point<2>{is_wall ? 0 : x[0] < 0.5 ? 6 * x[1] * (1 - x[1]) : 1, 0};
+  };
+  for (const int n : {2, 4, 8}) {
+    SCOPED_TRACE(n);
+    expect_verdict(square(n), lid_with_one_corner, /*succeeds=*/true, "");
+    expect_verdict(square(n), plug_outflow, /*succeeds=*/true, "");
+  }
+}
+
+TEST(FreePressure, ToleratesTheDefectOfASolution) {
+  const Flow flow(flow_space(square(4)));
+  const Operator A(flow, stokes());
+  const DirectSolver direct(A);
+  auto u = with_boundary_values(flow, swirl);
+  for (int pass = 0; pass < 3; ++pass) {
     auto x = flow.create_vector();
-    EXPECT_THAT(DirectSolver(A).solve(x, defect_of(A, u)).note, HasSubstr("by 1.00e-01"));
-
-    NonlinearProblem problem(WithDirectSolver(), flow, navier_stokes(viscosity, viscosity));
-    GMRES gmres;
-    EXPECT_THAT(Newton(gmres).solve(problem, u).note, HasSubstr("cannot leave"));
-
-    TransientProblem transient(WithDirectSolver(), flow, on_field<0>(capacity(viscosity)),
-                               stokes(viscosity));
-    EXPECT_THAT(TimeStepper(transient, {TimeScheme::sdirk2, 0.1}).advance(u, 0.1).note,
-                HasSubstr("cannot leave"));
+    const SolverResult result = direct.solve(x, defect_of(A, u));
+    EXPECT_TRUE(result.converged()) << result.message();
+    u.add(1, x);
   }
 }
 
@@ -426,6 +512,22 @@ TEST(FreePressure, LetsNewtonConvergeOnInterpolatedData) {
     EXPECT_EQ(result.reason, StopReason::tolerance_met) << result.message();
     EXPECT_LE(result.iterations, 5);
   }
+}
+
+TEST(FlowPreconditioner, RefusesToRunAfterAFailedUpdate) {
+  const Flow flow(flow_space(square(3)));
+  double viscosity = 1;
+  FlowPreconditioner preconditioner(flow, stokes(std::cref(viscosity)));
+  const auto src = random_vector(flow.space().index_map(), 0, 1);
+  auto dst = flow.create_vector();
+  viscosity = -1;
+  EXPECT_THROW(preconditioner.update(), InputError);
+  EXPECT_THAT(message_of<UsageError>([&] { preconditioner.vmult(dst, src); }),
+              HasSubstr("last update failed"));
+  viscosity = 2;
+  preconditioner.update();
+  preconditioner.vmult(dst, src);
+  EXPECT_GT(dst.max_norm(), 0);
 }
 
 TEST(FlowInTime, ContinuationFindsTheDrivenCavityInAnyUnits) {

@@ -8,8 +8,8 @@
 namespace sumac::cli {
 
 /// Where the material is incompressible, and the normal part of u is prescribed on the whole
-/// boundary, the Dirichlet values must let out what they let in. The solvers would spread the rest
-/// over the domain, so this refuses it. All calls are collective, and do nothing without a
+/// boundary, the Dirichlet values must let out what they let in. The solvers would spread a small
+/// rest over the domain, so this refuses it. All calls are collective, and do nothing without a
 /// pressure.
 class Enclosure {
  public:
@@ -24,10 +24,15 @@ class Enclosure {
   /// After a solve, does the same for each separate part of the mesh.
   void refuse_leak(double time, const Vector<double>& state);
 
-  /// The solvers note a leak too, but cannot tell it from an error of interpolation, as these two
-  /// checks do. This clears such a note.
+  /// Whether a solver's note is on a leak. The solve has then run to its end, even if it has
+  /// failed.
+  static bool is_note_on_leak(const std::string& note) {
+    return note.find("incompatible") != std::string::npos;
+  }
+  /// The solvers cannot tell a small leak from an error of interpolation, as the two checks above
+  /// do. This clears their note on one.
   static void drop_note_on_leak(std::string& note) {
-    if (note.find("incompatible") != std::string::npos) note.clear();
+    if (is_note_on_leak(note)) note.clear();
   }
 
  private:

@@ -129,7 +129,9 @@ Solution Solver::linear(const Vector<double>* saved) {
   const Operator<double>& A = problem->jacobian();
   const PreconditionerRef<double> preconditioner = problem->preconditioner();
   SolverResult result = linear_solver->solve(A, correction, r, preconditioner);
-  const bool has_broken_down = !result.converged() && result.reason != StopReason::iteration_limit;
+  const bool has_broken_down = !result.converged() &&
+                               result.reason != StopReason::iteration_limit &&
+                               !Enclosure::is_note_on_leak(result.note);
   if (has_broken_down && input.may_factorize && preconditioner_.fallback.turn_after_failure()) {
     note_fallback();
     const int spent = result.iterations;
@@ -137,9 +139,9 @@ Solution Solver::linear(const Vector<double>* saved) {
     result = linear_solver->solve(A, correction, r, preconditioner);
     result.iterations += spent;
   }
-  result.require_success();
   u.add(-1, correction);
-  enclosure_.refuse_leak(0, u);
+  if (result.converged() || Enclosure::is_note_on_leak(result.note)) enclosure_.refuse_leak(0, u);
+  result.require_success();
   Enclosure::drop_note_on_leak(result.note);
   console_.print(result.message());
   if (!result.note.empty()) results_.warnings.push_back(result.note);

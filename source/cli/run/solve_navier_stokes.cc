@@ -24,8 +24,11 @@ Solution Solver::navier_stokes(const Vector<double>* saved) {
   };
   NewtonResult result =
       saved ? newton.solve(*problem, u) : solve_by_ramping(newton, *problem, u, set_share);
-  Enclosure::drop_note_on_leak(result.note);
-  if (result.converged()) enclosure_.refuse_leak(0, u);
+  if (result.converged() || Enclosure::is_note_on_leak(result.note)) {
+    enclosure_.refuse_leak(0, u);
+    result.require_success();
+    Enclosure::drop_note_on_leak(result.note);
+  }
   count(result, result.converged());
   if (!result.converged())
     throw SolverError(
