@@ -9,26 +9,34 @@
 
 namespace sumac::detail {
 
-CellNumbers mean_in_cells(const Domain<double>& domain, const TangentPart<double>& part,
-                          int entry) {
-  constexpr std::size_t width = Simd<double>::width;
-  const auto means = allocate<double>("cell_numbers", domain.space->mesh->n_cells);
-  const std::vector<double> rule = domain.rule.in_dimension(domain.entity_dim()).weights;
-  const double volume = std::accumulate(rule.begin(), rule.end(), 0.0);
-  const auto weights = upload("point_weights", rule);
-  for (const Color<double>& color : domain.colors) {
+template <class Number>
+CellNumbers mean_in_cells(const Domain<Number>& domain, const TangentPart<Number>& part,
+                          int first_entry, int n_entries) {
+  constexpr std::size_t width = Simd<Number>::width;
+  const std::size_t n = n_entries;
+  const auto means = allocate<double>("cell_means", domain.space->mesh->n_cells * n);
+  std::vector<double> fractions = domain.rule.in_dimension(domain.entity_dim()).weights;
+  const double volume = std::accumulate(fractions.begin(), fractions.end(), 0.0);
+  for (double& fraction : fractions) fraction /= volume;
+  const auto weights = upload("point_weights", fractions);
+  for (const Color<Number>& color : domain.colors) {
     const LocalIndex* cells = color.mesh_cell.data();
     const std::size_t first_batch = color.first_batch;
     for_each_index(
-        "mean in cells", color.n_cells, KOKKOS_LAMBDA(std::size_t i) {
+        "mean in cells", color.n_cells * n, KOKKOS_LAMBDA(std::size_t k) {
+          const std::size_t i = k / n;
+          const int entry = first_entry + static_cast<int>(k % n);
           double sum = 0;
           for (std::size_t q = 0; part.values && q < weights.size(); ++q)
             sum += weights(q) * part(first_batch + i / width, q, entry)[i % width];
-          means(cells[i]) = part.values ? sum / volume : part.constant;
+          means(cells[i] * n + k % n) = part.values ? sum : part.constant;
         });
   }
   return means;
 }
+
+template CellNumbers mean_in_cells(const Domain<float>&, const TangentPart<float>&, int, int);
+template CellNumbers mean_in_cells(const Domain<double>&, const TangentPart<double>&, int, int);
 
 CellNumbers contrast_in_cells(const PointData<double>& data) {
   constexpr std::size_t width = Simd<double>::width;

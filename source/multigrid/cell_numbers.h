@@ -10,9 +10,11 @@ namespace sumac::detail {
 
 using CellNumbers = DeviceArray<double>;
 
-/// The mean of an entry of `part`, which is on the points of `domain`, over each reference cell.
-CellNumbers mean_in_cells(const Domain<double>& domain, const TangentPart<double>& part,
-                          int entry = 0);
+/// The means of some entries of `part`, which is on the points of `domain`, over each reference
+/// cell. They are stored as [cell][n_entries].
+template <class Number>
+CellNumbers mean_in_cells(const Domain<Number>& domain, const TangentPart<Number>& part,
+                          int first_entry = 0, int n_entries = 1);
 
 /// The ratio of the largest to the least value of positive data in each cell.
 CellNumbers contrast_in_cells(const PointData<double>& data);

@@ -107,6 +107,17 @@ FactorizationCost cost_of_assembly(const Operator<double>& A) {
   return {n_entries, 0, bytes_per_entry * n_entries / mpi::size(comm)};
 }
 
+std::string singularity_message(bool is_coupled) {
+  std::string message =
+      "The matrix is singular, or so ill-conditioned that rounding makes it so. Hold each part of "
+      "the domain by a boundary condition, lower the contrast of the coefficients, or declare the "
+      "null space.";
+  if (is_coupled)
+    message +=
+        " A pressure needs a lower degree than the velocity, and a mesh of more than a few cells.";
+  return message;
+}
+
 }  // namespace
 
 DirectSolver::DirectSolver(const Operator<double>& A, const NullSpace<double>& null_space,
@@ -137,14 +148,7 @@ DirectSolver::DirectSolver(const Operator<double>& A, const NullSpace<double>& n
       scaling);
   if (factors_->nullity() > static_cast<int>(null_space.basis().size()) ||
       has_null_vector(A, *this, scaling))
-    throw SolverError(std::string("The matrix is singular, or so ill-conditioned that rounding "
-                                  "makes it so. Hold each part "
-                                  "of the domain by a boundary condition, lower the contrast of "
-                                  "the coefficients, or declare "
-                                  "the null space.") +
-                      (is_coupled ? " A pressure needs a lower degree than the velocity, and a "
-                                    "mesh of more than a few cells."
-                                  : ""));
+    throw SolverError(singularity_message(is_coupled));
 }
 
 void DirectSolver::vmult(Vector<double>& dst, const Vector<double>& src) const {

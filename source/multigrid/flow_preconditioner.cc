@@ -61,6 +61,7 @@ class FlowInverse {
   }
 
   void update() {
+    is_set_up_ = false;
     auto& given = coefficients_;
     for (auto* one : {&given.viscosity, &given.compressibility, &given.mass, &given.density})
       one->update();
@@ -69,13 +70,19 @@ class FlowInverse {
     if (may_factorize_ && (map().n_global() <= options_.max_direct_dofs ||
                            viscosity_jumps_in_cells() || convection_dominates()))
       factorize();
-    if (factors_) return triangle_.reset();
-    whole_.reset();
-    if (!triangle_) triangle_.emplace(*blocks_, options_);
-    triangle_->update(coefficients_);
+    if (factors_) {
+      triangle_.reset();
+    } else {
+      whole_.reset();
+      if (!triangle_) triangle_.emplace(*blocks_, options_);
+      triangle_->update(coefficients_);
+    }
+    is_set_up_ = true;
   }
 
   void vmult(Vector<double>& dst, const Vector<double>& src) const {
+    if (!is_set_up_)
+      throw UsageError("FlowPreconditioner: the last update failed. Call update() again.");
     src.require_layout(map(), "The input of FlowPreconditioner::vmult");
     dst.require_layout(map(), "The output of FlowPreconditioner::vmult");
     if (&dst == &src)
@@ -148,6 +155,7 @@ class FlowInverse {
   FlowCoefficients<double> coefficients_;
   std::optional<FlowScales> scales_;
   bool may_factorize_ = true;
+  bool is_set_up_ = false;
   std::optional<Operator<double>> whole_;
   std::optional<DirectSolver> factors_;
   std::optional<FlowTriangle> triangle_;

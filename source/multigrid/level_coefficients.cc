@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 
+#include "cell_numbers.h"
 #include "grouping.h"
 #include "sumac/linalg/detail/entrywise.h"
 
@@ -86,22 +86,7 @@ void fill(const PointData<Number>& data, const Read& read) {
 
 template <class Number>
 DeviceArray<double> cell_means(const PointData<Number>& data) {
-  const Domain<Number>& domain = data.domain();
-  std::vector<double> fractions = domain.rule.in_dimension(domain.entity_dim()).weights;
-  const double volume = std::accumulate(fractions.begin(), fractions.end(), 0.0);
-  for (double& fraction : fractions) fraction /= volume;
-
-  const auto weights = upload("point_weights", fractions);
-  const AtPoints<Number> read(data);
-  const std::size_t n = data.n_entries();
-  auto means = allocate<double>("cell_means", domain.space->mesh->n_cells * n);
-  for_each_entry(
-      "cell_means", means.size(), KOKKOS_LAMBDA(std::size_t i) {
-        double sum = 0;
-        for (std::size_t q = 0; q < weights.size(); ++q) sum += weights(q) * read(i / n, q, i % n);
-        means(i) = sum;
-      });
-  return means;
+  return mean_in_cells(data.domain(), TangentPart<Number>::of(data.values()), 0, data.n_entries());
 }
 
 /// For each cell, the integrals of data on faces over those that it has, followed by their area.
