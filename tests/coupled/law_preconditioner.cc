@@ -4,8 +4,11 @@
 #include "sumac/operators/helmholtz.h"
 #include "sumac/operators/hooke.h"
 #include "sumac/problems/nonlinear_problem.h"
+#include "sumac/problems/transient_problem.h"
 #include "sumac/solvers/gmres.h"
 #include "sumac/solvers/newton.h"
+#include "sumac/solvers/time_stepper.h"
+#include "support/simplex_meshes.h"
 
 namespace sumac::testing {
 namespace {
@@ -176,6 +179,57 @@ TEST(CoupledPreconditioner, NamesAFieldThatItCannotServe) {
   const auto message = message_of<SolverError>([&] { problem.linearize(pair.create_vector()); });
   EXPECT_THAT(message, ::testing::HasSubstr("field 1"));
   EXPECT_THAT(message, ::testing::HasSubstr("WithDirectSolver()"));
+}
+
+/// Three species that diffuse, and turn into each other in a cycle. The last one is at equilibrium.
+struct ReactionCycle {
+  template <class U, class Gradient, class At>
+  SUMAC_FUNCTION auto flux(const U& /*u*/, const Gradient& grad, const At& /*at*/) const {
+    const auto& [grad_a, grad_b, grad_c] = grad;
+    return PerField{grad_a, 0.1 * grad_b, 2 * grad_c};
+  }
+
+  template <class U, class Gradient, class At>
+  SUMAC_FUNCTION auto source(const U& u, const Gradient& /*grad*/, const At& /*at*/) const {
+    const auto& [a, b, c] = u;
+    return PerField{c - a * a, a * a - b, b - c};
+  }
+};
+
+template <class Scalar>
+void expect_multigrid_steps_like_factors(const Mesh<2>& mesh) {
+  const FunctionSpace<2> field(mesh, 1);
+  const MatrixFree<MixedElement<Scalar, Scalar, Scalar>> cells(MixedSpace(field, field, field));
+  const auto advance = [&](int max_direct_dofs, Vector<double>& u) {
+    MultigridOptions options;
+    options.max_direct_dofs = max_direct_dofs;
+    TransientProblem problem(options, cells, physics(ReactionCycle()), on_field<0>(capacity(1)),
+                             on_field<1>(capacity(2)));
+    interpolate(
+        field, [](const Point<2>& x) { return 1 + x[0] * x[1]; }, u.block(0));
+    const TimeResult result = TimeStepper(problem, {TimeScheme::sdirk2, 0.1}).advance(u, 0.3);
+    result.require_success();
+    return static_cast<double>(result.linear_iterations) / result.newton_iterations;
+  };
+  auto by_factors = cells.create_vector();
+  auto by_multigrid = cells.create_vector();
+  const double with_factors = advance(5000, by_factors);
+  const double with_multigrid = advance(20, by_multigrid);
+  EXPECT_GT(with_multigrid, with_factors);
+  EXPECT_LE(with_multigrid, 5);
+  EXPECT_LE(relative_difference(by_multigrid, by_factors.copy_to_host()), 1e-7);
+}
+
+TEST(CoupledPreconditioner, StepsThreeFieldsInTime) {
+  auto mesh = Mesh<2>::cube();
+  mesh.refine(4);
+  expect_multigrid_steps_like_factors<Element<2, 1>>(mesh);
+}
+
+TEST(CoupledPreconditioner, ServesALawOnSimplices) {
+  auto mesh = simplex_box<2>(3);
+  mesh.refine(3);
+  expect_multigrid_steps_like_factors<SimplexElement<2, 1>>(mesh);
 }
 
 }  // namespace
