@@ -19,6 +19,7 @@ using TaylorHood = MixedElement<Element<3, 2, 3>, Element<3, 1>>;
 struct StokesOptions {
   int degree = 2;
   double dofs = 1e6;
+  MultigridOptions multigrid;
   bool json = false;
 };
 
@@ -52,7 +53,7 @@ void measure_stokes(const StokesOptions& options) {
                          FunctionSpace<3>(mesh, 1));
   const MatrixFree<TaylorHood> matrix_free(space);
   const Operator A(matrix_free, form);
-  const FlowPreconditioner preconditioner(matrix_free, form);
+  const FlowPreconditioner preconditioner(options.multigrid, matrix_free, form);
   const double setup_seconds = setup.seconds();
 
   Vector<double> x = stokes_field(space);
@@ -101,6 +102,7 @@ void add_stokes_command(CLI::App& bench) {
   command.option_defaults()->always_capture_default();
   command.add_option("--degree", options->degree, "Of the velocity")->check(CLI::IsMember({2}));
   add_size_option(command, options->dofs);
+  command.add_option("--smoother-degree", options->multigrid.smoother_degree, "Of Chebyshev");
   command.add_flag("--json", options->json, "Print one JSON object a line");
   command.callback([options] { measure_stokes(*options); });
 }
