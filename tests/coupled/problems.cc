@@ -51,7 +51,7 @@ TEST(CoupledProblem, StepsAFieldThatHasNoTimeDerivative) {
   EXPECT_THAT(message_of<Error>([&] {
                 TimeStepper(problem, {TimeScheme::rk4, 0.1}).advance(u, 1).require_success();
               }),
-              ::testing::HasSubstr("time derivative"));
+              ::testing::HasSubstr("M is singular"));
 }
 
 // The pressure falls by 2 mu per length, and each wall holds the fluid back with mu.

@@ -170,7 +170,10 @@ class TheCheck(unittest.TestCase):
             ("void f() { SUMAC_UNROLL for (;;) {} }", "SUMAC_UNROLL"),
             ("void f() { g(mesh.state()); }", "Mesh::state"),
             ("void f() { g(A->terms()); }", "Operator::terms"),
-            ("void f() { g(space.arrays()); }", "FunctionSpace::arrays or Mesh::arrays"),
+            (
+                "void f() { g(space.arrays()); }",
+                "FunctionSpace::arrays or Mesh::arrays or MixedSpace::arrays",
+            ),
             ("Dirichlet::Part part;", "Dirichlet::Part"),
             ("using E = Element<2, 1>::WithDegree<2>;", "Element::WithDegree"),
             ("void f() { IndexMap map(comm, 1, {2, 3}, 4); }", "IndexMap::IndexMap"),
