@@ -13,6 +13,7 @@ namespace {
 /// Newton counts as converging if it lowers the residual this much within so many steps.
 constexpr double trial_tolerance = 1e-3;
 constexpr int trial_steps = 8;
+constexpr int default_newton_steps = 50;
 
 /// Increments below this part of the share mean that the solutions turn back, or branch.
 constexpr double least_increment = 0.01;
@@ -40,14 +41,18 @@ class RampSolves {
   }
 
   /// A limit below that of a trial is a wish to stop early.
-  bool was_cut_short() const {
-    return total.reason == StopReason::iteration_limit &&
-           rule_.max_iterations.value_or(trial_steps) < trial_steps;
-  }
+  bool was_cut_short() const { return met_limit_below(trial_steps); }
+  /// So is one below Newton's default, for a full solve.
+  bool was_cut_short_at_end() const { return met_limit_below(default_newton_steps); }
 
   NewtonResult total;
 
  private:
+  bool met_limit_below(int steps) const {
+    return total.reason == StopReason::iteration_limit &&
+           rule_.max_iterations.value_or(steps) < steps;
+  }
+
   bool converges(StoppingRule rule) {
     rule.absolute_tolerance =
         std::max(rule.absolute_tolerance, rule_.relative_tolerance * reference_.value_or(0));
@@ -85,16 +90,18 @@ NewtonResult detail::ramp(Newton& newton, Vector<double>& u,
     const double share = std::min(reached + increment, 1.0);
     const int steps_before = solves.total.iterations;
     set_share(share);
-    if (!solves.converges_roughly()) {
+    bool has_converged = solves.converges_roughly();
+    if (has_converged && share == 1) {
+      // A small residual may still be far from a root, as beside a fold.
+      if (solves.converges_fully() || solves.was_cut_short_at_end()) return solves.total;
+      has_converged = false;
+    }
+    if (!has_converged) {
       if (solves.was_cut_short() || has_failed_to_balance(solves.total)) return solves.total;
       u.copy_from(last);
       // A first share may have to be tiny, which halving would take long to find.
       increment = (share - reached) / (reached == 0 && share < 1 ? 4 : 2);
       continue;
-    }
-    if (share == 1) {
-      solves.converges_fully();
-      return solves.total;
     }
     last.copy_from(u);
     reached = share;

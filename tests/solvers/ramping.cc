@@ -52,6 +52,31 @@ TEST(Ramping, ReachesARootThatNewtonCannotStartFor) {
   EXPECT_FALSE(newton.rule.max_iterations);
 }
 
+TEST(Ramping, GoesBackFromASmallResidualThatIsNoRoot) {
+  const auto is_trap = [](double u, double share) { return share == 1 && u < 3; };
+  RampedRoots problem{[&](double u, double share) {
+                        return is_trap(u, share) ? (u - 2) * (u - 2) + 1e-6 : u - 1 - 5 * share;
+                      },
+                      [&](double u, double share) { return is_trap(u, share) ? 2 * (u - 2) : 1; }};
+  GMRES gmres;
+  Newton newton(gmres);
+  Vector<double> u;
+  EXPECT_TRUE(problem.ramp(newton, u).converged());
+  EXPECT_NEAR(u.max_norm(), 6, 1e-9);
+}
+
+TEST(Ramping, KeepsToALowLimitOfIterations) {
+  RampedRoots problem{[](double u, double share) { return share == 0 ? u - 1 : (u - 2) * (u - 2); },
+                      [](double u, double share) { return share == 0 ? 1 : 2 * (u - 2); }};
+  GMRES gmres;
+  Newton newton(gmres, {1e-12, 0, 9});
+  Vector<double> u;
+  const NewtonResult result = problem.ramp(newton, u);
+  EXPECT_EQ(result.reason, StopReason::iteration_limit);
+  EXPECT_EQ(problem.share, 1);
+  EXPECT_LT(result.iterations, 20);
+}
+
 TEST(Ramping, StopsWhereTheRootsEnd) {
   RampedRoots problem{[](double u, double share) { return u * u + 2.5 * share - 1; },
                       [](double u, double /*share*/) { return 2 * u; }};
