@@ -58,6 +58,15 @@ class Mixed(RefusalTest):
             report = self.report(STRAINED, f"{options} equation.plane={plane}")
             self.assert_close(report["probe_stresses"]["p"], stress, absolute=1e-7)
 
+    def test_plane_stress_with_a_negative_poisson_ratio(self) -> None:
+        options = STRAINED_SQUARE + " probes.p=0.2,0.7 equation.plane=stress "
+        options += "equation.youngs_modulus=1 equation.poisson_ratio="
+        for formulation, nu in (("", -0.5), ("", -0.7), (MIXED, -0.4)):
+            report = self.report(STRAINED, f"{formulation}{options}{nu}")
+            stress = [entry / (1 - nu**2) for entry in (1, nu, 0, 1 - nu, 0, 0)]
+            self.assert_close(report["probe_stresses"]["p"], stress, absolute=1e-7)
+        self.assert_refused(STRAINED, f"{MIXED}{options}-0.5", "above -0.5.*= displacement")
+
     def test_materials_and_node_groups(self) -> None:
         mesh = f"[mesh]\nfile = {DATA / 'gmsh/2d_v41_interface.msh'}\n"
         problem = mesh + "[equation]\ntype = elasticity\nyoungs_modulus = 2e11\nsource_y = -1e5\n"

@@ -32,27 +32,22 @@ struct Moduli {
   FormulaSum poisson_ratio;
 };
 
-/// `given` are Young's modulus and Poisson's ratio. Plane stress is plane strain with
-/// E (1 + 2 nu) / (1 + nu)^2 in place of E, and nu / (1 + nu) in place of nu.
-template <class T>
-SUMAC_FUNCTION Tensor<T, 2> as_plane_strain(const Tensor<T, 2>& given, bool is_plane_stress) {
-  if (!is_plane_stress) return given;
-  const T ratio = given[1] / (1 + given[1]);
-  return {given[0] * (1 - ratio * ratio), ratio};
-}
-
-/// Lame's constants for the same.
+/// Lame's constants, where `given` are Young's modulus and Poisson's ratio.
 template <class T>
 SUMAC_FUNCTION Tensor<T, 2> lame_in_plane(const Tensor<T, 2>& given, bool is_plane_stress) {
-  const Tensor<T, 2> moduli = as_plane_strain(given, is_plane_stress);
-  return lame_constants(moduli[0], moduli[1]);
+  if (!is_plane_stress) return lame_constants(given[0], given[1]);
+  const T mu = given[0] / (2 * (1 + given[1]));
+  return {2 * mu * given[1] / (1 - given[1]), mu};
 }
 
-/// The shear modulus and the compressibility, as `mixed_elasticity` takes them.
+/// For the same, the shear modulus and the compressibility, as `mixed_elasticity` takes them. The
+/// latter is 1 / (lambda + 2 mu / 3), which in plane stress is positive only for a ratio above
+/// -0.5.
 template <class T>
 SUMAC_FUNCTION Tensor<T, 2> mixed_in_plane(const Tensor<T, 2>& given, bool is_plane_stress) {
-  const Tensor<T, 2> moduli = as_plane_strain(given, is_plane_stress);
-  return {moduli[0] / (2 * (1 + moduli[1])), 3 * (1 - 2 * moduli[1]) / moduli[0]};
+  const T nu = given[1];
+  const T factor = is_plane_stress ? (1 - nu * nu) / (1 + 2 * nu) : 1 - 2 * nu;
+  return {given[0] / (2 * (1 + nu)), 3 * factor / given[0]};
 }
 
 }  // namespace sumac::cli

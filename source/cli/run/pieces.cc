@@ -26,6 +26,11 @@ FormulaSum material_sum(const Layout& layout, const std::string& key) {
 }
 
 FormulaSum poisson_ratio_sum(const Layout& layout) {
+  if (layout.problem.has_pressure && layout.problem.is_plane_stress)
+    return bounded_sum(layout, "poisson_ratio", -0.5, std::nextafter(0.5, 1.0),
+                       "above -0.5 and at most 0.5, since mixed plane stress has no positive bulk "
+                       "modulus below. Plane stress does not lock, so formulation = displacement "
+                       "will do there");
   if (layout.problem.has_pressure)
     return bounded_sum(layout, "poisson_ratio", -1, std::nextafter(0.5, 1.0),
                        "above -1 and at most 0.5");
