@@ -21,8 +21,9 @@ sumac_sources(sumac_command_kernels tables run/device_formula.cc run/flux_field.
 sumac_sources(sumac_command_kernels laws
               run/equation.cc run/parts.cc run/preconditioner.cc run/problems.cc run/table.cc)
 sumac_sources(sumac_command_kernels checks
-              run/balance.cc run/checks.cc run/enclosure.cc run/entries.cc
-              run/strain_energy.cc run/walls.cc)
+              run/balance.cc run/checks.cc run/entries.cc run/strain_energy.cc run/walls.cc)
+sumac_sources(sumac_command_kernels enclosure
+              run/closed_parts.cc run/enclosure.cc run/wall_flux.cc)
 
 # All the rest runs once, or once per residual.
 add_executable(sumac_command)

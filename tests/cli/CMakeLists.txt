@@ -56,6 +56,8 @@ if(2 IN_LIST SUMAC_DEGREES AND 3 IN_LIST SUMAC_DEGREES)
     endforeach()
     sumac_check_command(flow_refusals 1 flows Refusals)
     sumac_check_command(closed_flow 2 flows Refusals.test_inflow_must_leave)
+    sumac_check_command(closed_parts 2 flows
+                        Refusals.test_a_separate_part_needs_an_outlet_of_its_own)
   endif()
   sumac_check_command(failures 3 bad_input Failures)
   sumac_check_command(nonlinear 1 nonlinear_and_time Steady)

@@ -31,6 +31,7 @@ type = dirichlet
 p = 0.5, 0.25
 """
 CLOSED = "boundary.xmax.type=dirichlet "
+INFLOW = "boundary.xmin.value_x="
 NAVIER_STOKES = "equation.type=navier-stokes "
 
 CAVITY = """\
@@ -253,11 +254,43 @@ class Refusals(FlowTest):
         self.assert_refused(CHANNEL, outlet + late, "net inflow of 0.666667 at t = 0.75")
 
     def test_the_error_of_interpolation_may_leak(self) -> None:
-        for profile in ("2/3", "pi/3*sin(pi*y)", "4/3*(y>0.5)"):
+        for profile in ("2/3", "pi/3*sin(pi*y)", "1.05*sin(pi*y)"):
             self.sound_report(CHANNEL, f"{CLOSED} boundary.xmax.value_x={profile}")
         # Only one corner of this lid moves.
         for options in ("", "equation.type=stokes", "time.end=1 time.step=1"):
             self.sound_report(CAVITY, "boundary.xmin.type=dirichlet " + options)
+
+    def test_inflow_that_the_mesh_misses_must_leave_too(self) -> None:
+        for inflow, flux in (
+            ("(y>0.45)*(y<0.55)", r"0\.(1|0999)"),
+            ("(y>0.3)*(y<0.32)", r"0\.0(2|199)"),
+            ("4*y*(1-y)*(1+sin(40*y))/2", r"0\.33"),
+        ):
+            self.assert_refused(CHANNEL, CLOSED + INFLOW + inflow, "net inflow of " + flux)
+
+    def test_balanced_jumps_are_solved(self) -> None:
+        def warnings(low: float, high: float, options: str = "") -> Any:
+            data = f"{INFLOW}(y>{low})*(y<{high}) boundary.xmax.value_x={high - low} "
+            return self.report(CHANNEL, CLOSED + data + options)["warnings"]
+
+        self.assertEqual(warnings(0.4, 0.6, "mesh.refinements=3"), [])
+        warnings(0.2, 0.8)
+        warnings(0.43, 0.57, "mesh.refinements=2")
+        # No node is in this inlet.
+        for options in ("", NAVIER_STOKES, "time.end=1 time.step=1"):
+            (warning,) = warnings(0.3, 0.4, options)
+            self.assertRegex(warning, "does not resolve .* flux of 0.1 .* Refine the mesh")
+
+    def test_jumps_in_3d(self) -> None:
+        SimplexBox((2, 2, 2), (2, 1, 1)).write_msh(self.folder / "box.msh")
+        jet = f"{CLOSED} probes.p=1,0.5,0.5 {INFLOW}(y-0.4)^2+(z-0.45)^2<0.09 "
+        for mesh in (
+            "shape = cube\nupper = 2, 1, 1\ncells = 2, 2, 2",
+            "file = box.msh\nsimplices = keep",
+        ):
+            problem = CHANNEL.replace("shape = square\nupper = 2, 1\ncells = 4, 2", mesh)
+            self.report(problem, jet + "boundary.xmax.value_x=0.09*pi")
+            self.assert_refused(problem, jet + "boundary.xmax.value_x=0.25", r"inflow of 0\.03")
 
     def test_a_separate_part_needs_an_outlet_of_its_own(self) -> None:
         nodes = [(x + shift, y) for shift in (0, 2) for x, y in ((0, 0), (1, 0), (1, 1), (0, 1))]
@@ -266,7 +299,19 @@ class Refusals(FlowTest):
         lines += ["*NSET, NSET=xmin", "1, 4", "*NSET, NSET=xmax", "6, 7"]
         (self.folder / "two.inp").write_text("\n".join(lines) + "\n")
         problem = CHANNEL.replace("shape = square\nupper = 2, 1\ncells = 4, 2", "file = two.inp")
-        self.assert_refused(problem, "mesh.refinements=2", "separate part .* net flux of 0.667")
+        heavy = f"equation.viscosity=1e-3 equation.source_y=-9810 {INFLOW}0.04*y*(1-y)"
+        for options, flux in (
+            ("solver.tolerance=1e-4", "0.667"),
+            (heavy, "0.00667"),
+            (NAVIER_STOKES + "time.end=1 time.step=1", "0.667"),
+            (CLOSED + "boundary.xmax.value_x=2/3", "0.667"),
+        ):
+            self.assert_refused(
+                problem, "mesh.refinements=3 " + options, "separate part .* net flux of " + flux
+            )
+        # The closed part has a lid, and fluid enters and leaves the other one.
+        lid = "boundary.xmin.value_x=0 boundary.xmin.value_y=1 boundary.value_x=x>1.5 "
+        self.sound_report(problem, lid + "mesh.refinements=2")
 
     def test_what_a_flow_cannot_do(self) -> None:
         in_time = "time.end=1 time.step=1 time.scheme="
@@ -286,7 +331,12 @@ class Refusals(FlowTest):
         self.assert_refused(
             CAVITY, "equation.viscosity=1e-6 mesh.refinements=2", "share of 0.*too coarse", code=3
         )
-        self.assert_refused(CAVITY, "solver.max_newton_iterations=1", "no steady state", code=3)
+
+    def test_only_convection_is_blamed_on_the_reynolds_number(self) -> None:
+        for options in ("max_newton_iterations=1", "max_iterations=2 solver.preconditioner=none"):
+            result = self.run_problem(CAVITY, "solver." + options)
+            self.assertEqual(result.returncode, 3, result.stderr)
+            self.assertNotIn("Reynolds", result.stderr)
 
 
 if __name__ == "__main__":

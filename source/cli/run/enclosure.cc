@@ -9,6 +9,7 @@
 
 #include "run/entries.h"
 #include "run/parts.h"
+#include "sumac/base/mpi.h"
 #include "sumac/physics/quantity.h"
 
 namespace sumac::cli {
@@ -20,17 +21,28 @@ constexpr double least_normal_share = 1e-8;
 /// A net flux below this share of the values may stem from cells that miss a curved wall.
 constexpr double least_flux_share = 1e-5;
 
-struct FluxOfValue {
+/// The error of interpolation excuses no more than this share of the gross flux, which counts the
+/// flow twice. Without a limit, it would excuse an inlet that the mesh does not resolve.
+constexpr double most_excused_share = 0.02;
+
+/// A leak of this share of the gross flux calls for a finer mesh.
+constexpr double large_leak_share = 0.1;
+
+struct ErrorOfFlux {
   DeviceSum value;
   int component;
 
   template <class U, class At>
   SUMAC_FUNCTION auto operator()(const U& interpolant, const At& at) const {
     using Value = typename At::Value;
-    const Value exact = value.at(at, Value(0))[0];
-    const Value normal = at.normal()[component];
-    return Tensor<Value, 3>{exact * normal, abs((exact - interpolant[component]) * normal),
-                            abs(exact)};
+    return abs((value.at(at, Value(0))[0] - interpolant[component]) * at.normal()[component]);
+  }
+};
+
+struct SquareOfValue {
+  template <class U, class At>
+  SUMAC_FUNCTION auto operator()(const U& u, const At& /*at*/) const {
+    return dot(u, u);
   }
 };
 
@@ -64,18 +76,26 @@ Enclosure::Enclosure(const Equation& equation) : equation_(equation) {
   is_closed_ = normals.max_norm() <= least_normal_share * largest && is_incompressible(equation);
 
   if (std::none_of(layout.patches.begin(), layout.patches.end(), moves)) return;
+  parts_ = closed_parts(equation);
+  if (parts_.empty()) return;
+  largest_sizes_.resize(parts_.size());
+  values_.emplace(equation);
   coupling_ = stiffness_part(equation);
-  for (const Patch& patch : layout.patches)
+  for (const Patch& patch : layout.patches) {
+    if (!patch.input->is_dirichlet) continue;
+    has_moving_nodes_ |= !patch.has_faces && moves(patch);
+    for (const auto& entry : patch.input->data)
+      uses_time_ |= entry.second.expression.uses(variable_t);
     for (int c = 0; c < layout.dim; ++c)
-      if (patch.input->is_dirichlet && patch.has_faces && !patch.input->is_free[c])
-        add_wall(patch, c);
+      if (patch.has_faces && !patch.input->is_free[c]) add_wall(patch, c);
+  }
+  for (const ClosedPart& part : parts_) find_faces_of(part);
 }
 
 void Enclosure::add_wall(const Patch& patch, int component) {
   const Layout& layout = equation_.layout;
   const auto found = patch.input->data.find(layout.problem.key("value", component));
   const Formula value = found == patch.input->data.end() ? Formula() : found->second;
-  uses_time_ |= value.expression.uses(variable_t);
 
   // Of two Dirichlet sections on a face, the later one wins.
   std::vector<std::string> later;
@@ -83,61 +103,127 @@ void Enclosure::add_wall(const Patch& patch, int component) {
     if (&other > &patch && other.shares_faces && other.input->is_dirichlet &&
         !other.input->is_free[component])
       later.push_back(other.name);
-  const auto faces = [&](const auto& cells) {
-    return Faces(Boundary(cells, patch.where.except(later)));
-  };
-  walls_.push_back({&patch, component, visit_vector(faces, equation_.cells),
-                    FormulaSum({Piece{value, {}}}, 1), std::nullopt});
-  if (is_closed_ && !value.expression.is_zero()) walls_.back().at_nodes.emplace(equation_, patch);
+  const BoundaryGroups where = patch.where.except(later);
+  const auto faces = [&](const auto& cells) { return Faces(Boundary(cells, where)); };
+  walls_.push_back(
+      {&patch, component, visit_vector(faces, equation_.cells), FormulaSum({Piece{value, {}}}, 1)});
+  if (value.expression.is_zero()) return;
+  walls_.back().at_nodes.emplace(equation_, patch);
+  walls_.back().flux.emplace(equation_, where, value.expression, component);
 }
 
-Point<3> Enclosure::integrals_on(const Wall& wall, const Vector<double>& u, double time) {
-  const auto flux = quantity(FluxOfValue{wall.value.on_device(), wall.component});
-  return visit_vector([&](const auto& faces) { return integral(faces, flux, u, time); },
+// A pressure in one part pushes on its own walls, and leaves exact zeros on all others.
+void Enclosure::find_faces_of(const ClosedPart& part) {
+  Vector<double> state = equation_.create_state();
+  state.block(1).copy_from(part.ones);
+  const Vector<double> forces = rows_of_u(coupling_.value(), state);
+  const auto squares_on = [&](const auto& faces) {
+    const PointData<double> squares = faces.create_point_data();
+    evaluate(faces, quantity(SquareOfValue()), squares, forces);
+    return squares.copy_to_host();
+  };
+  for (Wall& wall : walls_) {
+    std::vector<std::size_t>& faces = wall.faces_of_part.emplace_back();
+    if (!wall.flux) continue;
+    const std::vector<double> squares = visit_vector(squares_on, wall.faces);
+    for (std::size_t i = 0; i < squares.size(); ++i) {
+      const std::size_t face = i / (squares.size() / wall.flux->n_faces());
+      if (squares[i] > 0 && (faces.empty() || faces.back() != face)) faces.push_back(face);
+    }
+  }
+}
+
+void Enclosure::integrate(Wall& wall, double time) const {
+  wall.fluxes.clear();
+  for (const std::vector<std::size_t>& faces : wall.faces_of_part) {
+    Flux flux;
+    for (const std::size_t face : faces) flux.add(wall.flux.value().through(face, time));
+    double sums[] = {flux.net, flux.uncertainty, flux.gross, flux.size};
+    mpi::sum(equation_.communicator(), sums, 4);
+    wall.fluxes.push_back({sums[0], sums[1], sums[2], sums[3]});
+  }
+}
+
+double Enclosure::error_on(const Wall& wall, const Vector<double>& u, double time) {
+  const auto error = quantity(ErrorOfFlux{wall.value.on_device(), wall.component});
+  return visit_vector([&](const auto& faces) { return integral(faces, error, u, time); },
                       wall.faces);
 }
 
 void Enclosure::refuse_net_flux(double time) {
-  if (!is_closed_ || walls_.empty() || (std::exchange(has_checked_, true) && !uses_time_)) return;
+  if (parts_.empty() || checked_time_ == time || (checked_time_ && !uses_time_)) return;
+  checked_time_ = time;
+  Vector<double> state = equation_.create_state();
+  values_.value().apply(time, state);
+  Vector<double> residual = equation_.create_state();
+  coupling_.value().evaluate(residual, state, time);
+
   Vector<double> interpolant(equation_.index_map());
-  std::map<const Patch*, double> fluxes;
-  Point<3> total{};
-  for (const Wall& wall : walls_) {
+  double error = 0;
+  for (Wall& wall : walls_) {
+    if (wall.fluxes.empty() || wall.value.uses(variable_t)) integrate(wall, time);
     if (!wall.at_nodes) continue;
     wall.at_nodes->apply(time, interpolant);
-    const Point<3> sums = integrals_on(wall, interpolant, time);
-    fluxes[wall.patch] += sums[0];
-    total += sums;
+    error += error_on(wall, interpolant, time);
   }
+  for (std::size_t part = 0; part < parts_.size(); ++part)
+    judge(part, time, state.block(0), std::abs(parts_[part].ones.dot(residual.block(1))), error);
+}
+
+void Enclosure::judge(std::size_t part, double time, const Vector<double>& u, double leak,
+                      double error) {
+  Flux flux;
+  for (const Wall& wall : walls_) flux.add(wall.fluxes[part]);
   // Values that pass through zero in time are only rounding error there.
-  largest_size_ = std::max(largest_size_, total[2]);
-  if (std::abs(total[0]) > total[1] + least_flux_share * largest_size_) refuse(time, fluxes);
+  double& largest_size = largest_sizes_[part];
+  largest_size = std::max({largest_size, flux.size, has_moving_nodes_ ? area_ * u.max_norm() : 0});
+  const double negligible = least_flux_share * largest_size;
+
+  if (has_moving_nodes_) {
+    // A node group has no faces to integrate over, so only the interpolant can be judged.
+    double allowed = negligible;
+    for (const Wall& wall : walls_) allowed += 3 * error_on(wall, u, time);
+    if (leak > allowed) refuse_leak(time, leak);
+    return;
+  }
+  const double excused = std::min(error, most_excused_share * flux.gross);
+  if (std::abs(flux.net) > flux.uncertainty + excused + negligible) refuse(part, time);
+
+  // Where the values are mostly tangential, a leak may be that of a lid's corner, which is
+  // harmless.
+  const double large = large_leak_share * flux.gross;
+  if (warning_.empty() && flux.gross > negligible && leak > large &&
+      (2 * flux.gross > flux.size || error > large))
+    warning_ = fmt::format(
+        "The mesh does not resolve the dirichlet values{}. They carry a flux of {:.3g} in and out, "
+        "but their interpolant misses that balance by {:.3g}, which was spread evenly over the "
+        "closed domain. Refine the mesh.",
+        moment(equation_.layout.problem, time), flux.gross / 2, leak);
 }
 
-void Enclosure::refuse_leak(double time, const Vector<double>& state) {
-  if (!coupling_) return;
+void Enclosure::spread_leak(Vector<double>& residual) const {
+  for (const ClosedPart& part : parts_)
+    residual.block(1).add(-part.ones.dot(residual.block(1)), part.shares);
+}
+
+void Enclosure::refuse_leak(double time, double leak) const {
   const Problem& problem = equation_.layout.problem;
-  const Vector<double>& u = state.block(0);
-  Vector<double> residual(state.index_map());
-  coupling_->evaluate(residual, state, time);
-  const double leak = sum_of_magnitudes(residual.block(1));
-  const double unsolved = std::max(1e3 * problem.solver.tolerance, 1e-7) * area_ * state.max_norm();
-  if (leak <= unsolved) return;
-
-  Point<3> total{};
-  for (const Wall& wall : walls_) total += integrals_on(wall, u, time);
-  largest_size_ = std::max(largest_size_, total[2]);
-  if (!(leak > unsolved + 3 * total[1] + 100 * least_flux_share * largest_size_)) return;
   problem.mesh.source.refuse(fmt::format(
-      "A separate part of the mesh is closed and incompressible, but its dirichlet values have a "
-      "net flux of {:.3g}{}, which cannot leave or be replaced. Join the parts, balance the "
-      "values, or open a boundary of that part.",
-      leak, moment(problem, time)));
+      "{} is closed and incompressible, but its dirichlet values have a net flux of {:.3g}{}, "
+      "which cannot leave or be replaced. {} the values, or open a boundary of it.",
+      is_closed_ && parts_.size() == 1 ? "The domain" : "A separate part of the mesh", leak,
+      moment(problem, time),
+      is_closed_ && parts_.size() == 1 ? "Balance" : "Join the parts, balance"));
 }
 
-void Enclosure::refuse(double time, const std::map<const Patch*, double>& fluxes) const {
+void Enclosure::refuse(std::size_t part, double time) const {
+  std::map<const Patch*, double> fluxes;
   double net = 0;
-  for (const auto& entry : fluxes) net += entry.second;
+  for (const Wall& wall : walls_) {
+    fluxes[wall.patch] += wall.fluxes[part].net;
+    net += wall.fluxes[part].net;
+  }
+  if (!is_closed_ || parts_.size() > 1) refuse_leak(time, std::abs(net));
   std::vector<std::string> parts;
   const Patch* culprit = fluxes.begin()->first;
   for (const auto& [patch, flux] : fluxes) {

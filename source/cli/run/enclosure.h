@@ -2,15 +2,17 @@
 
 #include <deque>
 
+#include "run/closed_parts.h"
 #include "run/nodal_values.h"
+#include "run/wall_flux.h"
 #include "sumac/physics/residual.h"
 
 namespace sumac::cli {
 
 /// Where the material is incompressible, and the normal part of u is prescribed on the whole
-/// boundary, the Dirichlet values must let out what they let in. The solvers would spread a small
-/// rest over the domain, so this refuses it. All calls are collective, and do nothing without a
-/// pressure.
+/// boundary of a part of the mesh, the Dirichlet values must let out what they let in. The solvers
+/// see only their interpolant, and cannot tell wrong data from a coarse mesh. This can, as it has
+/// the formulas. All calls are collective, and do nothing without a pressure.
 class Enclosure {
  public:
   explicit Enclosure(const Equation& equation);
@@ -18,22 +20,14 @@ class Enclosure {
   /// Whether the whole domain is closed in that way. A constant can then be added to the pressure.
   bool is_closed() const { return is_closed_; }
 
-  /// Before a solve in a closed domain, refuses Dirichlet values whose net flux is more than their
-  /// interpolation error can explain.
+  /// Before a solve, refuses Dirichlet values that have a net flux into or out of a closed part.
   void refuse_net_flux(double time);
-  /// After a solve, does the same for each separate part of the mesh.
-  void refuse_leak(double time, const Vector<double>& state);
+  /// Empty unless values have passed that check, whose interpolant loses much of their flux.
+  const std::string& warning() const { return warning_; }
 
-  /// Whether a solver's note is on a leak. The solve has then run to its end, even if it has
-  /// failed.
-  static bool is_note_on_leak(const std::string& note) {
-    return note.find("incompatible") != std::string::npos;
-  }
-  /// The solvers cannot tell a small leak from an error of interpolation, as the two checks above
-  /// do. This clears their note on one.
-  static void drop_note_on_leak(std::string& note) {
-    if (is_note_on_leak(note)) note.clear();
-  }
+  /// Spreads the leak of the interpolant evenly over each closed part, by a source in the residual.
+  /// A solver would do the same, but fail if the leak is large.
+  void spread_leak(Vector<double>& residual) const;
 
  private:
   /// The faces on which a patch prescribes one component of u.
@@ -42,26 +36,39 @@ class Enclosure {
     int component;
     Faces faces;
     FormulaSum value;
-    /// The patch's own interpolant, if the domain is closed and the value is not zero.
-    std::optional<BoundaryValues> at_nodes;
+    /// The rest is empty if the value is zero. This is the patch's own interpolant.
+    std::optional<BoundaryValues> at_nodes{};
+    std::optional<WallFlux> flux{};
+    /// For each closed part, the faces of this rank that bound it, and the flux on all ranks.
+    std::vector<std::vector<std::size_t>> faces_of_part{};
+    std::vector<Flux> fluxes{};
   };
 
   void add_wall(const Patch& patch, int component);
-  /// The outward flux of a wall's value, the error of `u` in that, and the value's magnitude.
-  static Point<3> integrals_on(const Wall& wall, const Vector<double>& u, double time);
-  [[noreturn]] void refuse(double time, const std::map<const Patch*, double>& fluxes) const;
+  void find_faces_of(const ClosedPart& part);
+  void integrate(Wall& wall, double time) const;
+  /// The integral of the error of `u` in a wall's flux.
+  static double error_on(const Wall& wall, const Vector<double>& u, double time);
+  /// `leak` is the net flux of `u`, and `error` is that of the patches' own interpolants.
+  void judge(std::size_t part, double time, const Vector<double>& u, double leak, double error);
+  [[noreturn]] void refuse(std::size_t part, double time) const;
+  [[noreturn]] void refuse_leak(double time, double leak) const;
 
   const Equation& equation_;
   bool is_closed_ = false;
   /// The integral of |n_x| + |n_y| + |n_z| over the boundary, roughly.
   double area_ = 0;
-  /// Both are empty if all Dirichlet values are zero.
+  /// These are empty if all Dirichlet values are zero, or if no part is closed.
+  std::vector<ClosedPart> parts_;
   std::deque<Wall> walls_;
+  std::optional<BoundaryValues> values_;
   std::optional<Residual<double>> coupling_;
+  bool has_moving_nodes_ = false;
   bool uses_time_ = false;
-  bool has_checked_ = false;
-  /// The largest integral of the values' magnitudes so far.
-  double largest_size_ = 0;
+  std::optional<double> checked_time_;
+  /// For each part, the largest integral of the values' magnitudes so far.
+  std::vector<double> largest_sizes_;
+  std::string warning_;
 };
 
 }  // namespace sumac::cli

@@ -29,6 +29,11 @@ std::unique_ptr<SteadyProblem> SteadyProblem::of(Equation& equation,
   });
 }
 
+void SteadyProblem::residual(Vector<double>& r, const Vector<double>& u) const {
+  NonlinearProblem::residual(r, u);
+  if (enclosure) enclosure->spread_leak(r);
+}
+
 void SteadyProblem::linearize(const Vector<double>& u) {
   equation_.move_to(0, u);
   preconditioner_.move_to(0, u, 0);
@@ -58,6 +63,7 @@ void ProblemInTime::residual(Vector<double>& r, double time, const Vector<double
   equation_.move_to(time);
   if (std::exchange(version_, equation_.version()) != equation_.version()) update();
   TransientProblem::residual(r, time, u);
+  if (enclosure) enclosure->spread_leak(r);
 }
 
 void ProblemInTime::set_dirichlet_values(double time, Vector<double>& u) {

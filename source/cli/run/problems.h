@@ -19,8 +19,12 @@ class SteadyProblem final : public NonlinearProblem {
   SteadyProblem(Equation& equation, Preconditioner& preconditioner, const Arguments&... arguments)
       : NonlinearProblem(arguments...), equation_(equation), preconditioner_(preconditioner) {}
 
+  void residual(Vector<double>& r, const Vector<double>& u) const;
   void linearize(const Vector<double>& u);
   PreconditionerRef<double> preconditioner();
+
+  /// If it is set, the residual is free of the leak that it has accepted.
+  const Enclosure* enclosure = nullptr;
 
  private:
   Equation& equation_;
@@ -48,7 +52,7 @@ class ProblemInTime final : public TransientProblem {
 
   /// Without these, the Dirichlet values stay as they are.
   const BoundaryValues* boundary_values = nullptr;
-  /// Checks them at each time, if it is set.
+  /// If it is set, checks them at each time, and spreads the leak that it accepts.
   Enclosure* enclosure = nullptr;
 
  private:

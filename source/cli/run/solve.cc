@@ -88,6 +88,7 @@ void Solver::count(const NewtonResult& result, bool is_solution) {
 
 Solution Solver::steady(const Vector<double>* saved) {
   enclosure_.refuse_net_flux(0);
+  if (!enclosure_.warning().empty()) results_.warnings.push_back(enclosure_.warning());
   if (!equation_.is_nonlinear()) return linear(saved);
   const auto solve_from = [&](const Vector<double>* guess) {
     return problem_.is_flow ? navier_stokes(guess) : nonlinear(guess);
@@ -124,14 +125,13 @@ Solution Solver::linear(const Vector<double>* saved) {
     equation_.zero_constrained(correction);
   }
   const auto problem = SteadyProblem::of(equation_, preconditioner_);
+  problem->enclosure = &enclosure_;
   problem->residual(r, u);
   problem->linearize(u);
   const Operator<double>& A = problem->jacobian();
   const PreconditionerRef<double> preconditioner = problem->preconditioner();
   SolverResult result = linear_solver->solve(A, correction, r, preconditioner);
-  const bool has_broken_down = !result.converged() &&
-                               result.reason != StopReason::iteration_limit &&
-                               !Enclosure::is_note_on_leak(result.note);
+  const bool has_broken_down = !result.converged() && result.reason != StopReason::iteration_limit;
   if (has_broken_down && input.may_factorize && preconditioner_.fallback.turn_after_failure()) {
     note_fallback();
     const int spent = result.iterations;
@@ -139,10 +139,8 @@ Solution Solver::linear(const Vector<double>* saved) {
     result = linear_solver->solve(A, correction, r, preconditioner);
     result.iterations += spent;
   }
-  u.add(-1, correction);
-  if (result.converged() || Enclosure::is_note_on_leak(result.note)) enclosure_.refuse_leak(0, u);
   result.require_success();
-  Enclosure::drop_note_on_leak(result.note);
+  u.add(-1, correction);
   console_.print(result.message());
   if (!result.note.empty()) results_.warnings.push_back(result.note);
   results_.linear_iterations = result.iterations;

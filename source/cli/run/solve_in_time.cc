@@ -102,7 +102,7 @@ struct StepState {
   Vector<double> velocity;
   double time = 0;
   std::int64_t steps = 0;
-  /// The first note that a solve has had.
+  /// The first one, on the Dirichlet values or from a solve.
   std::string warning{};
 };
 
@@ -162,7 +162,6 @@ Solution Solver::in_time(const TimeInput& input, Recording& recording) {
   };
   stepper.monitor = [&](double time, const Vector<double>& /*u*/) {
     if (!is_second_order) take_quotient(time);
-    enclosure_.refuse_leak(time, u);
     state.time = time;
     recording.add(++state.steps, time, u);
     console_.show_progress(fmt::format("Step {}, t = {:g}", state.steps, time),
@@ -173,7 +172,7 @@ Solution Solver::in_time(const TimeInput& input, Recording& recording) {
     TimeResult result =
         is_second_order ? stepper.advance(u, velocity, end) : stepper.advance(u, end);
     result.require_success();
-    Enclosure::drop_note_on_leak(result.note);
+    if (state.warning.empty()) state.warning = enclosure_.warning();
     if (state.warning.empty()) state.warning = result.note;
     return result;
   };

@@ -14,28 +14,28 @@ Solution Solver::navier_stokes(const Vector<double>* saved) {
 
   console_.show_step("Setting up the solver", 0.6);
   const auto problem = SteadyProblem::of(equation_, preconditioner_);
+  problem->enclosure = &enclosure_;
   Newton newton(*linear_solver, {input.tolerance, 0, input.max_newton_iterations});
   newton.monitor = show_newton_steps();
+  double last_share = 0;
   const auto set_share = [&](double share) {
+    last_share = share;
     console_.print(share == 0 ? "Stokes flow, as the first guess:"
                               : fmt::format("With {:.3g}% of the density:", 100 * share));
     equation_.set_convection(share);
     problem->update();
   };
-  NewtonResult result =
+  const NewtonResult result =
       saved ? newton.solve(*problem, u) : solve_by_ramping(newton, *problem, u, set_share);
-  if (result.converged() || Enclosure::is_note_on_leak(result.note)) {
-    enclosure_.refuse_leak(0, u);
-    result.require_success();
-    Enclosure::drop_note_on_leak(result.note);
-  }
   count(result, result.converged());
-  if (!result.converged())
+  // Only convection that is too strong makes ramping end between Stokes flow and the full density.
+  if (!result.converged() && last_share > 0 && last_share < 1)
     throw SolverError(
         (result.note.empty() ? result.message()
                              : "Newton's method finds no steady flow. " + result.note) +
         " The mesh may be too coarse for this Reynolds number, or the flow may have no steady "
         "state. Refine the mesh, or follow the flow with [time].");
+  result.require_success();
   return {std::move(u), 0, {}, {}, enclosure_.is_closed()};
 }
 
