@@ -149,7 +149,8 @@ TEST(CellLoop, TheRegionsOfThreadsShareNoNodeAndHoldMostCells) {
   std::vector<LocalIndex> all(nodes.n_cells());
   std::iota(all.begin(), all.end(), 0);
   auto rest = all;
-  const auto regions = detail::Coloring(*space.arrays(), nodes, 2).take_separate_parts(rest, 3, 8);
+  const auto regions =
+      detail::Coloring({{space.arrays().get(), &nodes}}, 2).take_separate_parts(rest, 3, 8);
   ASSERT_EQ(regions.size() % 24, 0);
   EXPECT_GT(regions.size(), rest.size());
 
