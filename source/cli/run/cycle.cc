@@ -41,7 +41,8 @@ void Cycle<dim>::refuse_distant_points() const {
 template <int dim>
 void Cycle<dim>::load_solution() {
   solution_.u = Vector<double>(spaces_.index_map());
-  session_.checkpoints.load(spaces_.state(), {item_on(spaces_.state(), "u", solution_.u)});
+  const std::vector<CheckpointItem> items{item_on(spaces_.state(), "u", solution_.u)};
+  session_.checkpoints.load(spaces_.state(), items);
 }
 
 template <int dim>
