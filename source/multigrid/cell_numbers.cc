@@ -14,7 +14,7 @@ CellNumbers mean_in_cells(const Domain<Number>& domain, const TangentPart<Number
                           int first_entry, int n_entries) {
   constexpr std::size_t width = Simd<Number>::width;
   const std::size_t n = n_entries;
-  const auto means = allocate<double>("cell_means", domain.space->mesh->n_cells * n);
+  auto means = allocate<double>("cell_means", domain.space->mesh->n_cells * n);
   std::vector<double> fractions = domain.rule.in_dimension(domain.entity_dim()).weights;
   const double volume = std::accumulate(fractions.begin(), fractions.end(), 0.0);
   for (double& fraction : fractions) fraction /= volume;
@@ -40,8 +40,8 @@ template CellNumbers mean_in_cells(const Domain<double>&, const TangentPart<doub
 
 CellNumbers contrast_in_cells(const PointData<double>& data) {
   constexpr std::size_t width = Simd<double>::width;
-  const auto contrast = allocate<double>("cell_numbers", data.domain().space->mesh->n_cells);
-  const PackView<double> values = data.values();
+  auto contrast = allocate<double>("cell_numbers", data.domain().space->mesh->n_cells);
+  const PackView<double>& values = data.values();
   for (const Color<double>& color : data.domain().colors) {
     const LocalIndex* cells = color.mesh_cell.data();
     const std::size_t first_batch = color.first_batch;
@@ -62,7 +62,7 @@ CellNumbers contrast_in_cells(const PointData<double>& data) {
 
 CellNumbers largest_in_cells(const Domain<double>& domain, const Vector<double>& vector) {
   constexpr std::size_t width = Simd<double>::width;
-  const auto largest = allocate<double>("cell_numbers", domain.space->mesh->n_cells);
+  auto largest = allocate<double>("cell_numbers", domain.space->mesh->n_cells);
   const double* values = vector.with_halo().storage().data();
   const std::size_t n_components = domain.space->n_components;
   for (const Color<double>& color : domain.colors) {
@@ -93,7 +93,7 @@ double largest_of(const CellNumbers& numbers, MPI_Comm comm) {
 
 void fill_cells(const PointData<double>& data, int entry, const CellNumbers& numbers) {
   constexpr int width = Simd<double>::width;
-  const PackView<double> values = data.values();
+  const PackView<double>& values = data.values();
   const std::size_t n_points = values.extent(1);
   for (const Color<double>& color : data.domain().colors) {
     const LocalIndex* cells = color.mesh_cell.data();

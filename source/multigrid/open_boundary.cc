@@ -127,7 +127,7 @@ template <class Number>
 void take_least_on_faces(const PointData<Number>& data, const Vector<Number>& nodal, double unit) {
   prepare_input<Number>(data.domain(), nodal, nullptr);
   const Number* at_nodes = nodal.storage().data();
-  const PackView<Number> at_points = data.values();
+  const PackView<Number>& at_points = data.values();
   for (const Color<Number>& color : data.domain().colors) {
     const auto nodes = color.local_to_global;
     const std::size_t first_batch = color.first_batch;

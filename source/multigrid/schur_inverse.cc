@@ -11,7 +11,7 @@ namespace {
 
 template <class Function>
 CellNumbers computed_in_cells(std::size_t n_cells, const Function& function) {
-  const auto numbers = allocate<double>("cell_numbers", n_cells);
+  auto numbers = allocate<double>("cell_numbers", n_cells);
   for_each_entry(
       "Schur coefficients", n_cells, KOKKOS_LAMBDA(std::size_t i) { numbers(i) = function(i); });
   return numbers;

@@ -51,10 +51,10 @@ struct CopyEntries {
 template <class Element>
 void expect_exact_field(const Mesh<Element::dim>& mesh, int degree, int power) {
   constexpr int dim = Element::dim;
-  const auto value = [power](const Point<dim>& x) {
+  const auto value = [=](const Point<dim>& x) {
     return Point<2>{1 + x[0] * (power == 2 ? x[dim - 1] : 3), x[1] - 2 * x[dim - 1]};
   };
-  const auto gradient = [power](const Point<dim>& x) {
+  const auto gradient = [=](const Point<dim>& x) {
     Matrix<double, 2, dim> result{};
     result[0][0] = power == 2 ? x[dim - 1] : 3;
     result[0][dim - 1] = power == 2 ? x[0] : 0;

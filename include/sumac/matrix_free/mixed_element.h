@@ -11,7 +11,7 @@ namespace detail {
 template <class First, class... Others>
 constexpr auto with_most_points() {
   if constexpr (is_any_element<First>)
-    return First();
+    return First();  // NOLINT(bugprone-branch-clone)
   else if constexpr (((First::n_points >= Others::n_points) && ...))
     return First();
   else
