@@ -252,7 +252,7 @@ std::shared_ptr<Domain<Number>> start_domain(const std::shared_ptr<const SpaceAr
                     "{}. Make the Element and the FunctionSpace agree.",
                     subject, n_components, space->n_components));
 
-  const auto domain = std::make_shared<Domain<Number>>();
+  auto domain = std::make_shared<Domain<Number>>();
   domain->space = space;
   domain->rule = rule;
   domain->options = options;

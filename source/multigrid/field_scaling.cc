@@ -113,6 +113,7 @@ MatrixScaling scale_fields(MatrixOnHost& matrix, const IndexMap& mixed) {
   FieldScaler scaler(matrix, mixed);
   // A constraint has fewer DoFs than the field that it acts on, and often no pivots of its own.
   std::vector<std::tuple<bool, GlobalIndex, int>> order;
+  order.reserve(mixed.blocks().size());
   for (int field = 0; field < static_cast<int>(mixed.blocks().size()); ++field)
     order.emplace_back(scaler.lacks_pivots(field), -mixed.blocks()[field]->n_global(), field);
   std::sort(order.begin(), order.end());
