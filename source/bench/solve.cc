@@ -7,6 +7,7 @@
 #include "sumac/fields/interpolate.h"
 #include "sumac/fields/norms.h"
 #include "sumac/solvers/cg.h"
+#include "timed_solves.h"
 
 namespace sumac::bench {
 namespace {
@@ -49,19 +50,9 @@ void measure(const SolveOptions& options, const Mesh<3>& mesh, const std::string
   const Multigrid multigrid = poisson.make_multigrid(options.multigrid);
   const double setup_seconds = setup.seconds();
 
-  // The median leaves out the first solve, which allocates the work vectors.
   CG<double> cg({/*relative_tolerance=*/1e-9});
-  SolverResult result;
-  std::array<double, 3> samples{};
-  for (double& seconds : samples) {
-    x.fill(0);
-    const Stopwatch solve;
-    result = cg.solve(A, x, b, multigrid);
-    seconds = solve.seconds();
-    result.require_success();
-  }
-  std::sort(samples.begin(), samples.end());
-  const double solve_seconds = samples[1];
+  const TimedSolves solves = time_solves(cg, A, x, b, multigrid);
+  const double solve_seconds = solves.median_seconds;
   u.add(1, x);
 
   print_row({{"problem", "solve"},
@@ -69,7 +60,7 @@ void measure(const SolveOptions& options, const Mesh<3>& mesh, const std::string
              {"geometry", geometry},
              {"n_dofs", space.n_dofs()},
              {"n_levels", multigrid.level_sizes().size()},
-             {"iterations", result.iterations},
+             {"iterations", solves.iterations},
              {"mdofs_per_second", 1e-6 * static_cast<double>(space.n_dofs()) / solve_seconds},
              {"solve_seconds", solve_seconds},
              {"setup_seconds", setup_seconds},

@@ -10,6 +10,7 @@
 #include "sumac/physics/quantity.h"
 #include "sumac/physics/residual.h"
 #include "sumac/solvers/gmres.h"
+#include "timed_solves.h"
 
 namespace sumac::bench {
 namespace {
@@ -62,29 +63,18 @@ void measure_stokes(const StokesOptions& options) {
   const double checksum = x.dot(b);
   b = stokes_load(space);
 
-  // The median leaves out the first solve, which allocates the work vectors.
   GMRES<double> gmres({/*relative_tolerance=*/1e-8});
   gmres.restart = 50;
   gmres.flexible = true;
-  SolverResult result;
-  std::array<double, 3> samples{};
-  for (double& seconds : samples) {
-    x.fill(0);
-    const Stopwatch solve;
-    result = gmres.solve(A, x, b, preconditioner);
-    seconds = solve.seconds();
-    result.require_success();
-  }
-  const double first_solve_seconds = samples[0];
-  std::sort(samples.begin(), samples.end());
+  const TimedSolves solves = time_solves(gmres, A, x, b, preconditioner);
 
   const auto squares = integral(matrix_free, quantity(SquaredStokesErrors()), x);
   print_row({{"problem", "stokes"},
              {"degree", options.degree},
              {"n_dofs", space.n_dofs()},
-             {"iterations", result.iterations},
-             {"solve_seconds", samples[1]},
-             {"first_solve_seconds", first_solve_seconds},
+             {"iterations", solves.iterations},
+             {"solve_seconds", solves.median_seconds},
+             {"first_solve_seconds", solves.first_seconds},
              {"setup_seconds", setup_seconds},
              {"apply_seconds", apply_seconds},
              {"gdofs_per_second", 1e-9 * static_cast<double>(space.n_dofs()) / apply_seconds},
