@@ -23,17 +23,23 @@ struct Box {
   std::int64_t n_dofs(int degree) const {
     return (n_cells(0) * degree + 1) * (n_cells(1) * degree + 1) * (n_cells(2) * degree + 1);
   }
+  std::int64_t n_discontinuous_dofs(int degree) const {
+    return n_cells(0) * n_cells(1) * n_cells(2) * (degree + 1) * (degree + 1) * (degree + 1);
+  }
 };
 
 /// The box of nearly cubic cells whose size is nearest to `dofs`, which is at most 1e15. It is
 /// within 15% from 27 cells on, and within 8% from 216.
-inline Box box_for(int degree, double dofs) {
+inline Box box_for(int degree, double dofs, bool discontinuous = false) {
+  const auto size = [&](const Box& box) {
+    return discontinuous ? box.n_discontinuous_dofs(degree) : box.n_dofs(degree);
+  };
   Box box;
-  while (Box{{12, 12, 12}, box.refinements}.n_dofs(degree) <= dofs) ++box.refinements;
+  while (size({{12, 12, 12}, box.refinements}) <= dofs) ++box.refinements;
   for (int d = 0;; d = (d + 1) % 3) {
     Box larger = box;
     ++larger.repetitions[d];
-    if (box.n_dofs(degree) + larger.n_dofs(degree) >= 2 * dofs) return box;
+    if (size(box) + size(larger) >= 2 * dofs) return box;
     box = larger;
   }
 }
@@ -69,6 +75,12 @@ inline int curved_degree(int degree) { return std::max(degree, 2); }
 /// The checksum is u . A u, where u holds this function at the nodes of the final mesh.
 inline double field(const Point& x) {
   return std::sin(3 * x[0] + 1) * std::cos(2 * x[1]) * std::exp(x[2]);
+}
+
+/// On a discontinuous space each cell multiplies `field` by this, at the image of its reference
+/// center. The field then jumps across the faces, so that they weigh in.
+inline double cell_factor(const Point& center) {
+  return 2 + std::sin(40 * (center[0] + 2 * center[1] + 3 * center[2]));
 }
 
 /// For Stokes, the pressure holds `field`, and the velocity this, which is zero on the boundary.

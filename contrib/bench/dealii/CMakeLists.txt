@@ -19,7 +19,7 @@ string(REGEX REPLACE "(#define DEAL_II_VECTORIZATION_WIDTH_IN_BITS) [0-9]+" [[
 file(CONFIGURE OUTPUT wide/deal.II/base/config.h CONTENT "${config}" @ONLY)
 
 list(JOIN SUMAC_DEGREES "," degrees)
-add_executable(sumac-peer-dealii gauss.cc lobatto.cc main.cc measure.cc stokes.cc)
+add_executable(sumac-peer-dealii bp5_and_sip.cc gauss.cc main.cc measure.cc stokes.cc)
 target_include_directories(sumac-peer-dealii PRIVATE .. ${PROJECT_SOURCE_DIR}/source)
 target_include_directories(sumac-peer-dealii SYSTEM BEFORE PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/wide)
 target_compile_definitions(sumac-peer-dealii PRIVATE PEER_DEGREES=${degrees}
@@ -35,7 +35,8 @@ target_link_options(sumac-peer-dealii PRIVATE LINKER:--as-needed)
 target_compile_options(sumac-peer-dealii PRIVATE
                        "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>")
 # Unrolling is one of deal.II's own release flags.
-set_source_files_properties(gauss.cc lobatto.cc stokes.cc PROPERTIES COMPILE_OPTIONS -funroll-loops)
+set_source_files_properties(bp5_and_sip.cc gauss.cc stokes.cc
+                            PROPERTIES COMPILE_OPTIONS -funroll-loops)
 set_source_files_properties(measure.cc PROPERTIES COMPILE_OPTIONS -O2)
 set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O0)
 # The library must not pick up our inline functions, which were compiled for the other width.

@@ -45,7 +45,7 @@ int main(int argc, char** argv) {
   app.option_defaults()->always_capture_default()->delimiter(',');
   app.add_option("problem", problem)
       ->required()
-      ->check(CLI::IsMember({"bp1", "bp3", "bp5", "stokes"}));
+      ->check(CLI::IsMember({"bp1", "bp3", "bp5", "sip", "stokes"}));
   app.add_option("--degree", degrees)
       ->allow_extra_args(false)
       ->check(CLI::IsMember(std::vector<int>{PEER_DEGREES}));

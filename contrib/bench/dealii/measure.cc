@@ -4,8 +4,10 @@
 #include <deal.II/base/quadrature_lib.h>
 #include <deal.II/distributed/tria.h>
 #include <deal.II/dofs/dof_tools.h>
+#include <deal.II/fe/fe_dgq.h>
 #include <deal.II/fe/fe_q.h>
 #include <deal.II/fe/fe_system.h>
+#include <deal.II/fe/fe_values.h>
 #include <deal.II/fe/mapping_q_cache.h>
 #include <deal.II/grid/grid_generator.h>
 #include <deal.II/numerics/vector_tools_interpolate.h>
@@ -52,19 +54,30 @@ std::unique_ptr<dealii::MappingQ<3>> make_mapping(const Case& benchmark,
 }
 
 /// Numbers the DoFs in the order in which the cell loop reaches them, and then sets up for that.
+/// Discontinuous DoFs are then interleaved, so that a batch of cells works in place on the vectors.
 void set_up(const Case& benchmark, const dealii::Mapping<3>& mapping, dealii::DoFHandler<3>& dofs,
             MatrixFree& matrix_free) {
-  dofs.distribute_dofs(dealii::FE_Q<3>(benchmark.degree));
+  if (benchmark.is_discontinuous())
+    dofs.distribute_dofs(dealii::FE_DGQHermite<3>(benchmark.degree));
+  else
+    dofs.distribute_dofs(dealii::FE_Q<3>(benchmark.degree));
   dealii::AffineConstraints<double> constraints;
   constraints.close();
   dealii::Quadrature<1> quadrature = dealii::QGauss<1>(benchmark.degree + 2);
   if (benchmark.problem == "bp5") quadrature = dealii::QGaussLobatto<1>(benchmark.degree + 1);
+  if (benchmark.problem == "sip") quadrature = dealii::QGauss<1>(benchmark.degree + 1);
 
   MatrixFree::AdditionalData options;
   options.tasks_parallel_scheme = MatrixFree::AdditionalData::none;
   options.mapping_update_flags = dealii::update_JxW_values;
   if (benchmark.problem != "bp1") options.mapping_update_flags |= dealii::update_gradients;
-  options.store_plain_indices = false;
+  if (benchmark.is_discontinuous()) {
+    options.mapping_update_flags_inner_faces =
+        options.mapping_update_flags | dealii::update_normal_vectors;
+    options.mapping_update_flags_boundary_faces = options.mapping_update_flags_inner_faces;
+  }
+  // The set-up of the faces' ghost exchange reads these. No loop does.
+  options.store_plain_indices = benchmark.is_discontinuous();
   options.initialize_mapping = false;
   matrix_free.reinit(mapping, dofs, constraints, quadrature, options);
 
@@ -148,6 +161,69 @@ Measurement measure_stokes(const Case& benchmark) {
           dealii::VectorizedArray<double>::size()};
 }
 
+/// Replaces a cell's values at the Gauss-Lobatto nodes by their polynomial's coefficients.
+/// `from_nodes` does that in 1D.
+void change_basis(const dealii::FullMatrix<double>& from_nodes, std::vector<double>& values) {
+  const std::size_t n = from_nodes.m();
+  for (const std::size_t stride : {std::size_t{1}, n, n * n}) {
+    const std::vector<double> old = values;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const std::size_t row = i / stride % n;
+      values[i] = 0;
+      for (std::size_t j = 0; j < n; ++j)
+        values[i] += from_nodes(row, j) * old[i - row * stride + j * stride];
+    }
+  }
+}
+
+/// Sets `u` to the checksum's field. The Hermite basis has no nodes to interpolate at.
+void set_jumping_field(const dealii::Mapping<3>& mapping, const dealii::DoFHandler<3>& dofs,
+                       Vector& u) {
+  const unsigned int degree = dofs.get_fe().degree;
+  const dealii::QGaussLobatto<1> nodes(degree + 1);
+  const dealii::FE_DGQHermite<1> line(degree);
+  dealii::FullMatrix<double> from_nodes(degree + 1);
+  for (unsigned int i = 0; i <= degree; ++i)
+    for (unsigned int j = 0; j <= degree; ++j)
+      from_nodes(i, j) = line.shape_value(j, nodes.point(i));
+  from_nodes.gauss_jordan();
+
+  dealii::FEValues<3> at_nodes(mapping, dofs.get_fe(), dealii::QGaussLobatto<3>(degree + 1),
+                               dealii::update_quadrature_points);
+  std::vector<double> values(at_nodes.n_quadrature_points);
+  std::vector<dealii::types::global_dof_index> indices(values.size());
+  for (const auto& cell : dofs.active_cell_iterators()) {
+    if (!cell->is_locally_owned()) continue;
+    at_nodes.reinit(cell);
+    const double factor =
+        cell_factor(plain(mapping.transform_unit_to_real_cell(cell, {0.5, 0.5, 0.5})));
+    for (unsigned int i = 0; i < values.size(); ++i)
+      values[i] = factor * scalar_field(at_nodes.quadrature_point(i));
+    change_basis(from_nodes, values);
+    cell->get_dof_indices(indices);
+    for (unsigned int i = 0; i < values.size(); ++i) u(indices[i]) = values[i];
+  }
+}
+
+/// Returns a function that computes dst = A src.
+std::function<void()> loop_for(const Case& benchmark, const MatrixFree& matrix_free, Vector& dst,
+                               const Vector& src) {
+  using Part = std::function<std::remove_pointer_t<CellOperator>>;
+  if (benchmark.problem == "sip") {
+    const CellsAndFaces parts = sip(benchmark.degree);
+    return [&, cells = Part(parts.cells), faces = Part(parts.interior_faces),
+            walls = Part(parts.walls)] {
+      // Ranks then exchange only the two layers of DoFs that a face needs.
+      constexpr auto access = MatrixFree::DataAccessOnFaces::gradients;
+      matrix_free.loop(cells, faces, walls, dst, src, /*zero_dst_vector=*/true, access, access);
+    };
+  }
+  const auto select = benchmark.problem == "bp1" ? bp1 : benchmark.problem == "bp3" ? bp3 : bp5;
+  return [&, cells = Part(select(benchmark.degree))] {
+    matrix_free.cell_loop(cells, dst, src, /*zero_dst_vector=*/true);
+  };
+}
+
 }  // namespace
 
 std::shared_ptr<void> initialize_dealii(char** argv) {
@@ -160,7 +236,7 @@ std::shared_ptr<void> initialize_dealii(char** argv) {
 Measurement measure(const Case& benchmark) {
   if (benchmark.problem == "stokes") return measure_stokes(benchmark);
   Triangulation triangulation(MPI_COMM_WORLD);
-  make_box(box_for(benchmark.degree, benchmark.dofs), triangulation);
+  make_box(box_for(benchmark.degree, benchmark.dofs, benchmark.is_discontinuous()), triangulation);
   const auto mapping = make_mapping(benchmark, triangulation);
 
   MPI_Barrier(MPI_COMM_WORLD);
@@ -173,14 +249,14 @@ Measurement measure(const Case& benchmark) {
   matrix_free.initialize_dof_vector(dst);
   const double setup_seconds = slowest(MPI_Wtime() - start);
 
-  const dealii::ScalarFunctionFromFunctionObject<3> u(scalar_field);
-  dealii::VectorTools::interpolate(*mapping, dofs, u, src);
+  if (benchmark.is_discontinuous())
+    set_jumping_field(*mapping, dofs, src);
+  else
+    dealii::VectorTools::interpolate(
+        *mapping, dofs, dealii::ScalarFunctionFromFunctionObject<3>(scalar_field), src);
 
-  const auto select = benchmark.problem == "bp1" ? bp1 : benchmark.problem == "bp3" ? bp3 : bp5;
-  const std::function<std::remove_pointer_t<CellOperator>> cells = select(benchmark.degree);
-  const auto apply = [&] { matrix_free.cell_loop(cells, dst, src, /*zero_dst_vector=*/true); };
   const double apply_seconds = median_seconds(
-      apply, [] {}, slowest);
+      loop_for(benchmark, matrix_free, dst, src), [] {}, slowest);
   return {dofs.n_dofs(), apply_seconds, setup_seconds, src * dst,
           dealii::VectorizedArray<double>::size()};
 }

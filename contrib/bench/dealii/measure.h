@@ -11,6 +11,8 @@ struct Case {
   int degree;
   std::string geometry;
   double dofs;
+
+  bool is_discontinuous() const { return problem == "sip"; }
 };
 
 struct Measurement {

@@ -18,6 +18,15 @@ CellOperator bp1(int degree);
 CellOperator bp3(int degree);
 CellOperator bp5(int degree);
 
+/// The parts of `MatrixFree::loop`. The last two take a range of faces.
+struct CellsAndFaces {
+  CellOperator cells;
+  CellOperator interior_faces;
+  CellOperator walls;
+};
+
+CellsAndFaces sip(int degree);
+
 /// For a quadratic velocity in the first `DoFHandler`, and a linear pressure in the second.
 void apply_stokes(const MatrixFree&, BlockVector& dst, const BlockVector& src, const CellRange&);
 
