@@ -71,6 +71,19 @@ int n_shape_vectors(const MeshArrays& mesh, CellClass cell_class) {
 }  // namespace
 
 template <class Number>
+DeviceArray<Simd<Number>> upload_materials(const std::vector<int>& tags) {
+  constexpr std::size_t width = Simd<Number>::width;
+  std::vector<Simd<Number>> packs(tags.size() / width);
+  for (std::size_t i = 0; i < tags.size(); ++i) {
+    if (static_cast<double>(static_cast<Number>(tags[i])) != tags[i])
+      throw InputError(fmt::format(
+          "Material tag {} is too large for single precision. Use tags up to 16777216.", tags[i]));
+    packs[i / width].set(i % width, tags[i]);
+  }
+  return upload("material", packs);
+}
+
+template <class Number>
 CellBatches<Number> next_batches(const Domain<Number>& domain, const ColorMembers& members,
                                  const std::vector<LocalIndex>& cells) {
   constexpr std::size_t width = Simd<Number>::width;
@@ -87,16 +100,11 @@ CellBatches<Number> next_batches(const Domain<Number>& domain, const ColorMember
 
   std::vector<LocalIndex> padded = cells;
   padded.resize(batches.n_batches * width, cells.back());
-  std::vector<Simd<Number>> materials(batches.n_batches);
-  for (std::size_t i = 0; i < padded.size(); ++i) {
-    const int material = domain.space->mesh->materials[padded[i]];
-    if (static_cast<double>(static_cast<Number>(material)) != material)
-      throw InputError(fmt::format(
-          "Material tag {} is too large for single precision. Use tags up to 16777216.", material));
-    materials[i / width].set(i % width, material);
-  }
+  std::vector<int> tags;
+  tags.reserve(padded.size());
+  for (const LocalIndex cell : padded) tags.push_back(domain.space->mesh->materials[cell]);
   batches.mesh_cell = upload("mesh_cell", padded);
-  batches.material = upload("material", materials);
+  batches.material = upload_materials<Number>(tags);
   return batches;
 }
 
@@ -146,6 +154,8 @@ void CellGeometry::add_shapes(CellBatches<Number>& batches) {
                          PackShapes<3, Number>{nodes(), mesh_.family, degree, batches});
 }
 
+template DeviceArray<Simd<double>> upload_materials(const std::vector<int>&);
+template DeviceArray<Simd<float>> upload_materials(const std::vector<int>&);
 template CellBatches<double> next_batches(const Domain<double>&, const ColorMembers&,
                                           const std::vector<LocalIndex>&);
 template CellBatches<float> next_batches(const Domain<float>&, const ColorMembers&,

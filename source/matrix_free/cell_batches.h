@@ -16,11 +16,18 @@ template <class Number>
 CellBatches<Number> next_batches(const Domain<Number>& domain, const ColorMembers& members,
                                  const std::vector<LocalIndex>& cells);
 
+/// Packs a tag for each lane of each batch. Refuses one that `Number` cannot hold.
+template <class Number>
+DeviceArray<Simd<Number>> upload_materials(const std::vector<int>& tags);
+
 /// Joins batches and a DoF map to a color of `domain`.
 template <class Number>
 Color<Number> make_color(const Domain<Number>& domain, const CellBatches<Number>& batches,
                          const DofMap& dofs) {
-  return {batches, dofs, std::max(domain.n_points(), domain.n_nodes() * domain.space->n_components),
+  return {batches,
+          dofs,
+          {},
+          std::max(domain.n_points(), domain.n_nodes() * domain.space->n_components),
           domain.simplex_table};
 }
 

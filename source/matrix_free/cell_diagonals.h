@@ -18,6 +18,8 @@ struct DiagonalTarget {
   /// If so, the diagonal of the first component serves all.
   bool are_components_alike;
   Number* diagonal;
+  /// Whether `local_to_global` has only the first node of each cell.
+  bool is_contiguous = false;
 
   SUMAC_FUNCTION int n_distinct_components() const {
     return are_components_alike ? 1 : n_components;
@@ -31,12 +33,14 @@ struct DiagonalTarget {
     for (int lane = 0; lane < width; ++lane) {
       const std::size_t cell = batch * width + lane;
       if (cell >= n_cells || (constraint_mask[cell] & has_stand_ins) != 0) continue;
-      const LocalIndex* nodes = local_to_global + batch * n_nodes * width + lane;
+      const LocalIndex* nodes =
+          local_to_global + batch * (is_contiguous ? 1 : n_nodes) * width + lane;
       const Number* of_lane = reinterpret_cast<const Number*>(values) + lane;
       for (int c = component; c < end; ++c)
         for (int i = thread; i < n_nodes; i += n_threads) {
-          Number* entry =
-              diagonal + std::size_t{PackedNode{nodes[i * width]}.index()} * n_components + c;
+          const std::size_t node =
+              is_contiguous ? *nodes + i : PackedNode{nodes[i * width]}.index();
+          Number* entry = diagonal + node * n_components + c;
           if constexpr (on_gpu)
             atomic_add(entry, of_lane[i * width]);
           else

@@ -127,6 +127,7 @@ class CellDomainBuilder {
         std::any_of(fields.begin(), fields.end(), has_neighbors)) {
       is_interior.assign(space.mesh->n_cells, 1);
       for (CellDomainBuilder* field : fields) {
+        if (field->domain_.space->is_discontinuous()) continue;
         const auto in_field = field->dof_maps_.find_interior_cells();
         for (std::size_t cell = 0; cell < in_field.size(); ++cell)
           is_interior[cell] &= in_field[cell];
@@ -134,6 +135,13 @@ class CellDomainBuilder {
     }
     CellOrder order = order_cells(space, std::move(cell_classes), is_interior,
                                   concurrency_for<Number>(domain_.options));
+    // Discontinuous cells need nothing of other ranks, so they run while their faces travel.
+    const auto is_discontinuous = [](const CellDomainBuilder* field) {
+      return field->domain_.space->is_discontinuous();
+    };
+    if (domain_.options.overlap_communication && mpi::size(domain_.communicator()) > 1 &&
+        std::all_of(fields.begin(), fields.end(), is_discontinuous))
+      for (ColorMembers& color : order.colors) color.phase = Phase::during_import;
 
     // Spaces on one mesh get the same order, unless their constraints tie other cells together.
     const auto known = find_order([&](const auto& d) {
@@ -206,7 +214,7 @@ class CellDomainBuilder {
   }
 
   void set_hints() {
-    if (on_gpu) return;
+    if (on_gpu || domain_.space->is_discontinuous()) return;
     const LogEvent event("cache hints");
     auto& lazy_zeroing = domain_.hints.lazy_zeroing;
     if (const auto* twin = find_twin(alike_))
@@ -260,6 +268,17 @@ std::shared_ptr<Domain<Number>> start_domain(const std::shared_ptr<const SpaceAr
 }
 
 }  // namespace
+
+void require_continuity(const SpaceArrays& space, bool is_discontinuous,
+                        const std::string& subject) {
+  if (space.is_discontinuous() == is_discontinuous) return;
+  throw UsageError(subject +
+                   (is_discontinuous
+                        ? " is compiled for a DiscontinuousElement, but its space is continuous. "
+                          "Use Element, or make a discontinuous_space."
+                        : " is compiled for a continuous element, but its space is discontinuous. "
+                          "Use DiscontinuousElement, which names the degree."));
+}
 
 template <class Number>
 DomainPointer<Number> make_cell_domain(const std::shared_ptr<const SpaceArrays>& space, int degree,

@@ -1,15 +1,13 @@
 #include "cell_order.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace sumac::detail {
 namespace {
 
 /// Appends `all` as one color, or as many as it takes to keep concurrent threads apart.
 void append_colors(std::vector<ColorMembers>& colors, ColorMembers all,
-                   const std::vector<NodesInSpace>& fields, int entity_dim,
-                   const Concurrency& concurrency) {
+                   const std::vector<NodesInSpace>& fields, const Concurrency& concurrency) {
   const auto append = [&](std::vector<LocalIndex> members, std::size_t chunk_size) {
     if (!members.empty())
       colors.push_back({all.phase, all.cell_class, std::move(members), chunk_size});
@@ -23,7 +21,14 @@ void append_colors(std::vector<ColorMembers>& colors, ColorMembers all,
     return append(std::move(entities), chunk_size);
   }
 
-  const Coloring coloring(fields, entity_dim);
+  // Discontinuous cells share nothing, so each thread just takes its part.
+  if (fields.empty()) {
+    const std::size_t n_batches = (entities.size() + width - 1) / width;
+    return append(std::move(entities),
+                  n_threads == 0 ? 1 : width * ((n_batches - 1) / n_threads + 1));
+  }
+
+  const Coloring coloring(fields);
   // Each thread keeps to one region, as a rank would, and only the seams need further colors.
   if (n_threads > 1) {
     const auto regions = coloring.take_separate_parts(entities, n_threads, width);
@@ -60,24 +65,23 @@ CellOrder order_cells(const SpaceArrays& space,
   std::vector<NodesInSpace> fields;
   fields.reserve(space.n_fields());
   for (int i = 0; i < space.n_fields(); ++i)
-    fields.push_back({&space.field(i), &space.field(i).cell_nodes});
+    if (!space.field(i).is_discontinuous())
+      fields.push_back({&space.field(i), &space.field(i).cell_nodes});
   CellOrder order{std::move(classes), {}};
   for (int phase = 0; phase < n_phases; ++phase)
     for (int cell_class = 0; cell_class < n_classes; ++cell_class)
       append_colors(order.colors,
                     {static_cast<Phase>(phase), static_cast<CellClass>(cell_class),
                      std::move(cells[phase][cell_class]), 0},
-                    fields, space.mesh->dim, concurrency);
+                    fields, concurrency);
   return order;
 }
 
-std::vector<ColorMembers> order_faces(const std::vector<NodesInSpace>& fields,
+std::vector<ColorMembers> order_faces(std::vector<ColorMembers> groups,
+                                      const std::vector<NodesInSpace>& fields,
                                       const Concurrency& concurrency) {
-  std::vector<LocalIndex> faces(fields[0].nodes->n_cells());
-  std::iota(faces.begin(), faces.end(), 0);
   std::vector<ColorMembers> colors;
-  append_colors(colors, {Phase::with_ghosts, CellClass::curved, std::move(faces), 0}, fields,
-                fields[0].space->mesh->dim - 1, concurrency);
+  for (ColorMembers& group : groups) append_colors(colors, std::move(group), fields, concurrency);
   return colors;
 }
 

@@ -50,8 +50,9 @@ CellOrder order_cells(const SpaceArrays& space,
                       std::shared_ptr<const std::vector<CellClass>> classes,
                       const std::vector<std::uint8_t>& is_interior, const Concurrency& concurrency);
 
-/// The colors of some faces, given their nodes in each field.
-std::vector<ColorMembers> order_faces(const std::vector<NodesInSpace>& fields,
+/// Splits some groups of faces into colors, given the nodes of all faces in each field.
+std::vector<ColorMembers> order_faces(std::vector<ColorMembers> groups,
+                                      const std::vector<NodesInSpace>& fields,
                                       const Concurrency& concurrency);
 
 }  // namespace sumac::detail

@@ -4,15 +4,23 @@
 
 namespace sumac::detail {
 
-Coloring::Coloring(const std::vector<NodesInSpace>& spaces, int entity_dim) {
+Coloring::Coloring(const std::vector<NodesInSpace>& spaces) {
   for (const auto& [space, nodes] : spaces) {
     Field& field = fields_.emplace_back(Field{space, nodes->table(), has_masters_.size(), {}});
+    if (!space) {
+      const LocalIndex last = *std::max_element(nodes->entries.begin(), nodes->entries.end());
+      has_masters_.resize(field.first_node + last + 1);
+      for (int i = 0; i < nodes->nodes_per_cell; ++i) field.telling_nodes.push_back(i);
+      continue;
+    }
     has_masters_.resize(field.first_node + space->index_map->n_local() / space->n_components);
     for (const LocalIndex node : space->constraints.nodes)
       has_masters_[field.first_node + node] = true;
 
     // Without constraints, entities that share a node also share a vertex.
-    const ReferenceCell entity{space->mesh->family, entity_dim};
+    const ReferenceCell cell = space->mesh->cell();
+    const ReferenceCell entity =
+        nodes->nodes_per_cell == cell.n_nodes(space->degree) ? cell : cell.face();
     const bool needs_all = !space->constraints.nodes.empty();
     for (int i = 0; i < (needs_all ? nodes->nodes_per_cell : entity.n_vertices()); ++i)
       field.telling_nodes.push_back(needs_all ? i : entity.vertex_node(space->degree, i));
@@ -22,12 +30,12 @@ Coloring::Coloring(const std::vector<NodesInSpace>& spaces, int entity_dim) {
 template <class Visit>
 void Coloring::for_each_node(LocalIndex entity, const Visit& visit) const {
   for (const Field& field : fields_) {
-    const Constraints& constraints = field.space->constraints;
-    const std::size_t n_components = field.space->n_components;
     for (const int i : field.telling_nodes) {
       const LocalIndex node = field.nodes(entity, i);
       visit(field.first_node + node);
       if (!has_masters_[field.first_node + node]) continue;
+      const Constraints& constraints = field.space->constraints;
+      const std::size_t n_components = field.space->n_components;
       const std::size_t k =
           std::lower_bound(constraints.nodes.begin(), constraints.nodes.end(), node) -
           constraints.nodes.begin();

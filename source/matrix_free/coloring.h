@@ -6,7 +6,8 @@
 
 namespace sumac::detail {
 
-/// The local nodes that some cells or faces have in one space.
+/// The local nodes that some cells or faces have in one space. Without a space, they are just
+/// numbers for whatever no two may write to at once.
 struct NodesInSpace {
   const SpaceArrays* space;
   const CellNodes* nodes;
@@ -19,7 +20,7 @@ class Coloring {
   using Entities = std::vector<LocalIndex>;
 
   /// The entities are the same in all `spaces`, whose arrays must outlive this object.
-  Coloring(const std::vector<NodesInSpace>& spaces, int entity_dim);
+  explicit Coloring(const std::vector<NodesInSpace>& spaces);
 
   /// Cuts `entities` into `n_parts` runs, and takes out as much of each as touches no other.
   /// Returns those parts in a row. All have the same size, which is a multiple of `granule`.

@@ -64,10 +64,7 @@ Columns<Number> constrained_columns(const Domain<Number>& domain, const Color<Nu
 /// Takes the result of the round before, and sets up this round's column.
 template <class Number>
 struct NextRound {
-  static constexpr std::size_t width = Simd<Number>::width;
-
-  const LocalIndex* nodes;
-  const std::uint8_t* constraint_mask;
+  DofMap nodes;
   DeviceArray<std::size_t> starts;
   DeviceRows<Number> entries;
   DeviceArray<LocalIndex> dofs;
@@ -85,12 +82,18 @@ struct NextRound {
   /// entry.
   template <class Visit>
   SUMAC_FUNCTION Number* visit_column(std::size_t cell, std::size_t r, const Visit& visit) const {
-    if ((constraint_mask[cell] & has_stand_ins) == 0) {
+    if ((nodes.constraint_mask(cell) & has_stand_ins) == 0) {
       const std::size_t n = layout.n_components;
       if (!has_unit_columns || r >= layout.n_nodes * n) return nullptr;
+      // A discontinuous cell that is its own periodic neighbor has each column on both sides.
+      const std::size_t n_per_side = nodes.nodes_per_entry;
+      if (layout.n_nodes == 2 * n_per_side && n_per_side > 1 &&
+          nodes.node(cell, 0).bits == nodes.node(cell, n_per_side).bits) {
+        if (r >= n_per_side * n) return nullptr;
+        visit(layout(cell - first_cell, n_per_side * n + r), Number(1));
+      }
       visit(layout(cell - first_cell, r), Number(1));
-      const LocalIndex node = nodes[(cell / width * layout.n_nodes + r / n) * width + cell % width];
-      return diagonal + PackedNode{node}.index() * n + r % n;
+      return diagonal + nodes.node(cell, r / n).index() * n + r % n;
     }
     const std::size_t column = starts(cell) + r;
     if (column >= starts(cell + 1)) return nullptr;
@@ -149,8 +152,7 @@ void add_by_columns(const Term<Number>& term, std::size_t index, BatchRange batc
   constexpr std::size_t width = Simd<Number>::width;
   const Domain<Number>& domain = term.domain();
   const Color<Number>& color = domain.colors[index];
-  NextRound<Number> next{color.local_to_global.data(),
-                         color.constraint_mask.data(),
+  NextRound<Number> next{color,
                          columns.starts,
                          columns.entries,
                          columns.dofs,
@@ -185,7 +187,8 @@ void add_by_tangent(const Domain<Number>& domain, const Color<Number>& color,
                                       domain.n_nodes(),
                                       tangent.n_components,
                                       tangent.are_components_alike(),
-                                      diagonal.storage().data()};
+                                      diagonal.storage().data(),
+                                      color.nodes_per_entry > 1};
   if (domain.rule.family == CellFamily::simplex)
     add_simplex_diagonal(domain, tangent, target);
   else
@@ -229,6 +232,7 @@ class DiagonalBlockTerm final : public Term<Number> {
 /// For a term on one field, and a vector of that field `with_halo`.
 template <class Number>
 void add_field_diagonal(const Term<Number>& term, Vector<Number>& diagonal) {
+  if (term.add_own_diagonal(diagonal)) return;
   const Domain<Number>& domain = term.domain();
   std::optional<LocalVectors<Number>> local;
 

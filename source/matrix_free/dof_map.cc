@@ -99,10 +99,11 @@ template <class Number>
 DofMap DofMapBuilder<Number>::allocate_map(std::size_t n_entities) const {
   constexpr std::size_t width = Simd<Number>::width;
   const std::size_t n_batches = (n_entities + width - 1) / width;
-  return {allocate_view<decltype(DofMap::local_to_global)>("local_to_global", n_batches,
-                                                           domain_.n_nodes(), width),
+  return {allocate_view<decltype(DofMap::local_to_global)>(
+              "local_to_global", n_batches, domain_.n_nodes() / domain_.nodes_per_entry(), width),
           allocate<std::uint8_t>("constraint_mask", n_batches * width),
-          domain_.constraints->scratch_nodes(), on_host_.first_scratch_node};
+          domain_.constraints->scratch_nodes(), on_host_.first_scratch_node,
+          domain_.nodes_per_entry()};
 }
 
 template <class Number>
@@ -118,7 +119,21 @@ std::vector<std::uint8_t> DofMapBuilder<Number>::find_interior_cells() {
 }
 
 template <class Number>
+DofMap DofMapBuilder<Number>::of_first_nodes(const std::vector<LocalIndex>& nodes) const {
+  DofMap map = allocate_map(nodes.size() / (domain_.n_nodes() / domain_.nodes_per_entry()));
+  Kokkos::deep_copy(DeviceArray<LocalIndex>(map.local_to_global.data(), nodes.size()),
+                    HostSpan<const LocalIndex>(nodes.data(), nodes.size()));
+  Kokkos::deep_copy(map.constraint_mask, 0);
+  return map;
+}
+
+template <class Number>
 DofMap DofMapBuilder<Number>::of_cells(const CellBatches<Number>& batches) {
+  if (domain_.space->is_discontinuous()) {
+    std::vector<LocalIndex> nodes = download(batches.mesh_cell);
+    for (LocalIndex& cell : nodes) cell *= domain_.n_nodes();
+    return of_first_nodes(nodes);
+  }
   borrow_space();
   DofMap map = allocate_map(batches.n_cells);
   Kokkos::parallel_for(

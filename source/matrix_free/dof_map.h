@@ -59,6 +59,9 @@ class DofMapBuilder {
   /// Faces are few, so the host does this. `faces` are positions in `nodes`.
   DofMap of_faces(const CellNodes& nodes, std::vector<LocalIndex> faces) const;
 
+  /// For discontinuous cells, or the interior faces between them. `nodes` are in the map's order.
+  DofMap of_first_nodes(const std::vector<LocalIndex>& nodes) const;
+
  private:
   DofMap allocate_map(std::size_t n_entities) const;
   void borrow_space();

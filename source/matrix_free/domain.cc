@@ -1,5 +1,7 @@
 #include "sumac/matrix_free/detail/domain.h"
 
+#include "face_geometry.h"
+
 namespace sumac::detail {
 
 template <class Number>
@@ -9,7 +11,8 @@ std::size_t Domain<Number>::bytes() const {
   if (kind == EntityKind::cell) sum += constraints->bytes();
   for (const auto& c : colors)
     sum += bytes_of(c.q_points, c.inv_jacobian, c.JxW, c.normals, c.local_to_global,
-                    c.constraint_mask, c.mesh_cell, c.material, c.origin, c.shape);
+                    c.constraint_mask, c.mesh_cell, c.material, c.origin, c.shape, c.normal_slopes,
+                    c.dual_tangents, c.frames, c.outer_material);
   // The further fields share the geometry of the first.
   for (const auto& field : fields) {
     if (kind == EntityKind::cell) sum += field->constraints->bytes();
@@ -22,11 +25,21 @@ std::size_t Domain<Number>::bytes() const {
 }
 
 template <class Number>
+std::vector<double> Domain<Number>::face_points_on_host() const {
+  if (kind != EntityKind::interior_face) return face_points;
+  std::vector<BoundaryFace> sides;
+  sides.reserve(face_positions.size());
+  for (std::size_t face = 0; face < face_positions.size(); ++face) sides.push_back(side(face));
+  return face_geometry(*space->mesh, sides, rule, FaceDetail::points).points;
+}
+
+template <class Number>
 DomainPointer<Number> join_fields(const std::shared_ptr<const SpaceArrays>& space,
                                   const std::vector<DomainPointer<Number>>& fields) {
   const auto domain = std::make_shared<Domain<Number>>(*fields[0]);
   domain->space = space;
   domain->fields = fields;
+  domain->interior_faces.reset();
   std::vector<std::shared_ptr<const DeviceConstraints<Number>>> constraints;
   constraints.reserve(fields.size());
   for (const auto& field : fields) constraints.push_back(field->constraints);

@@ -4,6 +4,9 @@
 
 #include "sumac/base/detail/simplex.h"
 
+#include "face_metric.h"
+#include "face_nodes.h"
+
 namespace sumac::detail {
 namespace {
 
@@ -33,10 +36,38 @@ bool tangents_face_outward(ReferenceCell cell, int face) {
   return cell.is_simplex() ? face % 2 == 0 : (face % 2 == 1) != (face / 2 == 1);
 }
 
+/// The derivative of a cell's map into the cell, at each node of a face. `nodes` are the cell's, in
+/// the order of face_nodes.h.
+void differentiate_inward(ReferenceCell cell, const std::vector<double>& weights,
+                          const std::vector<Point<3>>& nodes, std::vector<Point<3>>& slopes) {
+  const std::size_t n = slopes.size();
+  for (std::size_t i = 0; i < n; ++i) {
+    slopes[i] = {};
+    if (cell.is_simplex())
+      for (std::size_t j = 0; j < nodes.size(); ++j)
+        slopes[i] += weights[i * nodes.size() + j] * nodes[j];
+    else
+      for (std::size_t k = 0; k < weights.size(); ++k) slopes[i] += weights[k] * nodes[k * n + i];
+  }
+}
+
+/// `tangents` run along the face and into the cell, which in 2D is a slab.
+void append_metric(int dim, const Matrix<double, 3>& tangents, FaceGeometry& result) {
+  const FaceMetric<3> metric(tangents);
+  const Point<3> normal = metric.outward_normal();
+  const Point<3> slopes = metric.normal_slopes(normal);
+  for (int t = 0; t < dim - 1; ++t) {
+    result.normal_slopes.push_back(slopes[t]);
+    const Point<3> dual = metric.dual_tangent(normal, t);
+    result.dual_tangents.insert(result.dual_tangents.end(), dual.entries, dual.entries + dim);
+  }
+  result.normal_slopes.push_back(slopes[2]);
+}
+
 }  // namespace
 
 FaceGeometry face_geometry(const MeshArrays& mesh, const std::vector<BoundaryFace>& faces,
-                           const CellRule& rule) {
+                           const CellRule& rule, FaceDetail detail) {
   using Vector = Point<3>;
   const int dim = mesh.dim;
   const int degree = mesh.mapping_degree;
@@ -46,34 +77,43 @@ FaceGeometry face_geometry(const MeshArrays& mesh, const std::vector<BoundaryFac
   for (int d = 0; d < dim; ++d)
     shapes[d] = face_shapes(reference.face(), degree, points.points, d - 1);
 
-  // A face's nodes, relative to the first.
-  std::vector<Vector> nodes(reference.face().n_nodes(degree));
+  // A face's nodes and, for gradients, those behind it, relative to the first.
+  const std::size_t n_face_nodes = reference.face().n_nodes(degree);
+  std::vector<Vector> nodes(detail == FaceDetail::gradients ? mesh.nodes_per_cell() : n_face_nodes);
+  std::vector<Vector> slopes(n_face_nodes);
+  const auto behind = nodes_behind_faces(reference, degree);
+  const auto weights = inward_slopes(reference, degree);
   FaceGeometry result;
   for (const auto& [cell, face] : faces) {
     const double* coordinates =
         &mesh.geometry_nodes[std::size_t{cell} * mesh.nodes_per_cell() * dim];
     for (std::size_t i = 0; i < nodes.size(); ++i)
-      std::copy_n(coordinates + reference.face_node(degree, face, i) * dim, dim, nodes[i].entries);
+      std::copy_n(coordinates + behind[face][i] * dim, dim, nodes[i].entries);
     const Vector origin = nodes[0];
     for (Vector& node : nodes) node -= origin;
+    if (detail == FaceDetail::gradients) differentiate_inward(reference, weights, nodes, slopes);
 
     for (std::size_t q = 0; q < points.weights.size(); ++q) {
-      const auto interpolate = [&](const std::vector<double>& table) {
+      const auto interpolate = [&](const std::vector<double>& table,
+                                   const std::vector<Vector>& nodal) {
         Vector sum{};
-        for (std::size_t i = 0; i < nodes.size(); ++i)
-          sum += table[q * nodes.size() + i] * nodes[i];
+        for (std::size_t i = 0; i < n_face_nodes; ++i)
+          sum += table[q * n_face_nodes + i] * nodal[i];
         return sum;
       };
-      const Vector point = origin + interpolate(shapes[0]);
+      const Vector point = origin + interpolate(shapes[0], nodes);
+      result.points.insert(result.points.end(), point.entries, point.entries + dim);
+      if (detail == FaceDetail::points) continue;
+
       // A 2D cell counts as a slab of thickness one.
+      const Vector first = interpolate(shapes[1], nodes);
+      const Vector second = dim == 3 ? interpolate(shapes[2], nodes) : Vector{0, 0, 1};
       const Vector area =
-          (tangents_face_outward(reference, face) ? 1.0 : -1.0) *
-          cross(interpolate(shapes[1]), dim == 3 ? interpolate(shapes[2]) : Vector{0, 0, 1});
-      for (int d = 0; d < dim; ++d) {
-        result.points.push_back(point[d]);
-        result.normals.push_back(area[d] / norm(area));
-      }
+          (tangents_face_outward(reference, face) ? 1.0 : -1.0) * cross(first, second);
+      for (int d = 0; d < dim; ++d) result.normals.push_back(area[d] / norm(area));
       result.JxW.push_back(norm(area) * points.weights[q]);
+      if (detail == FaceDetail::gradients)
+        append_metric(dim, {first, second, interpolate(shapes[0], slopes)}, result);
     }
   }
   return result;

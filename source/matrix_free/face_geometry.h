@@ -11,9 +11,15 @@ struct FaceGeometry {
   std::vector<double> points;
   std::vector<double> normals;
   std::vector<double> JxW;
+  /// See `FaceBatches`.
+  std::vector<double> normal_slopes;
+  std::vector<double> dual_tangents;
 };
 
+/// How much of that to compute.
+enum class FaceDetail { points, values, gradients };
+
 FaceGeometry face_geometry(const MeshArrays& mesh, const std::vector<BoundaryFace>& faces,
-                           const CellRule& rule);
+                           const CellRule& rule, FaceDetail detail = FaceDetail::values);
 
 }  // namespace sumac::detail

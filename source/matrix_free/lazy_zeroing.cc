@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "face_nodes.h"
+#include "sumac/space/detail/space_arrays.h"
 
 namespace sumac::detail {
 namespace {
@@ -37,7 +37,9 @@ DeviceArray<LocalIndex> zeroing_steps(const SpaceArrays& space,
     if (steps[node] >= first_during_compress) steps[node] = 0;
   };
   for (const LocalIndex master : space.constraints.masters) advance(master / space.n_components);
-  for (const BoundaryFace& face : space.mesh->boundary_faces) for_each_node(space, face, advance);
+  for (const BoundaryFace& face : space.mesh->boundary_faces)
+    for (int i = 0; i < space.cell_nodes.nodes_per_cell; ++i)
+      advance(space.cell_nodes(face.cell, i));
   return array;
 }
 

@@ -20,15 +20,19 @@ class LocalVectors {
 
   /// Each of the two takes at most `bytes`, or one batch.
   explicit LocalVectors(const Domain<Number>& domain, std::size_t bytes = usual_bytes())
-      : n_nodes_(domain.n_nodes()), n_components_(domain.space->n_components) {
+      : n_nodes_(domain.n_nodes()),
+        n_components_(domain.space->n_components),
+        nodes_per_entry_(domain.nodes_per_entry()) {
     const std::size_t entries_per_batch = width * n_nodes_ * n_components_;
     max_batches_ = std::clamp<std::size_t>(bytes / (entries_per_batch * sizeof(Number)), 1,
                                            std::max<std::size_t>(domain.n_batches(), 1));
     src_ = DeviceArray<Number>("local_src", max_batches_ * entries_per_batch);
     dst_ = DeviceArray<Number>("local_dst", src_.size());
     no_constraints_ = DeviceArray<std::uint8_t>("local_mask", max_batches_ * width);
-    nodes_ = allocate<LocalIndex>("local_nodes", max_batches_ * width * n_nodes_);
-    Kokkos::parallel_for("number_local_nodes", range(nodes_.size()), Identity{nodes_.data()});
+    nodes_ =
+        allocate<LocalIndex>("local_nodes", max_batches_ * width * n_nodes_ / nodes_per_entry_);
+    Kokkos::parallel_for("number_local_nodes", range(nodes_.size()),
+                         NumberNodes{layout(), nodes_.data()});
   }
 
   /// Calls `visit` with ranges of a color's batches that are short enough.
@@ -49,7 +53,9 @@ class LocalVectors {
   }
 
   NodeMap node_map(BatchRange batches) const {
-    return {nodes_.data(), no_constraints_.data(), nullptr, batches.begin, dirichlet_bit, 0};
+    return {
+        nodes_.data(), no_constraints_.data(),    nullptr, batches.begin, dirichlet_bit, 0, nullptr,
+        nullptr,       static_cast<int>(n_nodes_)};
   }
 
   std::size_t max_cells() const { return max_batches_ * width; }
@@ -62,21 +68,34 @@ class LocalVectors {
     std::size_t n_nodes;
     std::size_t n_components;
 
+    /// See `DofMap`. If it is more than one, each cell or face has its nodes in a row.
+    std::size_t nodes_per_entry = 1;
+
+    SUMAC_FUNCTION std::size_t node(std::size_t cell, std::size_t i) const {
+      if (nodes_per_entry > 1) return cell * n_nodes + i;
+      return (cell / width * n_nodes + i) * width + cell % width;
+    }
     SUMAC_FUNCTION std::size_t operator()(std::size_t cell, std::size_t dof) const {
-      const std::size_t node = (cell / width * n_nodes + dof / n_components) * width + cell % width;
-      return node * n_components + dof % n_components;
+      return node(cell, dof / n_components) * n_components + dof % n_components;
     }
   };
-  Layout layout() const { return {n_nodes_, n_components_}; }
+  Layout layout() const { return {n_nodes_, n_components_, nodes_per_entry_}; }
 
-  struct Identity {
+  struct NumberNodes {
+    Layout layout;
     LocalIndex* nodes;
-    SUMAC_FUNCTION void operator()(std::size_t i) const { nodes[i] = i; }
+
+    SUMAC_FUNCTION void operator()(std::size_t i) const {
+      const std::size_t n_entries = layout.n_nodes / layout.nodes_per_entry;
+      nodes[i] = layout.node(i / width / n_entries * width + i % width,
+                             i / width % n_entries * layout.nodes_per_entry);
+    }
   };
 
  private:
   std::size_t n_nodes_;
   std::size_t n_components_;
+  std::size_t nodes_per_entry_;
   std::uint32_t max_batches_;
   DeviceArray<Number> src_;
   DeviceArray<Number> dst_;

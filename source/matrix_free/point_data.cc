@@ -68,7 +68,7 @@ std::vector<LocalIndex> host_places(const detail::Domain<Number>& domain) {
     return places;
   }
   const auto key = [&](LocalIndex i) {
-    const detail::BoundaryFace& face = domain.space->mesh->boundary_faces[domain.face_positions[i]];
+    const detail::BoundaryFace face = domain.side(i);
     return std::pair(face.cell, face.face);
   };
   std::vector<LocalIndex> sorted(domain.face_positions.size());
@@ -132,9 +132,10 @@ PointData<Number>::PointData(detail::DomainPointer<Number> domain, int n_entries
                      ? GridEvaluator::on_simplex(mesh.dim, mesh.mapping_degree, mesh.dim,
                                                  rule.in_dimension(mesh.dim).points)
                      : GridEvaluator(mesh.dim, mesh.mapping_degree, mesh.dim, rule.line.points);
+  const std::vector<double> face_points = domain_->face_points_on_host();
   const auto points_of = [&](std::size_t entity, std::size_t cell) {
     if (domain_->kind != detail::EntityKind::cell)
-      return &domain_->face_points[entity * n_points * mesh.dim];
+      return &face_points[entity * n_points * mesh.dim];
     return mapping.values(&mesh.geometry_nodes[cell * mesh.nodes_per_cell() * mesh.dim]).data();
   };
   std::vector<double> entries(n_entries);
@@ -203,8 +204,8 @@ template <class Number>
 void PointData<Number>::require_domain(const detail::Domain<Number>& expected) const {
   if (domain_->point_set != expected.point_set)
     throw UsageError(
-        "This PointData belongs to another MatrixFree or Boundary, whose points are "
-        "in another order. Make it with the one that runs the loop.");
+        "This PointData belongs to another MatrixFree or Boundary, or to other InteriorFaces, "
+        "whose points are in another order. Make it with the one that runs the loop.");
 }
 
 template class PointData<double>;

@@ -14,7 +14,8 @@ DeviceArray<Number> make_simplex_table(const Domain<Number>& domain) {
   if (domain.rule.family != CellFamily::simplex) return {};
   const int dim = domain.entity_dim();
   const WeightedPoints rule = domain.rule.in_dimension(dim);
-  const SimplexTableLayout layout{dim, domain.n_nodes(), domain.n_points()};
+  const SimplexTableLayout layout{dim, n_simplex_nodes(dim, domain.space->degree),
+                                  domain.n_points()};
 
   std::vector<Number> table(rule.weights.begin(), rule.weights.end());
   table.resize(layout.size());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "face_halo.h"
 #include "sumac/base/log.h"
 
 namespace sumac::detail {
@@ -13,7 +14,28 @@ bool overlap(const Vector<Number>& a, const Vector<Number>& b) {
   return a.contains(b) || b.contains(a);
 }
 
-/// Runs a term on its colors of one phase. If it `zeroes`, it does so as its `LazyZeroing` says.
+/// Whether the cells of a domain can zero the destination as they go. Discontinuous ones must all
+/// do so before any face adds to them.
+template <class Number>
+bool can_zero_lazily(const Domain<Number>& domain) {
+  const auto is_early = [](const Color<Number>& color) {
+    return color.phase != Phase::during_compress;
+  };
+  bool can = domain.kind == EntityKind::cell && domain.options.zero_lazily;
+  for (int i = 0; i < domain.n_fields() && can; ++i)
+    can = domain.field(i).space->is_discontinuous()
+              ? std::all_of(domain.colors.begin(), domain.colors.end(), is_early)
+              : domain.field(i).hints.lazy_zeroing != nullptr;
+  return can;
+}
+
+template <class Number>
+FreshRuns fresh_runs(const Domain<Number>& field, const Color<Number>& color) {
+  if (field.hints.lazy_zeroing) return field.hints.lazy_zeroing->of(color);
+  return {nullptr, nullptr, field.space->element().dofs_per_cell(), field.space->n_components};
+}
+
+/// Runs a term on its colors of one phase. If it `zeroes`, it does so lazily.
 template <class Number>
 void run_phase_of(const Term<Number>& term, Phase phase, Vector<Number>& dst,
                   const Vector<Number>& src, bool reads_plain, bool zeroes) {
@@ -29,7 +51,7 @@ void run_phase_of(const Term<Number>& term, Phase phase, Vector<Number>& dst,
       const int block = term.first_field() + i;
       sources[i] = {src.block(block).with_halo().storage().data(), map, reads_plain};
       targets[i] = {dst.block(block).with_halo().storage().data(), map,
-                    zeroes ? field.hints.lazy_zeroing->of(color) : FreshRuns()};
+                    zeroes ? fresh_runs(field, color) : FreshRuns()};
     }
     term.run_fields(index, {0, domain.colors[index].n_batches}, sources, targets);
   }
@@ -53,7 +75,7 @@ void run_terms(const Term<Number>* const* terms, std::size_t n_terms, Vector<Num
   // The first term on the cells that has all fields zeroes `dst` as it goes, and so runs before the
   // others.
   const auto can_zero = [&](const Term<Number>* term) {
-    return !mode.adds && term->domain().hints.lazy_zeroing &&
+    return !mode.adds && can_zero_lazily(term->domain()) &&
            term->domain().n_fields() == system.n_fields();
   };
   const std::size_t leader = std::find_if(terms, terms + n_terms, can_zero) - terms;
@@ -74,26 +96,29 @@ void run_terms(const Term<Number>* const* terms, std::size_t n_terms, Vector<Num
     for (int i = 0; i < system.n_fields(); ++i) work(i, dst.block(i).with_halo());
   };
 
+  const FaceHalos<Number> halos(terms, n_terms);
   src.update_ghost_values_start();
+  halos.for_each(src, [](auto& halo, const auto& field) { halo.start_import(field); });
   for_each_target([&](int i, Vector<Number>& target) {
     if (mode.adds) dst.block(i).copy_to_twin();
     zero_storage(target, mode.adds || is_lazy ? target.index_map()->n_owned() : 0);
-    if (is_lazy)
+    if (is_lazy && !system.space->field(i).is_discontinuous())
       terms[leader]->domain().field(i).hints.lazy_zeroing->zero_first(target.storage().data());
   });
   run_phase(Phase::during_import);
   src.update_ghost_values_finish();
+  halos.for_each(src, [](auto& halo, const auto& field) { halo.finish_import(field); });
   system.constraints->fill_scratch(src);
   run_phase(Phase::with_ghosts);
   for_each_target([&](int i, Vector<Number>& target) {
     system.constraints->field(i).add_scratch_to_masters(target);
     target.compress_start();
   });
+  halos.for_each(dst, [](auto& halo, const auto& field) { halo.start_export(field); });
   run_phase(Phase::during_compress);
-  for_each_target([&](int i, Vector<Number>& target) {
-    target.compress_finish();
-    dst.block(i).copy_from_twin();
-  });
+  for_each_target([](int /*i*/, Vector<Number>& target) { target.compress_finish(); });
+  halos.for_each(dst, [](auto& halo, auto& field) { halo.finish_export(field); });
+  for (int i = 0; i < system.n_fields(); ++i) dst.block(i).copy_from_twin();
   if (failure) std::rethrow_exception(failure);
 }
 
@@ -105,6 +130,10 @@ void prepare_input(const Domain<Number>& domain, const Vector<Number>& input,
     throw UsageError("A vector that the kernel reads is also the destination. Use two vectors.");
   input.update_ghost_values();
   domain.constraints->fill_scratch(input);
+  FaceHalos<Number>(domain).for_each(input, [](auto& halo, const auto& field) {
+    halo.start_import(field);
+    halo.finish_import(field);
+  });
 }
 
 template void run_terms(const Term<double>* const*, std::size_t, Vector<double>&,

@@ -7,8 +7,8 @@ sumac_sources(sumac_host roots
 sumac_sources(sumac_host forests
               added_groups.cc cell_entities.cc cell_geometry.cc conforming_forest.cc contacts.cc
               entity_nodes.cc forest.cc group_members.cc keepers.cc mesh.cc mesh_measures.cc
-              mesh_state.cc p4est_connectivity.cc p4est_forest.cc pinches.cc rooted_forest.cc
-              rooted_nodes.cc sampled_cells.cc)
+              mesh_state.cc p4est_connectivity.cc p4est_forest.cc pair_faces.cc pinches.cc
+              rooted_forest.cc rooted_nodes.cc sampled_cells.cc)
 
 add_subdirectory(reader)
 add_subdirectory(msh)

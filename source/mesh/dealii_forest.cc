@@ -97,10 +97,10 @@ auto DealiiForest<dim>::triangulation() const -> const Triangulation& {
 }
 
 template <int dim>
-std::vector<InnerFace> DealiiForest<dim>::inner_faces() const {
+void DealiiForest<dim>::for_each_inner_face(
+    const std::function<void(const InnerFace&)>& visit) const {
   triangulation();
   const auto corners = grid_points(dim, {0, 1});
-  std::vector<InnerFace> faces;
   for (int face = 0; face < 2 * dim; ++face) {
     const auto face_corners = face_indices(dim, 2, face);
     for (LocalIndex c = 0; c < cells_.size(); ++c) {
@@ -125,10 +125,9 @@ std::vector<InnerFace> DealiiForest<dim>::inner_faces() const {
         const int shared = hangs ? keys[c].child_number(dim, keys[c].level) : v;
         inner.corners[k] = 0.5 * (in_neighbor(v) + in_neighbor(shared));
       }
-      faces.push_back(inner);
+      visit(inner);
     }
   }
-  return faces;
 }
 
 template class DealiiForest<2>;

@@ -24,7 +24,7 @@ class DealiiForest final : public Forest {
   explicit DealiiForest(const Triangulation& triangulation);
 
   Nodes number_nodes(int degree) const override;
-  std::vector<InnerFace> inner_faces() const override;
+  void for_each_inner_face(const std::function<void(const InnerFace&)>& visit) const override;
   std::uint32_t root_of(std::uint32_t tree) const override { return root_of_tree_[tree]; }
 
   /// Throws if it has changed or gone.

@@ -4,6 +4,13 @@
 
 namespace sumac::detail {
 
+std::vector<InnerFace> Forest::inner_faces() const {
+  std::vector<InnerFace> faces;
+  faces.reserve(keys.size() * 2 * dimension);
+  for_each_inner_face([&](const InnerFace& face) { faces.push_back(face); });
+  return faces;
+}
+
 void Forest::count_cells() {
   n_global_cells = mpi::sum(comm, static_cast<std::int64_t>(keys.size()));
   min_level = deepest_level(dimension);

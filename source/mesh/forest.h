@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -45,7 +46,9 @@ class Forest {
 
   /// Both are collective. The second refuses simplices.
   virtual Nodes number_nodes(int degree) const = 0;
-  virtual std::vector<InnerFace> inner_faces() const = 0;
+  virtual void for_each_inner_face(const std::function<void(const InnerFace&)>& visit) const = 0;
+
+  std::vector<InnerFace> inner_faces() const;
 
   /// The unrefined cell that the tree of one of our cells grows from.
   virtual std::uint32_t root_of(std::uint32_t tree) const = 0;

@@ -217,6 +217,11 @@ const std::shared_ptr<const MeshArrays>& MeshState::arrays() const {
   return arrays_;
 }
 
+const std::shared_ptr<const FacePairs>& MeshState::face_pairs() const {
+  if (!face_pairs_) face_pairs_ = std::make_shared<FacePairs>(pair_faces(*forest_, *arrays()));
+  return face_pairs_;
+}
+
 void MeshState::set_arrays(std::vector<double> geometry_nodes) const {
   auto mesh = std::make_shared<MeshArrays>();
   mesh->dim = forest_->dimension;

@@ -7,6 +7,7 @@
 #include "added_groups.h"
 #include "cell_geometry.h"
 #include "hash.h"
+#include "pair_faces.h"
 #include "rooted_forest.h"
 
 namespace sumac::detail {
@@ -57,6 +58,9 @@ class MeshState {
   /// Collective the first time. Throws an InputError if a cell is inverted.
   const std::shared_ptr<const MeshArrays>& arrays() const;
 
+  /// Collective the first time.
+  const std::shared_ptr<const FacePairs>& face_pairs() const;
+
  private:
   void set_arrays(std::vector<double> geometry_nodes) const;
 
@@ -64,6 +68,7 @@ class MeshState {
   Shape shape_;
   AddedGroups added_groups_;
   mutable std::shared_ptr<const MeshArrays> arrays_;
+  mutable std::shared_ptr<const FacePairs> face_pairs_;
   mutable std::shared_ptr<const MeshState> coarser_;
 };
 

@@ -114,16 +114,14 @@ std::vector<std::uint8_t> RootedForest::hanging_parts() const {
   return parts;
 }
 
-std::vector<InnerFace> RootedForest::inner_faces() const {
+void RootedForest::for_each_inner_face(const std::function<void(const InnerFace&)>& visit) const {
   if (cell().is_simplex())
     throw UsageError(
         "The faces between triangles or tetrahedra are not listed. Read the mesh with its "
         "simplices split.");
   const CellEntities& entities = connections().entities;
-  std::vector<InnerFace> faces;
-  faces.reserve(keys.size() * 2 * dimension);
   const auto add = [&](const Contacts::Contact& contact) {
-    faces.push_back(describe_face(dimension, keys[contact.cell], contact));
+    visit(describe_face(dimension, keys[contact.cell], contact));
   };
   for (const auto& contact : connections().contacts.faces) add(contact);
 
@@ -145,7 +143,6 @@ std::vector<InnerFace> RootedForest::inner_faces() const {
       add({a.cell, a.entity, false, a.orientation, b});
       add({b.cell, b.entity, false, b.orientation, a});
     }
-  return faces;
 }
 
 }  // namespace sumac::detail

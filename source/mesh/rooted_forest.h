@@ -22,7 +22,7 @@ class RootedForest : public Forest {
   void require_local_refinement() const;
 
   Nodes number_nodes(int degree) const final;
-  std::vector<InnerFace> inner_faces() const final;
+  void for_each_inner_face(const std::function<void(const InnerFace&)>& visit) const final;
   /// For each cell, the faces and edges that are part of a coarser cell's. They meet at the corner
   /// that the cell shares with its parent. Bit m is the one that is normal to the directions in m.
   std::vector<std::uint8_t> hanging_parts() const;

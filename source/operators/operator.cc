@@ -25,6 +25,7 @@ Vector<Number> Operator<Number>::diagonal() const {
     term->prepare(&result);
     mpi::fail_together(cells_->communicator(), [&] { detail::add_diagonal(*term, result); });
   }
+  detail::collect_stand_ins(terms_.data(), terms_.size(), result);
   result.compress();
   cells_->constraints->fill_constrained(result, 1);
   return result;

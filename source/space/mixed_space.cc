@@ -45,6 +45,7 @@ MixedSpace<dim>::MixedSpace(std::vector<FunctionSpace<dim>> fields) : fields_(st
           blocks.size()));
     blocks.push_back(space.index_map());
     arrays->fields.push_back(space.arrays());
+    if (space.is_discontinuous()) arrays->faces = space.arrays()->faces;
     arrays->degree = std::max(arrays->degree, space.degree());
     arrays->n_components += space.n_components();
   }

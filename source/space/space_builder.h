@@ -19,4 +19,7 @@ SpaceArrays connect_nodes(const MeshState& mesh, int degree, int n_components, N
 std::shared_ptr<const SpaceArrays> build_space(const MeshState& mesh, int degree, int n_components,
                                                const DirichletPlaces& dirichlet);
 
+/// Collective. Refuses what `check_element` does, and simplices.
+SpaceArrays build_discontinuous_space(const MeshState& mesh, int degree, int n_components);
+
 }  // namespace sumac::detail

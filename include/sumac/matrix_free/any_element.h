@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "sumac/matrix_free/cell.h"
+#include "sumac/matrix_free/face.h"
 
 namespace sumac {
 
@@ -17,6 +17,7 @@ struct AnyElement {
   static constexpr bool is_collocated = false;
 
   /// \cond INTERNAL
+  static constexpr bool is_discontinuous = false;
   template <class Other>
   using WithNumber = AnyElement<dim, n_components, Other>;
   template <class Other>

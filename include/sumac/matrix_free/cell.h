@@ -36,7 +36,7 @@ struct TeamOf<Element, entity_dim, CellFamily::simplex> {
 
 }  // namespace detail
 
-/// What `Cell` and `Face` share. Only its members are for users.
+/// What cells and faces share. Only its members are for users.
 template <class Element_, int entity_dim,
           class Team_ = typename detail::TeamOf<Element_, entity_dim>::type>
 class BatchBase {
@@ -137,41 +137,4 @@ class Cell : public BatchBase<Element, Element::dim> {
   }
 };
 
-/// What a face kernel is called with: boundary faces, as a `Cell` holds cells.
-template <class Element>
-class Face : public BatchBase<Element, Element::dim - 1> {
-  using Base = BatchBase<Element, Element::dim - 1>;
-  using Reader = detail::PackReader<typename Element::Number, Base::Team::n_points, Element::dim>;
-
- public:
-  using Base::Base;
-  /// \cond INTERNAL
-  static constexpr detail::EntityKind kind = detail::EntityKind::boundary_face;
-  /// \endcond
-
-  template <class Visit>
-  SUMAC_FUNCTION void for_each_q_point(const Visit& visit) const {
-    this->for_each_point_of(
-        detail::StoredGeometry<Element, Element::dim - 1>(this->data, this->batch), visit);
-  }
-
-  template <class Point>
-  SUMAC_FUNCTION auto quadrature_point(const Point& q) const {
-    return Reader(this->data.q_points, this->batch, q.index).template vector<Element::dim>();
-  }
-
-  /// The outward unit normal.
-  template <class Point>
-  SUMAC_FUNCTION auto normal(const Point& q) const {
-    return Reader(this->data.normals, this->batch, q.index).template vector<Element::dim>();
-  }
-};
-
-namespace detail {
-
-/// What a kernel on entities of some kind is called with.
-template <EntityKind kind, class Element>
-using BatchOf = std::conditional_t<kind == EntityKind::cell, Cell<Element>, Face<Element>>;
-
-}  // namespace detail
 }  // namespace sumac

@@ -32,13 +32,13 @@ constexpr SUMAC_FUNCTION const char* missing_flag_message(unsigned missing) {
 inline constexpr unsigned has_stand_ins = has_hanging_constraints | has_other_constraints;
 
 /// What a term integrates over.
-enum class EntityKind : std::uint8_t { cell, boundary_face };
+enum class EntityKind : std::uint8_t { cell, boundary_face, interior_face };
 
 constexpr SUMAC_FUNCTION int entity_dim(EntityKind kind, int dim) {
   return kind == EntityKind::cell ? dim : dim - 1;
 }
 
-/// Whether kernels on such an entity can evaluate and test gradients.
+/// Whether laws on such an entity get gradients, and can test them.
 constexpr SUMAC_FUNCTION bool offers_gradients(EntityKind kind) { return kind == EntityKind::cell; }
 
 /// Set in a node index if any component of the node is Dirichlet.
@@ -121,7 +121,8 @@ struct CellBatches {
 /// for users.
 struct DofMap {
   /// At (batch, node, lane): where a vector stores the node. That is its scratch for a hanging or
-  /// periodic node, and `detail::dirichlet_bit` may be set.
+  /// periodic node, and `detail::dirichlet_bit` may be set. A discontinuous cell has only its first
+  /// node here, and an interior face that of either cell.
   Kokkos::View<LocalIndex***, Kokkos::LayoutRight, MemorySpace> local_to_global;
   /// For each lane of each batch.
   detail::DeviceArray<std::uint8_t> constraint_mask;
@@ -130,16 +131,45 @@ struct DofMap {
   /// The nodes that the scratch entries of a vector stand for, and the first such entry.
   detail::DeviceArray<LocalIndex> scratch_nodes;
   LocalIndex first_scratch_node = 0;
+
+  /// The nodes in a row that each entry of `local_to_global` starts.
+  int nodes_per_entry = 1;
+
+  /// Node i of a cell or face. Call it on the device.
+  SUMAC_FUNCTION detail::PackedNode node(std::size_t entity, int i) const {
+    const std::size_t width = local_to_global.extent(2);
+    return {local_to_global(entity / width, i / nodes_per_entry, entity % width) +
+            i % nodes_per_entry};
+  }
   /// \endcond
 };
 
-/// Cells, or boundary faces, that are launched together, with all that kernels read of them.
+namespace detail {
+
+/// The part of a `Color` of faces that gradients need, and what interior faces add to that. It is
+/// written in the coordinates of face_pairs.h. Between affine cells, one point stands for a face
+/// here and in the `normals`, and `JxW` holds its area.
+template <class Number>
+struct FaceBatches {
+  /// Packs at (batch, point, side * dim + coordinate): the coordinate's derivative along the
+  /// normal.
+  DeviceArray<Simd<Number>> normal_slopes = {};
+  /// Packs at (batch, point, coordinate * dim + d): the surface gradient of the face's coordinate.
+  DeviceArray<Simd<Number>> dual_tangents = {};
+  /// As [batch][side][lane], the bits of a `FaceFrame`.
+  DeviceArray<std::uint8_t> frames = {};
+  DeviceArray<Simd<Number>> outer_material = {};
+};
+
+}  // namespace detail
+
+/// Cells, or faces, that are launched together, with all that kernels read of them.
 ///
 /// Cell i is lane `i % width` of batch `i / width`, where `width` is `Simd<Number>::width`. Spare
 /// lanes of the last batch repeat the last cell. How the Views are packed may change between
 /// versions, and `copy_mf_data_to_host` gives them in a form that does not.
 template <class Number>
-struct Color : CellBatches<Number>, DofMap {
+struct Color : CellBatches<Number>, DofMap, detail::FaceBatches<Number> {
   /// The row stride of `DataHost` and of `local_q_point_id`.
   int padding_length = 0;
 
@@ -148,6 +178,10 @@ struct Color : CellBatches<Number>, DofMap {
   detail::DeviceArray<Number> simplex_table = {};
   /// The quadrature points along an axis of the reference cell. Only multilinear cells have them.
   detail::DeviceArray<Number> line_points = {};
+  /// On faces, the weights of the nodes behind a node in its derivative into the cell.
+  detail::DeviceArray<Number> inward_slopes = {};
+  /// If the faces hang, the matrix from the nodes of a line to those of its lower half.
+  detail::DeviceArray<Number> to_lower_half = {};
   /// On a mixed space, this color for each field. The array lies on the host.
   const Color* fields = nullptr;
   /// \endcond

@@ -110,7 +110,7 @@ struct Unpack {
       }
     });
     for (int i = 0; i < Element::n_nodes; ++i) {
-      LocalIndex node = PackedNode{data.local_to_global(cell / width, i, cell % width)}.index();
+      LocalIndex node = data.node(cell, i).index();
       if (node >= data.first_scratch_node)
         node = data.scratch_nodes(node - data.first_scratch_node);
       for (int c = 0; c < Element::n_components; ++c)

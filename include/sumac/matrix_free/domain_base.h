@@ -5,7 +5,7 @@
 
 namespace sumac {
 
-/// What `MatrixFree` and `Boundary` share. Only its members are for users.
+/// What `MatrixFree`, `Boundary` and `InteriorFaces` share. Only its members are for users.
 template <class Batch>
 class DomainBase {
  public:

@@ -31,6 +31,7 @@ struct Element {
 
   /// \cond INTERNAL
   static constexpr detail::CellFamily family = detail::CellFamily::hypercube;
+  static constexpr bool is_discontinuous = false;
   template <class Other>
   using WithNumber = Element<dim, degree, n_components, n_points_1d, Other, quadrature>;
   /// With the default quadrature of that degree.
@@ -48,6 +49,26 @@ struct Element {
                 "sumac: use from degree + 1 to 18 points per direction");
   static_assert(std::is_same_v<Number, double> || std::is_same_v<Number, float>,
                 "sumac: the number type must be double or float");
+};
+
+/// The same for a `discontinuous_space`.
+template <int dim_, int degree_, int n_components_ = 1, int n_points_1d_ = degree_ + 1,
+          class Number_ = double, Quadrature quadrature_ = Quadrature::gauss>
+struct DiscontinuousElement
+    : Element<dim_, degree_, n_components_, n_points_1d_, Number_, quadrature_> {
+  /// \cond INTERNAL
+  static constexpr bool is_discontinuous = true;
+  using Continuous = Element<dim_, degree_, n_components_, n_points_1d_, Number_, quadrature_>;
+
+  template <class Other>
+  using WithNumber =
+      DiscontinuousElement<dim_, degree_, n_components_, n_points_1d_, Other, quadrature_>;
+  template <int other>
+  using WithDegree = DiscontinuousElement<dim_, other, n_components_, other + 1, Number_>;
+  template <class Other>
+  using WithPointsOf = DiscontinuousElement<dim_, degree_, n_components_, Other::n_points_1d,
+                                            Number_, Other::quadrature>;
+  /// \endcond
 };
 
 /// The same for a mesh of triangles or tetrahedra. The quadrature is exact for polynomials of the
@@ -75,6 +96,7 @@ struct SimplexElement {
 
   /// \cond INTERNAL
   static constexpr detail::CellFamily family = detail::CellFamily::simplex;
+  static constexpr bool is_discontinuous = false;
   template <class Other>
   using WithNumber = SimplexElement<dim, degree, n_components, exactness, Other>;
   template <int other>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sumac/matrix_free/detail/call_order.h"
-#include "sumac/matrix_free/detail/evaluator.h"
+#include "sumac/matrix_free/detail/face_evaluator.h"
 #include "sumac/matrix_free/mixed_cell.h"
 
 namespace sumac {
@@ -32,7 +32,7 @@ SUMAC_FUNCTION auto& component([[maybe_unused]] int c, T& all) {
 }  // namespace detail
 
 /// What `FEEvaluation` and `FEFaceEvaluation` share. Only its members are for users.
-template <class Batch, bool has_gradients>
+template <class Batch, class Field>
 class FEEvaluationBase {
   static_assert(!detail::is_mixed<typename Batch::Element>,
                 "sumac: an evaluator takes one field, as in FEEvaluation u(field_of<0>(cell))");
@@ -123,7 +123,7 @@ class FEEvaluationBase {
     order_.set(detail::CallOrder::integrals);
   }
 
-  detail::Evaluator<Batch, has_gradients> field_;
+  Field field_;
   detail::CallOrder order_;
   /// \endcond
 };
@@ -131,8 +131,9 @@ class FEEvaluationBase {
 /// A finite-element field on a cell: read it, evaluate it, get and submit at each point, integrate
 /// and distribute. A kernel may have several.
 template <class Element>
-class FEEvaluation : public FEEvaluationBase<Cell<Element>, true> {
-  using Base = FEEvaluationBase<Cell<Element>, true>;
+class FEEvaluation
+    : public FEEvaluationBase<Cell<Element>, detail::Evaluator<Cell<Element>, true>> {
+  using Base = FEEvaluationBase<Cell<Element>, detail::Evaluator<Cell<Element>, true>>;
   using Base::field_;
   using Base::n_components;
   using Base::order_;
@@ -212,12 +213,100 @@ class FEEvaluation : public FEEvaluationBase<Cell<Element>, true> {
   }
 };
 
-/// A finite-element field on a boundary face. It has values, and no gradients.
-template <class Element>
-class FEFaceEvaluation : public FEEvaluationBase<Face<Element>, false> {
+/// A finite-element field on a boundary face, or on one side of an interior face.
+template <class Element, class Side = Face<Element>>
+class FEFaceEvaluation : public FEEvaluationBase<Side, detail::FaceEvaluator<Side>> {
+  static_assert(Side::side == 0 || Element::is_discontinuous,
+                "sumac: on an interior face, a continuous field has only the inner() side. Its "
+                "values there are those of the outer side too.");
+
+  using Base = FEEvaluationBase<Side, detail::FaceEvaluator<Side>>;
+  using Base::field_;
+  using Base::n_components;
+  using Base::order_;
+  using Value = typename Side::Value;
+  static constexpr int dim = Element::dim;
+
  public:
-  SUMAC_FUNCTION explicit FEFaceEvaluation(const Face<Element>& face)
-      : FEEvaluationBase<Face<Element>, false>(face) {}
+  using typename Base::value_type;
+  /// For a vector field, entry [c][d] is d u_c / d x_d.
+  using gradient_type = detail::PerComponent<Tensor<Value, dim>, n_components>;
+
+  SUMAC_FUNCTION explicit FEFaceEvaluation(const Side& side) : Base(side) {}
+
+  /// `gradients` serves the normal derivatives too.
+  using Base::evaluate;
+  SUMAC_FUNCTION void evaluate(Gradients) { evaluate(values | gradients); }
+  SUMAC_FUNCTION void evaluate(ValuesAndGradients) { this->template evaluate_with<true>(); }
+
+  /// Along the face's `normal`, which is the same for both sides. It reads less than the gradient.
+  template <class Point>
+  SUMAC_FUNCTION value_type get_normal_derivative(const Point& q) const {
+    value_type derivative;
+    for (int c = 0; c < n_components; ++c)
+      detail::component<n_components>(c, derivative) = normal_derivative(c, q);
+    return derivative;
+  }
+
+  template <class Point>
+  SUMAC_FUNCTION gradient_type get_gradient(const Point& q) const {
+    const Side& side = field_.batch();
+    gradient_type gradient;
+    for (int c = 0; c < n_components; ++c) {
+      auto& row = detail::component<n_components>(c, gradient);
+      row = normal_derivative(c, q) * side.normal(q);
+      for (int t = 0; t < dim - 1; ++t)
+        row += field_.gradients[c][t].entries[q.own] * side.dual_tangent(q, t);
+    }
+    return gradient;
+  }
+
+  /// Sets what is tested with the normal derivatives of the test functions, in place of the
+  /// gradient at `q`. So does the next: call one of the two, after getting what you need.
+  template <class Point>
+  SUMAC_FUNCTION void submit_normal_derivative(const value_type& value, const Point& q) {
+    for (int c = 0; c < n_components; ++c)
+      submit_normal_part(c, detail::component<n_components>(c, value), q);
+  }
+
+  template <class Point>
+  SUMAC_FUNCTION void submit_gradient(const gradient_type& flux, const Point& q) {
+    const Side& side = field_.batch();
+    for (int c = 0; c < n_components; ++c) {
+      const auto& row = detail::component<n_components>(c, flux);
+      submit_normal_part(c, dot(row, side.normal(q)), q);
+      for (int t = 0; t < dim - 1; ++t)
+        field_.gradients[c][t].entries[q.own] += side.JxW(q) * dot(row, side.dual_tangent(q, t));
+    }
+  }
+
+  using Base::integrate;
+  SUMAC_FUNCTION void integrate(Gradients) { this->template integrate_with<false, true>(); }
+  SUMAC_FUNCTION void integrate(ValuesAndGradients) { this->template integrate_with<true, true>(); }
+
+ private:
+  template <class Point>
+  SUMAC_FUNCTION Value normal_derivative(int c, const Point& q) const {
+    order_.require(detail::CallOrder::point_gradients);
+    const auto factors = field_.batch().normal_slopes(q);
+    Value sum = factors[dim - 1] * field_.slopes[c].entries[q.own];
+    for (int t = 0; t < dim - 1; ++t) sum += factors[t] * field_.gradients[c][t].entries[q.own];
+    return sum;
+  }
+
+  template <class Point>
+  SUMAC_FUNCTION void submit_normal_part(int c, const Value& value, const Point& q) {
+    order_.add(detail::CallOrder::submitted_gradients);
+    const auto tested = (value * field_.batch().JxW(q)) * field_.batch().normal_slopes(q);
+    field_.slopes[c].entries[q.own] = tested[dim - 1];
+    for (int t = 0; t < dim - 1; ++t) field_.gradients[c][t].entries[q.own] = tested[t];
+  }
 };
+
+template <class Element>
+FEFaceEvaluation(const Face<Element>&) -> FEFaceEvaluation<Element>;
+template <class Element, int side>
+FEFaceEvaluation(const FaceSide<Element, side>&)
+    -> FEFaceEvaluation<Element, FaceSide<Element, side>>;
 
 }  // namespace sumac

@@ -17,6 +17,22 @@ std::vector<FieldShape> field_shapes(std::integer_sequence<int, i...> /*fields*/
   return {{Mixed::template Field<i>::degree, Mixed::template Field<i>::n_components}...};
 }
 
+template <class Mixed, int... i>
+void require_continuities(const SpaceArrays& space, std::integer_sequence<int, i...> /*fields*/) {
+  if (space.n_fields() != Mixed::n_fields) return;
+  (require_continuity(space.field(i), Mixed::template Field<i>::is_discontinuous,
+                      "Field " + std::to_string(i) + " of the MatrixFree"),
+   ...);
+}
+
+/// Guards each place that takes interior faces.
+template <class Element>
+constexpr bool check_has_interior_faces() {
+  static_assert(has_discontinuous_field<Element>,
+                "sumac: interior faces need a DiscontinuousElement, alone or in a MixedElement");
+  return has_discontinuous_field<Element>;
+}
+
 /// Throws unless sumac::elements has kernels for these two fields, and returns their shapes.
 std::vector<FieldShape> built_field_shapes(const SpaceArrays& space);
 
@@ -85,10 +101,7 @@ class MatrixFree : public DomainBase<Cell<Element_>> {
 
   Data<Element> get_data(std::size_t color) const {
     static_assert(!detail::is_mixed<Element>, "sumac: get the data of a field<i>()");
-    if (color >= n_colors())
-      throw UsageError("There is no color " + std::to_string(color) + "; this rank has " +
-                       std::to_string(n_colors()) + ".");
-    return Data<Element>(this->domain()->colors[color]);
+    return Data<Element>(this->domain()->color(color));
   }
 
   /// The device memory that this rank keeps.
@@ -104,6 +117,11 @@ class MatrixFree : public DomainBase<Cell<Element_>> {
   static detail::DomainPointer<Number> cells_of(const Space& space,
                                                 const MatrixFreeOptions& options) {
     const auto& arrays = space.arrays();
+    if constexpr (detail::is_mixed<Element>)
+      detail::require_continuities<Element>(*arrays, detail::FieldIndices<Element>());
+    else
+      detail::require_continuity(*arrays, Element::is_discontinuous, "The MatrixFree");
+
     if constexpr (detail::is_any_element<Element>) {
       detail::require_built_degree(arrays->degree);
       const auto rule = detail::CellRule::for_degree(arrays->mesh->family, arrays->degree);
@@ -126,21 +144,66 @@ class MatrixFree : public DomainBase<Cell<Element_>> {
   Space space_;
 };
 
-/// Some boundary faces of a `MatrixFree`, with their points, normals and JxW on the device.
+/// One color of a `Boundary` or of `InteriorFaces`, for `copy_mf_data_to_host`.
 template <class Element>
-class Boundary : public DomainBase<Face<Element>> {
- public:
-  using Number = typename Element::Number;
+struct FaceData : Data<Element> {
+  /// \cond INTERNAL
+  FaceData(detail::DomainPointer<typename Element::Number> domain, std::size_t color)
+      : Data<Element>(domain->color(color)), faces(std::move(domain)) {}
 
-  /// The faces in any of `groups`, or the whole boundary if none is named.
-  explicit Boundary(const MatrixFree<Element>& matrix_free, const BoundaryGroups& groups = {})
-      : DomainBase<Face<Element>>(detail::make_boundary_domain(*matrix_free.domain(), groups)) {}
+  detail::DomainPointer<typename Element::Number> faces;
+  /// \endcond
+};
+
+/// What `Boundary` and `InteriorFaces` share. Only its members are for users.
+template <class Batch>
+class FaceDomainBase : public DomainBase<Batch> {
+ public:
+  using typename DomainBase<Batch>::Number;
 
   /// Like `MatrixFree::cell_loop`, but it adds to `dst`, and leaves constrained entries alone.
   template <class Kernel, class... Arguments>
   void face_loop(const Kernel& kernel, const Vector<Number>& src, Vector<Number>& dst,
                  const Arguments&... arguments) const {
     this->loop({/*adds=*/true}, kernel, src, dst, arguments...);
+  }
+
+  /// On this rank. There may be none.
+  std::size_t n_colors() const { return this->domain()->colors.size(); }
+
+  auto get_data(std::size_t color) const {
+    static_assert(!detail::is_mixed<typename Batch::Element>,
+                  "sumac: get the data of the faces of a field<i>()");
+    return FaceData<typename Batch::Element>(this->domain(), color);
+  }
+
+ protected:
+  explicit FaceDomainBase(detail::DomainPointer<Number> faces)
+      : DomainBase<Batch>(std::move(faces)) {}
+};
+
+/// Some boundary faces of a `MatrixFree`, with their geometry on the device.
+template <class Element>
+class Boundary : public FaceDomainBase<Face<Element>> {
+ public:
+  /// The faces in any of `groups`, or the whole boundary if none is named.
+  explicit Boundary(const MatrixFree<Element>& matrix_free, const BoundaryGroups& groups = {})
+      : FaceDomainBase<Face<Element>>(detail::make_boundary_domain(
+            *matrix_free.domain(), groups,
+            /*reaches_into_cells=*/!detail::is_any_element<Element>)) {}
+};
+
+/// All faces between the cells of a `MatrixFree` that has a discontinuous field, periodic ones too.
+/// Each belongs to one rank. They have points and full gradients if the update flags of the cells
+/// say so, and share their `PointData` with each `interior_face_term` on those cells.
+template <class Element>
+class InteriorFaces : public FaceDomainBase<InteriorFace<Element>> {
+  static_assert(detail::check_has_interior_faces<Element>());
+
+ public:
+  /// Collective.
+  explicit InteriorFaces(const MatrixFree<Element>& matrix_free)
+      : FaceDomainBase<InteriorFace<Element>>(detail::make_interior_domain(*matrix_free.domain())) {
   }
 };
 

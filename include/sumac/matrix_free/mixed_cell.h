@@ -73,6 +73,15 @@ class Face<MixedElement<Elements...>>
  public:
   using Base::Base;
 };
+
+template <class... Elements>
+class InteriorFace<MixedElement<Elements...>>
+    : public detail::MixedBatch<detail::EntityKind::interior_face, MixedElement<Elements...>> {
+  using Base = detail::MixedBatch<detail::EntityKind::interior_face, MixedElement<Elements...>>;
+
+ public:
+  using Base::Base;
+};
 /// \endcond
 
 /// Field i on the cell or face of a coupled kernel, as in `FEEvaluation p(field_of<1>(cell))`. That

@@ -86,6 +86,12 @@ inline constexpr bool is_mixed = n_fields_of<Element> > 1;
 template <class First, class... Others>
 inline constexpr bool is_any_element<MixedElement<First, Others...>> = is_any_element<First>;
 
+template <class Element>
+inline constexpr bool has_discontinuous_field = Element::is_discontinuous;
+template <class... Elements>
+inline constexpr bool has_discontinuous_field<MixedElement<Elements...>> =
+    (Elements::is_discontinuous || ...);
+
 template <class Mixed>
 using FieldIndices = std::make_integer_sequence<int, Mixed::n_fields>;
 

@@ -131,12 +131,22 @@ struct KernelForm : Form {
   std::tuple<Kept...> arguments;
   BoundaryGroups groups;
 
+  template <class Element>
+  auto domain_on(const MatrixFree<Element>& matrix_free) const {
+    if constexpr (kind == EntityKind::cell) {
+      return matrix_free.domain();
+    } else if constexpr (kind == EntityKind::boundary_face) {
+      return make_boundary_domain(*matrix_free.domain(), groups, /*reaches_into_cells=*/true);
+    } else {
+      check_has_interior_faces<Element>();
+      return make_interior_domain(*matrix_free.domain());
+    }
+  }
+
   template <class Element, class Inputs>
   auto bind(const MatrixFree<Element>& matrix_free, Inputs& inputs) const {
     using Batch = BatchOf<kind, Element>;
-    const auto domain = kind == EntityKind::cell
-                            ? matrix_free.domain()
-                            : make_boundary_domain(*matrix_free.domain(), groups);
+    const auto domain = domain_on(matrix_free);
     return std::apply(
         [&](const auto&... kept) {
           return make_kernel_term<Batch>(domain, kernel,
@@ -188,6 +198,15 @@ auto boundary_term(BoundaryGroups groups, const Kernel& kernel, Arguments&&... a
   return detail::KernelForm<detail::EntityKind::boundary_face, Kernel,
                             detail::KeptInForm<Arguments>...>{
       {}, kernel, {detail::keep(arguments)...}, std::move(groups)};
+}
+
+/// The same over the faces between cells, for a space with a discontinuous field. A `PointData`
+/// among `arguments` is one of `InteriorFaces`.
+template <class Kernel, class... Arguments>
+auto interior_face_term(const Kernel& kernel, Arguments&&... arguments) {
+  return detail::KernelForm<detail::EntityKind::interior_face, Kernel,
+                            detail::KeptInForm<Arguments>...>{
+      {}, kernel, {detail::keep(arguments)...}, {}};
 }
 
 }  // namespace sumac

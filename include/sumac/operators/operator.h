@@ -14,8 +14,8 @@ class ConstantSearch;
 template <class Number>
 class Operator {
  public:
-  /// Each of `forms` is a cell kernel, a `cell_term`, a `boundary_term`, a stock form, or a
-  /// std::vector of one of these.
+  /// Each of `forms` is a cell kernel, a `cell_term`, a `boundary_term`, an `interior_face_term`, a
+  /// stock form, or a std::vector of one of these.
   template <class Element, class... Forms>
   explicit Operator(const MatrixFree<Element>& matrix_free, const Forms&... forms)
       : Operator(detail::BoundWith(), detail::SameInputs(), matrix_free, forms...) {}
@@ -74,7 +74,8 @@ class Operator {
     if constexpr (detail::is_list<Form>)
       for (const auto& one : form) add(one, matrix_free, inputs);
     else
-      owned_terms_.push_back(detail::bind_form(form, matrix_free, inputs));
+      for (auto term = detail::bind_form(form, matrix_free, inputs); term;)
+        term = owned_terms_.emplace_back(std::move(term))->take_next();
   }
 
   detail::DomainPointer<Number> cells_;

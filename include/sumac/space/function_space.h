@@ -14,7 +14,7 @@ namespace sumac {
 /// Continuous Lagrange elements, with the constraints that hanging nodes, periodicity and Dirichlet
 /// conditions impose. Quadrilaterals and hexahedra have Gauss-Lobatto nodes. Triangles and
 /// tetrahedra have equally spaced ones, and a degree up to 4. A space never changes, and is cheap
-/// to copy.
+/// to copy. `discontinuous_space` makes one whose cells share no nodes.
 ///
 /// Spaces with the same mesh, degree and number of components share a vector layout, whatever
 /// their Dirichlet conditions.
@@ -35,6 +35,7 @@ class FunctionSpace {
   GlobalIndex n_dofs() const { return arrays_->index_map->n_global(); }
   int degree() const { return arrays_->degree; }
   int n_components() const { return arrays_->n_components; }
+  bool is_discontinuous() const { return arrays_->is_discontinuous(); }
   const Mesh<dim>& mesh() const { return mesh_; }
   MPI_Comm communicator() const { return arrays_->index_map->communicator(); }
   /// The layout of this space's vectors.
@@ -55,5 +56,11 @@ class FunctionSpace {
   Dirichlet dirichlet_;
   std::shared_ptr<const detail::SpaceArrays> arrays_;
 };
+
+/// The same polynomials on quadrilaterals or hexahedra, but each cell has nodes of its own. Terms
+/// on the interior faces couple the cells, and those on the boundary impose its conditions.
+/// Collective.
+template <int dim>
+FunctionSpace<dim> discontinuous_space(const Mesh<dim>& mesh, int degree, int n_components = 1);
 
 }  // namespace sumac

@@ -12,6 +12,8 @@
 namespace sumac::detail {
 
 struct CellOrder;
+template <class Number>
+class FaceHalo;
 
 /// What lets a CPU pass through each vector only once, and ahead of the kernel. Empty on a GPU.
 struct CacheHints {
@@ -23,8 +25,8 @@ struct CacheHints {
   std::shared_ptr<const LazyZeroing> lazy_zeroing;
 };
 
-/// The colors of all cells, or of some boundary faces. It knows the element only at run time, so
-/// it is compiled once, and it never changes.
+/// The colors of all cells, or of some boundary or interior faces. It knows the element only at run
+/// time, so it is compiled once, and it never changes.
 template <class Number>
 struct Domain {
   std::shared_ptr<const SpaceArrays> space;
@@ -39,10 +41,19 @@ struct Domain {
   /// The one that all colors have.
   DeviceArray<Number> simplex_table;
   CacheHints hints;
-  /// For faces, the points in double as [face, in the order of the colors][point][dim].
+  /// For boundary faces, the points in double as [face, in the order of the colors][point][dim].
   std::vector<double> face_points;
-  /// For faces, in the same order, their positions in `MeshArrays::boundary_faces`.
+  /// For faces, in the same order, their positions in `MeshArrays::boundary_faces` or in
+  /// `FacePairs::pairs`.
   std::vector<LocalIndex> face_positions;
+  /// For interior faces, what those positions refer to.
+  std::shared_ptr<const FacePairs> pairs;
+  /// Whether faces have all nodes of their cells, and the geometry that gradients need.
+  bool reaches_into_cells = false;
+
+  /// The cells keep these for their interior faces, once some were made. One rank has no halo.
+  mutable std::shared_ptr<FaceHalo<Number>> halo;
+  mutable std::weak_ptr<const Domain> interior_faces;
 
   /// On a mixed space, a domain for each field, all with these colors and this geometry. The DoF
   /// maps in `colors` are then those of field 0.
@@ -59,11 +70,27 @@ struct Domain {
 
   MPI_Comm communicator() const { return space->index_map->communicator(); }
   int entity_dim() const { return detail::entity_dim(kind, space->mesh->dim); }
+  /// Of a cell or a face. An interior face has those of its inner cell and then, if the space is
+  /// discontinuous, those of its outer one.
   int n_nodes() const {
     const ElementLayout element = space->element();
-    return kind == EntityKind::cell ? element.nodes_per_cell() : element.nodes_per_face();
+    if (kind != EntityKind::cell && !reaches_into_cells) return element.nodes_per_face();
+    const bool has_two_cells = kind == EntityKind::interior_face && space->is_discontinuous();
+    return element.nodes_per_cell() * (has_two_cells ? 2 : 1);
+  }
+  /// See `DofMap::nodes_per_entry`.
+  int nodes_per_entry() const {
+    const bool is_listed = kind == EntityKind::boundary_face || !space->is_discontinuous();
+    return is_listed ? 1 : space->element().nodes_per_cell();
   }
   int n_points() const { return rule.n_points(entity_dim()); }
+  /// Throws if there is no such color.
+  const Color<Number>& color(std::size_t index) const {
+    if (index >= colors.size())
+      throw UsageError("There is no color " + std::to_string(index) + "; this rank has " +
+                       std::to_string(colors.size()) + ".");
+    return colors[index];
+  }
   std::size_t n_batches() const {
     return colors.empty() ? 0 : colors.back().first_batch + colors.back().n_batches;
   }
@@ -76,8 +103,19 @@ struct Domain {
             color.first_scratch_node,
             static_cast<LocalIndex>(color.scratch_nodes.size()),
             hints.cold_lines.data(),
-            hints.cold_starts.data() ? hints.cold_starts.data() + color.first_batch : nullptr};
+            hints.cold_starts.data() ? hints.cold_starts.data() + color.first_batch : nullptr,
+            static_cast<int>(color.local_to_global.extent(1))};
   }
+
+  /// The cell and its face, for a face in the order of the colors. Of two cells it is the inner.
+  BoundaryFace side(std::size_t face) const {
+    if (kind == EntityKind::boundary_face) return space->mesh->boundary_faces[face_positions[face]];
+    const FacePair& pair = pairs->pairs[face_positions[face]];
+    return {pair.inner, pair.inner_frame.face()};
+  }
+
+  /// What `face_points` holds, for interior faces too.
+  std::vector<double> face_points_on_host() const;
 
   /// The device memory of the colors and the constraints, shared or not.
   std::size_t bytes() const;
@@ -110,12 +148,27 @@ DomainPointer<Number> join_fields(const std::shared_ptr<const SpaceArrays>& spac
 
 template <class Number>
 DomainPointer<Number> make_boundary_domain(const Domain<Number>& cells,
-                                           const BoundaryGroups& groups);
+                                           const BoundaryGroups& groups,
+                                           bool reaches_into_cells = false);
 
 /// `faces` are ascending positions in `MeshArrays::boundary_faces`.
 template <class Number>
 DomainPointer<Number> make_face_domain(const Domain<Number>& cells,
-                                       const std::vector<LocalIndex>& faces);
+                                       const std::vector<LocalIndex>& faces,
+                                       bool reaches_into_cells = false);
+
+/// Collective. All interior faces. Whoever asks while the result lives gets the same.
+template <class Number>
+DomainPointer<Number> make_interior_domain(const Domain<Number>& cells);
+
+/// Collective. The interior faces at these ascending positions in `FacePairs::pairs`.
+template <class Number>
+DomainPointer<Number> make_interior_domain(const Domain<Number>& cells,
+                                           const std::vector<LocalIndex>& positions);
+
+/// Throws unless a space is what the element of `subject` is compiled for.
+void require_continuity(const SpaceArrays& space, bool is_discontinuous,
+                        const std::string& subject);
 
 /// What to compute at each point of a color of cells. Empty views are skipped.
 template <class Number>

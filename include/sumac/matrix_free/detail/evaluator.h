@@ -1,10 +1,10 @@
 #pragma once
 
 #include "sumac/matrix_free/data.h"
+#include "sumac/matrix_free/detail/contiguous_access.h"
 #include "sumac/matrix_free/detail/dense_products.h"
 #include "sumac/matrix_free/detail/flops.h"
 #include "sumac/matrix_free/detail/sum_factorization.h"
-#include "sumac/matrix_free/detail/vector_handle.h"
 
 namespace sumac::detail {
 
@@ -36,27 +36,38 @@ class Evaluator {
   /// Only a simplex saves work without the values, which the sweeps need for the gradients.
   template <bool with_values, bool with_gradients>
   SUMAC_FUNCTION void evaluate() {
-    batch_.team.flops += flops<with_values, with_gradients>();
-    if constexpr (is_simplex<Element>) {
-      Products<with_values, with_gradients>::evaluate(batch_.team, batch_.data.basis, values,
-                                                      gradients);
-    } else {
-      SUMAC_UNROLL_ON_GPU
-      for (int c = 0; c < n_components; ++c)
-        detail::evaluate<with_gradients>(batch_.team, batch_.data.basis, values[c], gradients[c]);
-    }
+    evaluate<with_values, with_gradients>(values);
   }
 
   template <bool with_values, bool with_gradients>
   SUMAC_FUNCTION void integrate() {
+    integrate<with_values, with_gradients>(values);
+  }
+
+  // The same with other lines in place of `values`.
+  template <bool with_values, bool with_gradients>
+  SUMAC_FUNCTION void evaluate(typename Team::OwnLines* lines) {
     batch_.team.flops += flops<with_values, with_gradients>();
     if constexpr (is_simplex<Element>) {
-      Products<with_values, with_gradients>::integrate(batch_.team, batch_.data.basis, values,
+      Products<with_values, with_gradients>::evaluate(batch_.team, batch_.data.basis, lines,
+                                                      gradients);
+    } else {
+      SUMAC_UNROLL_ON_GPU
+      for (int c = 0; c < n_components; ++c)
+        detail::evaluate<with_gradients>(batch_.team, batch_.data.basis, lines[c], gradients[c]);
+    }
+  }
+
+  template <bool with_values, bool with_gradients>
+  SUMAC_FUNCTION void integrate(typename Team::OwnLines* lines) {
+    batch_.team.flops += flops<with_values, with_gradients>();
+    if constexpr (is_simplex<Element>) {
+      Products<with_values, with_gradients>::integrate(batch_.team, batch_.data.basis, lines,
                                                        gradients);
     } else {
       SUMAC_UNROLL_ON_GPU
       for (int c = 0; c < n_components; ++c)
-        detail::integrate<with_values, with_gradients>(batch_.team, batch_.data.basis, values[c],
+        detail::integrate<with_values, with_gradients>(batch_.team, batch_.data.basis, lines[c],
                                                        gradients[c]);
     }
   }

@@ -3,23 +3,26 @@
 #include <tuple>
 #include <utility>
 
+#include "sumac/matrix_free/detail/contiguous_access.h"
 #include "sumac/matrix_free/detail/term.h"
 #include "sumac/matrix_free/kernel.h"
 #include "sumac/matrix_free/point_data.h"
 
 namespace sumac::detail {
 
-template <class Handle>
-SUMAC_FUNCTION void begin_batch(const Handle& /*handle*/, std::size_t /*batch*/) {}
+template <class Handle, class Batch>
+SUMAC_FUNCTION void begin_batch(const Handle& /*handle*/, const Batch& /*batch*/) {}
 
-template <class Number>
+template <class Number, class Batch>
 SUMAC_FUNCTION void begin_batch([[maybe_unused]] const Target<Number>& dst,
-                                [[maybe_unused]] std::size_t batch) {
-  if constexpr (!on_gpu) dst.fresh.zero(batch, dst.values);
+                                [[maybe_unused]] const Batch& batch) {
+  if constexpr (!on_gpu) dst.fresh.zero(batch.batch, dst.values);
+  if constexpr (has_discontinuous_field<typename Batch::Element> && Batch::Team::dim == Batch::dim)
+    zero_fresh_cells(batch, dst);
 }
 
-template <class Number, int n_fields>
-SUMAC_FUNCTION void begin_batch(const Targets<Number, n_fields>& dst, std::size_t batch) {
+template <class Number, int n_fields, class Batch>
+SUMAC_FUNCTION void begin_batch(const Targets<Number, n_fields>& dst, const Batch& batch) {
   for (int i = 0; i < n_fields; ++i) begin_batch(dst[i], batch);
 }
 
@@ -33,7 +36,7 @@ struct KernelCall<Kernel, std::index_sequence<i...>, Handles...> : Member<i, Han
 
   template <class Batch>
   SUMAC_FUNCTION void operator()(const Batch& batch) const {
-    (detail::begin_batch(Member<i, Handles>::value, batch.batch), ...);
+    (detail::begin_batch(Member<i, Handles>::value, batch), ...);
     kernel(batch, Member<i, Handles>::value...);
   }
 };
@@ -45,6 +48,22 @@ void launch_kernel(const Color<typename Batch::Element::Number>& color, BatchRan
   [[maybe_unused]] const char* label = Batch::Team::dim == Batch::dim ? "cell_loop" : "face_loop";
   if constexpr (check_kernel<Kernel, Batch, Handles...>())
     launch<Batch>(label, color, batches, Call{{handles}..., kernel});
+}
+
+struct EmptyKernel {
+  template <class Batch, class Target>
+  SUMAC_FUNCTION void operator()(const Batch& /*batch*/, const Target& /*dst*/) const {}
+};
+
+/// All that a term must do if it has nothing to add.
+template <class Batch, class Number>
+void zero_fresh([[maybe_unused]] const Color<Number>& color, BatchRange batches,
+                const Target<Number>& dst) {
+  if constexpr (Batch::Element::is_discontinuous && Batch::kind == EntityKind::cell)
+    launch_kernel<Batch>(color, batches, EmptyKernel(), dst);
+  else
+    for (auto batch = batches.begin; batch < batches.end; ++batch)
+      dst.fresh.zero(batch, dst.values);
 }
 
 // How a further argument of a loop is kept, checked, and shown to the kernel.

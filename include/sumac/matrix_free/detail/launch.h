@@ -47,6 +47,14 @@ struct CpuLaunch {
   }
 };
 
+/// The lines that a thread keeps of each component: the values and derivatives, on each side.
+template <class Batch, class = void>
+inline constexpr int lines_per_component = Batch::Team::dim + 1;
+template <class Batch>
+inline constexpr int
+    lines_per_component<Batch, std::enable_if_t<Batch::kind == EntityKind::interior_face>> =
+        2 * (Batch::dim + 1);
+
 /// One GPU team takes a few cells, with `Team::n_threads` for each.
 template <class Batch, class Body, int n_tiles>
 struct GpuLaunch {
@@ -63,7 +71,7 @@ struct GpuLaunch {
   static constexpr int scratch_level = scratch_bytes <= 46 * 1024 ? 0 : 1;
   /// The budget that was fastest on an H100, by the registers that a thread's own lines take.
   static constexpr int own_registers =
-      Batch::n_components * (Team::dim + 1) * Team::OwnLines::size * sizeof(Value) / 4;
+      Batch::n_components * lines_per_component<Batch> * Team::OwnLines::size * sizeof(Value) / 4;
   static constexpr int max_registers = own_registers <= 32    ? 96
                                        : own_registers <= 64  ? 128
                                        : own_registers <= 100 ? 168

@@ -18,6 +18,9 @@ struct FreshRuns {
   /// For each batch, and one more. Null if there is nothing to zero.
   const LocalIndex* starts = nullptr;
   const EntryRun* runs = nullptr;
+  /// In a discontinuous space the runs are the cells, on a GPU too. Zero if they are not fresh.
+  int dofs_per_cell = 0;
+  int n_components = 0;
 
   template <class Number>
   SUMAC_FUNCTION void zero(std::size_t batch, Number* vector) const {

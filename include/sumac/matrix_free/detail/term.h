@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 
 #include "sumac/matrix_free/detail/domain.h"
 #include "sumac/matrix_free/detail/launch.h"
@@ -25,9 +26,17 @@ class Term {
 
   /// Makes a term of one field part of a coupled system.
   void place_in(DomainPointer<Number> system, int field) {
+    if (next_) next_->place_in(system, field);
     system_ = std::move(system);
     first_field_ = field;
   }
+
+  /// A form with terms on several domains returns the first, which carries the others.
+  void append(std::unique_ptr<Term> term) {
+    if (next_) return next_->append(std::move(term));
+    next_ = std::move(term);
+  }
+  std::unique_ptr<Term> take_next() { return std::move(next_); }
 
   /// Readies the vectors that the kernel reads besides `src`, none of which may be `dst`.
   virtual void prepare(const Vector<Number>* /*dst*/) const {}
@@ -46,6 +55,24 @@ class Term {
   /// is applied once for each DoF of a cell.
   virtual std::optional<ColorTangent<Number>> tangent(std::size_t /*color*/) const { return {}; }
 
+  /// Or it adds its diagonal itself, to the vector of its field `with_halo`, and returns true.
+  virtual bool add_own_diagonal(Vector<Number>& /*diagonal*/) const { return false; }
+
+  /// A term that reads more than the nodes of each cell or face cannot run on cell-local columns.
+  /// It then makes terms with the same sum that can. Collective.
+  virtual std::vector<std::unique_ptr<Term>> local_parts() const { return {}; }
+
+  /// Calls `visit` with each of those, or with this term if there are none.
+  template <class Visit>
+  void for_each_local_part(const Visit& visit) const {
+    const auto parts = local_parts();
+    if (parts.empty()) visit(*this);
+    for (const auto& part : parts) {
+      if (system_) part->place_in(system_, first_field_);
+      visit(std::as_const(*part));
+    }
+  }
+
   /// Recomputes whatever the term has stored from its arguments.
   virtual void update() {}
   /// The same, if a variable that it refers to has changed, and else nothing.
@@ -58,6 +85,7 @@ class Term {
   DomainPointer<Number> domain_;
   DomainPointer<Number> system_;
   int first_field_ = 0;
+  std::unique_ptr<Term> next_;
 };
 
 /// A term that couples the fields of a mixed space.
@@ -129,7 +157,7 @@ struct LoopMode {
   bool reads_plain = false;  ///< See `Source::plain`.
 };
 
-/// Runs terms on one domain of cells and its boundaries, with one ghost exchange each way.
+/// Runs terms on one domain of cells and on its faces, with one ghost exchange each way.
 template <class Number>
 void run_terms(const Term<Number>* const* terms, std::size_t n_terms, Vector<Number>& dst,
                const Vector<Number>& src, LoopMode mode = {});
@@ -143,5 +171,11 @@ void prepare_input(const Domain<Number>& domain, const Vector<Number>& input,
 /// all fields of its system.
 template <class Number>
 void add_diagonal(const Term<Number>& term, Vector<Number>& diagonal);
+
+/// Collective. Adds what that has left in the stand-ins of other ranks' discontinuous cells to
+/// those.
+template <class Number>
+void collect_stand_ins(const Term<Number>* const* terms, std::size_t n_terms,
+                       Vector<Number>& diagonal);
 
 }  // namespace sumac::detail

@@ -22,6 +22,13 @@ struct NodeMap {
   /// See `CacheHints`. Null if there is nothing to fetch ahead.
   const LocalIndex* cold_lines = nullptr;
   const LocalIndex* cold_starts = nullptr;
+  /// Those that a face lists, which may be all of its cell's.
+  int nodes_per_face = 0;
+
+  /// Of a discontinuous cell, which counts from the color's first.
+  SUMAC_FUNCTION LocalIndex first_node(std::size_t cell, int width) const {
+    return load_constant(nodes + (cell - std::size_t{first_batch} * width));
+  }
 };
 
 /// A vector that a kernel reads.
@@ -49,8 +56,9 @@ using Sources = Tensor<Source<Number>, n_fields>;
 template <class Number, int n_fields>
 using Targets = Tensor<Target<Number>, n_fields>;
 
-/// Moves values between a vector and the own lines of a batch.
-template <class Team, class Element>
+/// Moves values between a vector and the own lines of a batch, by a list of nodes.
+template <class Team, class Element,
+          bool is_contiguous = Element::is_discontinuous&& Team::dim == Element::dim>
 class NodeAccess {
   using Value = typename Team::Value;
   using OwnLines = typename Team::OwnLines;
@@ -59,6 +67,7 @@ class NodeAccess {
   static constexpr int n_components = Element::n_components;
   static constexpr int n_nodes = ReferenceCell{Element::family, dim}.n_nodes(Element::degree);
   static constexpr std::size_t pack_bytes = width * sizeof(LocalIndex);
+  using NodeValues = Tensor<Value, n_components>;
 
  public:
   SUMAC_FUNCTION NodeAccess(const Team& team, const NodeMap& map, std::size_t batch)
@@ -72,19 +81,10 @@ class NodeAccess {
         for (int c = 0; c < n_components; ++c) components[c].entries[own] = load(vector, nodes, c);
       });
 
-    const LocalIndex first_scratch_node = map_.first_scratch_node;
-    const LocalIndex scratch_shift = plain ? map_.n_scratch_nodes : 0;
     for_each_node(vector, [&](const LocalIndex* flagged, std::size_t own) {
-      LocalIndex nodes[width];
-      for (int lane = 0; lane < width; ++lane) {
-        const LocalIndex node = PackedNode{load_constant(flagged + lane)}.index();
-        nodes[lane] = node + (node >= first_scratch_node ? scratch_shift : 0);
-      }
+      const NodeValues node = read_flagged(vector, plain, flagged);
       SUMAC_UNROLL
-      for (int c = 0; c < n_components; ++c) {
-        const Value value = load(vector, nodes, c);
-        components[c].entries[own] = plain ? value : select(is_dirichlet(flagged, c), 0, value);
-      }
+      for (int c = 0; c < n_components; ++c) components[c].entries[own] = node[c];
     });
   }
 
@@ -100,28 +100,70 @@ class NodeAccess {
         }
       });
 
-    const auto is_spare = Value::generate([](int lane) { return lane; }) >= n_lanes;
     for_each_node(vector, [&](const LocalIndex* flagged, std::size_t own) {
+      NodeValues node;
       SUMAC_UNROLL
-      for (int c = 0; c < n_components; ++c) {
-        const auto skips = is_spare || is_dirichlet(flagged, c);
-        const Value value = components[c].entries[own];
-        const auto entry = [&](int lane) {
-          return vector + dof(PackedNode{load_constant(flagged + lane)}.index(), c);
-        };
-        if constexpr (on_gpu) {
-          if (!skips.lanes) atomic_add(entry(0), value[0]);
-        } else {
-          // Adding a zero costs less than a branch for each lane.
-          const Value kept = select(skips, 0, value);
-          SUMAC_UNROLL
-          for (int lane = 0; lane < width; ++lane) *entry(lane) += kept[lane];
-        }
-      }
+      for (int c = 0; c < n_components; ++c) node[c] = components[c].entries[own];
+      add_flagged(node, n_lanes, vector, flagged);
     });
   }
 
+  // The same for one node of the list.
+  template <class Number>
+  SUMAC_FUNCTION NodeValues read(const Number* vector, bool plain, int node) const {
+    return read_flagged(vector, plain, list() + node * width);
+  }
+  template <class Number>
+  SUMAC_FUNCTION void add(const NodeValues& values, int n_lanes, Number* vector, int node) const {
+    add_flagged(values, n_lanes, vector, list() + node * width);
+  }
+
  private:
+  SUMAC_FUNCTION const LocalIndex* list() const {
+    return map_.nodes + first_lane_ * (dim == Element::dim ? n_nodes : map_.nodes_per_face);
+  }
+
+  template <class Number>
+  SUMAC_FUNCTION NodeValues read_flagged(const Number* vector, bool plain,
+                                         const LocalIndex* flagged) const {
+    const LocalIndex scratch_shift = plain ? map_.n_scratch_nodes : 0;
+    LocalIndex nodes[width];
+    for (int lane = 0; lane < width; ++lane) {
+      const LocalIndex node = PackedNode{load_constant(flagged + lane)}.index();
+      nodes[lane] = node + (node >= map_.first_scratch_node ? scratch_shift : 0);
+    }
+    NodeValues result;
+    SUMAC_UNROLL
+    for (int c = 0; c < n_components; ++c) {
+      const Value value = load(vector, nodes, c);
+      result[c] = plain ? value : select(is_dirichlet(flagged, c), 0, value);
+    }
+    return result;
+  }
+
+  template <class Number>
+  SUMAC_FUNCTION void add_flagged(const NodeValues& values, int n_lanes, Number* vector,
+                                  const LocalIndex* flagged) const {
+    const auto is_spare = Value::generate([](int lane) { return lane; }) >= n_lanes;
+    SUMAC_UNROLL
+    for (int c = 0; c < n_components; ++c) {
+      const auto skips = is_spare || is_dirichlet(flagged, c);
+      const auto entry = [&](int lane) {
+        return vector + dof(PackedNode{load_constant(flagged + lane)}.index(), c);
+      };
+      if constexpr (on_gpu && Element::is_discontinuous) {
+        if (!skips.lanes) *entry(0) += values[c][0];
+      } else if constexpr (on_gpu) {
+        if (!skips.lanes) atomic_add(entry(0), values[c][0]);
+      } else {
+        // Adding a zero costs less than a branch for each lane.
+        const Value kept = select(skips, 0, values[c]);
+        SUMAC_UNROLL
+        for (int lane = 0; lane < width; ++lane) *entry(lane) += kept[lane];
+      }
+    }
+  }
+
   static SUMAC_FUNCTION std::size_t dof(LocalIndex node, int component) {
     return std::size_t{node} * n_components + component;
   }
@@ -155,7 +197,7 @@ class NodeAccess {
   /// of `vector` and, during a scatter, its indices.
   template <class Entry, class Visit>
   SUMAC_FUNCTION void for_each_node(Entry* vector, const Visit& visit) const {
-    const LocalIndex* nodes = map_.nodes + first_lane_ * n_nodes;
+    const LocalIndex* nodes = list();
     // The nodes come in runs: the lines of a hypercube, or a simplex's one by one.
     constexpr int run = is_simplex<Element> ? 1 : Element::degree + 1;
     // A batch misses the lines of its new nodes, and up to a third as many again.

@@ -161,10 +161,7 @@ struct StrainTangentKernel {
 template <class Batch, class Number>
 void apply_tangent(const StoredTangent<Number>& stored, const Color<Number>& color,
                    BatchRange batches, const Source<Number>& src, const Target<Number>& dst) {
-  if (stored.is_zero) {
-    for (auto batch = batches.begin; batch < batches.end; ++batch) begin_batch(dst, batch);
-    return;
-  }
+  if (stored.is_zero) return zero_fresh<Batch>(color, batches, dst);
   if constexpr (Batch::kind == EntityKind::cell && Batch::n_components == Batch::dim)
     if (stored.diffusion == Diffusion::small_strain || stored.diffusion == Diffusion::finite_strain)
       return launch_kernel<Batch>(color, batches, StrainTangentKernel<Number>{stored}, src, dst);

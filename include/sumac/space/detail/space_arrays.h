@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "sumac/mesh/detail/cell_nodes.h"
-#include "sumac/mesh/detail/mesh_arrays.h"
+#include "sumac/mesh/detail/face_pairs.h"
 #include "sumac/space/detail/element_layout.h"
 
 namespace sumac::detail {
@@ -43,13 +43,18 @@ struct SpaceArrays {
   std::vector<std::uint8_t> is_dirichlet;
   Constraints constraints;
 
+  /// Null unless a field is discontinuous. Such a space has the nodes of each cell in a row, and no
+  /// ghosts or constraints. Its scratch has a stand-in for the cell of each ghost side.
+  std::shared_ptr<const FacePairs> faces;
+  bool is_discontinuous() const { return faces && fields.empty(); }
+
   /// Whether `from_dealii` made this space. The two arrays below are empty otherwise.
   bool is_from_dealii = false;
   std::vector<double> dirichlet_values;   ///< For each local DoF; zero if it is not Dirichlet.
   std::vector<GlobalIndex> user_indices;  ///< The user's global index of each owned DoF.
 
-  /// Those of a `MixedSpace`. That sets only the mesh, the index map, the highest degree, and the
-  /// number of all components.
+  /// Those of a `MixedSpace`. That sets only the mesh, the faces, the index map, the highest
+  /// degree, and the number of all components.
   std::vector<std::shared_ptr<const SpaceArrays>> fields;
 
   /// Any other space is its own only field.

@@ -1,0 +1,91 @@
+#pragma once
+
+// The faces between quadrilaterals or hexahedra, as plain arrays that never change.
+//
+// A face has the coordinates of its inner cell: the two, or in 2D the one, that run along it, in
+// their order. Each of its cells adds a last one, which runs from the face into that cell.
+
+#include <cstdint>
+#include <vector>
+
+#include "sumac/mesh/detail/mesh_arrays.h"
+
+namespace sumac::detail {
+
+/// Where the nodes of a cell lie in the coordinates of one of its faces.
+struct NodeSteps {
+  /// The cell's node at the face's origin.
+  int first;
+  /// The step to the next node along each coordinate of the face, and into the cell.
+  int along[2];
+  int inward;
+};
+
+/// How a cell sees a face. The plain number of the face, from 0 to 5, is the inner cell's frame.
+struct FaceFrame {
+  /// Bits above the face's number. The last two are for its first coordinate, and shifted by one
+  /// for its second.
+  enum Flags : std::uint8_t { swapped = 8, reversed = 16, upper_half = 64 };
+
+  std::uint8_t bits;
+
+  constexpr SUMAC_FUNCTION int face() const { return bits & 7; }
+
+  /// The reference direction of the cell along which coordinate t of the face runs.
+  constexpr SUMAC_FUNCTION int direction(int t) const {
+    const int place = (bits & swapped) != 0 ? 1 - t : t;
+    return place < face() / 2 ? place : place + 1;
+  }
+  constexpr SUMAC_FUNCTION bool is_reversed(int t) const { return (bits >> t & reversed) != 0; }
+  /// On the coarse side of a hanging face: which half of the cell's face it is, along coordinate t.
+  constexpr SUMAC_FUNCTION bool is_upper_half(int t) const { return (bits >> t & upper_half) != 0; }
+
+  /// For a cell with n nodes along each edge.
+  constexpr SUMAC_FUNCTION NodeSteps steps(int dim, int n) const {
+    NodeSteps result{0, {0, 0}, 0};
+    for (int t = 0; t < dim; ++t) {
+      const bool is_inward = t == dim - 1;
+      const int d = is_inward ? face() / 2 : direction(t);
+      const int stride = d == 0 ? 1 : d == 1 ? n : n * n;
+      const bool runs_back = is_inward ? face() % 2 == 1 : is_reversed(t);
+      if (runs_back) result.first += (n - 1) * stride;
+      (is_inward ? result.inward : result.along[t]) = runs_back ? -stride : stride;
+    }
+    return result;
+  }
+};
+
+/// A face with its two cells. The inner one is ours. It is the finer one or, of two equal ones, the
+/// later along the space-filling curve, so the partition has no say in it.
+struct FacePair {
+  LocalIndex inner;
+  /// From `MeshArrays::n_cells` on, this counts the `FacePairs::ghost_sides`.
+  LocalIndex outer;
+  FaceFrame inner_frame;
+  FaceFrame outer_frame;
+  /// Whether the outer cell is coarser.
+  bool hangs;
+};
+
+struct FacePairs {
+  /// A face of another rank's cell.
+  struct GhostSide {
+    /// Among the cells of all ranks, and among the `shared_sides` of all ranks.
+    GlobalIndex cell;
+    GlobalIndex shared_side;
+    int face;
+    int material;
+  };
+
+  /// Sorted by the inner cell and its face. Periodic faces are among them.
+  std::vector<FacePair> pairs;
+
+  /// Sorted by cell and face.
+  std::vector<GhostSide> ghost_sides;
+  /// The cell of each of those, as in `MeshArrays::geometry_nodes`.
+  std::vector<double> ghost_geometry;
+  /// The faces of our cells that are ghost sides elsewhere, sorted by cell and face.
+  std::vector<BoundaryFace> shared_sides;
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,2 @@
+sumac_add_tests(discontinuous faces.cc)
+target_link_libraries(test-discontinuous PRIVATE sumac_test_reference)
