@@ -12,8 +12,10 @@
 #include <set>
 
 #include "../solvers/row_sizes.h"
+#include "../space/ghost_cells.h"
 #include "cell_matrices.h"
 #include "grouping.h"
+#include "local_terms.h"
 #include "sumac/linalg/detail/entrywise.h"
 
 namespace sumac::detail {
@@ -23,7 +25,8 @@ namespace {
 struct FreeDofs {
   explicit FreeDofs(const SpaceArrays& space)
       : n_components(space.n_components),
-        n_local_nodes(space.index_map->n_local() / n_components),
+        n_local_nodes(space.index_map->n_local() / n_components +
+                      GhostCells(space).size() * space.element().nodes_per_cell()),
         is_dirichlet(borrow("is_dirichlet", space.is_dirichlet)),
         row_starts(borrow("constraint_starts", space.constraints.row_starts)),
         masters(borrow("constraint_masters", space.constraints.masters)),
@@ -34,7 +37,9 @@ struct FreeDofs {
   SUMAC_FUNCTION void for_each(LocalIndex stored, LocalIndex c, const Visit& visit) const {
     const LocalIndex n = n_components;
     if (stored < n_local_nodes) {
-      if (is_dirichlet(stored * n + c) == 0) visit(stored, c, 1.0);
+      // Ghost cells lie beyond the flags.
+      if (stored * n >= is_dirichlet.size() || is_dirichlet(stored * n + c) == 0)
+        visit(stored, c, 1.0);
       return;
     }
     const std::size_t row = (stored - n_local_nodes) * n + c;
@@ -292,17 +297,18 @@ template <class Number>
 class BlockAssembly {
  public:
   /// Makes the pattern, and the identity on constrained rows.
-  BlockAssembly(const Operator<Number>& A, std::vector<bool> is_nonzero,
+  BlockAssembly(const std::vector<const Term<Number>*>& terms, std::vector<bool> is_nonzero,
                 const Vector<Number>& is_constrained)
       : n_fields_(is_constrained.n_blocks()),
         is_nonzero_(std::move(is_nonzero)),
         neighbors_(is_nonzero_.size()),
         blocks_(is_nonzero_.size()) {
-    const SpaceArrays& space = *A.terms().front()->system().space;
+    const SpaceArrays& space = *terms.front()->system().space;
     for (int i = 0; i < n_fields_; ++i) free_dofs_.emplace_back(space.field(i));
     std::vector<BlockSides> sides(blocks_.size());
-    for (const Term<Number>* term : A.terms())
+    for (const Term<Number>* term : terms)
       for_each_block(*term, [&](int block, int row, int column) {
+        if (term->domain().kind == EntityKind::interior_face) blocks_with_faces_.insert(block);
         sides[block].insert({&side(*term, row), &side(*term, column)});
       });
     for (int row = 0, block = 0; row < n_fields_; ++row)
@@ -328,7 +334,18 @@ class BlockAssembly {
     });
   }
 
-  const std::vector<SparseMatrix<double>>& blocks() const { return blocks_; }
+  /// An interior face gets room for all pairs of nodes of its two cells, but its kernel couples
+  /// only those on the face, or those with all others.
+  std::vector<SparseMatrix<double>> finish() && {
+    neighbors_.clear();
+    for (const int block : blocks_with_faces_) {
+      const int row = block / n_fields_;
+      const int column = block % n_fields_;
+      blocks_[block] = without_zero_blocks(blocks_[block], free_dofs_[row].n_components,
+                                           free_dofs_[column].n_components, row == column);
+    }
+    return std::move(blocks_);
+  }
 
  private:
   /// Calls `visit(block, row, column)` for the blocks that a term may add to. The last two count
@@ -357,6 +374,7 @@ class BlockAssembly {
   std::map<const Domain<Number>*, BlockSide> sides_;
   std::vector<Neighbors> neighbors_;
   std::vector<SparseMatrix<double>> blocks_;
+  std::set<int> blocks_with_faces_;
 };
 
 }  // namespace
@@ -367,13 +385,14 @@ std::vector<SparseMatrix<double>> assemble_blocks(const Operator<Number>& A) {
   Vector<Number> is_constrained(A.index_map());
   A.constraints().fill_constrained(is_constrained, 1);
   const std::vector<bool> is_nonzero = find_nonzero_blocks(A, is_constrained.n_blocks());
-  for (const Term<Number>* term : A.terms()) term->prepare(nullptr);
+  const LocalTerms<Number> terms(A);
+  terms.prepare();
 
   std::vector<SparseMatrix<double>> blocks;
   mpi::fail_together(A.index_map()->communicator(), [&] {
-    BlockAssembly<Number> assembly(A, is_nonzero, is_constrained);
-    for (const Term<Number>* term : A.terms()) assembly.add(*term);
-    blocks = assembly.blocks();
+    BlockAssembly<Number> assembly(terms.list(), is_nonzero, is_constrained);
+    for (const Term<Number>* term : terms.list()) assembly.add(*term);
+    blocks = std::move(assembly).finish();
   });
   return blocks;
 }

@@ -8,8 +8,9 @@
 namespace sumac::detail {
 
 /// Collective. This rank's share of the matrix of `A`, with the identity on constrained rows. It
-/// has a row for each owned and ghost DoF, with ascending columns, and the matrix is the sum of all
-/// shares. Two nodes couple in all their components or in none. The result repeats bit for bit.
+/// has a row for each owned and ghost DoF `with_ghost_cells`, with ascending columns, and the
+/// matrix is the sum of all shares. Two nodes couple in all their components or in none. The result
+/// repeats bit for bit.
 template <class Number>
 SparseMatrix<double> assemble_share(const Operator<Number>& A);
 

@@ -1,6 +1,7 @@
 #include "cell_matrices.h"
 
 #include "../matrix_free/local_vectors.h"
+#include "../space/ghost_cells.h"
 #include "grouping.h"
 
 namespace sumac::detail {
@@ -61,6 +62,23 @@ void compute_matrices(const Term<Number>& term, std::size_t color, BatchRange ba
   }
 }
 
+/// A cell of another rank has a stand-in for each of its faces that we reach, but only one ghost.
+void move_stand_ins_to_ghosts(const SpaceArrays& space, const DeviceArray<LocalIndex>& nodes) {
+  const LocalIndex n_cells = space.mesh->n_cells;
+  const LocalIndex n = space.element().nodes_per_cell();
+  const GhostCells ghosts(space);
+  std::vector<LocalIndex> cells(space.faces->ghost_sides.size());
+  if (cells.empty()) return;
+  for (LocalIndex side = 0; side < cells.size(); ++side)
+    cells[side] = ghosts.local_cell(n_cells + side);
+  const auto cell_of_side = upload("ghost_cells", cells);
+  for_each_index(
+      "ghost_nodes", nodes.size(), KOKKOS_LAMBDA(std::size_t i) {
+        if (const LocalIndex cell = nodes(i) / n; cell >= n_cells)
+          nodes(i) = cell_of_side(cell - n_cells) * n + nodes(i) % n;
+      });
+}
+
 }  // namespace
 
 template <class Number>
@@ -70,16 +88,16 @@ DeviceArray<LocalIndex> stored_nodes(const Domain<Number>& domain) {
   for (const Color<Number>& color : domain.colors) n_cells += color.n_cells;
   auto nodes = allocate<LocalIndex>("stored_nodes", n_cells * n_nodes);
   for (const Color<Number>& color : domain.colors) {
-    const auto packed = color.local_to_global;
+    const DofMap map = color;
     LocalIndex* of_color = nodes.data() + color.first_cell * n_nodes;
     for_each_index(
         "stored_nodes", color.n_cells, KOKKOS_LAMBDA(std::size_t cell) {
-          constexpr std::size_t width = Simd<Number>::width;
           for (std::size_t i = 0; i < n_nodes; ++i)
-            of_color[cell * n_nodes + i] =
-                PackedNode{packed(cell / width, i, cell % width)}.index();
+            of_color[cell * n_nodes + i] = map.node(cell, i).index();
         });
   }
+  if (domain.kind == EntityKind::interior_face && domain.space->is_discontinuous())
+    move_stand_ins_to_ghosts(*domain.space, nodes);
   return nodes;
 }
 

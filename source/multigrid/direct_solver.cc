@@ -103,7 +103,11 @@ FactorizationCost cost_of_assembly(const Operator<double>& A) {
   int dofs_per_cell = 0;
   for (int i = 0; i < space.n_fields(); ++i)
     dofs_per_cell += space.field(i).element().dofs_per_cell();
-  const double n_entries = n_cells * std::pow(dofs_per_cell, 2);
+  double n_entries = n_cells * std::pow(dofs_per_cell, 2);
+  // Each interior face has the DoFs of two cells.
+  if (space.faces)
+    n_entries += mpi::sum(comm, static_cast<double>(space.faces->pairs.size())) *
+                 std::pow(2 * dofs_per_cell, 2);
   return {n_entries, 0, bytes_per_entry * n_entries / mpi::size(comm)};
 }
 

@@ -46,8 +46,14 @@ std::optional<Triplets> symmetric_part(const MatrixShare& share,
                                        const FactorizationOptions& options) {
   if (share.n_rows < share.map->n_local()) return {};
   std::vector<double> roots(share.n_rows);
-  for (LocalIndex row = 0; row < share.n_rows; ++row)
-    roots[row] = options.is_equilibrated ? 1 : std::sqrt(std::abs(entry_of(share, row, row)));
+  for (LocalIndex row = 0; row < share.n_rows; ++row) {
+    double size = std::abs(entry_of(share, row, row));
+    // Our share of a ghost's row may lack its diagonal entry, as within a discontinuous cell.
+    if (row >= share.map->n_owned())
+      for (std::size_t k = share.starts[row]; k < share.starts[row + 1]; ++k)
+        size = std::max(size, std::abs(share.values[k]));
+    roots[row] = options.is_equilibrated ? 1 : std::sqrt(size);
+  }
   Triplets triangle;
   for (LocalIndex row = 0; row < share.n_rows; ++row)
     for (std::size_t k = share.starts[row]; k < share.starts[row + 1]; ++k) {

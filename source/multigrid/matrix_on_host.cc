@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "../base/exchange.h"
+#include "../space/ghost_cells.h"
 #include "assembly.h"
 #include "grouping.h"
 #include "sumac/linalg/detail/entrywise.h"
@@ -53,14 +54,16 @@ MatrixOnHost::Array<T> on_host(const DeviceArray<T>& array) {
   }
 }
 
-/// One numbering for the owned and ghost entries of all blocks of a map.
+/// One numbering for the owned and ghost entries of all fields of a mixed space.
 struct JointNumbering {
   /// Collective.
-  explicit JointNumbering(const IndexMap& mixed) {
+  explicit JointNumbering(const SpaceArrays& space) {
+    const IndexMap& mixed = *space.index_map;
     std::vector<std::vector<GlobalIndex>> global_indices;
     std::vector<GlobalIndex> ghosts;
-    for (std::size_t i = 0; i < mixed.blocks().size(); ++i) {
-      const IndexMap& block = *mixed.blocks()[i];
+    for (int i = 0; i < space.n_fields(); ++i) {
+      const auto layout = with_ghost_cells(space.field(i));
+      const IndexMap& block = *layout;
       std::vector<GlobalIndex>& indices = global_indices.emplace_back(block.n_owned());
       std::iota(indices.begin(), indices.end(), mixed.first_owned() + mixed.block_start(i));
       import_ghosts(block, indices);
@@ -156,11 +159,14 @@ MatrixOnHost::MatrixOnHost(const IndexMap& layout, const SparseMatrix<double>& m
 MatrixOnHost::MatrixOnHost(const Operator<double>& A) : map(A.index_map().get()) {
   std::vector<SparseMatrix<double>> blocks = assemble_blocks(A);
   for (const SparseMatrix<double>& block : blocks) require_finite(block, A);
+  const SpaceArrays& space = *A.terms().front()->system().space;
   if (blocks.size() == 1) {
-    *this = MatrixOnHost(*map, blocks.front());
+    const auto layout = with_ghost_cells(space);
+    *this = MatrixOnHost(*layout, blocks.front());
+    joint_map_ = layout;
     return;
   }
-  const JointNumbering numbering(*A.index_map());
+  const JointNumbering numbering(space);
   joint_map_ = numbering.map;
   map = joint_map_.get();
   mpi::fail_together(map->communicator(),

@@ -18,7 +18,7 @@ struct MatrixOnHost {
   MatrixOnHost(const IndexMap& layout, const SparseMatrix<double>& matrix);
 
   /// Collective. The checked matrix of an operator on any number of fields. Its `map` has the owned
-  /// entries of the operator's vectors, and the ghosts of all fields.
+  /// entries of the operator's vectors, and the ghosts of all fields `with_ghost_cells`.
   explicit MatrixOnHost(const Operator<double>& A);
 
   MatrixShare share() const {
@@ -31,7 +31,7 @@ struct MatrixOnHost {
   Array<double> values;
 
  private:
-  /// What `map` points to, on a mixed space.
+  /// What `map` points to, for the matrix of an operator.
   std::shared_ptr<const IndexMap> joint_map_;
 };
 

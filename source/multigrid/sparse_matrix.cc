@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "grouping.h"
 #include "sumac/base/detail/device.h"
 #include "sumac/base/log.h"
 #include "sumac/linalg/detail/entrywise.h"
@@ -51,7 +52,49 @@ struct SparseProduct {
   }
 };
 
+/// Copies a row's part of the blocks that are kept or, with `only_counts`, writes its length in
+/// place of its start.
+struct CopyNonzeroBlocks {
+  SparseMatrix<double> from;
+  SparseMatrix<double> to;
+  LocalIndex m;
+  LocalIndex n;
+  bool keeps_diagonal;
+  bool only_counts;
+
+  SUMAC_FUNCTION void operator()(std::size_t row) const {
+    const std::size_t begin = from.starts(row);
+    const std::size_t length = from.starts(row + 1) - begin;
+    const double* block_row = from.values.data() + from.starts(row - row % m);
+    std::size_t place = only_counts ? 0 : to.starts(row);
+    for (std::size_t k = 0; k < length; k += n) {
+      bool is_kept = keeps_diagonal && from.columns(begin + k) / n == row / m;
+      for (LocalIndex i = 0; i < m * n && !is_kept; ++i)
+        is_kept = block_row[i / n * length + k + i % n] != 0;
+      for (LocalIndex j = 0; j < n && is_kept; ++j, ++place) {
+        if (only_counts) continue;
+        to.columns(place) = from.columns(begin + k + j);
+        to.values(place) = from.values(begin + k + j);
+      }
+    }
+    if (only_counts) to.starts(row) = place;
+  }
+};
+
 }  // namespace
+
+SparseMatrix<double> without_zero_blocks(const SparseMatrix<double>& matrix, LocalIndex m,
+                                         LocalIndex n, bool keeps_diagonal) {
+  SparseMatrix<double> result{
+      DeviceArray<std::size_t>("matrix_starts", matrix.starts.size()), {}, {}};
+  for_each_index("count_nonzeros", matrix.n_rows(),
+                 CopyNonzeroBlocks{matrix, result, m, n, keeps_diagonal, true});
+  result.columns = allocate<LocalIndex>("matrix_columns", to_starts(result.starts));
+  result.values = allocate<double>("matrix_values", result.columns.size());
+  for_each_index("copy_nonzeros", matrix.n_rows(),
+                 CopyNonzeroBlocks{matrix, result, m, n, keeps_diagonal, false});
+  return result;
+}
 
 template <class Number>
 SparseMatrix<float> to_device(const HostRows<Number>& rows) {

@@ -21,6 +21,11 @@ SparseMatrix<float> to_device(const HostRows<Number>& rows);
 
 SparseMatrix<float> rounded_to_float(const SparseMatrix<double>& matrix);
 
+/// For a matrix that consists of dense blocks of m by n entries, the one without those that are
+/// zero.
+SparseMatrix<double> without_zero_blocks(const SparseMatrix<double>& matrix, LocalIndex m,
+                                         LocalIndex n, bool keeps_diagonal);
+
 /// The transpose of a matrix with `n_columns` columns.
 SparseMatrix<float> transposed_to_device(const HostRows<float>& rows, std::size_t n_columns);
 

@@ -76,7 +76,8 @@ void mark_nodes(Vector<Number>& marks, const DeviceArray<LocalIndex>& nodes, std
 /// do not explain.
 template <class Number>
 struct CellDefect {
-  decltype(DofMap::local_to_global) nodes;
+  DofMap nodes;
+  int n_nodes;
   std::size_t n_components;
   /// Hanging and periodic nodes lie beyond these.
   std::size_t n_local;
@@ -88,13 +89,11 @@ struct CellDefect {
   const Number* quadrature_errors;
 
   SUMAC_FUNCTION void operator()(std::size_t cell, double& largest) const {
-    constexpr std::size_t width = Simd<Number>::width;
     double defect = 0;
     double scale = 0;
     double measured = 0;
-    for (std::size_t i = 0; i < nodes.extent(1); ++i) {
-      const std::size_t first =
-          PackedNode{nodes(cell / width, i, cell % width)}.index() * n_components;
+    for (int i = 0; i < n_nodes; ++i) {
+      const std::size_t first = nodes.node(cell, i).index() * n_components;
       if (first >= n_local) continue;
       const bool counts = (is_outer[first] != 0) == takes_outer;
       for (std::size_t dof = first; dof < first + n_components; ++dof) {
@@ -178,7 +177,7 @@ class ConstantProbe {
       double of_color = 0;
       Kokkos::parallel_reduce(
           "constant defect", range(color.n_cells),
-          CellDefect<Number>{color.local_to_global, std::size_t(domain.space->n_components),
+          CellDefect<Number>{color, domain.n_nodes(), std::size_t(domain.space->n_components),
                              domain.space->index_map->n_local(), stored(of_constant_),
                              stored(of_noise_), stored(input_), takes_outer, quadrature_errors},
           Kokkos::Max<double>(of_color));

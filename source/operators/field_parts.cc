@@ -10,6 +10,7 @@
 
 #include "../base/exchange.h"
 #include "../mesh/signed_classes.h"
+#include "../space/ghost_cells.h"
 #include "shape_integrals.h"
 #include "sumac/base/detail/device.h"
 #include "sumac/linalg/detail/entrywise.h"
@@ -58,28 +59,40 @@ std::vector<LocalIndex> constraint_links(const SpaceArrays& space) {
   return links;
 }
 
-/// For each stored node, itself or a lower one that this rank's cells connect it with.
+/// Pairs of nodes that join the cells of a discontinuous space, or a ghost cell's nodes.
+std::vector<LocalIndex> face_links(const SpaceArrays& space) {
+  const LocalIndex n = space.element().nodes_per_cell();
+  const GhostCells ghosts(space);
+  std::vector<LocalIndex> links;
+  for (const FacePair& pair : space.faces->pairs)
+    links.insert(links.end(), {pair.inner * n, ghosts.local_cell(pair.outer) * n});
+  const LocalIndex first_ghost = space.mesh->n_cells * n;
+  for (LocalIndex node = first_ghost; node < first_ghost + ghosts.size() * n; ++node)
+    links.insert(links.end(), {node, node - node % n});
+  return links;
+}
+
+/// For each node that `map` stores, itself or a lower one that this rank's cells connect it with.
 template <class Number>
-std::vector<LocalIndex> link_nodes(const Domain<Number>& domain) {
+std::vector<LocalIndex> link_nodes(const Domain<Number>& domain, const IndexMap& map) {
   const SpaceArrays& space = *domain.space;
-  const auto parents = allocate<LocalIndex>("node_parents", space.index_map->n_stored());
+  const auto parents = allocate<LocalIndex>("node_parents", map.n_stored());
   const NodeForest forest{parents.data()};
   for_each_entry(
       "single nodes", parents.size(), KOKKOS_LAMBDA(std::size_t i) { forest.parents[i] = i; });
   const int n_nodes = domain.n_nodes();
   for (const Color<Number>& color : domain.colors) {
-    const auto nodes = color.local_to_global;
+    const DofMap nodes = color;
     Kokkos::parallel_for(
         "join cell nodes", range(color.n_cells), KOKKOS_LAMBDA(std::size_t cell) {
-          constexpr std::size_t width = Simd<Number>::width;
-          const LocalIndex first = PackedNode{nodes(cell / width, 0, cell % width)}.index();
-          for (int i = 1; i < n_nodes; ++i)
-            forest.join(first, PackedNode{nodes(cell / width, i, cell % width)}.index());
+          const LocalIndex first = nodes.node(cell, 0).index();
+          for (int i = 1; i < n_nodes; ++i) forest.join(first, nodes.node(cell, i).index());
         });
   }
-  const auto links = upload("constraint_links", constraint_links(space));
+  const auto links =
+      upload("node_links", space.is_discontinuous() ? face_links(space) : constraint_links(space));
   Kokkos::parallel_for(
-      "join constrained nodes", range(links.size() / 2),
+      "join linked nodes", range(links.size() / 2),
       KOKKOS_LAMBDA(std::size_t k) { forest.join(links(2 * k), links(2 * k + 1)); });
   return download(parents);
 }
@@ -194,8 +207,9 @@ template <class Number>
 std::vector<FreeConstant<Number>> constants_on_parts(const Domain<Number>& system, int field) {
   const Domain<Number>& domain = system.field(field);
   const auto& map = domain.space->index_map;
-  std::vector<LocalIndex> labels = link_nodes(domain);
-  const int n_parts = static_cast<int>(number_parts(*map, labels));
+  const auto with_ghosts = with_ghost_cells(*domain.space);
+  std::vector<LocalIndex> labels = link_nodes(domain, *with_ghosts);
+  const int n_parts = static_cast<int>(number_parts(*with_ghosts, labels));
   const std::vector<double> pins = count_pins(*domain.space, labels, n_parts);
   if (std::find(pins.begin(), pins.end(), 0) == pins.end()) return {};
   const std::vector<double> n_cells_along = count_cells_along(*domain.space, labels, n_parts);

@@ -41,7 +41,8 @@ template <class Number>
 struct IntegrateShapes {
   static constexpr std::size_t width = Simd<Number>::width;
 
-  decltype(DofMap::local_to_global) nodes;
+  DofMap nodes;
+  std::size_t n_nodes;
   PackView<Number> JxW;
   PackView<Number> inv_jacobian;
   /// As [point][node], or as [reference direction][point][node] for a derivative.
@@ -56,7 +57,6 @@ struct IntegrateShapes {
   Number* magnitudes;
 
   SUMAC_FUNCTION Simd<Number> integrand(std::size_t batch, std::size_t q, std::size_t i) const {
-    const std::size_t n_nodes = nodes.extent(1);
     if (direction == no_derivative) return Number(shapes(q * n_nodes + i)) * JxW(batch, q, 0);
     Simd<Number> slope = Number(0);
     for (int d = 0; d < dim; ++d)
@@ -77,7 +77,7 @@ struct IntegrateShapes {
   SUMAC_FUNCTION void operator()(std::size_t chunk) const {
     for (std::size_t batch = chunk * batches_per_chunk;
          batch < (chunk + 1) * batches_per_chunk && batch * width < n_cells; ++batch)
-      for (std::size_t i = 0; i < nodes.extent(1); ++i) {
+      for (std::size_t i = 0; i < n_nodes; ++i) {
         Simd<Number> sum = Number(0);
         Simd<Number> size = Number(0);
         for (std::size_t q = 0; q < JxW.extent(1); ++q) {
@@ -86,7 +86,7 @@ struct IntegrateShapes {
           size += abs(term);
         }
         for (std::size_t lane = 0; lane < width && batch * width + lane < n_cells; ++lane) {
-          const std::size_t node = PackedNode{nodes(batch, i, lane)}.index();
+          const std::size_t node = nodes.node(batch * width + lane, i).index();
           add(integrals, node, sum[lane]);
           if (magnitudes) add(magnitudes, node, size[lane]);
         }
@@ -117,15 +117,27 @@ Vector<Number> integrate_shapes(const Domain<Number>& domain, int direction, Num
       compute_point_geometry(domain, color, geometry);
       Kokkos::parallel_for(
           "integrate shapes", range(divide_rounding_up(color.n_batches, color.batches_per_chunk)),
-          IntegrateShapes<Number>{color.local_to_global, geometry.JxW, geometry.inv_jacobian,
-                                  shapes, dim, direction, std::size_t(domain.space->n_components),
-                                  color.n_cells, color.batches_per_chunk,
-                                  integrals.storage().data(), magnitudes});
+          IntegrateShapes<Number>{color, std::size_t(domain.n_nodes()), geometry.JxW,
+                                  geometry.inv_jacobian, shapes, dim, direction,
+                                  std::size_t(domain.space->n_components), color.n_cells,
+                                  color.batches_per_chunk, integrals.storage().data(), magnitudes});
     }
   });
   domain.constraints->add_scratch_to_masters(integrals);
   integrals.compress();
   return integrals;
+}
+
+/// Zeroes the entries of a discontinuous space's nodes that lie on a face of their cell.
+template <class Number>
+void zero_on_cell_faces(const ElementLayout& element, Vector<Number>& vector) {
+  Number* entries = vector.view().data();
+  for_each_entry(
+      "zero on cell faces", vector.view().size(), KOKKOS_LAMBDA(std::size_t dof) {
+        std::size_t rest = dof / element.n_components;
+        for (int d = 0; d < element.dim; ++d, rest /= element.n_nodes_1d())
+          if (rest % element.n_nodes_1d() % element.degree == 0) entries[dof] = 0;
+      });
 }
 
 }  // namespace
@@ -154,6 +166,7 @@ Vector<Number> gradient_errors(const Domain<Number>& domain) {
       "relative gradient error", errors.view().size(), KOKKOS_LAMBDA(std::size_t i) {
         error[i] = size[i] == 0 ? 0 : error[i] / std::fabs(size[i]);
       });
+  if (domain.space->is_discontinuous()) zero_on_cell_faces(domain.space->element(), errors);
   return errors;
 }
 

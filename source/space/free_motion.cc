@@ -26,6 +26,8 @@ struct ZeroEnergyModes {
   /// A corner and the diameter of the mesh.
   Point<3> origin{};
   double length = 1;
+  /// Whether a shared vertex joins two parts. Discontinuous functions are coupled by faces alone.
+  bool pass_vertices = true;
 
   std::size_t size() const { return n_components + n_rotations; }
 
@@ -142,6 +144,9 @@ class Linkage {
         shape_(shape),
         modes_(modes),
         joints_(find_joints(mesh_)) {
+    const auto is_vertex = [](const Joint& joint) { return !joint.is_periodic; };
+    if (!modes.pass_vertices)
+      joints_.erase(std::remove_if(joints_.begin(), joints_.end(), is_vertex), joints_.end());
     for (Joint& joint : joints_)
       for (Point<3>& point : joint.points) point = shape_(point);
   }
@@ -242,7 +247,8 @@ std::optional<FreeMotion<dim>> find_free_motion(const FunctionSpace<dim>& space,
       throw InputError(fmt::format("A support has the material tag {}, and the cells have {}.",
                                    cells.material_tag, fmt::join(tags, ", ")));
 
-  const detail::ZeroEnergyModes modes = detail::modes_of(space, motions);
+  detail::ZeroEnergyModes modes = detail::modes_of(space, motions);
+  modes.pass_vertices = !space.is_discontinuous();
   detail::HeldPoints held(state, modes, space.degree());
   mpi::fail_together(space.communicator(), [&] {
     held.add_dirichlet(

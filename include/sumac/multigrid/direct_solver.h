@@ -15,7 +15,8 @@ class HostSolver;
 
 /// What a factorization is known to take.
 struct FactorizationCost {
-  /// The entries of the matrices of all cells, on all ranks. The assembly's time grows with them.
+  /// The entries of the matrices of all cells and interior faces, on all ranks. The assembly's time
+  /// grows with them.
   double n_cell_entries = 0;
   /// An estimate for all ranks together. It is zero before the assembly.
   double flops = 0;

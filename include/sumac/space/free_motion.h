@@ -45,7 +45,8 @@ struct FreeMotion {
 };
 
 /// Finds one of `motions` that the space's Dirichlet conditions, its periodic sides and `supports`
-/// leave free on some part of the mesh. Collective. It refuses a space from deal.II.
+/// leave free on some part of the mesh. On a discontinuous space only faces join cells, and weak
+/// Dirichlet conditions are among the `supports`. Collective. It refuses a space from deal.II.
 template <int dim>
 std::optional<FreeMotion<dim>> find_free_motion(const FunctionSpace<dim>& space, Motions motions,
                                                 const Supports<dim>& supports = {});
