@@ -5,10 +5,11 @@ sumac_sources(sumac multigrid
               plain_aggregation.cc rounded_operator.cc scaling.cc sparse_matrix.cc)
 sumac_sources(sumac coupled_laws coupled_preconditioner.cc field_multigrid.cc)
 sumac_sources(sumac transfers
-              cell_shares.cc cell_transfer.cc nested_cells.cc sparse_transfer.cc transfer.cc)
+              cell_shares.cc cell_transfer.cc nested_cells.cc node_transfer.cc sparse_transfer.cc
+              transfer.cc)
 sumac_sources(sumac smoothers
-              block_factors.cc block_jacobi.cc block_matrix.cc cell_blocks.cc node_groups.cc
-              smoother.cc stretching.cc)
+              block_factors.cc block_jacobi.cc block_matrix.cc cell_blocks.cc entity_groups.cc
+              node_groups.cc smoother.cc stretching.cc)
 sumac_sources(sumac flow
               cell_numbers.cc flow_preconditioner.cc flow_triangle.cc open_boundary.cc
               schur_inverse.cc)

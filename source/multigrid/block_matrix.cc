@@ -5,7 +5,9 @@
 #include "../base/exchange.h"
 #include "../base/scramble.h"
 #include "../mesh/signed_classes.h"
+#include "../space/ghost_cells.h"
 #include "cell_blocks.h"
+#include "local_terms.h"
 #include "stretching.h"
 
 namespace sumac::detail {
@@ -25,18 +27,21 @@ struct Group {
   std::vector<Share> shares;
 };
 
+/// `map` is the space's layout `with_ghost_cells`.
 template <class Visit>
-void for_each_group(const CellBlocks& blocks, const SpaceArrays& space, const Visit& visit) {
+void for_each_group(const CellBlocks& blocks, const SpaceArrays& space, const IndexMap& map,
+                    const Visit& visit) {
   const LocalIndex n = space.n_components;
-  const LocalIndex n_local_nodes = space.index_map->n_local() / n;
+  const LocalIndex n_local_nodes = map.n_local() / n;
   const Constraints& constraints = space.constraints;
   Group group;
   const auto add = [&](int row, LocalIndex dof, double weight) {
-    if (space.is_dirichlet[dof] == 0) group.shares.push_back({row, dof, weight});
+    if (space.is_discontinuous() || space.is_dirichlet[dof] == 0)
+      group.shares.push_back({row, dof, weight});
   };
   for (std::size_t cell = 0; cell < blocks.n_cells(); ++cell) {
     group.values = blocks.values.data() + blocks.starts[cell];
-    for (const std::vector<int>& nodes : blocks.groups(cell)) {
+    for (const std::vector<int>& nodes : blocks.groups[cell]) {
       group.n_members = nodes.size();
       group.shares.clear();
       for (int member = 0, row = 0; member < group.n_members; ++member) {
@@ -93,9 +98,10 @@ struct BlockName {
 };
 
 /// For each local DoF, the first DoF of its piece of a block on this rank.
-std::vector<LocalIndex> find_pieces(const CellBlocks& cells, const SpaceArrays& space) {
-  SignedClasses pieces(space.index_map->n_local());
-  for_each_group(cells, space, [&](const Group& group) {
+std::vector<LocalIndex> find_pieces(const std::vector<CellBlocks>& terms, const SpaceArrays& space,
+                                    const IndexMap& map) {
+  SignedClasses pieces(map.n_local());
+  const auto join = [&](const Group& group) {
     // The masters of a hanging node lie on several lines, which it must not join.
     const auto hangs = [](const Share& share) { return std::abs(share.weight) != 1; };
     if (group.n_members == 1) return;
@@ -105,8 +111,9 @@ std::vector<LocalIndex> find_pieces(const CellBlocks& cells, const SpaceArrays& 
       if (previous) pieces.join(previous->dof, share.dof, /*opposite=*/false);
       previous = &share;
     }
-  });
-  std::vector<LocalIndex> first(space.index_map->n_local());
+  };
+  for (const CellBlocks& term : terms) for_each_group(term, space, map, join);
+  std::vector<LocalIndex> first(map.n_local());
   for (std::size_t dof = 0; dof < first.size(); ++dof) first[dof] = pieces.find(dof).first;
   return first;
 }
@@ -148,17 +155,17 @@ std::vector<BlockName> name_blocks(const std::vector<LocalIndex>& pieces, const 
 
 std::vector<MatrixEntry> block_matrix(const Operator<float>& A) {
   const SpaceArrays& space = *A.terms().front()->domain().space;
-  const IndexMap& map = *space.index_map;
-  for (const Term<float>* term : A.terms()) term->prepare(nullptr);
+  const auto layout = with_ghost_cells(space);
+  const IndexMap& map = *layout;
+  std::vector<std::uint8_t> directions = short_directions(*space.mesh);
+  if (space.is_discontinuous()) import_ghosts(*GhostCells(space).layout(1), directions);
+  const LocalTerms<float> local_terms(A);
+  local_terms.prepare();
   std::vector<CellBlocks> terms;
   std::vector<LocalIndex> pieces;
   mpi::fail_together(map.communicator(), [&] {
-    const std::vector<std::uint8_t> directions = short_directions(*space.mesh);
-    for (const Term<float>* term : A.terms()) terms.emplace_back(*term, directions);
-    const auto by_dim = [](const CellBlocks& a, const CellBlocks& b) {
-      return a.shape.dim < b.shape.dim;
-    };
-    pieces = find_pieces(*std::max_element(terms.begin(), terms.end(), by_dim), space);
+    for (const Term<float>* term : local_terms.list()) terms.emplace_back(*term, directions);
+    pieces = find_pieces(terms, space, map);
   });
   const std::vector<BlockName> names = name_blocks(pieces, map);
 
@@ -167,7 +174,7 @@ std::vector<MatrixEntry> block_matrix(const Operator<float>& A) {
     std::vector<double> matrix;
     const int n = space.n_components;
     for (const CellBlocks& term : terms)
-      for_each_group(term, space, [&](const Group& group) {
+      for_each_group(term, space, map, [&](const Group& group) {
         read_corrected(group, n, matrix);
         const int size = group.n_members * n;
         for (const Share& a : group.shares)
@@ -177,7 +184,9 @@ std::vector<MatrixEntry> block_matrix(const Operator<float>& A) {
             const double value = (matrix[a.row * size + b.row] + matrix[b.row * size + a.row]) / 2;
             const MatrixEntry entry{map.to_global(a.dof), map.to_global(b.dof),
                                     a.weight * value * b.weight};
-            if (entry.row >= entry.column) mail[name.rank].push_back(entry);
+            // Most entries of a face are zero, and only a diagonal one is needed as such.
+            if (entry.row == entry.column || (entry.row > entry.column && value != 0))
+              mail[name.rank].push_back(entry);
           }
       });
   });

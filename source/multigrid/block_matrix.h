@@ -10,7 +10,8 @@ namespace sumac::detail {
 /// One rank gets all entries of a block, even if it spans several. Entries at one place add up.
 ///
 /// Each cell adds what its matrix has within its groups of nodes. These parts are positive
-/// semidefinite if the cell's matrix is, and so is their sum.
+/// semidefinite if the cell's matrix is, and so is their sum. Faces have the groups of their cells,
+/// so the same holds where only the sum of a cell and its faces is.
 std::vector<MatrixEntry> block_matrix(const Operator<float>& A);
 
 }  // namespace sumac::detail

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "../matrix_free/cell_order.h"
 #include "../matrix_free/local_vectors.h"
 #include "cell_matrices.h"
 #include "grouping.h"
@@ -19,10 +18,10 @@ struct Membership {
   int first_block;
 };
 
-/// All that `NextSource` needs of the groups for each set of short directions.
+/// All that `NextSource` needs of the groups for each kind of cell.
 struct GroupTables {
-  GroupTables(const std::vector<NodeGroups>& groups_by_directions, int n_nodes) {
-    for (const NodeGroups& groups : groups_by_directions) {
+  GroupTables(const std::vector<NodeGroups>& groups_by_kind, int n_nodes) {
+    for (const NodeGroups& groups : groups_by_kind) {
       const std::size_t first = memberships.size();
       memberships.resize(first + n_nodes);
       int n_filled = 0;
@@ -36,7 +35,7 @@ struct GroupTables {
     }
   }
 
-  /// As [directions][node].
+  /// As [kind][node].
   std::vector<Membership> memberships;
   std::vector<std::size_t> n_blocks;
   /// Of more than one node, in any cell.
@@ -50,7 +49,7 @@ struct NextSource {
   float* src;
   float* dst;
   /// Of the first cell of the range, and of those after it.
-  const std::uint8_t* directions;
+  const LocalIndex* kinds;
   const std::size_t* starts;
   float* values;
   std::size_t n_cells;
@@ -60,8 +59,8 @@ struct NextSource {
   SUMAC_FUNCTION void operator()(std::size_t cell) const {
     const int n = layout.n_components;
     const int n_nodes = layout.n_nodes;
-    const unsigned mask = cell < n_cells ? directions[cell] : 0;
-    const Membership* of_node = memberships + mask * n_nodes;
+    const std::size_t kind = cell < n_cells ? kinds[cell] : 0;
+    const Membership* of_node = memberships + kind * n_nodes;
 
     const bool stores = source > 0 && cell < n_cells;
     const int last = stores ? (source - 1) / n : 0;
@@ -89,27 +88,22 @@ struct NextSource {
 }  // namespace
 
 CellBlocks::CellBlocks(const Term<float>& term, const std::vector<std::uint8_t>& short_directions)
-    : shape{term.domain().space->mesh->family, term.domain().entity_dim()},
-      n_nodes(term.domain().n_nodes()),
-      groups_by_directions(node_groups(shape, term.domain().space->degree)),
+    : n_nodes(term.domain().n_nodes()),
+      groups(term.domain(), short_directions),
       nodes(download(stored_nodes(term.domain()))) {
   constexpr std::size_t width = Simd<float>::width;
   const Domain<float>& domain = term.domain();
   const int n = domain.space->n_components;
-  if (domain.order)
-    for (const ColorMembers& color : domain.order->colors)
-      for (const LocalIndex cell : color.entities) directions.push_back(short_directions[cell]);
-  directions.resize(nodes.size() / n_nodes);
-  const GroupTables tables(groups_by_directions, n_nodes);
-  for (const std::uint8_t of_cell : directions)
-    starts.push_back(starts.back() + tables.n_blocks[of_cell] * n * n);
+  const GroupTables tables(groups.by_kind, n_nodes);
+  for (const LocalIndex kind : groups.kinds)
+    starts.push_back(starts.back() + tables.n_blocks[kind] * n * n);
 
   const auto memberships = borrow("group_members", tables.memberships);
-  const auto device_directions = borrow("short_directions", directions);
+  const auto device_kinds = borrow("kinds_of_groups", groups.kinds);
   const auto device_starts = borrow("cell_block_starts", starts);
   const DeviceArray<float> device_values("cell_blocks", starts.back());
   // A group of one node needs no source of its own.
-  const int n_sources = (n_nodes + (domain.order ? tables.most_large_groups : 0)) * n;
+  const int n_sources = (n_nodes + tables.most_large_groups) * n;
 
   const LocalVectors<float> local(domain);
   for (std::size_t index = 0; index < domain.colors.size(); ++index) {
@@ -120,7 +114,7 @@ CellBlocks::CellBlocks(const Term<float>& term, const std::vector<std::uint8_t>&
       NextSource next{local.layout(),
                       local.src(),
                       local.dst(),
-                      device_directions.data() + first,
+                      device_kinds.data() + first,
                       device_starts.data() + first,
                       device_values.data(),
                       color.first_cell + color.n_cells - first,

@@ -3,27 +3,22 @@
 #include <cstdint>
 #include <vector>
 
-#include "node_groups.h"
+#include "entity_groups.h"
 #include "sumac/matrix_free/detail/term.h"
 
 namespace sumac::detail {
 
 /// The entries of a term's cell matrices that couple the nodes of a group, without constraints.
-/// Faces have groups of one node.
+/// A face counts as a cell here.
 struct CellBlocks {
-  /// `term` must be prepared. `short_directions` has an entry for each cell of the mesh.
+  /// `term` must be prepared. `short_directions` are as `EntityGroups` takes them.
   CellBlocks(const Term<float>& term, const std::vector<std::uint8_t>& short_directions);
 
-  std::size_t n_cells() const { return directions.size(); }
-  const NodeGroups& groups(std::size_t cell) const {
-    return groups_by_directions[directions[cell]];
-  }
+  std::size_t n_cells() const { return groups.kinds.size(); }
 
-  ReferenceCell shape;
   int n_nodes;
-  std::vector<NodeGroups> groups_by_directions;
   /// Cells count in the order of the colors.
-  std::vector<std::uint8_t> directions;
+  EntityGroups groups;
   /// As in `stored_nodes`.
   std::vector<LocalIndex> nodes;
   /// Where the values of each cell start.

@@ -21,6 +21,16 @@ double largest_value(const StockCoefficient<double>& coefficient) {
   return coefficient.data() ? coefficient.data()->max() : coefficient.number();
 }
 
+void require_continuous_fields(const SpaceArrays& space) {
+  for (int i = 0; i < space.n_fields(); ++i)
+    if (space.field(i).is_discontinuous())
+      throw UsageError(fmt::format(
+          "FlowPreconditioner needs continuous fields, since its blocks have no terms on interior "
+          "faces, and field {} is discontinuous. Use a DirectSolver, as a problem does with "
+          "WithDirectSolver() as its first argument, or compose a BlockPreconditioner.",
+          i));
+}
+
 /// The range of the lengths that a velocity can vary over.
 struct FlowScales {
   /// Collective.
@@ -56,6 +66,7 @@ class FlowInverse {
  public:
   FlowInverse(const MultigridOptions& options, std::unique_ptr<FlowBlocks> blocks)
       : options_(options), blocks_(std::move(blocks)), coefficients_(blocks_->coefficients()) {
+    require_continuous_fields(*blocks_->cells()->space);
     require_geometry_for_physics(blocks_->cells()->options);
     update();
   }

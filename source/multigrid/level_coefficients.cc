@@ -10,21 +10,34 @@
 namespace sumac::detail {
 namespace {
 
-/// For each of the mesh's cells, its lane among those of all batches of a domain.
+/// For each lane of a color, the mesh's number of its cell. An interior face has its position among
+/// the `FacePairs` instead.
+template <class Number>
+DeviceArray<LocalIndex> cells_in_lanes(const Domain<Number>& domain, const Color<Number>& color) {
+  if (domain.kind != EntityKind::interior_face) return color.mesh_cell;
+  const auto first = domain.face_positions.begin() + color.first_cell;
+  std::vector<LocalIndex> positions(first, first + color.n_cells);
+  positions.resize(color.n_batches * Simd<Number>::width, LocalIndex{positions.back()});
+  return upload("face_positions", positions);
+}
+
+/// For each of those numbers, its lane among those of all batches of a domain.
 template <class Number>
 DeviceArray<LocalIndex> lanes_of_cells(const Domain<Number>& domain) {
-  auto lanes = allocate<LocalIndex>("lane_of_cell", domain.space->mesh->n_cells);
+  auto lanes = allocate<LocalIndex>("lane_of_cell", domain.kind == EntityKind::interior_face
+                                                        ? domain.pairs->pairs.size()
+                                                        : domain.space->mesh->n_cells);
   for (const Color<Number>& color : domain.colors) {
-    const LocalIndex* cells = color.mesh_cell.data();
+    const auto cells = cells_in_lanes(domain, color);
     const std::size_t first_lane = color.first_batch * Simd<Number>::width;
     for_each_index(
         "lane_of_cell", color.n_cells,
-        KOKKOS_LAMBDA(std::size_t i) { lanes(cells[i]) = first_lane + i; });
+        KOKKOS_LAMBDA(std::size_t i) { lanes(cells(i)) = first_lane + i; });
   }
   return lanes;
 }
 
-/// Reads point data by the mesh's cells.
+/// Reads point data by those numbers.
 template <class Number>
 struct AtPoints {
   PackView<Number> values;
@@ -80,8 +93,9 @@ template <class Number, class Read>
 void fill(const PointData<Number>& data, const Read& read) {
   const auto& values = data.values();
   for (const Color<Number>& color : data.domain().colors)
-    for_each_entry("fill_point_data", color.n_batches * values.extent(1),
-                   Fill<Number, Read>{values, color.first_batch, color.mesh_cell, read});
+    for_each_entry(
+        "fill_point_data", color.n_batches * values.extent(1),
+        Fill<Number, Read>{values, color.first_batch, cells_in_lanes(data.domain(), color), read});
 }
 
 template <class Number>
@@ -157,13 +171,16 @@ const Vector<Number>& LevelCoefficients<Number>::operator()(const Vector<double>
 
 template <class Number>
 auto LevelCoefficients<Number>::find(const PointData<double>& data) -> DataCopy& {
-  data.require_domain(*original_);
+  const bool is_on_faces =
+      data.domain().kind == EntityKind::interior_face && domain_->space->is_discontinuous();
+  data.require_domain(is_on_faces ? *make_interior_domain(*original_) : *original_);
   for (auto& entry : data_) {
     // A rank without cells cannot tell one PointData from another.
     const bool is_same = entry.original.values().data() == data.values().data();
     if (mpi::min(domain_->communicator(), is_same) > 0) return entry;
   }
-  data_.push_back({data, PointData<Number>(domain_, data.n_entries()), {}});
+  const auto domain = is_on_faces ? make_interior_domain(*domain_) : domain_;
+  data_.push_back({data, PointData<Number>(domain, data.n_entries()), {}});
   refresh(data_.back());
   return data_.back();
 }
@@ -240,7 +257,7 @@ void LevelCoefficients<Number>::refresh(VectorCopy& entry) {
 template <class Number>
 void LevelCoefficients<Number>::refresh(DataCopy& entry) {
   if (!finer_) {
-    entry.means = cell_means(entry.original);
+    if (entry.copy.domain().kind == EntityKind::cell) entry.means = cell_means(entry.original);
     return fill(entry.copy, AtPoints<double>(entry.original));
   }
   const int n_entries = entry.copy.n_entries();
@@ -253,6 +270,7 @@ void LevelCoefficients<Number>::refresh(FieldCopy& entry) {
   const bool on_cells = entry.copy.domain().kind == EntityKind::cell;
   if (!entry.finer) {
     entry.copy.refresh();
+    if (entry.copy.domain().kind == EntityKind::interior_face) return;
     entry.means = on_cells ? cell_means(entry.copy) : face_integrals(entry.copy);
     return;
   }

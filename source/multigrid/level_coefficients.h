@@ -13,7 +13,7 @@ using CellAverage = std::function<std::vector<double>(const std::vector<double>&
 /// A level's copies of the vectors, point data and fields that forms name. A vector is
 /// interpolated. Point data and fields have their own values on the finest level. On the others
 /// they have their mean over each cell, or over a term's faces in each cell, which never leaves the
-/// range of those values. All calls are collective.
+/// range of those values. Only the finest level has interior faces. All calls are collective.
 template <class Number>
 class LevelCoefficients final : public LevelInputs<Number> {
  public:

@@ -64,11 +64,14 @@ struct LevelPlan {
     return coarser.empty() ? finest : coarser.back().space;
   }
 
-  /// Halves the degree until it is at most `kept_degree`, and then coarsens the mesh until the
-  /// finest level, or a coarser one, is within its limit.
+  /// Makes the space continuous, halves the degree until it is at most `kept_degree`, and then
+  /// coarsens the mesh until the finest level, or a coarser one, is within its limit.
   void coarsen(const FunctionSpace<dim>& finest, int kept_degree, GlobalIndex finest_limit,
                GlobalIndex coarser_limit) {
-    coarser.clear();
+    // Halving the degree in the same step would double the iterations, and more so with a large
+    // penalty, which keeps the smoother from the continuous functions.
+    if (finest.is_discontinuous() && coarser.empty()) coarser.push_back(make_continuous(finest));
+    coarser.erase(coarser.begin() + (finest.is_discontinuous() ? 1 : 0), coarser.end());
     while (true) {
       const FunctionSpace<dim>& space = last(finest);
       const bool halves = space.degree() > kept_degree;

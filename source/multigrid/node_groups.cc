@@ -34,18 +34,26 @@ int collapse_in_simplex(int dim, int degree, unsigned edges, int node) {
 
 }  // namespace
 
+NodeGroups group_by_image(const std::vector<std::size_t>& images) {
+  std::map<std::size_t, std::vector<int>> by_image;
+  for (std::size_t node = 0; node < images.size(); ++node) by_image[images[node]].push_back(node);
+  NodeGroups groups;
+  groups.reserve(by_image.size());
+  for (auto& entry : by_image) groups.push_back(std::move(entry.second));
+  std::stable_sort(groups.begin(), groups.end(),
+                   [](const auto& a, const auto& b) { return a.size() > b.size(); });
+  return groups;
+}
+
 std::vector<NodeGroups> node_groups(const ReferenceCell& cell, int degree) {
   const int n_bits = cell.is_simplex() ? cell.dim * (cell.dim + 1) / 2 : cell.dim;
   const auto collapse = cell.is_simplex() ? collapse_in_simplex : collapse_in_hypercube;
   std::vector<NodeGroups> by_directions(1U << n_bits);
   for (unsigned directions = 0; directions < by_directions.size(); ++directions) {
-    std::map<int, std::vector<int>> by_image;
-    for (int node = 0; node < cell.n_nodes(degree); ++node)
-      by_image[collapse(cell.dim, degree, directions, node)].push_back(node);
-    NodeGroups& groups = by_directions[directions];
-    for (auto& entry : by_image) groups.push_back(std::move(entry.second));
-    std::stable_sort(groups.begin(), groups.end(),
-                     [](const auto& a, const auto& b) { return a.size() > b.size(); });
+    std::vector<std::size_t> images(cell.n_nodes(degree));
+    for (std::size_t node = 0; node < images.size(); ++node)
+      images[node] = collapse(cell.dim, degree, directions, node);
+    by_directions[directions] = group_by_image(images);
   }
   return by_directions;
 }

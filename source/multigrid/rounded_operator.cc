@@ -3,8 +3,10 @@
 #include <limits>
 
 #include "../matrix_free/dof_map.h"
+#include "../matrix_free/face_halo.h"
 #include "../matrix_free/local_vectors.h"
 #include "grouping.h"
+#include "local_terms.h"
 #include "sumac/base/mpi.h"
 
 namespace sumac::detail {
@@ -16,8 +18,7 @@ constexpr std::size_t double_width = Simd<double>::width;
 /// Finds the entries of `LocalVectors<double>` in a vector of float. Pack `batch * n_nodes + i` is
 /// node i of the cells in a batch of double.
 struct PackPlaces {
-  std::size_t n_nodes;
-  std::size_t n_components;
+  LocalVectors<double>::Layout layout;
   /// Those that the local vectors hold.
   std::size_t first_pack;
   std::size_t end_pack;
@@ -25,15 +26,19 @@ struct PackPlaces {
   /// Calls `visit(cell, entry of the local vectors, node, component, whether it is Dirichlet)`.
   template <class Visit>
   SUMAC_FUNCTION void for_each_dof(const NodeMap& map, std::size_t pack, const Visit& visit) const {
-    const std::size_t first_cell = pack / n_nodes * double_width;
+    const std::size_t n_components = layout.n_components;
+    const std::size_t i = pack % layout.n_nodes;
+    const std::size_t first_cell = pack / layout.n_nodes * double_width;
     const std::size_t batch = first_cell / float_width - map.first_batch;
-    const LocalIndex* nodes =
-        map.nodes + (batch * n_nodes + pack % n_nodes) * float_width + first_cell % float_width;
-    std::size_t entry = (pack - first_pack) * double_width * n_components;
+    const LocalIndex* nodes = map.nodes + first_cell % float_width +
+                              (batch * layout.n_nodes + i) / layout.nodes_per_entry * float_width;
+    const LocalIndex offset = i % layout.nodes_per_entry;
+    const std::size_t local_cell = (pack - first_pack) / layout.n_nodes * double_width;
     for (std::size_t lane = 0; lane < double_width; ++lane) {
-      const PackedNode node{nodes[lane]};
-      for (std::size_t c = 0; c < n_components; ++c, ++entry)
-        visit(first_cell + lane, entry, node.index(), c,
+      const PackedNode node{nodes[lane] + offset};
+      const std::size_t entry = layout.node(local_cell + lane, i) * n_components;
+      for (std::size_t c = 0; c < n_components; ++c)
+        visit(first_cell + lane, entry + c, node.index(), c,
               node.has_dirichlet() &&
                   (n_components == 1 || map.is_dirichlet[node.index() * n_components + c] != 0));
     }
@@ -48,16 +53,15 @@ struct GatherToDouble {
   double* local_dst;
 
   SUMAC_FUNCTION void operator()(std::size_t i) const {
-    places.for_each_dof(src.map, places.first_pack + i,
-                        [&](std::size_t /*cell*/, std::size_t entry, std::size_t node,
-                            std::size_t c, bool is_dirichlet) {
-                          if (src.plain && node >= src.map.first_scratch_node)
-                            node += src.map.n_scratch_nodes;
-                          local_src[entry] = is_dirichlet && !src.plain
-                                                 ? 0
-                                                 : src.values[node * places.n_components + c];
-                          local_dst[entry] = 0;
-                        });
+    places.for_each_dof(
+        src.map, places.first_pack + i,
+        [&](std::size_t /*cell*/, std::size_t entry, std::size_t node, std::size_t c,
+            bool is_dirichlet) {
+          if (src.plain && node >= src.map.first_scratch_node) node += src.map.n_scratch_nodes;
+          local_src[entry] =
+              is_dirichlet && !src.plain ? 0 : src.values[node * places.layout.n_components + c];
+          local_dst[entry] = 0;
+        });
   }
 };
 
@@ -78,7 +82,7 @@ struct ScatterToFloat {
                           [&](std::size_t cell, std::size_t entry, std::size_t node, std::size_t c,
                               bool is_dirichlet) {
                             if (cell < n_cells && !is_dirichlet)
-                              add(node * places.n_components + c, factor * local_dst[entry]);
+                              add(node * places.layout.n_components + c, factor * local_dst[entry]);
                           });
   }
 
@@ -102,28 +106,35 @@ std::size_t local_vector_bytes() {
 
 class RoundedTerm final : public Term<float> {
  public:
-  RoundedTerm(DomainPointer<float> domain, const Term<double>& term, const double& factor)
+  /// Stands for the term at `index` among the local ones of `A`.
+  RoundedTerm(DomainPointer<float> domain, const Operator<double>& A,
+              std::shared_ptr<LocalTerms<double>> terms, std::size_t index, const double& factor)
       : Term<float>(std::move(domain)),
-        term_(&term),
+        operator_(&A),
+        terms_(std::move(terms)),
+        index_(index),
         factor_(&factor),
-        local_(term.domain(), local_vector_bytes()) {}
+        local_(term().domain(), local_vector_bytes()) {}
 
-  void prepare(const Vector<float>* /*dst*/) const override { term_->prepare(nullptr); }
+  void prepare(const Vector<float>* /*dst*/) const override { term().prepare(nullptr); }
+
+  void update() override {
+    if (index_ == 0) *terms_ = LocalTerms<double>(*operator_);
+  }
 
   /// The domain has no cache hints, so `dst` has no fresh runs.
   void run(std::size_t index, BatchRange batches, const Source<float>& src,
            const Target<float>& dst) const override {
     constexpr std::uint32_t ratio = float_width / double_width;
-    const Color<double>& color = term_->domain().colors[index];
+    const Color<double>& color = term().domain().colors[index];
     const std::size_t n_nodes = domain().n_nodes();
-    const std::size_t n_components = domain().space->n_components;
     const BatchRange in_double{batches.begin * ratio,
                                std::min(batches.end * ratio, color.n_batches)};
     local_.for_each_range(in_double, [&](BatchRange part) {
-      const PackPlaces places{n_nodes, n_components, part.begin * n_nodes, part.end * n_nodes};
+      const PackPlaces places{local_.layout(), part.begin * n_nodes, part.end * n_nodes};
       for_each_index("gather_to_double", places.end_pack - places.first_pack,
                      GatherToDouble{places, src, local_.src(), local_.dst()});
-      local_.apply(*term_, index, part);
+      local_.apply(term(), index, part);
       const std::size_t packs_per_run = on_gpu ? 1 : color.batches_per_chunk * n_nodes;
       const ScatterToFloat scatter{places,   dst,           local_.dst(),
                                    *factor_, color.n_cells, packs_per_run};
@@ -132,7 +143,11 @@ class RoundedTerm final : public Term<float> {
   }
 
  private:
-  const Term<double>* term_;
+  const Term<double>& term() const { return *terms_->list()[index_]; }
+
+  const Operator<double>* operator_;
+  std::shared_ptr<LocalTerms<double>> terms_;
+  std::size_t index_;
   const double* factor_;
   LocalVectors<double> local_;
 };
@@ -147,7 +162,11 @@ DomainPointer<float> without_geometry(
   domain->constraints = constraints;
   domain->rule = original.rule;
   domain->options.update_flags = update_nothing;
+  domain->options.zero_lazily = false;
   domain->kind = original.kind;
+  domain->reaches_into_cells = original.reaches_into_cells;
+  domain->face_positions = original.face_positions;
+  domain->pairs = original.pairs;
   domain->order = original.order;
   const DofMapBuilder<float> dof_maps(*domain);
   std::uint32_t first_batch = 0;
@@ -174,13 +193,20 @@ DomainPointer<float> without_geometry(
 Operator<float> rounded_operator(const Operator<double>& A, const double& factor,
                                  const Domain<double>& cells,
                                  const DomainPointer<float>& rounded_cells) {
+  const auto local = std::make_shared<LocalTerms<double>>(A);
+  std::shared_ptr<FaceHalo<float>> halo;
+  for (const Term<double>* term : local->list())
+    if (term->domain().halo && !halo) halo = std::make_shared<FaceHalo<float>>(*cells.space);
+
   std::vector<std::unique_ptr<Term<float>>> terms;
   mpi::fail_together(cells.communicator(), [&] {
-    for (const Term<double>* term : A.terms())
-      terms.push_back(std::make_unique<RoundedTerm>(
-          &term->domain() == &cells ? rounded_cells
-                                    : without_geometry(term->domain(), rounded_cells->constraints),
-          *term, factor));
+    for (const Term<double>* term : local->list()) {
+      const auto domain = &term->domain() == &cells
+                              ? rounded_cells
+                              : without_geometry(term->domain(), rounded_cells->constraints);
+      domain->halo = halo;
+      terms.push_back(std::make_unique<RoundedTerm>(domain, A, local, terms.size(), factor));
+    }
   });
   return {rounded_cells, std::move(terms)};
 }

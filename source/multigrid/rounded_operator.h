@@ -12,8 +12,8 @@ DomainPointer<float> without_geometry(
 /// Collective. `factor` times `A`, as an operator on vectors of float. Its terms run the kernels of
 /// `A` and round each cell's result, so only that has to lie in the range of float.
 ///
-/// `A` and `factor` must outlive the result, which follows their changes. `cells` are those of `A`,
-/// and `rounded_cells` the same without geometry.
+/// `A` and `factor` must outlive the result, which follows their changes once it is updated too.
+/// `cells` are those of `A`, and `rounded_cells` the same without geometry.
 Operator<float> rounded_operator(const Operator<double>& A, const double& factor,
                                  const Domain<double>& cells,
                                  const DomainPointer<float>& rounded_cells);

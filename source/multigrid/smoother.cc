@@ -16,6 +16,8 @@ bool blocks_pay_off(const SpaceArrays& space, const Stretching& shapes) {
   for (int n_short = 1; n_short < 3; ++n_short)
     n_entries += shapes.n_cells[n_short] * space.element().dofs_per_cell() * space.n_components *
                  ReferenceCell{space.mesh->family, n_short}.n_nodes(space.degree);
+  // The faces of a discontinuous cell add entries within it, and others that couple it.
+  if (space.is_discontinuous()) n_entries *= 4;
   // The set-up holds some 50 bytes for each entry.
   if (n_entries > std::max(1e8 * mpi::size(space.index_map->communicator()), 50 * n_dofs))
     return false;

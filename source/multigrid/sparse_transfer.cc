@@ -5,6 +5,7 @@
 
 #include "grouping.h"
 #include "sumac/base/detail/simplex.h"
+#include "transfer_inputs.h"
 
 namespace sumac::detail {
 namespace {
@@ -162,23 +163,6 @@ SparseMatrix<float> transpose_of(const SparseMatrix<float>& matrix, std::size_t 
       });
   return result;
 }
-
-struct EntryOf {
-  const float* x;
-  SUMAC_FUNCTION float operator()(std::size_t i) const { return x[i]; }
-};
-
-/// A null pointer stands for the function one.
-struct EntryOrOne {
-  const float* x;
-  SUMAC_FUNCTION float operator()(std::size_t i) const { return x != nullptr ? x[i] : 1; }
-};
-
-struct DifferenceOf {
-  const float* minuend;
-  const float* subtrahend;
-  SUMAC_FUNCTION float operator()(std::size_t i) const { return minuend[i] - subtrahend[i]; }
-};
 
 /// Sets the components of a node in `y` to the weighted sums of `x(dof)`, or adds those.
 template <class Input>

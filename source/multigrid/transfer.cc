@@ -29,6 +29,10 @@ Transfer::Transfer(const SpaceArrays& fine, const SpaceArrays& coarse, const Coa
   if (mpi::max(map->communicator(), map->n_ghosts()) > 0) ghosted_ = Vector<float>(map);
 
   mpi::fail_together(map->communicator(), [&] {
+    if (fine.is_discontinuous()) {
+      on_rank_.emplace(std::in_place_type<NodeTransfer>, fine, coarse);
+      return;
+    }
     const NestedCells nested(fine, coarse, cells, *map);
     if (fine.element().cell().is_simplex())
       on_rank_.emplace(std::in_place_type<SparseTransfer>, nested);

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "cell_transfer.h"
+#include "node_transfer.h"
 #include "sparse_transfer.h"
 #include "sumac/matrix_free/detail/device_constraints.h"
 #include "sumac/space/detail/coarsening.h"
@@ -36,7 +37,7 @@ class Transfer {
   template <class Write>
   void sum_over_ranks(Vector<float>& coarse, const Write& write) const;
 
-  std::optional<std::variant<CellTransfer, SparseTransfer>> on_rank_;
+  std::optional<std::variant<CellTransfer, NodeTransfer, SparseTransfer>> on_rank_;
   DeviceConstraints<float> coarse_constraints_;
   /// A coarse vector with all ghosts that our fine cells reach. It has no layout if no rank has
   /// any.

@@ -92,6 +92,35 @@ std::shared_ptr<const SpaceArrays> lower_user_space(const MeshState& mesh, const
   return build_space(mesh, degree, fine.n_components, faces);
 }
 
+/// Collective. Whether the cells of some interior face of a discontinuous space lie apart.
+bool has_periodic_faces(const SpaceArrays& space) {
+  const MeshArrays& mesh = *space.mesh;
+  const ReferenceCell cell = mesh.cell();
+  const int n_vertices = cell.face().n_vertices();
+  const auto vertex = [&](LocalIndex number, const FaceFrame& frame, int i) {
+    const std::size_t size = mesh.nodes_per_cell() * mesh.dim;
+    const double* nodes = number < mesh.n_cells
+                              ? geometry_of(mesh, number)
+                              : &space.faces->ghost_geometry[(number - mesh.n_cells) * size];
+    const int node = cell.vertex_node(mesh.mapping_degree, cell.face_node(1, frame.face(), i));
+    Point<3> x{};
+    std::copy_n(nodes + node * mesh.dim, mesh.dim, x.entries);
+    return x;
+  };
+  const auto lie_apart = [&](const FacePair& pair) {
+    const auto inner = [&](int i) { return vertex(pair.inner, pair.inner_frame, i); };
+    const double tolerance = 1e-3 * norm(inner(1) - inner(0));
+    int n_shared = 0;
+    for (int i = 0; i < n_vertices; ++i)
+      for (int j = 0; j < n_vertices; ++j)
+        if (norm(inner(i) - vertex(pair.outer, pair.outer_frame, j)) < tolerance) ++n_shared;
+    return n_shared < (pair.hangs ? 1 : n_vertices);
+  };
+  const auto& pairs = space.faces->pairs;
+  return mpi::max(space.index_map->communicator(),
+                  std::any_of(pairs.begin(), pairs.end(), lie_apart)) > 0;
+}
+
 /// The public constructor refuses a pin that hangs. On a level such a pin holds more, which only
 /// makes the coarse space smaller.
 template <int dim>
@@ -142,6 +171,18 @@ std::vector<double> average(const Forest& fine, const Forest& coarse,
 }  // namespace
 
 template <int dim>
+CoarseSpace<dim> make_continuous(const FunctionSpace<dim>& fine) {
+  const Forest& forest = fine.mesh().state().forest();
+  if (forest.is_borrowed && has_periodic_faces(*fine.arrays()))
+    throw UsageError(
+        "Multigrid reaches a discontinuous space through the continuous one, which it cannot make "
+        "periodic on a triangulation from deal.II. Use a periodic sumac::Mesh, or precondition "
+        "with "
+        "Jacobi or DirectSolver.");
+  return {level_space(fine, fine.mesh(), fine.degree()), {}};
+}
+
+template <int dim>
 std::optional<CoarseSpace<dim>> coarsen_degree(const FunctionSpace<dim>& fine, int degree) {
   if (degree < 1 || degree >= fine.degree())
     throw UsageError(fmt::format("Degree {} cannot be coarsened to {}.", fine.degree(), degree));
@@ -167,6 +208,8 @@ std::vector<double> average_onto(const Mesh<dim>& fine, const Mesh<dim>& coarse,
   return average(fine.state().forest(), coarse.state().forest(), values, n_per_cell);
 }
 
+template CoarseSpace<2> make_continuous(const FunctionSpace<2>&);
+template CoarseSpace<3> make_continuous(const FunctionSpace<3>&);
 template std::optional<CoarseSpace<2>> coarsen_degree(const FunctionSpace<2>&, int);
 template std::optional<CoarseSpace<3>> coarsen_degree(const FunctionSpace<3>&, int);
 template std::optional<CoarseSpace<2>> coarsen_mesh(const FunctionSpace<2>&);

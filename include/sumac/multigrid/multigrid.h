@@ -29,9 +29,10 @@ struct WithJacobi {};
 struct WithoutPreconditioner {};
 
 /// A preconditioner for the `Operator` of the same forms: one V-cycle in single precision, whose
-/// levels halve the degree and then coarsen the mesh. The operator must be positive definite or
-/// have a declared null space, and may be somewhat nonsymmetric. If its units take it beyond the
-/// range of `float`, the levels run their kernels in double. All calls are collective.
+/// levels make the space continuous, halve the degree and then coarsen the mesh. The operator must
+/// be positive definite or have a declared null space, and may be somewhat nonsymmetric. If its
+/// units take it beyond the range of `float`, the levels run their kernels in double. All calls are
+/// collective.
 class Multigrid {
  public:
   /// The vectors that `forms` name must outlive this object.

@@ -40,12 +40,41 @@ constexpr bool halves_degree() {
     return E::degree > 1;
 }
 
-/// `space` has the degree of `E`, or one that halving leads to.
+/// Whether a form, or a list of them, integrates over interior faces alone.
+template <class Form>
+inline constexpr bool is_on_interior_faces = false;
+template <class Kernel, class... Kept>
+inline constexpr bool is_on_interior_faces<KernelForm<EntityKind::interior_face, Kernel, Kept...>> =
+    true;
+template <class Form>
+inline constexpr bool is_on_interior_faces<std::vector<Form>> = is_on_interior_faces<Form>;
+
+/// A tuple that refers to the form, or an empty one if the form vanishes on continuous functions.
+template <class Form>
+auto continuous_part([[maybe_unused]] const Form& form) {
+  if constexpr (is_on_interior_faces<Form>)
+    return std::tuple<>();
+  else
+    return std::tie(form);
+}
+
+/// `space` is one for `E`, or one that making it continuous and halving its degree lead to.
 template <class E, class Number, class... Forms>
 Operator<Number> level_operator(const FunctionSpace<E::dim>& space,
                                 const MatrixFreeOptions& options, LevelInputs<Number>& inputs,
                                 const Forms&... forms) {
-  if constexpr (halves_degree<E>()) {
+  if constexpr (E::is_discontinuous) {
+    static_assert(!(is_on_interior_faces<Forms> && ...),
+                  "sumac: Multigrid needs a term on the cells, since its continuous levels have "
+                  "none on interior faces");
+    using Lower = typename E::Continuous::template WithDegree<E::degree>;
+    if (!space.is_discontinuous())
+      return std::apply(
+          [&](const auto&... kept) {
+            return level_operator<Lower>(space, options, inputs, kept...);
+          },
+          std::tuple_cat(continuous_part(forms)...));
+  } else if constexpr (halves_degree<E>()) {
     using Lower = typename E::template WithDegree<E::degree / 2>;
     if (space.degree() < E::degree) return level_operator<Lower>(space, options, inputs, forms...);
   }

@@ -9,9 +9,9 @@
 
 namespace sumac::detail {
 
-/// How the cells of a space lie in those of the next coarser one, which has a lower degree on the
-/// same mesh, or the same degree on a mesh in which cells have been merged at most once. On the
-/// same mesh, all arrays are empty.
+/// How the cells of a space lie in those of the next coarser one, which is on the same mesh, or has
+/// the same degree on a mesh in which cells have been merged at most once. On the same mesh, all
+/// arrays are empty.
 struct CoarseCells {
   /// The value in `child` for a cell that was not merged.
   static constexpr std::uint8_t same_cell = 255;
@@ -31,6 +31,11 @@ struct CoarseSpace {
   FunctionSpace<dim> space;
   CoarseCells cells;  ///< For the cells of the finer space.
 };
+
+/// The continuous functions of a discontinuous space, without Dirichlet conditions. Throws for a
+/// periodic triangulation from deal.II, whose continuous spaces are the user's to constrain.
+template <int dim>
+CoarseSpace<dim> make_continuous(const FunctionSpace<dim>& fine);
 
 /// The space of a lower degree on the same mesh. There is none for a space from deal.II with
 /// constraints other than hanging nodes and Dirichlet conditions on whole boundary faces.
