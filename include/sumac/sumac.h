@@ -19,6 +19,7 @@
 #include "sumac/linalg/transposer.h"
 #include "sumac/matrix_free/cell_team.h"
 #include "sumac/matrix_free/data_host.h"
+#include "sumac/matrix_free/face_data_host.h"
 #include "sumac/matrix_free/matrix_free.h"
 #include "sumac/mesh/any_mesh.h"
 #include "sumac/multigrid/assemble.h"

@@ -54,15 +54,20 @@ struct DataHost {
   View<LocalIndex*> mesh_cell;
 };
 
-/// The coordinates of point `q` of a color's `cell`. Call it on the device.
+/// The coordinates of point `q` of a color's `cell`, or face. Call it on the device.
 template <class Element>
 SUMAC_FUNCTION auto get_quadrature_point(const Data<Element>& data, std::size_t cell, int q) {
   using Number = typename Element::Number;
   constexpr int width = Simd<Number>::width;
   if ((data.update_flags & update_quadrature_points) == 0)
     detail::refuse(detail::missing_flag_message(update_quadrature_points));
-  const auto pack = detail::position(data, cell / width, q);
   Point<Element::dim, Number> point;
+  if (data.normals.size() > 0) {
+    for (int d = 0; d < Element::dim; ++d)
+      point[d] = data.q_points(cell / width, q, d)[cell % width];
+    return point;
+  }
+  const auto pack = detail::position(data, cell / width, q);
   for (int d = 0; d < Element::dim; ++d) point[d] = pack[d][cell % width];
   return point;
 }
@@ -136,6 +141,10 @@ struct Unpack {
 template <class Element>
 DataHost<Element::dim, typename Element::Number> copy_mf_data_to_host(const Data<Element>& data,
                                                                       UpdateFlags flags) {
+  if (data.normals.size() > 0)
+    throw UsageError(
+        "This Data has faces, and not cells. Keep it as the FaceData that get_data returns, and "
+        "include sumac/matrix_free/face_data_host.h.");
   if (const unsigned missing = flags & ~data.update_flags)
     throw UsageError(detail::missing_flag_message(missing));
 
