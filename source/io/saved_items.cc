@@ -42,13 +42,15 @@ std::vector<double> reference_points(const Domain<Number>& domain) {
 }
 
 /// Collective. Each of our faces as the number of its cell on all ranks, and its own in that cell.
+/// Of two cells it is the inner one, which is the same on any number of ranks.
 template <class Number>
 std::vector<std::uint64_t> numbered_faces(const Domain<Number>& domain) {
   const MeshArrays& mesh = *domain.space->mesh;
   const std::uint64_t first_cell = sum_of_lower_ranks(domain.communicator(), mesh.n_cells);
   std::vector<std::pair<LocalIndex, int>> faces;
-  for (const LocalIndex position : domain.face_positions)
-    faces.emplace_back(mesh.boundary_faces[position].cell, mesh.boundary_faces[position].face);
+  faces.reserve(domain.face_positions.size());
+  for (std::size_t i = 0; i < domain.face_positions.size(); ++i)
+    faces.emplace_back(domain.side(i).cell, domain.side(i).face);
   std::sort(faces.begin(), faces.end());
   std::vector<std::uint64_t> numbers;
   for (const auto& [cell, face] : faces)
@@ -58,7 +60,8 @@ std::vector<std::uint64_t> numbered_faces(const Domain<Number>& domain) {
 
 template <class Number>
 std::string place_of(const Domain<Number>& domain) {
-  return domain.kind == EntityKind::cell ? "cells" : "boundary faces";
+  if (domain.kind == EntityKind::cell) return "cells";
+  return domain.kind == EntityKind::boundary_face ? "boundary faces" : "interior faces";
 }
 
 template <class Number>

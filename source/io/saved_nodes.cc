@@ -82,6 +82,10 @@ class NodeOrder {
   std::vector<std::vector<int>> offsets_;
 };
 
+const char* element_kind(const SpaceArrays& space) {
+  return space.is_discontinuous() ? "discontinuous" : "continuous";
+}
+
 std::string describe_element(const std::string& kind, int degree, int n_components) {
   return fmt::format("a {} element of degree {} with {} component{}", kind, degree, n_components,
                      n_components == 1 ? "" : "s");
@@ -115,7 +119,7 @@ void require_same_fields(const Hdf5Reader& file, const std::string& group, const
     const int n_components = file.integer(dataset, "components", 1, INT_MAX);
     const SpaceArrays& field = space.field(i);
     saved.push_back(describe_element(kind, degree, n_components));
-    given.push_back(describe_element("continuous", field.degree, field.n_components));
+    given.push_back(describe_element(element_kind(field), field.degree, field.n_components));
   }
   if (saved == given) return;
   if (n_fields == 1) refuse(fmt::format("It has {}, and the space {}", saved[0], given[0]));
@@ -139,7 +143,7 @@ void write_nodal_values(Hdf5Writer& file, const std::string& dataset, const Spac
     order.reorder</*to_file=*/true>(reordered.data());
   });
   file.add_rows(dataset, reordered.empty() ? owned : reordered.data(), n_dofs, {n});
-  file.set_text(dataset, "element", "continuous");
+  file.set_text(dataset, "element", element_kind(space));
   file.set_integer(dataset, "degree", space.degree);
   file.set_integer(dataset, "components", space.n_components);
 }

@@ -69,7 +69,7 @@ void append_reals(ArrayWriter& writer, const DeviceArray<double>& values, bool a
 }
 
 /// The points of the file. VTK's are evenly spaced within a cell, but cells share them just as
-/// they share the nodes of a space of that degree, which so provides their numbers.
+/// they share the nodes of a space of that degree, if at all. That space provides their numbers.
 class OutputPoints {
  public:
   OutputPoints(std::shared_ptr<const SpaceArrays> space, bool single_precision)
@@ -186,6 +186,24 @@ void write_grid(const std::string& path, const std::shared_ptr<const SpaceArrays
   arrays.write(path);
 }
 
+/// Collective. A space of the highest degree, whose cells share no points if any field may jump.
+std::shared_ptr<const SpaceArrays> space_of_points(const MeshState& mesh,
+                                                   const std::vector<NamedField>& fields) {
+  int order = mesh.arrays()->mapping_degree;
+  bool has_jumps = false;
+  for (const NamedField& field : fields) {
+    order = std::max(order, field.space->degree);
+    has_jumps = has_jumps || field.space->is_discontinuous();
+  }
+  // The mapping of a user's triangulation may have a higher degree than a discontinuous space can.
+  if (has_jumps) order = std::min(order, FunctionSpace<2>::max_degree);
+  for (auto field = fields.rbegin(); field != fields.rend(); ++field)
+    if (field->space->degree == order && field->space->is_discontinuous() == has_jumps)
+      return field->space;
+  if (!has_jumps) return build_space(mesh, order, 1, {});
+  return std::make_shared<const SpaceArrays>(build_discontinuous_space(mesh, order, 1));
+}
+
 }  // namespace
 
 template <int dim>
@@ -194,15 +212,8 @@ void write_vtu(const std::string& path, const Mesh<dim>& mesh,
                const VtuOptions& options) {
   const LogEvent event("output");
   mpi::fail_together(mesh.communicator(), [&] { check_fields(*mesh.arrays(), fields); });
-  int order = mesh.arrays()->mapping_degree;
-  std::shared_ptr<const SpaceArrays> finest;
-  for (const NamedField& field : fields)
-    if (field.space->degree >= order) {
-      order = field.space->degree;
-      finest = field.space;
-    }
-  write_grid(path, finest ? finest : build_space(mesh.state(), order, 1, {}), mesh.n_cells(),
-             fields, time, from_root(mesh.communicator(), options));
+  write_grid(path, space_of_points(mesh.state(), fields), mesh.n_cells(), fields, time,
+             from_root(mesh.communicator(), options));
 }
 
 template void write_vtu(const std::string&, const Mesh<2>&, const std::vector<NamedField>&,

@@ -56,9 +56,19 @@ def locate(cell: Any, place: Sequence[float]) -> tuple[list[float], list[float]]
 
 class VtuTest(unittest.TestCase):
     def check_field(
-        self, grid: Any, name: str, dim: int, degree: int, n_components: int, bend: int = 0
+        self,
+        grid: Any,
+        name: str,
+        dim: int,
+        degree: int,
+        n_components: int,
+        bend: int = 0,
+        jump: float = 1,
     ) -> None:
-        """A `bend` is the power of y that has moved the points of a mesh of simplices."""
+        """A `bend` is the power of y that has moved the points of a mesh of simplices.
+
+        The field is multiplied by `jump` beyond x = 1/2.
+        """
         array = grid.GetPointData().GetArray(name)
         self.assertEqual(array.GetNumberOfComponents(), 1 if n_components == 1 else 3)
         for cell in cells(grid):
@@ -72,6 +82,7 @@ class VtuTest(unittest.TestCase):
                         for k, weight in enumerate(weights)
                     )
                     exact = (0.3 + c + x[0] - 0.7 * x[1] + 0.4 * x[dim - 1]) ** degree
+                    exact *= jump if x[0] > 0.5 else 1
                     self.assertAlmostEqual(value, exact if c < n_components else 0, delta=1e-11)
 
     def test_fields_are_exact_inside_cells(self) -> None:
@@ -86,6 +97,15 @@ class VtuTest(unittest.TestCase):
             grid = read(f"mixed_{dim}d")
             self.check_field(grid, "u", dim, 3, dim)
             self.check_field(grid, "p", dim, 2, 1)
+
+    def test_cells_with_a_discontinuous_field_have_points_of_their_own(self) -> None:
+        for dim in (2, 3):
+            for suffix, order in (("", 2), ("_beside", 3)):
+                grid = read(f"jumps_{dim}d{suffix}")
+                n_points = grid.GetNumberOfCells() * (order + 1) ** dim
+                self.assertEqual(grid.GetNumberOfPoints(), n_points)
+                self.check_field(grid, "u", dim, 2, dim, jump=2)
+            self.check_field(read(f"jumps_{dim}d_beside"), "p", dim, 3, 1)
 
     def test_simplices_have_the_higher_order_of_field_and_mapping(self) -> None:
         for dim, linear, lagrange in ((2, 5, 69), (3, 10, 71)):

@@ -72,6 +72,24 @@ void write_extremes() {
   }
 }
 
+/// Polynomials that are doubled beyond x = 1/2, alone and beside a continuous field of more nodes.
+template <int dim>
+void write_jumps(const std::string& name) {
+  auto mesh = Mesh<dim>::cube();
+  mesh.refine(1);
+  mesh.refine_where([](const Point<dim>& x) { return norm(x) < 0.5; });
+  const auto space = discontinuous_space(mesh, 2, dim);
+  auto values = interpolant(space, polynomial<dim>(2));
+  const std::size_t dofs_per_cell = space.arrays()->element().dofs_per_cell();
+  for (std::size_t i = 0; i < values.size(); ++i)
+    if (*detail::geometry_of(*mesh.arrays(), i / dofs_per_cell) > 0.49) values[i] *= 2;
+  Vector<double> u(space.index_map());
+  u.copy_from_host(values);
+  write_vtu(name + ".vtu", mesh, {{"u", space, u}});
+  detail::write_vtu(name + "_beside.vtu", mesh,
+                    {OutputField("u", space, u), field("p", mesh, 3, 1)});
+}
+
 template <int dim>
 void write_samples() {
   const auto stem = [&](const std::string& name) { return name + "_" + std::to_string(dim) + "d"; };
@@ -89,6 +107,7 @@ void write_samples() {
   for (int i = 0; i < 2; ++i) set_polynomial(mixed.field(i), u.block(i));
   write_vtu(stem("mixed") + ".vtu", sheared,
             {{"u", mixed.field(0), u.block(0)}, {"p", mixed.field(1), u.block(1)}});
+  write_jumps<dim>(stem("jumps"));
   const auto cube = Mesh<dim>::cube();
   write_all_ways(stem("cube"), cube, {field("u", cube, 1, 1)});
   detail::write_vtu(stem("ball") + ".vtu", Mesh<dim>::ball({}, 1, 6), {});

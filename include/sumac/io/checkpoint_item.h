@@ -30,7 +30,7 @@ class CheckpointItem {
   CheckpointItem(std::string name, const MixedSpace<dim>& space, Solver& solver)
       : name_(std::move(name)), content_(detail::SolverContent::of(space.arrays(), solver)) {}
 
-  /// The `PointData` of a `MatrixFree` or a `Boundary`.
+  /// The `PointData` of a `MatrixFree`, a `Boundary` or `InteriorFaces`.
   template <class Number>
   CheckpointItem(std::string name, const PointData<Number>& data)
       : name_(std::move(name)), content_(detail::Binding<PointData<Number>>(data)) {}

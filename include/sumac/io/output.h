@@ -18,7 +18,7 @@ struct OutputField : detail::NamedField {
 
 /// Writes the mesh, its materials and the fields into one VTU file of high-order cells, as in
 /// `write_vtu("result.vtu", mesh, {{"u", space, u}})`. The file appears whole or not at all, and
-/// only rank 0 needs to reach it. Collective.
+/// only rank 0 needs to reach it. If any field is discontinuous, cells share no points. Collective.
 template <int dim>
 void write_vtu(const std::string& path, const Mesh<dim>& mesh,
                const std::vector<OutputField>& fields = {}, const VtuOptions& options = {}) {
