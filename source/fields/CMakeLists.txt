@@ -1,4 +1,5 @@
-sumac_sources(sumac_host fields adaptivity.cc host_fields.cc kelly_indicator.cc point_transfer.cc)
+sumac_sources(sumac_host fields adaptivity.cc child_projection.cc host_fields.cc kelly_indicator.cc
+              point_transfer.cc)
 sumac_sources(sumac fields
               dirichlet_data.cc face_sampler.cc field.cc field_coefficient.cc grid_sampler.cc
               interpolate.cc

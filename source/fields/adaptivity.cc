@@ -7,6 +7,7 @@
 #include "../mesh/tensor_grid.h"
 #include "../space/cell_values.h"
 #include "adapted_cells.h"
+#include "child_projection.h"
 #include "sumac/base/detail/simplex.h"
 #include "sumac/base/log.h"
 #include "sumac/fields/detail/host_fields.h"
@@ -92,15 +93,51 @@ class ChildTransfer {
   std::vector<GridEvaluator> from_child_;
 };
 
+/// Interpolates from a discontinuous cell to its children, which is exact, and projects back. It
+/// reads the old cells too, since the projection needs to know their shapes.
+class ConservativeTransfer {
+ public:
+  /// Collective.
+  ConservativeTransfer(const SpaceArrays& old_space, const std::vector<double>& old_values)
+      : read_(old_space, old_values),
+        to_child_(child_evaluators(old_space.mesh->dim, old_space.degree, old_space.n_components)),
+        projection_(old_space) {}
+
+  const std::vector<double>& operator()(std::size_t cell) {
+    last_read_ = cell;
+    return read_(cell);
+  }
+
+  const std::vector<double>& split(int child, const std::vector<double>& parent) {
+    return to_child_[child].values(parent.data());
+  }
+
+  void merge(std::size_t child, const std::vector<double>& nodal, double* parent) {
+    projection_.set_child(static_cast<int>(child), last_read_, nodal.data());
+    if (child + 1 == to_child_.size()) projection_.project(parent);
+  }
+
+ private:
+  CellReader read_;
+  std::size_t last_read_ = 0;
+  std::vector<GridEvaluator> to_child_;
+  ChildProjection projection_;
+};
+
 std::vector<double> transfer(const Forest& old_forest, const SpaceArrays& old_space,
                              const Forest& forest, const SpaceArrays& space,
                              const std::vector<double>& old_values) {
   if (old_forest.roots != forest.roots || old_space.degree != space.degree ||
-      old_space.n_components != space.n_components)
+      old_space.n_components != space.n_components ||
+      old_space.is_discontinuous() != space.is_discontinuous())
     throw UsageError(
         "A transfer needs spaces with the same element, on meshes of the same origin.");
   const int n = space.n_components;
   const std::size_t cell_size = nodes_per_cell(space) * n;
+  if (space.is_discontinuous()) {
+    ConservativeTransfer cells(old_space, old_values);
+    return transfer_cells(old_forest, forest, cell_size, cells, cells).values;
+  }
   CellReader read(old_space, old_values);
   ChildTransfer children(space.element());
   const auto answers = transfer_cells(old_forest, forest, cell_size, read, children);

@@ -39,6 +39,7 @@ std::vector<LocalIndex> flagged_dofs(const SpaceArrays& space,
 
 std::vector<LocalIndex> owned_dirichlet_dofs(const SpaceArrays& space,
                                              const BoundaryGroups& groups) {
+  if (space.is_discontinuous()) return {};
   const auto dofs_in = [&](const BoundaryGroups& some) {
     return dofs_at(space, places_in(*space.mesh, space.n_components, some));
   };

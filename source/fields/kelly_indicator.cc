@@ -12,7 +12,8 @@
 namespace sumac::detail {
 namespace {
 
-/// The gradient of a function at the Gauss points of one face of each cell.
+/// The gradient of a function at the Gauss points of one face of each cell, and its value if that
+/// may jump.
 class FaceGradients {
  public:
   FaceGradients(const SpaceArrays& space, const std::vector<double>& local_values, const Rule& rule,
@@ -24,10 +25,14 @@ class FaceGradients {
                   on_face(rule, face)),
         field_(space.mesh->dim, space.degree, space.n_components, on_face(rule, face)) {}
 
-  /// Appends the gradients as [point][component].
+  /// Appends the gradients as [point][component]. On a discontinuous space the values follow in the
+  /// same way, each as the first entry of a vector.
   void append(std::size_t cell, std::vector<Point<3>>& gradients) {
     compute_jacobians(space_->mesh->dim, geometry_, geometry_of(*space_->mesh, cell), jacobians_);
-    append_gradients(space_->mesh->dim, field_, read_(cell).data(), jacobians_, gradients);
+    const double* nodal = read_(cell).data();
+    append_gradients(space_->mesh->dim, field_, nodal, jacobians_, gradients);
+    if (!space_->is_discontinuous()) return;
+    for (const double value : field_.values(nodal)) gradients.push_back({value, 0, 0});
   }
 
   /// On the last cell appended: a normal whose length is the ratio of real to reference area.
@@ -156,25 +161,36 @@ std::vector<double> estimate(const Forest& forest, const SpaceArrays& space,
     const auto& matrix = interpolation(face);
     ours.clear();
     on_face[face.face].append(face.cell, ours);
+    const auto jump_at = [&](std::size_t first, std::size_t q) {
+      Point<3> jump = ours[first + q * n];
+      for (std::size_t j = 0; j < weights.size(); ++j)
+        jump -= matrix[q * weights.size() + j] * behind[first + j * n];
+      return jump;
+    };
     double area = 0;
-    double integral = 0;
+    double of_slopes = 0;
+    double of_values = 0;
     for (std::size_t q = 0; q < weights.size(); ++q) {
       const Point<3> normal = on_face[face.face].area_vector(q);
       area += weights[q] * norm(normal);
       for (std::size_t c = 0; c < n; ++c) {
-        Point<3> jump = ours[q * n + c];
-        for (std::size_t j = 0; j < weights.size(); ++j)
-          jump -= matrix[q * weights.size() + j] * behind[j * n + c];
-        integral += weights[q] * std::pow(dot(jump, normal) / unit, 2) / norm(normal);
+        of_slopes += weights[q] * std::pow(dot(jump_at(c, q), normal) / unit, 2) / norm(normal);
+        if (space.is_discontinuous())
+          of_values +=
+              weights[q] * std::pow(jump_at(weights.size() * n + c, q)[0] / unit, 2) * norm(normal);
       }
     }
-    const double square = (dim == 2 ? area : std::sqrt(area)) / (2 * space.degree) * integral;
-    indicators[face.cell] += square;
+    const auto square_for = [&](double h) {
+      const int p = space.degree;
+      return h / (2 * p) * of_slopes + p * (p + 1) / (2 * h) * of_values;
+    };
+    const double length = dim == 2 ? area : std::sqrt(area);
+    indicators[face.cell] += square_for(length);
     // The coarser cell's face is twice as long.
     if (owner == self)
-      indicators[neighbor] += hangs ? 2 * square : square;
+      indicators[neighbor] += square_for(hangs ? 2 * length : length);
     else if (hangs)
-      shares[owner].push_back({face.neighbor, 2 * square});
+      shares[owner].push_back({face.neighbor, square_for(2 * length)});
   }
   for (const auto& [rank, received] : deliver(forest.comm, std::move(shares)))
     for (const auto& [cell, square] : received) indicators[locator.local_cell(cell)] += square;

@@ -15,7 +15,8 @@ namespace {
 void require_projection_target(const SpaceArrays& target, const PointData<double>& data) {
   const Domain<double>& domain = data.domain();
   if (domain.kind != EntityKind::cell)
-    throw UsageError("A projection needs PointData on the cells, and not on a Boundary.");
+    throw UsageError(
+        "A projection needs PointData on the cells, and not on a Boundary or on InteriorFaces.");
   if (target.mesh->fingerprint != domain.space->mesh->fingerprint)
     throw UsageError("The target of a projection must be a space on the same mesh as the data.");
   if (target.n_components != data.n_entries())

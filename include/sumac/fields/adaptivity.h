@@ -70,6 +70,8 @@ PointData<Number> carry_over(const MatrixFree<Element>& from, const MatrixFree<E
 /// integral of the squared jump of du/dn over the cell's inner and periodic faces. All are zero if
 /// `u` is constant to nine digits, as the jumps are then a solver's noise. Refuses triangles and
 /// tetrahedra, which cannot be refined locally.
+///
+/// On a discontinuous space it adds degree (degree + 1) / (2 h) times the squared jump of u.
 template <int dim, class Number>
 std::vector<double> kelly_indicator(const FunctionSpace<dim>& space, const Vector<Number>& u) {
   return detail::kelly_indicator(space, detail::local_values(*space.arrays(), u));
@@ -100,6 +102,8 @@ std::vector<Mark> mark_cells(const Mesh<dim>& mesh, const std::vector<double>& i
 /// by its interpolant there. `space`, and all that is built on it, stays as it is. On triangles and
 /// tetrahedra, all marks must be equal. The same marks give the same mesh, so another space on that
 /// mesh follows by a call of its own.
+///
+/// On a discontinuous space, merged cells get the L2 projection, which keeps the integral.
 template <int dim, class... Numbers>
 [[nodiscard]] FunctionSpace<dim> adapt(const FunctionSpace<dim>& space,
                                        const std::vector<Mark>& marks,
@@ -120,10 +124,9 @@ template <int dim, class... Numbers>
   Mesh<dim> mesh = space.mesh();
   mesh.adapt(marks);
   std::vector<FunctionSpace<dim>> fields;
-  for (int i = 0; i < space.n_fields(); ++i) {
-    const FunctionSpace<dim>& field = space.field(i);
-    fields.emplace_back(mesh, field.degree(), field.n_components(), field.dirichlet());
-  }
+  fields.reserve(space.n_fields());
+  for (int i = 0; i < space.n_fields(); ++i)
+    fields.push_back(detail::same_space_on(mesh, space.field(i)));
   MixedSpace<dim> adapted(std::move(fields));
   std::tuple<Vector<Numbers>...> carried{detail::carry_over(space, adapted, vectors)...};
   std::tie(vectors...) = std::move(carried);

@@ -9,14 +9,16 @@
 
 namespace sumac {
 
-/// Sets `u` to the function's values at the nodes.
+/// Sets `u` to the function's values at the nodes. Those of a discontinuous space lie on the cells'
+/// faces too, so `project` a function that jumps there.
 template <int dim, class Function, class Number>
 void interpolate(const FunctionSpace<dim>& space, const Function& function, Vector<Number>& u) {
   detail::interpolate(*space.arrays(), detail::point_function<dim>(*space.arrays(), function),
                       nullptr, u);
 }
 
-/// Sets the Dirichlet entries of `u` that lie on `groups`, or all of them if none is named.
+/// Sets the Dirichlet entries of `u` that lie on `groups`, or all of them if none is named. Refuses
+/// a discontinuous space, which has none.
 template <int dim, class Function, class Number>
 void set_dirichlet_values(const FunctionSpace<dim>& space, const BoundaryGroups& groups,
                           const Function& function, Vector<Number>& u) {

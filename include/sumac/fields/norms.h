@@ -6,6 +6,8 @@
 //
 // `components` lists those to measure, in ascending order; an empty list means all. An exact
 // function gives either the listed components, or all that the space has.
+//
+// On a discontinuous space the seminorms sum over the cells, and do not see the jumps.
 
 #include "sumac/fields/detail/field.h"
 #include "sumac/fields/on_device.h"

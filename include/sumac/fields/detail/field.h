@@ -41,7 +41,7 @@ template <class Number>
 void interpolate(const SpaceArrays& space, const PointFunction& function,
                  const std::vector<LocalIndex>* dofs, Vector<Number>& u);
 
-/// Collective. Throws if `groups` are named, and no rank has found a Dirichlet DoF on them.
+/// Collective. Refuses a discontinuous space, and named `groups` without a Dirichlet DoF anywhere.
 void require_dirichlet_dofs(const SpaceArrays& space, const BoundaryGroups& groups,
                             std::size_t n_found);
 
