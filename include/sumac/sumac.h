@@ -29,6 +29,7 @@
 #include "sumac/operators/helmholtz.h"
 #include "sumac/operators/hooke.h"
 #include "sumac/operators/operator.h"
+#include "sumac/physics/advection.h"
 #include "sumac/physics/diagonal_block.h"
 #include "sumac/physics/elasticity.h"
 #include "sumac/physics/flow.h"

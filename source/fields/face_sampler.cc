@@ -62,6 +62,40 @@ std::vector<Point<3>> slopes_on_faces(ReferenceCell cell, int degree, const Cell
   return slopes;
 }
 
+/// The cell and its face for each lane of each batch. Spare lanes repeat a color's last face.
+template <class Number>
+std::vector<BoundaryFace> sides_of_lanes(const Domain<Number>& faces) {
+  std::vector<BoundaryFace> sides;
+  sides.reserve(faces.n_batches() * Simd<Number>::width);
+  for (const auto& color : faces.colors)
+    for (std::uint32_t i = 0; i < color.n_batches * Simd<Number>::width; ++i)
+      sides.push_back(faces.side(color.first_cell + std::min(i, color.n_cells - 1)));
+  return sides;
+}
+
+/// Maps one point of one face.
+struct MapFacePoint {
+  int dim;
+  int n_points;
+  int n_nodes;
+  DeviceArray<double> shapes;
+  DeviceArray<BoundaryFace> sides;
+  DeviceArray<const double> geometry_nodes;
+  double* points;
+
+  SUMAC_FUNCTION void operator()(std::size_t i) const {
+    const BoundaryFace side = sides(i / n_points);
+    const double* weights = &shapes((side.face * n_points + i % n_points) * n_nodes);
+    const double* x = &geometry_nodes(std::size_t{side.cell} * n_nodes * dim);
+    for (int d = 0; d < dim; ++d) {
+      double offset = 0;
+      for (int node = 1; node < n_nodes; ++node)
+        offset += weights[node] * (x[node * dim + d] - x[d]);
+      points[i * dim + d] = x[d] + offset;
+    }
+  }
+};
+
 /// Writes the values at one point of a batch of faces, or the gradients.
 template <class Number>
 struct SampleOnFace : FaceSampler<Number>::Tables {
@@ -80,12 +114,12 @@ struct SampleOnFace : FaceSampler<Number>::Tables {
   }
 
   SUMAC_FUNCTION double nodal_value(std::size_t face, int node, int c) const {
-    return u[std::size_t{this->nodes(face * this->n_nodes + node)} * this->n_components + c];
+    return u[std::size_t{this->nodes(this->sides(face).cell, node)} * this->n_components + c];
   }
 
   SUMAC_FUNCTION void write_values(std::size_t batch, int lane, std::size_t q) const {
     const std::size_t face = batch * Simd<Number>::width + lane;
-    const int number = this->face_numbers(face);
+    const int number = this->sides(face).face;
     const std::size_t row = number * this->n_points + q;
     for (int c = 0; c < this->n_components; ++c) {
       double value = 0;
@@ -99,7 +133,7 @@ struct SampleOnFace : FaceSampler<Number>::Tables {
 
   SUMAC_FUNCTION void write_gradients(std::size_t batch, int lane, std::size_t q) const {
     const std::size_t face = batch * Simd<Number>::width + lane;
-    const std::size_t row = this->face_numbers(face) * this->n_points + q;
+    const std::size_t row = this->sides(face).face * this->n_points + q;
     Matrix<double, 3> jacobian{};
     if (this->dim == 2) jacobian[2][2] = 1;
     for (int i = 1; i < this->n_mapping_nodes; ++i)
@@ -127,7 +161,8 @@ struct SampleOnFace : FaceSampler<Number>::Tables {
 
 template <class Number>
 FaceSampler<Number>::FaceSampler(const Domain<Number>& faces, const SpaceArrays& space,
-                                 bool needs_gradients) {
+                                 bool needs_gradients)
+    : cell_nodes_(space.cell_nodes) {
   const MeshArrays& mesh = *space.mesh;
   const int n_nodes = space.element().nodes_per_cell();
   const int n_face_nodes = space.element().nodes_per_face();
@@ -137,22 +172,15 @@ FaceSampler<Number>::FaceSampler(const Domain<Number>& faces, const SpaceArrays&
     for (int i = 0; i < n_face_nodes; ++i)
       face_nodes.push_back(mesh.cell().face_node(space.degree, face, i));
 
-  std::vector<int> face_numbers;
-  std::vector<LocalIndex> nodes;
+  const std::vector<BoundaryFace> sides = sides_of_lanes(faces);
   std::vector<Point<3>> mapping_nodes;
-  for (const auto& color : faces.colors)
-    for (std::uint32_t i = 0; i < color.n_batches * Simd<Number>::width; ++i) {
-      const auto [cell, face] =
-          mesh.boundary_faces[faces.face_positions[color.first_cell +
-                                                   std::min(i, color.n_cells - 1)]];
-      face_numbers.push_back(face);
-      for (int node = 0; node < n_nodes; ++node) nodes.push_back(space.cell_nodes(cell, node));
-      const double* x = geometry_of(mesh, cell);
-      for (int node = 0; node < n_mapping_nodes; ++node) {
-        Point<3>& relative = mapping_nodes.emplace_back();
-        for (int d = 0; d < mesh.dim; ++d) relative[d] = x[node * mesh.dim + d] - x[d];
-      }
+  for (const BoundaryFace side : sides) {
+    const double* x = geometry_of(mesh, side.cell);
+    for (int node = 0; node < n_mapping_nodes; ++node) {
+      Point<3>& relative = mapping_nodes.emplace_back();
+      for (int d = 0; d < mesh.dim; ++d) relative[d] = x[node * mesh.dim + d] - x[d];
     }
+  }
 
   const auto slopes = [&](int degree) {
     return needs_gradients ? upload("face_slopes", slopes_on_faces(mesh.cell(), degree, faces.rule))
@@ -168,9 +196,9 @@ FaceSampler<Number>::FaceSampler(const Domain<Number>& faces, const SpaceArrays&
              slopes(space.degree),
              slopes(mesh.mapping_degree),
              upload("face_nodes", face_nodes),
-             upload("face_numbers", face_numbers),
-             upload("face_cell_nodes", nodes),
-             upload("face_cell_geometry", mapping_nodes)};
+             upload("face_sides", sides),
+             upload("face_cell_geometry", mapping_nodes),
+             cell_nodes_.table()};
 }
 
 template <class Number>
@@ -200,6 +228,28 @@ PointData<Number> face_gradients(const DomainPointer<Number>& faces, const Vecto
   return result;
 }
 
+template <class Number>
+DeviceArray<double> list_face_points(const Domain<Number>& faces) {
+  const MeshArrays& mesh = *faces.space->mesh;
+  if (faces.colors.empty()) return {};
+  const auto sides = upload("face_sides", sides_of_lanes(faces));
+  const std::size_t count = sides.size() * faces.n_points();
+  auto points = allocate<double>("face_points", count * mesh.dim);
+  const MapFacePoint map{
+      mesh.dim,
+      faces.n_points(),
+      mesh.nodes_per_cell(),
+      upload("face_shapes", shapes_on_faces(mesh.cell(), mesh.mapping_degree, faces.rule)),
+      sides,
+      borrow("geometry_nodes", mesh.geometry_nodes),
+      points.data()};
+  Kokkos::parallel_for("map_face_points", range(count), map);
+  ExecutionSpace().fence();  // The tables must outlive the kernel.
+  return points;
+}
+
+template DeviceArray<double> list_face_points(const Domain<double>&);
+template DeviceArray<double> list_face_points(const Domain<float>&);
 template class FaceSampler<double>;
 template class FaceSampler<float>;
 template PointData<double> face_gradients(const DomainPointer<double>&, const Vector<double>&);

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "sumac/base/tensor.h"
+#include "sumac/matrix_free/detail/device_cell_nodes.h"
 #include "sumac/matrix_free/detail/domain.h"
 
 namespace sumac::detail {
 
-/// Evaluates functions of any space on the mesh at the points of some faces. It takes all nodes of
-/// the cell behind each face, which the kernels on faces do not have.
+/// Evaluates functions of any space on the mesh at the points of some faces. It takes the cell
+/// behind each face, or the inner one of two. The space must outlive it.
 template <class Number>
 class FaceSampler {
  public:
@@ -30,15 +31,20 @@ class FaceSampler {
     DeviceArray<Point<3>> mapping_slopes;
     /// The cell's numbers for the nodes on its faces, as [face][node].
     DeviceArray<int> face_nodes;
-    /// For each lane of each batch: the number of the face in its cell, the cell's nodes, and its
-    /// mapping's nodes relative to the first.
-    DeviceArray<int> face_numbers;
-    DeviceArray<LocalIndex> nodes;
+    /// For each lane of each batch: the cell with its face, and its mapping's nodes relative to
+    /// the first.
+    DeviceArray<BoundaryFace> sides;
     DeviceArray<Point<3>> mapping_nodes;
+    CellNodeTable nodes;
   };
 
  private:
+  DeviceCellNodes cell_nodes_;
   Tables tables_;
 };
+
+/// The points of some faces in double, as [batch of any color][lane][point][dim].
+template <class Number>
+DeviceArray<double> list_face_points(const Domain<Number>& faces);
 
 }  // namespace sumac::detail

@@ -129,6 +129,12 @@ PointData<Number> follow_field(const DomainPointer<Number>& domain, const FieldC
         "The space of coefficient(space, vector) is on another mesh than the MatrixFree. Make both "
         "spaces from one Mesh, once it is refined and moved, or from one triangulation with one "
         "mapping.");
+  if (domain->kind == EntityKind::interior_face &&
+      (field.has_gradients || field.space->is_discontinuous()))
+    throw UsageError(
+        "On an interior face, coefficient(space, vector) gives only the values of a continuous "
+        "field: a discontinuous field and a gradient have two values there. Give the kernel the "
+        "Vector of its own space, and evaluate that on both sides.");
   PointData<Number> data(domain, field.n_entries());
   data.follow([sampler = std::make_shared<FieldAtPoints<Number>>(domain, field)](
                   const PackView<Number>& result) { sampler->write(result); });

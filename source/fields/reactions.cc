@@ -109,6 +109,13 @@ void apply_to_all_rows(const std::vector<const Term<double>*>& terms, Vector<dou
 std::vector<double> dirichlet_sums(const SpaceArrays& space, const BoundaryGroups& groups,
                                    const Vector<double>& vector) {
   vector.require_layout(*space.index_map, "The vector");
+  bool has_continuous_field = false;
+  for (int i = 0; i < space.n_fields(); ++i)
+    has_continuous_field = has_continuous_field || !space.field(i).is_discontinuous();
+  if (!has_continuous_field)
+    throw UsageError(
+        "A discontinuous space has no Dirichlet DoFs, and so no reactions. Integrate the flux that "
+        "its boundary terms impose, as a quantity on a Boundary.");
   std::vector<double> sums;
   std::size_t n_found = 0;
   for (int i = 0; i < space.n_fields(); ++i) {

@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "face_sampler.h"
 #include "sumac/base/log.h"
 #include "sumac/base/mpi.h"
 #include "sumac/fields/detail/grid_sampler.h"
@@ -100,9 +101,19 @@ void fill_point_data(const PointData<Number>& data, const MaterialFunction& func
 
   const auto grid = SampleGrid::of_rule(domain.rule, mesh.dim);
   std::optional<GridSampler> mapping;
+  // The host keeps the points of boundary faces, but not those of the many interior ones.
+  const auto interior_points =
+      domain.kind == EntityKind::interior_face ? list_face_points(domain) : DeviceArray<double>();
   for (const auto& color : domain.colors) {
     const std::size_t n_lanes = color.mesh_cell.size();
-    if (domain.kind != EntityKind::cell) {
+    if (domain.kind == EntityKind::interior_face) {
+      const std::size_t first = color.first_batch * n_points * dim * Simd<Number>::width;
+      points = Kokkos::subview(interior_points,
+                               Kokkos::make_pair(first, first + n_lanes * n_points * dim));
+      evaluate(color, {0, n_lanes, n_points, 1});
+      continue;
+    }
+    if (domain.kind == EntityKind::boundary_face) {
       std::vector<double> padded;
       for (std::size_t lane = 0; lane < n_lanes; ++lane) {
         const std::size_t face = color.first_cell + std::min<std::size_t>(lane, color.n_cells - 1);

@@ -162,6 +162,10 @@ Locking estimate_locking(const SpaceArrays& space, const Vector<double>& u,
   if (space.n_components != mesh.dim)
     throw UsageError(fmt::format("A displacement has {} components here, but the space has {}.",
                                  mesh.dim, space.n_components));
+  if (space.is_discontinuous())
+    throw UsageError(
+        "estimate_locking needs a continuous space. On a discontinuous one, the stiffness depends "
+        "on the terms on the faces, which it does not know.");
   MPI_Comm comm = space.index_map->communicator();
   const double diameter = Bounds(mesh, comm).diameter();
   const bool is_linear = space.degree == 1;

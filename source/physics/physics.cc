@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "sumac/physics/detail/jacobian_term.h"
+#include "sumac/physics/detail/block_law.h"
 #include "sumac/physics/elasticity.h"
 
 namespace sumac {
@@ -39,6 +39,22 @@ void require_entries(int n_entries, int expected) {
         "A coefficient has {} entries, but needs {}. A load or a boundary value has one for each "
         "component of the field, and any other coefficient of a stock term is a scalar.",
         n_entries, expected));
+}
+
+void require_velocity_entries(int n_entries, int dim) {
+  if (n_entries != dim)
+    throw UsageError(fmt::format(
+        "The velocity has {} entries, but needs {}: one for each direction.", n_entries, dim));
+}
+
+void require_continuous_other_fields(const SpaceArrays& space, int field) {
+  for (int other = 0; other < space.n_fields(); ++other)
+    if (other != field && space.field(other).is_discontinuous())
+      throw UsageError(fmt::format(
+          "The numerical flux in the diagonal block of field {} would need both sides of field {}, "
+          "which is discontinuous too. Make the two one field with all their components, or give "
+          "the problem WithJacobi() or WithDirectSolver() as its first argument.",
+          field, other));
 }
 
 template <class Number>

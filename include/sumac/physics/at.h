@@ -10,14 +10,28 @@ namespace detail {
 
 template <EntityKind kind>
 SUMAC_FUNCTION void check_has_normal() {
-  static_assert(kind != EntityKind::cell, "sumac: only boundary physics has a normal");
+  static_assert(kind != EntityKind::cell,
+                "sumac: only boundary physics has a normal, and a numerical flux");
 }
 
 template <EntityKind kind>
 SUMAC_FUNCTION void check_has_metric() {
   static_assert(kind == EntityKind::cell,
                 "sumac: only physics on the cells has cell_size() and metric(). On the boundary, "
-                "give a length as a coefficient.");
+                "give a length as a coefficient. A numerical flux has at.inner().cell_size().");
+}
+
+template <EntityKind kind>
+SUMAC_FUNCTION void check_has_material() {
+  static_assert(kind != EntityKind::interior_face,
+                "sumac: an interior face has two materials. Write at.inner().material() or "
+                "at.outer().material().");
+}
+
+template <EntityKind kind>
+SUMAC_FUNCTION void check_has_sides() {
+  static_assert(kind == EntityKind::interior_face,
+                "sumac: only a numerical flux has at.inner() and at.outer()");
 }
 
 }  // namespace detail
@@ -38,9 +52,32 @@ class At {
   SUMAC_FUNCTION Point<dim, Value> point() const { return site_.point(); }
   SUMAC_FUNCTION Value time() const { return inputs_.time; }
   /// The material tag, as in `select(at.material() == 2, copper, steel)`.
-  SUMAC_FUNCTION Value material() const { return site_.material(); }
+  SUMAC_FUNCTION Value material() const {
+    detail::check_has_material<Site::kind>();
+    if constexpr (Site::kind == detail::EntityKind::interior_face)
+      return 0;
+    else
+      return site_.material();
+  }
 
-  /// The outward unit normal.
+  /// The cells on both sides of an interior face. Each has `material()`, and `cell_size()`, which
+  /// is its extent normal to the face.
+  SUMAC_FUNCTION auto inner() const {
+    detail::check_has_sides<Site::kind>();
+    if constexpr (Site::kind == detail::EntityKind::interior_face)
+      return site_.inner();
+    else
+      return *this;
+  }
+  SUMAC_FUNCTION auto outer() const {
+    detail::check_has_sides<Site::kind>();
+    if constexpr (Site::kind == detail::EntityKind::interior_face)
+      return site_.outer();
+    else
+      return *this;
+  }
+
+  /// The unit normal, which points out of the domain, or from the inner cell to the outer one.
   SUMAC_FUNCTION Tensor<Value, dim> normal() const {
     detail::check_has_normal<Site::kind>();
     if constexpr (Site::kind == detail::EntityKind::cell)

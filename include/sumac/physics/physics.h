@@ -4,7 +4,8 @@
 //
 //   -div flux = source in the cells,   flux n = boundary_flux on the boundary,
 //
-// whose residual is F(t, u) . v = (flux, grad v) - (source, v) - <boundary_flux, v>.
+// whose residual is F(t, u) . v = (flux, grad v) - (source, v) - <boundary_flux, v>. A
+// discontinuous field also has -<numerical_flux, v_inner - v_outer> on the interior faces.
 //
 // A coefficient is a number, `std::cref(variable)`, a `Tensor`, a `coefficient` or, in the cells,
 // a `PointData`. `Residual`, `jacobian` and `NonlinearProblem` take the terms that are made here.
@@ -21,7 +22,16 @@ namespace sumac {
 ///     SUMAC_FUNCTION auto source(const U& u, const Gradient& grad_u, const At& at) const;
 ///
 /// Their numbers are `Simd` or `Dual`. For a vector field, `grad_u[c][d]` is d u_c / d x_d.
-/// `at.coefficient(i)` is the i-th of `coefficients`; see `At`.
+/// `at.coefficient(i)` is the i-th of `coefficients`; see `At`. A member may leave out `grad_u`,
+/// and if all do, the residual evaluates no gradients.
+///
+/// On a discontinuous element, a law with a flux needs
+///
+///     template <class U, class At>
+///     SUMAC_FUNCTION auto numerical_flux(const U& u_inner, const U& u_outer, const At& at) const;
+///
+/// It stands for `flux n` on an interior face, with n from the inner cell to the outer one, or
+/// returns `NoTerm()` if other terms couple the cells. A continuous element leaves it out.
 template <class Law, class... Coefficients>
 auto physics(const Law& law, const Coefficients&... coefficients) {
   detail::check_law<Law>();

@@ -70,6 +70,28 @@ struct BlockFluxAndSource : Source {
   }
 };
 
+/// Adds the numerical flux of the coupled law `Law`. The other fields are continuous or zero, and
+/// so the same on both sides.
+template <class Block, class Mixed, class Law>
+struct BlockWithFaces : Block {
+  template <class U, class At>
+  SUMAC_FUNCTION auto numerical_flux([[maybe_unused]] const U& u_inner,
+                                     [[maybe_unused]] const U& u_outer,
+                                     [[maybe_unused]] const At& at) const {
+    if constexpr (has_numerical_flux<Law>) {
+      const auto inner = Block::template with_others<false>(u_inner, at);
+      const auto outer = Block::template with_others<false>(u_outer, at);
+      return Block::template own_part<decltype(inner)>(
+          numerical_flux_on<Mixed>(this->law.law, inner, outer, at), at);
+    } else {
+      return NoTerm();
+    }
+  }
+};
+
+/// Throws if a field other than `field` is discontinuous.
+void require_continuous_other_fields(const SpaceArrays& space, int field);
+
 /// The fields other than i as a tuple of coefficients. `k` counts through those.
 template <int i, class What, int dim, class Number, int... k>
 auto other_fields(const MixedSpace<dim>& space, const Vector<Number>& u,
@@ -83,10 +105,12 @@ template <int i, class Mixed, EntityKind kind, class Law, class... Kept, class G
 auto block_of_law([[maybe_unused]] const MatrixFree<Mixed>& matrix_free,
                   const JacobianForm<Physics<kind, Law, Kept...>, Given>& form, Parameter factor) {
   using Source = BlockSource<LawOn<Mixed, Law>, Mixed, i, sizeof...(Kept), !std::is_void_v<Given>>;
-  using Block = std::conditional_t<has_flux<Law>, BlockFluxAndSource<Source>, Source>;
+  using InCells = std::conditional_t<has_flux<Law>, BlockFluxAndSource<Source>, Source>;
+  constexpr bool has_faces = has_face_term<Mixed, Physics<kind, Law, Kept...>>();
+  using Block = BlockWithFaces<InCells, Mixed, std::conditional_t<has_faces, Law, Nothing>>;
   const auto with = [&](const Vector<Given>* state, const auto&... others) {
     using Term = Physics<kind, Block, Kept..., Parameter, std::decay_t<decltype(others)>...>;
-    const Term term{Block{Source{law_on<Mixed>(form.physics.law)}},
+    const Term term{Block{InCells{Source{law_on<Mixed>(form.physics.law)}}},
                     std::tuple_cat(form.physics.coefficients, std::make_tuple(factor, others...)),
                     form.physics.groups};
     return JacobianForm<Term, Given>{{}, term, state, form.time};
@@ -95,6 +119,8 @@ auto block_of_law([[maybe_unused]] const MatrixFree<Mixed>& matrix_free,
     return with(nullptr);
   } else {
     form.u->require_layout(*matrix_free.space().index_map(), "The state of the Jacobian");
+    if (has_faces && matrix_free.space().field(i).is_discontinuous())
+      require_continuous_other_fields(*matrix_free.space().arrays(), i);
     using What = std::conditional_t<offers_gradients(kind), ValuesAndGradients, Values>;
     return std::apply(
         [&](const auto&... others) { return with(&form.u->block(i), others...); },

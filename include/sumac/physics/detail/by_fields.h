@@ -62,7 +62,8 @@ struct CoupledFluxAndSource : CoupledSource<Law, Mixed> {
   template <class U, class Gradient, class At>
   SUMAC_FUNCTION Gradient flux(const U& u, const Gradient& grad_u, const At& at) const {
     return join_parts<Mixed, Gradient>(
-        this->law.flux(by_fields<Mixed>(u), by_fields<Mixed>(grad_u), at), FieldIndices<Mixed>());
+        flux_of(this->law, by_fields<Mixed>(u), by_fields<Mixed>(grad_u), at),
+        FieldIndices<Mixed>());
   }
 };
 
@@ -74,11 +75,13 @@ inline constexpr bool takes_all_components<Law, typename Law::TakesAllComponents
 
 struct Load;
 struct Robin;
+struct Inflow;
 
 /// A law as the kernels on `Element` call it.
 template <class Element, class Law>
 auto law_on(const Law& law) {
-  if constexpr (std::is_same_v<Law, Load> || std::is_same_v<Law, Robin>)
+  if constexpr (std::is_same_v<Law, Load> || std::is_same_v<Law, Robin> ||
+                std::is_same_v<Law, Inflow>)
     require_one_field<Element>();
   static_assert(!is_mixed<Element> || !is_any_element<Element>,
                 "sumac: a coupled law is compiled for the degrees of its fields, so name those "

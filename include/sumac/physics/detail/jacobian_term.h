@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sumac/physics/detail/linearize.h"
+#include "sumac/physics/detail/numerical_flux_jacobian.h"
 #include "sumac/physics/detail/sparse_tangent.h"
 
 namespace sumac::detail {
@@ -94,10 +95,6 @@ class CoupledJacobianTerm final : public LinearizedTerm<Batch, SparseTangent<Num
   }
 };
 
-/// A term over no faces.
-template <class Number>
-std::unique_ptr<Term<Number>> make_zero_term(const Domain<Number>& cells);
-
 /// `Given` is the type of the numbers in u, or void for u = 0.
 template <class Physics, class Given>
 struct JacobianForm : Form {
@@ -111,7 +108,17 @@ struct JacobianForm : Form {
 
   template <class Element, class Inputs>
   std::unique_ptr<Term<typename Element::Number>> bind(const MatrixFree<Element>& matrix_free,
-                                                       [[maybe_unused]] Inputs& inputs) const {
+                                                       Inputs& inputs) const {
+    auto term = bind_flux_and_source(matrix_free, inputs);
+    if constexpr (has_face_term<Element, Physics>())
+      term->append(numerical_flux_jacobian(matrix_free, inputs, physics, time,
+                                           state<Element::dim>(matrix_free.domain(), inputs)));
+    return term;
+  }
+
+  template <class Element, class Inputs>
+  std::unique_ptr<Term<typename Element::Number>> bind_flux_and_source(
+      const MatrixFree<Element>& matrix_free, [[maybe_unused]] Inputs& inputs) const {
     using Number = typename Element::Number;
     using Kernel = LinearizeLaw<LawOn<Element, typename Physics::Law>,
                                 DeviceInputs<Number, Physics::n_coefficients>, Number, Element::dim,

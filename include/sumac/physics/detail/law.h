@@ -10,6 +10,7 @@ namespace sumac::detail {
 struct LawNames {
   int flux;
   int source;
+  int numerical_flux;
 };
 template <class Law>
 struct LawProbe : Law, LawNames {};
@@ -24,6 +25,29 @@ inline constexpr bool has_source = true;
 template <class Law>
 inline constexpr bool has_source<Law, std::void_t<decltype(&LawProbe<Law>::source)>> = false;
 
+template <class Law, class = void>
+inline constexpr bool has_numerical_flux = true;
+template <class Law>
+inline constexpr bool
+    has_numerical_flux<Law, std::void_t<decltype(&LawProbe<Law>::numerical_flux)>> = false;
+
+template <class Law, class... Arguments>
+using FluxCall = decltype(std::declval<const Law&>().flux(std::declval<const Arguments&>()...));
+template <class Law, class... Arguments>
+using SourceCall = decltype(std::declval<const Law&>().source(std::declval<const Arguments&>()...));
+
+template <class Void, template <class...> class Call, class... Arguments>
+struct IsValidCall : std::false_type {};
+template <template <class...> class Call, class... Arguments>
+struct IsValidCall<std::void_t<Call<Arguments...>>, Call, Arguments...> : std::true_type {};
+
+/// Whether a member is called as `(u, at)`. One that also takes `(u, grad_u, at)` is not, so a law
+/// may have a helper of the same name.
+template <template <class...> class Call, class Law, class U, class Gradient, class At>
+inline constexpr bool omits_gradient =
+    std::conjunction_v<std::negation<IsValidCall<void, Call, Law, U, Gradient, At>>,
+                       IsValidCall<void, Call, Law, U, At>>;
+
 /// In place of a gradient on a face, or of a flux or source that a law lacks.
 struct Nothing {};
 
@@ -31,20 +55,24 @@ template <class Law, class U, class Gradient, class At>
 SUMAC_FUNCTION auto flux_of([[maybe_unused]] const Law& law, [[maybe_unused]] const U& u,
                             [[maybe_unused]] const Gradient& grad_u,
                             [[maybe_unused]] const At& at) {
-  if constexpr (has_flux<Law>)
-    return law.flux(u, grad_u, at);
-  else
+  if constexpr (!has_flux<Law>)
     return Nothing{};
+  else if constexpr (omits_gradient<FluxCall, Law, U, Gradient, At>)
+    return law.flux(u, at);
+  else
+    return law.flux(u, grad_u, at);
 }
 
 template <class Law, class U, class Gradient, class At>
 SUMAC_FUNCTION auto source_of([[maybe_unused]] const Law& law, [[maybe_unused]] const U& u,
                               [[maybe_unused]] const Gradient& grad_u,
                               [[maybe_unused]] const At& at) {
-  if constexpr (has_source<Law>)
-    return law.source(u, grad_u, at);
-  else
+  if constexpr (!has_source<Law>)
     return Nothing{};
+  else if constexpr (omits_gradient<SourceCall, Law, U, Gradient, At>)
+    return law.source(u, at);
+  else
+    return law.source(u, grad_u, at);
 }
 
 /// What a law returned, with entries of the type that `Target` has.
@@ -54,8 +82,8 @@ SUMAC_FUNCTION Target convert([[maybe_unused]] const Result& result) {
     return Target{};
   } else {
     static_assert(is_tensor<Target> == is_tensor<Result> && n_numbers<Target> == n_numbers<Result>,
-                  "sumac: a flux must have the shape of grad_u, and a source or a boundary flux "
-                  "that of u");
+                  "sumac: a flux must have the shape of grad_u, and a source, a boundary flux "
+                  "or a numerical flux that of u");
     if constexpr (is_tensor<Target>) {
       Target target;
       for (int i = 0; i < int(std::extent_v<decltype(Target::entries)>); ++i)
@@ -84,8 +112,15 @@ void require_geometry_for_physics(const MatrixFreeOptions& options);
 /// Throws unless `n_entries == expected`.
 void require_entries(int n_entries, int expected);
 
+/// Throws unless a velocity has an entry for each direction.
+void require_velocity_entries(int n_entries, int dim);
+
+/// A term over no faces.
+template <class Number>
+std::unique_ptr<Term<Number>> make_zero_term(const Domain<Number>& cells);
+
 /// What a stock law expects of its coefficients.
-enum class Entries { unchecked, scalars, last_per_component };
+enum class Entries { unchecked, scalars, last_per_component, velocity_and_field };
 
 /// A law with its coefficients, on the cells or on some faces.
 template <EntityKind kind_, class Law_, class... Kept>
@@ -96,9 +131,9 @@ struct Physics {
   template <class Element>
   using Batch = BatchOf<kind, Element>;
 
-  static_assert(has_flux<Law> || has_source<Law>,
-                "sumac: a law needs a member `flux` or `source`. One with `boundary_flux` goes to "
-                "boundary_physics.");
+  static_assert(has_flux<Law> || has_source<Law> || has_numerical_flux<Law>,
+                "sumac: a law needs a member `flux`, `source` or `numerical_flux`. One with "
+                "`boundary_flux` goes to boundary_physics.");
   static_assert(kind == EntityKind::cell || !(std::is_same_v<Kept, PointData<double>> || ...),
                 "sumac: PointData lives on cells. Give boundary physics a coefficient(function).");
 
@@ -126,8 +161,11 @@ struct Physics {
         coefficients);
     if (entries != Entries::unchecked)
       for (const auto& one : bound) {
-        const bool is_field = entries == Entries::last_per_component && &one == &bound.back();
-        require_entries(one.n_entries(), is_field ? domain->space->n_components : 1);
+        const bool is_field = entries != Entries::scalars && &one == &bound.back();
+        if (entries == Entries::velocity_and_field && !is_field)
+          require_velocity_entries(one.n_entries(), dim);
+        else
+          require_entries(one.n_entries(), is_field ? domain->space->n_components : 1);
       }
     return {time, domain->n_points(), std::move(bound)};
   }

@@ -96,6 +96,10 @@ struct WithDoubles<Tensor<T, n>> {
 /// Evaluates one type of quantity on a `MatrixFree` or a `Boundary`, whose batches are `Batch`.
 template <class Batch, class Quantity>
 struct QuantityOn {
+  static_assert(Batch::kind != EntityKind::interior_face,
+                "sumac: a quantity has one value of u at a point, and an interior face has two. "
+                "Give InteriorFaces::for_each a kernel that writes a PointData.");
+
   using Element = typename Batch::Element;
   using Number = typename Element::Number;
   using Kernel =

@@ -3,6 +3,7 @@
 #include "sumac/operators/on_field.h"
 #include "sumac/physics/detail/by_fields.h"
 #include "sumac/physics/detail/compiled_residual.h"
+#include "sumac/physics/detail/numerical_flux_term.h"
 #include "sumac/physics/detail/state.h"
 
 namespace sumac::detail {
@@ -25,7 +26,8 @@ struct KernelSite {
   SUMAC_FUNCTION std::size_t index() const { return q.index; }
 };
 
-template <class Law, class Inputs>
+/// Unless `takes_gradient`, the law gets a zero for grad u, which it does not read.
+template <class Law, class Inputs, bool takes_gradient>
 struct ResidualKernel {
   Law law;
   Inputs inputs;
@@ -37,7 +39,7 @@ struct ResidualKernel {
                            std::conditional_t<has_source<Law>, ValuesAndGradients, Gradients>>;
     EvaluationOn<Batch> phi(cell);
     phi.read_dof_values(src);
-    phi.evaluate(AllOn<Batch>{});
+    phi.evaluate(std::conditional_t<takes_gradient, ValuesAndGradients, Values>{});
     cell.for_each_q_point([&](auto q) { submit(cell, phi, q); });
     phi.integrate(Tested{});
     phi.distribute_local_to_global(dst);
@@ -50,18 +52,20 @@ struct ResidualKernel {
     const At<KernelSite<Batch, QPoint>, Inputs> at(site, inputs);
     const U u = phi.get_value(q);
     if constexpr (!offers_gradients(Batch::kind)) {
-      phi.submit_value(-convert<U>(law.source(u, Nothing{}, at)), q);
+      phi.submit_value(-convert<U>(source_of(law, u, Nothing{}, at)), q);
     } else {
       using Gradient = typename EvaluationOn<Batch>::gradient_type;
-      const Gradient grad_u = phi.get_gradient(q);
+      Gradient grad_u{};
+      if constexpr (takes_gradient) grad_u = phi.get_gradient(q);
       if constexpr (has_flux<Law>)
-        phi.submit_gradient(convert<Gradient>(law.flux(u, grad_u, at)), q);
-      if constexpr (has_source<Law>) phi.submit_value(-convert<U>(law.source(u, grad_u, at)), q);
+        phi.submit_gradient(convert<Gradient>(flux_of(law, u, grad_u, at)), q);
+      if constexpr (has_source<Law>)
+        phi.submit_value(-convert<U>(source_of(law, u, grad_u, at)), q);
     }
   }
 };
 
-template <class Batch, class Law, int n_coefficients>
+template <class Batch, class Law, int n_coefficients, bool takes_gradient>
 class ResidualTerm final : public TermOn<Batch> {
   using Number = typename Batch::Element::Number;
 
@@ -77,7 +81,7 @@ class ResidualTerm final : public TermOn<Batch> {
   using TermOn<Batch>::run;
   void run(std::size_t color, BatchRange batches, const SourceOn<Batch>& src,
            const TargetOn<Batch>& dst) const override {
-    using Kernel = ResidualKernel<Law, DeviceInputs<Number, n_coefficients>>;
+    using Kernel = ResidualKernel<Law, DeviceInputs<Number, n_coefficients>, takes_gradient>;
     launch_kernel<Batch>(this->domain().colors[color], batches, Kernel{law_, inputs_.for_device()},
                          src, dst);
   }
@@ -97,16 +101,29 @@ struct ResidualForm : Form {
 
   template <class Element, class Inputs, class Number = typename Element::Number>
   std::unique_ptr<Term<Number>> bind(const MatrixFree<Element>& matrix_free, Inputs& inputs) const {
+    using Law = typename Physics::Law;
+    std::unique_ptr<Term<Number>> term;
+    if constexpr (has_flux<Law> || has_source<Law>)
+      term = bind_flux_and_source(matrix_free, inputs);
+    else
+      term = make_zero_term(*matrix_free.domain());
+    if constexpr (has_face_term<Element, Physics>())
+      term->append(numerical_flux_term(matrix_free, inputs, physics, time));
+    return term;
+  }
+
+  template <class Element, class Inputs, class Number = typename Element::Number>
+  std::unique_ptr<Term<Number>> bind_flux_and_source(const MatrixFree<Element>& matrix_free,
+                                                     Inputs& inputs) const {
     const auto domain = physics.domain(matrix_free);
     const auto bound = physics.template bind_inputs<Element::dim>(domain, inputs, time);
     const auto law = law_on<Element>(physics.law);
     if constexpr (is_any_element<Element>) {
       return compiled::residual_term<Element, Physics::kind>(domain, law, bound);
     } else {
-      return std::make_unique<
-          ResidualTerm<typename Physics::template Batch<Element>,
-                       LawOn<Element, typename Physics::Law>, Physics::n_coefficients>>(domain, law,
-                                                                                        bound);
+      return std::make_unique<ResidualTerm<
+          typename Physics::template Batch<Element>, LawOn<Element, typename Physics::Law>,
+          Physics::n_coefficients, reads_gradient<Element, Physics>()>>(domain, law, bound);
     }
   }
 };
@@ -129,5 +146,6 @@ auto residual_form(const Term& term, [[maybe_unused]] Parameter time = {}) {
 }  // namespace sumac::detail
 
 /// The law in it has passed `check_law`.
-template <class Law, class Inputs>
-struct sumac::is_device_copyable<sumac::detail::ResidualKernel<Law, Inputs>> : std::true_type {};
+template <class Law, class Inputs, bool takes_gradient>
+struct sumac::is_device_copyable<sumac::detail::ResidualKernel<Law, Inputs, takes_gradient>>
+    : std::true_type {};

@@ -14,8 +14,8 @@ SUMAC_FUNCTION auto field_coefficient(const At& at, int i) {
 }
 
 struct Load {
-  template <class U, class Gradient, class At>
-  SUMAC_FUNCTION auto source(const U& /*u*/, const Gradient& /*grad_u*/, const At& at) const {
+  template <class U, class At>
+  SUMAC_FUNCTION auto source(const U& /*u*/, const At& at) const {
     return field_coefficient<U>(at, 0);
   }
 };
@@ -24,6 +24,16 @@ struct Robin {
   template <class U, class At>
   SUMAC_FUNCTION auto source(const U& u, Nothing /*grad_u*/, const At& at) const {
     return field_coefficient<U>(at, 1) - at.coefficient(0) * u;
+  }
+};
+
+/// What a velocity, which is coefficient 0, carries into the domain of the values in coefficient 1.
+struct Inflow {
+  template <class U, class At>
+  SUMAC_FUNCTION auto source(const U& /*u*/, const At& at) const {
+    using Value = typename At::Value;
+    const Value outward = dot(field_coefficient<Tensor<Value, At::dim>>(at, 0), at.normal());
+    return max(-outward, Value(0)) * field_coefficient<U>(at, 1);
   }
 };
 
