@@ -1,0 +1,95 @@
+#pragma once
+
+// The face terms of the interior penalty method, as far as they know the element only at run time.
+
+#include "sumac/operators/detail/stock_coefficient.h"
+#include "sumac/space/dirichlet.h"
+
+namespace sumac::detail {
+
+/// The boundary faces on which some component is held weakly.
+struct Walls {
+  /// Throws if a group or a component does not exist, or if a group has no faces to integrate over.
+  Walls(const SpaceArrays& space, const Dirichlet& dirichlet);
+
+  /// Ascending, in `MeshArrays::boundary_faces`.
+  std::vector<LocalIndex> positions;
+  /// For each of all boundary faces, a flag for each component.
+  std::vector<std::uint8_t> is_held;
+};
+
+/// The penalty on a cell of size one.
+constexpr double unit_penalty(int degree) { return degree * (degree + 1); }
+
+/// The factors of the face terms, for the kernels of one color.
+template <class Number>
+struct PenaltyWeights {
+  /// k, and the penalty times k.
+  struct AtPoint {
+    Simd<Number> k;
+    Simd<Number> penalty;
+  };
+
+  /// `inverse_size` is the mean of 1 / `cell_size` over the sides.
+  SUMAC_FUNCTION AtPoint at(std::size_t batch, int n_points, std::size_t point,
+                            Simd<Number> inverse_size) const {
+    if (!stored) return {k, penalty * inverse_size};
+    return {load_pack(stored + pack_offset(n_points, 2, batch, point, 0)),
+            load_pack(stored + pack_offset(n_points, 2, batch, point, 1))};
+  }
+
+  /// On a wall, one if it holds the component, and else zero.
+  SUMAC_FUNCTION Simd<Number> holds(std::size_t batch, int n_components, int component) const {
+    return load_pack(is_held + batch * n_components + component);
+  }
+
+  /// These two count unless k varies, in which case each point has its `AtPoint` stored.
+  Number k;
+  Number penalty;
+  const Simd<Number>* stored;
+  const Simd<Number>* is_held;
+};
+
+/// Collective. Fills the `AtPoint` of each point of `faces`, from a k at the points of the cells.
+/// Throws unless k is positive.
+template <class Number>
+void compute_penalty_weights(const PointData<Number>& k, double penalty,
+                             const Domain<Number>& faces, const PackView<Number>& stored);
+
+/// Adds the diagonal of the face terms of one color, none of whose cells has a constrained node.
+template <class Number>
+void add_penalty_diagonal(const Domain<Number>& faces, const Color<Number>& color,
+                          const PenaltyWeights<Number>& weights, Vector<Number>& diagonal);
+
+/// The base of a term on some interior faces or walls, which adds only its kernel.
+template <class Number>
+class PenaltyFaces : public Term<Number> {
+ public:
+  // In both, `k` is bound to the cells, and the positions ascend. They are collective.
+
+  /// On the interior faces at these positions in `FacePairs::pairs`.
+  PenaltyFaces(const Domain<Number>& cells, StockCoefficient<Number> k,
+               const std::vector<LocalIndex>& positions);
+  PenaltyFaces(const Domain<Number>& cells, StockCoefficient<Number> k, const Walls& walls);
+
+  void update() override;
+  void follow_variables() override;
+  bool add_own_diagonal(Vector<Number>& diagonal) const override;
+  std::size_t bytes() const override { return bytes_of(stored_, is_held_); }
+
+ protected:
+  const DomainPointer<Number>& faces() const { return faces_; }
+  PenaltyWeights<Number> weights(const Color<Number>& color) const;
+
+ private:
+  PenaltyFaces(DomainPointer<Number> faces, StockCoefficient<Number> k);
+  void read_coefficient();
+
+  DomainPointer<Number> faces_;
+  StockCoefficient<Number> k_;
+  /// See `PenaltyWeights`. Both have the batches of all colors in a row.
+  PackView<Number> stored_;
+  DeviceArray<Simd<Number>> is_held_;
+};
+
+}  // namespace sumac::detail
