@@ -87,7 +87,7 @@ SUMAC_FUNCTION void integrate(const Team& team, const Basis& basis, typename Tea
     return team.tile(1 + axis, gradient[direction<dim>(axis)]);
   };
   if constexpr (with_gradient) {
-    team.publish(gradient[direction<dim>(axis_a)], derivative_tile(axis_a));
+    if constexpr (dim > 1) team.publish(gradient[direction<dim>(axis_a)], derivative_tile(axis_a));
     if constexpr (dim == 3) team.publish(gradient[direction<dim>(axis_b)], derivative_tile(axis_b));
     team.template for_each_line<Q, Q>([&](int u, int v) {
       auto line = basis.derivatives.transposed_times(
