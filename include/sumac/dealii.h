@@ -23,12 +23,15 @@ namespace sumac {
 
 /// The space of a `DoFHandler`, in any numbering. Collective.
 ///
-/// - The element is `FE_Q` of degree 1 to 8 on its default nodes, or an `FESystem` of equal ones.
+/// - The element is `FE_Q` or `FE_DGQ` of degree 1 to 8 on its default nodes, or an `FESystem` of
+///   equal ones.
 /// - The triangulation is serial or `parallel::distributed`. Its boundary and material ids become
 ///   groups, with names such as "0".
 /// - The mapping is `MappingCartesian`, `MappingQ` or derived from that.
 /// - The constraints may be open or closed, and must cover the hanging nodes. A line without
 ///   entries is a Dirichlet condition, whose value is its inhomogeneity.
+/// - `FE_DGQ` gives a discontinuous space, whose DoFs must have no constraints. The sides given to
+///   `add_periodicity` are interior faces of it, and must be translates of each other.
 ///
 /// The space copies what it needs to apply operators. Setting up multigrid, or an error indicator,
 /// reads the triangulation again, and throws if that has changed.

@@ -5,6 +5,7 @@
 
 #include "../base/exchange.h"
 #include "../base/start_up.h"
+#include "dealii_periodicity.h"
 #include "sumac/base/error.h"
 #include "tensor_grid.h"
 
@@ -61,6 +62,7 @@ DealiiForest<dim>::DealiiForest(const Triangulation& triangulation)
   groups->boundaries = groups_from_ids(comm, boundary_labels);
   groups->materials = groups_from_ids(comm, materials);
   roots = groups;
+  periodic_refusal = find_periodic_refusal(*this);
 }
 
 template <int dim>
@@ -105,19 +107,24 @@ void DealiiForest<dim>::for_each_inner_face(
     const auto face_corners = face_indices(dim, 2, face);
     for (LocalIndex c = 0; c < cells_.size(); ++c) {
       const Cell& cell = cells_[c];
-      if (cell->at_boundary(face)) continue;
-      const Cell neighbor = cell->neighbor(face);
+      const bool is_periodic = cell->at_boundary(face);
+      if (is_periodic && (!cell->has_periodic_neighbor(face) || !periodic_refusal.empty()))
+        continue;
+      const Cell neighbor = cell->neighbor_or_periodic_neighbor(face);
       if (neighbor->has_children()) continue;
 
       // The peer shares a whole face with the neighbor, so their vertices can be matched.
       const bool hangs = neighbor->level() < cell->level();
       const Cell peer = hangs ? cell->parent() : cell;
+      const int neighbor_face =
+          is_periodic ? peer->periodic_neighbor_face_no(face) : peer->neighbor_of_neighbor(face);
       const auto in_neighbor = [&](int v) {
+        if (is_periodic)
+          return corners[periodic_vertex<dim>(peer, face, v, neighbor, neighbor_face)];
         int match = 0;
         while (neighbor->vertex_index(match) != peer->vertex_index(v)) ++match;
         return corners[match];
       };
-      const int neighbor_face = peer->neighbor_of_neighbor(face);
       InnerFace inner{c, face, key_of(neighbor), neighbor_face, {}};
       for (std::size_t k = 0; k < face_corners.size(); ++k) {
         // A child's corner v is halfway between its parent's corner v and the one that they share.

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "cell_key.h"
@@ -61,6 +62,8 @@ class Forest {
   /// Whether the cells are those of a user's triangulation, of which `roots` has only the groups.
   bool is_borrowed = false;
   std::shared_ptr<const RootSummary> roots;
+  /// If not empty, the reason why periodic faces are missing among the inner ones, and the fix.
+  std::string periodic_refusal;
 
   GlobalIndex n_global_cells = 0;
   /// The lowest and highest level of any rank's cells.

@@ -7,6 +7,7 @@
 #include "../base/sort_unique.h"
 #include "cell_locator.h"
 #include "sumac/base/log.h"
+#include "translated_sides.h"
 
 namespace sumac::detail {
 namespace {
@@ -105,6 +106,7 @@ FacePairs pair_faces(const Forest& forest, const MeshArrays& mesh) {
   std::sort(faces.pairs.begin(), faces.pairs.end(), [](const FacePair& a, const FacePair& b) {
     return std::pair(a.inner, a.inner_frame.bits) < std::pair(b.inner, b.inner_frame.bits);
   });
+  require_translated_sides(forest, mesh, faces);
   return faces;
 }
 

@@ -1,6 +1,7 @@
 #include "../mesh/dealii_forest.h"
 
 #include <deal.II/distributed/tria.h>
+#include <deal.II/fe/fe_dgq.h>
 #include <deal.II/fe/fe_q.h>
 #include <deal.II/fe/fe_values.h>
 #include <deal.II/fe/mapping_cartesian.h>
@@ -40,22 +41,37 @@ struct UserField {
   unsigned int first_component;
   unsigned int n_components;
   int degree = 0;
+  bool is_discontinuous = false;
 };
 
-/// The element of one component, or null unless that is FE_Q on its default nodes.
+/// The element of one component, or null unless that is FE_Q or FE_DGQ on its default nodes.
 template <int dim>
-const dealii::FE_Q<dim>* scalar_element(const dealii::FiniteElement<dim>& element,
-                                        unsigned int component) {
+const dealii::FE_Poly<dim>* scalar_element(const dealii::FiniteElement<dim>& element,
+                                           unsigned int component) {
   if (!element.is_primitive()) return nullptr;
-  const auto* scalar = dynamic_cast<const dealii::FE_Q<dim>*>(&element.get_sub_fe(component, 1));
-  if (!scalar) return nullptr;
+  const auto& part = element.get_sub_fe(component, 1);
+  const dealii::FE_Poly<dim>* scalar = dynamic_cast<const dealii::FE_Q<dim>*>(&part);
+  if (!scalar) scalar = dynamic_cast<const dealii::FE_DGQ<dim>*>(&part);
+  // The Legendre and Hermite bases derive from FE_DGQ, and have no nodes.
+  if (!scalar || scalar->degree == 0 || !scalar->has_support_points()) return nullptr;
   const auto nodes = element_nodes(scalar->degree);
-  const auto is_node = [&](const dealii::Point<dim>& xi) {
-    return std::any_of(nodes.begin(), nodes.end(),
-                       [&](double x) { return std::abs(x - xi[0]) < 1e-13; });
-  };
-  const auto& points = scalar->get_unit_support_points();
-  return std::all_of(points.begin(), points.end(), is_node) ? scalar : nullptr;
+  const auto lexicographic = scalar->get_poly_space_numbering_inverse();
+  for (std::size_t i = 0; i < nodes.size(); ++i)
+    if (std::abs(scalar->unit_support_point(lexicographic[i])[0] - nodes[i]) > 1e-13)
+      return nullptr;
+  return scalar;
+}
+
+template <int dim>
+[[noreturn]] void refuse_element(const dealii::FiniteElement<dim>& element,
+                                 unsigned int component) {
+  if (element.is_primitive() && element.get_sub_fe(component, 1).n_dofs_per_face() == 0)
+    refuse(fmt::format(
+        "{} does not store a function by its values at the Gauss-Lobatto nodes, as sumac's "
+        "discontinuous spaces do. Use FE_DGQ of a degree from 1 to {} in its place.",
+        element.get_sub_fe(component, 1).get_name(), FunctionSpace<dim>::max_degree));
+  refuse(fmt::format("{} is not FE_Q or FE_DGQ on its default nodes, or an FESystem of those.",
+                     element.get_name()));
 }
 
 /// A field for each base element if `is_mixed`, and else one for the whole element.
@@ -80,15 +96,18 @@ std::vector<UserField> fields_of(const dealii::DoFHandler<dim>& dof_handler, boo
   for (UserField& field : fields)
     for (unsigned int c = 0; c < field.n_components; ++c) {
       const auto* scalar = scalar_element(element, field.first_component + c);
-      if (!scalar)
-        refuse(fmt::format("{} is not FE_Q on its default nodes, or an FESystem of those.",
-                           element.get_name()));
-      if (c == 0) field.degree = scalar->degree;
-      if (static_cast<int>(scalar->degree) != field.degree)
+      if (!scalar) refuse_element(element, field.first_component + c);
+      const bool is_discontinuous = scalar->n_dofs_per_face() == 0;
+      if (c == 0) {
+        field.degree = scalar->degree;
+        field.is_discontinuous = is_discontinuous;
+      }
+      const bool has_same_degree = static_cast<int>(scalar->degree) == field.degree;
+      if (!has_same_degree || is_discontinuous != field.is_discontinuous)
         refuse(fmt::format(
-            "{} has several degrees in one field. Give each field a base element of its own and "
-            "call mixed_from_dealii, or give each a DoFHandler.",
-            element.get_name()));
+            "{} has {} in one field. Give each field a base element of its own and call "
+            "mixed_from_dealii, or give each a DoFHandler.",
+            element.get_name(), has_same_degree ? "both FE_Q and FE_DGQ" : "several degrees"));
     }
   return fields;
 }
@@ -120,6 +139,14 @@ std::shared_ptr<const MeshState> borrow_mesh(const dealii::Mapping<dim>& mapping
   return std::make_shared<MeshState>(forest, degree, std::move(nodes));
 }
 
+/// Collective. Each cell has nodes of its own.
+Nodes discontinuous_nodes(const Forest& forest, int degree) {
+  Nodes nodes;
+  nodes.n_owned = forest.keys.size() * power(degree + 1, forest.dimension);
+  nodes.first_owned = sum_of_lower_ranks(forest.comm, nodes.n_owned);
+  return nodes;
+}
+
 /// The user's index of each DoF of a field that we own. Both numberings give a node to the same
 /// rank.
 template <int dim>
@@ -136,12 +163,14 @@ std::vector<GlobalIndex> match_dofs(const dealii::DoFHandler<dim>& dof_handler,
 
   std::vector<GlobalIndex> user_indices(nodes.n_owned * n);
   std::vector<DealiiIndex> indices(element.n_dofs_per_cell());
-  auto node = nodes.cell_nodes.entries.begin();
+  std::size_t place = 0;
   for (const auto& cell : forest.cells()) {
     with_dofs(cell, dof_handler)->get_dof_indices(indices);
-    for (std::size_t first = 0; first < shapes.size(); first += n, ++node)
-      for (std::size_t c = 0; *node < nodes.n_owned && c < n; ++c)
-        user_indices[*node * n + c] = indices[shapes[first + c]];
+    for (std::size_t first = 0; first < shapes.size(); first += n, ++place) {
+      const std::size_t node = field.is_discontinuous ? place : nodes.cell_nodes.entries[place];
+      for (std::size_t c = 0; node < nodes.n_owned && c < n; ++c)
+        user_indices[node * n + c] = indices[shapes[first + c]];
+    }
   }
   return user_indices;
 }
@@ -172,7 +201,8 @@ struct FieldDof {
 /// an entry for each of the `owned` DoFs.
 std::vector<std::vector<Term>> translate(MPI_Comm comm, const dealii::IndexSet& owned,
                                          const std::vector<FieldDof>& ours,
-                                         const std::vector<Term>& terms, std::size_t n_fields) {
+                                         const std::vector<Term>& terms,
+                                         const std::vector<UserField>& fields) {
   std::vector<DealiiIndex> wanted;
   wanted.reserve(terms.size());
   for (const Term& term : terms)
@@ -188,7 +218,7 @@ std::vector<std::vector<Term>> translate(MPI_Comm comm, const dealii::IndexSet& 
         answer.push_back(ours[owned.index_within_set(index)]);
       });
   const auto look_up = [&](DealiiIndex index) { return *answers[position_of(index, wanted)]; };
-  std::vector<std::vector<Term>> by_field(n_fields);
+  std::vector<std::vector<Term>> by_field(fields.size());
   mpi::fail_together(comm, [&] {
     for (const Term& term : terms) {
       const FieldDof dof = look_up(term.dof);
@@ -199,6 +229,12 @@ std::vector<std::vector<Term>> translate(MPI_Comm comm, const dealii::IndexSet& 
             "the constraints tie DoF {} of field {} to DoF {} of field {}. Each must stay within "
             "one field.",
             term.dof, dof.field, term.master, master.field));
+      if (fields[dof.field].is_discontinuous)
+        refuse(fmt::format(
+            "the constraints name DoF {}, which belongs to FE_DGQ, and a discontinuous space has "
+            "no constraints. Leave it free: terms on faces impose boundary values, and join the "
+            "sides given to add_periodicity.",
+            term.dof));
       by_field[dof.field].push_back({dof.index, master.index, term.value});
     }
   });
@@ -227,7 +263,9 @@ std::vector<FunctionSpace<dim>> borrow_spaces(const dealii::Mapping<dim>& mappin
   std::size_t n_owned = 0;
   for (const UserField& field : fields) {
     check_element(*mesh, field.degree, field.n_components);
-    n_owned += nodes.emplace_back(forest.number_nodes(field.degree)).n_owned * field.n_components;
+    nodes.push_back(field.is_discontinuous ? discontinuous_nodes(forest, field.degree)
+                                           : forest.number_nodes(field.degree));
+    n_owned += nodes.back().n_owned * field.n_components;
   }
 
   const dealii::IndexSet& owned = dof_handler.locally_owned_dofs();
@@ -243,12 +281,16 @@ std::vector<FunctionSpace<dim>> borrow_spaces(const dealii::Mapping<dim>& mappin
         ours[owned.index_within_set(index)] = {static_cast<GlobalIndex>(i), next++};
     }
   });
-  const auto terms_by_field = translate(comm, owned, ours, terms, fields.size());
+  const auto terms_by_field = translate(comm, owned, ours, terms, fields);
 
   std::vector<FunctionSpace<dim>> spaces;
   for (std::size_t i = 0; i < fields.size(); ++i) {
-    auto space = std::make_shared<SpaceArrays>(constrain_as_given(
-        *mesh, fields[i].degree, fields[i].n_components, std::move(nodes[i]), terms_by_field[i]));
+    const UserField& field = fields[i];
+    auto space = std::make_shared<SpaceArrays>(
+        field.is_discontinuous ? build_discontinuous_space(*mesh, field.degree, field.n_components)
+                               : constrain_as_given(*mesh, field.degree, field.n_components,
+                                                    std::move(nodes[i]), terms_by_field[i]));
+    space->is_from_dealii = true;
     space->user_indices = std::move(user_indices[i]);
     spaces.emplace_back(Mesh<dim>(mesh), space);
   }

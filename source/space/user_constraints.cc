@@ -61,7 +61,6 @@ SpaceArrays constrain_as_given(const MeshState& mesh, int degree, int n_componen
     }
 
   SpaceArrays space = connect_nodes(mesh, degree, n_components, std::move(nodes), std::move(rows));
-  space.is_from_dealii = true;
   space.is_dirichlet = std::move(is_dirichlet);
   space.dirichlet_values = std::move(values);
   import_ghosts(*space.index_map, space.is_dirichlet);

@@ -7,6 +7,7 @@
 #include <deal.II/distributed/tria.h>
 #include <deal.II/dofs/dof_renumbering.h>
 #include <deal.II/dofs/dof_tools.h>
+#include <deal.II/fe/fe_dgp.h>
 #include <deal.II/fe/fe_dgq.h>
 #include <deal.II/fe/fe_q.h>
 #include <deal.II/fe/fe_system.h>
@@ -14,6 +15,7 @@
 #include <deal.II/fe/mapping_fe.h>
 #include <deal.II/fe/mapping_q.h>
 #include <deal.II/grid/grid_generator.h>
+#include <deal.II/grid/grid_tools.h>
 
 #include "mesh/dealii_versions.h"
 #include "sumac/dealii.h"
@@ -224,7 +226,14 @@ TEST(FromDealii, RefusesOtherElements) {
     dof_handler.distribute_dofs(element);
     expect_input_error(part, convert);
   };
-  expect_refused("FE_DGQ", dealii::FE_DGQ<2>(2));
+  expect_refused("Use FE_DGQ", dealii::FE_DGQ<2>(0));
+  expect_refused("Use FE_DGQ", dealii::FE_DGP<2>(2));
+  expect_refused("Use FE_DGQ", dealii::FE_DGQHermite<2>(3));
+  expect_refused("Use FE_DGQ", dealii::FESystem<2>(dealii::FE_DGQLegendre<2>(1), 2));
+  expect_refused("Use FE_DGQ", dealii::FE_DGQArbitraryNodes<2>(dealii::QGauss<1>(3)));
+  expect_refused("degree is 9", dealii::FE_DGQ<2>(9));
+  expect_refused("both FE_Q and FE_DGQ",
+                 dealii::FESystem<2>(dealii::FE_Q<2>(1), 1, dealii::FE_DGQ<2>(1), 1));
   expect_refused("mixed_from_dealii",
                  dealii::FESystem<2>(dealii::FE_Q<2>(2), 2, dealii::FE_Q<2>(1), 1));
   expect_refused("default nodes",
@@ -245,7 +254,7 @@ TEST(FromDealii, RefusesFieldsThatCannotBeMixed) {
   const dealii::FE_Q<2> quadratic(2);
   const dealii::FE_Q<2> linear(1);
   expect_refused("call from_dealii", dealii::FESystem<2>(quadratic, 2));
-  expect_refused("FE_DGQ", dealii::FESystem<2>(quadratic, 2, dealii::FE_DGQ<2>(1), 1));
+  expect_refused("FE_DGP", dealii::FESystem<2>(quadratic, 2, dealii::FE_DGP<2>(1), 1));
   // The first vertex has the DoFs 0 and 1 of the velocity, and 2 of the pressure.
   constraints.add_line(2);
   constraints.add_entry(2, 0, 1);
@@ -264,6 +273,64 @@ TEST(FromDealii, RefusesFieldsThatCannotBeMixed) {
   triangulation.refine_global();
   dof_handler.distribute_dofs(linear);
   EXPECT_THROW(MixedSpace(space, space_with(mapping)), UsageError);
+}
+
+TEST(FromDealii, RefusesConstraintsOnDiscontinuousDofs) {
+  dealii::parallel::distributed::Triangulation<2> triangulation(MPI_COMM_WORLD);
+  Shell<2> shell(triangulation, dealii::FE_DGQ<2>(2));
+  EXPECT_TRUE(shell.space().is_discontinuous());
+  shell.tie_last_dof();
+  expect_input_error("belongs to FE_DGQ", [&] { shell.space(); });
+}
+
+/// Joins the sides with the ids 0 and 1, whose vertices `matrix` carries onto each other.
+template <int dim>
+void add_periodicity(dealii::Triangulation<dim>& triangulation, int direction,
+                     const dealii::FullMatrix<double>& matrix = dealii::FullMatrix<double>()) {
+  using Cell = typename dealii::Triangulation<dim>::cell_iterator;
+  std::vector<dealii::GridTools::PeriodicFacePair<Cell>> pairs;
+  dealii::GridTools::collect_periodic_faces(triangulation, 0, 1, direction, pairs, {}, matrix);
+  triangulation.add_periodicity(pairs);
+}
+
+/// A continuous space is made, but no discontinuous one in either way.
+template <int dim>
+void expect_only_continuous(const std::string& part,
+                            const dealii::Triangulation<dim>& triangulation) {
+  const dealii::MappingQ<dim> mapping(1);
+  dealii::DoFHandler<dim> dof_handler(triangulation);
+  dof_handler.distribute_dofs(dealii::FE_Q<dim>(1));
+  Constraints constraints;
+  dealii::DoFTools::make_hanging_node_constraints(dof_handler, constraints);
+  const auto mesh = from_dealii(mapping, dof_handler, constraints).mesh();
+  expect_input_error(part, [&] { discontinuous_space(mesh, 1); });
+  dof_handler.distribute_dofs(dealii::FE_DGQ<dim>(1));
+  expect_input_error(part, [&] { from_dealii(mapping, dof_handler, Constraints()); });
+}
+
+TEST(FromDealii, RefusesDiscontinuousSpacesOnPeriodicSidesThatDoNotFit) {
+  dealii::parallel::distributed::Triangulation<2> slanted(MPI_COMM_WORLD);
+  dealii::GridGenerator::subdivided_hyper_cube(slanted, 2, 0, 1, /*colorize=*/true);
+  dealii::GridTools::transform(
+      [](const dealii::Point<2>& x) { return dealii::Point<2>(x[0] * (1 + x[1]), x[1]); }, slanted);
+  add_periodicity(slanted, 0);
+  expect_only_continuous("translation", slanted);
+
+  // The ends of this channel are translates, but are joined with a quarter turn.
+  dealii::Triangulation<3> twisted;
+  dealii::GridGenerator::hyper_cube(twisted, -1, 1, /*colorize=*/true);
+  const std::array<double, 9> quarter_turn{1, 0, 0, 0, 0, -1, 0, 1, 0};
+  add_periodicity(twisted, 0, dealii::FullMatrix<double>(3, 3, quarter_turn.data()));
+  expect_only_continuous("translation", twisted);
+
+  dealii::Triangulation<2> graded;
+  dealii::GridGenerator::subdivided_hyper_cube(graded, 4, 0, 1, /*colorize=*/true);
+  for (int level = 0; level < 2; ++level) {
+    graded.begin_active(level)->set_refine_flag();
+    graded.execute_coarsening_and_refinement();
+  }
+  add_periodicity(graded, 0);
+  expect_only_continuous("before refining", graded);
 }
 
 TEST(FromDealii, RefusesOtherTriangulationsAndMappings) {
