@@ -14,14 +14,15 @@
 
 namespace sumac::testing {
 
-/// A serial triangulation with the cells of all ranks, and a mapping for the cells of this one.
+/// A serial triangulation with the cells of all ranks, and their mapping.
 template <int dim>
 class MeshCopy : public dealii::MappingQ<dim> {
  public:
   using Cell = typename dealii::Triangulation<dim>::cell_iterator;
 
   explicit MeshCopy(const Mesh<dim>& mesh)
-      : dealii::MappingQ<dim>(mesh.arrays()->mapping_degree), arrays_(mesh.arrays()) {
+      : dealii::MappingQ<dim>(mesh.arrays()->mapping_degree),
+        geometry_nodes_(detail::gather_all(mesh.communicator(), mesh.arrays()->geometry_nodes)) {
     const detail::Forest& forest = mesh.state().forest();
     copy_roots(*forest.roots, forest.comm);
 
@@ -36,11 +37,12 @@ class MeshCopy : public dealii::MappingQ<dim> {
         if (key.level > level) descend(key, level)->set_refine_flag();
       triangulation.execute_coarsening_and_refinement();
     }
-    for (const auto& key : forest.keys) {
-      own_cells.push_back(descend(key, key.level));
-      places_.emplace(own_cells.back(), places_.size());
-    }
+    for (const auto& key : forest.keys) own_cells.push_back(descend(key, key.level));
+    for (const auto& key : all_keys) places_.emplace(descend(key, key.level), places_.size());
   }
+
+  /// The place of a cell among those of all ranks, in the order of the ranks.
+  std::size_t place_of(const Cell& cell) const { return places_.at(cell); }
 
   dealii::Triangulation<dim> triangulation;
   std::vector<Cell> own_cells;
@@ -67,10 +69,10 @@ class MeshCopy : public dealii::MappingQ<dim> {
   }
 
   std::vector<dealii::Point<dim>> compute_mapping_support_points(const Cell& cell) const override {
-    const auto& place_of = this->renumber_lexicographic_to_hierarchic;
-    std::vector<dealii::Point<dim>> points(place_of.size());
-    const double* x = &arrays_->geometry_nodes[places_.at(cell) * points.size() * dim];
-    for (const auto i : place_of)
+    const auto& hierarchic = this->renumber_lexicographic_to_hierarchic;
+    std::vector<dealii::Point<dim>> points(hierarchic.size());
+    const double* x = &geometry_nodes_[place_of(cell) * points.size() * dim];
+    for (const auto i : hierarchic)
       for (int d = 0; d < dim; ++d) points[i][d] = *x++;
     return points;
   }
@@ -92,7 +94,7 @@ class MeshCopy : public dealii::MappingQ<dim> {
                                                  output);
   }
 
-  std::shared_ptr<const detail::MeshArrays> arrays_;
+  std::vector<double> geometry_nodes_;
   std::map<Cell, std::size_t> places_;
 };
 
