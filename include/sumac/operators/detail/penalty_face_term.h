@@ -188,7 +188,7 @@ struct PenaltyWallKernel {
 
 /// `Batch` is an `InteriorFace` or a `Face`, and `Kernel` the one of the two above that suits it.
 template <class Batch, class Kernel, class Number = typename Batch::Element::Number>
-class PenaltyTerm final : public PenaltyFaces<Number> {
+class PenaltyKernelTerm final : public PenaltyFaces<Number> {
  public:
   using PenaltyFaces<Number>::PenaltyFaces;
 
@@ -200,9 +200,10 @@ class PenaltyTerm final : public PenaltyFaces<Number> {
 };
 
 template <class Element>
-using PenaltyFaceTerm = PenaltyTerm<InteriorFace<Element>, PenaltyFaceKernel<Element>>;
+using PenaltyFaceTerm = PenaltyKernelTerm<InteriorFace<Element>, PenaltyFaceKernel<Element>>;
 
 template <class Element>
-using PenaltyWallTerm = PenaltyTerm<Face<Element>, PenaltyWallKernel<typename Element::Number>>;
+using PenaltyWallTerm =
+    PenaltyKernelTerm<Face<Element>, PenaltyWallKernel<typename Element::Number>>;
 
 }  // namespace sumac::detail
