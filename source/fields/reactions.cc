@@ -1,5 +1,6 @@
 #include "sumac/fields/detail/reactions.h"
 
+#include "../matrix_free/face_halo.h"
 #include "sumac/fields/detail/field.h"
 #include "sumac/linalg/detail/entrywise.h"
 
@@ -96,8 +97,17 @@ void apply_to_all_rows(const std::vector<const Term<double>*>& terms, Vector<dou
   dst.require_layout(*system.space->index_map, "The destination vector");
   for (const Term<double>* term : terms) term->prepare(&dst);
   prepare_input(system, src, &dst);
+  const FaceHalos<double> halos(terms.data(), terms.size());
+  halos.for_each(src, [](auto& halo, const auto& field) {
+    halo.start_import(field);
+    halo.finish_import(field);
+  });
   for (int i = 0; i < dst.n_blocks(); ++i) zero_storage(dst.block(i).with_halo());
   for (const Term<double>* term : terms) add_to_all_rows(*term, dst, src);
+  halos.for_each(dst, [](auto& halo, auto& field) {
+    halo.start_export(field);
+    halo.finish_export(field);
+  });
   for (int i = 0; i < dst.n_blocks(); ++i) {
     Vector<double>& target = dst.block(i).with_halo();
     add_scratch_to_all_masters(system.space->field(i), target);

@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "../matrix_free/face_materials.h"
 #include "face_sampler.h"
 #include "sumac/base/log.h"
 #include "sumac/base/mpi.h"
@@ -29,12 +30,13 @@ struct PointList {
 
 struct ListMaterials {
   PointList list;
+  /// If it is null, `of_cell` has an entry for each lane.
   const LocalIndex* cell_in_lane;
   const int* of_cell;
   int* materials;
 
   SUMAC_FUNCTION void operator()(std::size_t i) const {
-    materials[i] = of_cell[cell_in_lane[list.lane(i)]];
+    materials[i] = of_cell[cell_in_lane ? cell_in_lane[list.lane(i)] : list.lane(i)];
   }
 };
 
@@ -66,6 +68,37 @@ template <class T>
 T* with_room(DeviceArray<T>& array, std::size_t size) {
   if (array.size() < size) array = allocate<T>("tabulation", size);
   return array.data();
+}
+
+/// The reduction finds the first place at which two arrays differ.
+struct FirstDifference {
+  const double* a;
+  const double* b;
+
+  SUMAC_FUNCTION void operator()(std::size_t i, std::size_t& first) const {
+    if (a[i] != b[i] && i < first) first = i;
+  }
+};
+
+/// `values` are those of the function at `points` of some faces, for their inner materials.
+void require_one_value(const MaterialFunction& function, const PointList& list,
+                       const DeviceArray<double>& points, const double* values,
+                       std::size_t n_entries, const std::vector<int>& outer_tags) {
+  const std::size_t count = list.size();
+  const std::size_t dim = points.size() / count;
+  const auto of_lane = borrow("outer_materials", outer_tags);
+  const auto materials = allocate<int>("tabulation", count);
+  const auto outer_values = allocate<double>("tabulation", count * n_entries);
+  Kokkos::parallel_for("list_materials", range(count),
+                       ListMaterials{list, nullptr, of_lane.data(), materials.data()});
+  function(points.data(), materials.data(), count, outer_values.data());
+  std::size_t first = 0;
+  Kokkos::parallel_reduce("compare_sides", range(outer_values.size()),
+                          FirstDifference{values, outer_values.data()},
+                          Kokkos::Min<std::size_t>(first));
+  if (first >= outer_values.size()) return;
+  const auto x = download(DeviceArray<const double>(points.data() + first / n_entries * dim, dim));
+  refuse_two_values(x.data(), dim);
 }
 
 template <class Number>
@@ -110,7 +143,10 @@ void fill_point_data(const PointData<Number>& data, const MaterialFunction& func
       const std::size_t first = color.first_batch * n_points * dim * Simd<Number>::width;
       points = Kokkos::subview(interior_points,
                                Kokkos::make_pair(first, first + n_lanes * n_points * dim));
-      evaluate(color, {0, n_lanes, n_points, 1});
+      const PointList list{0, n_lanes, n_points, 1};
+      evaluate(color, list);
+      require_one_value(function, list, points, values.data(), n_entries,
+                        outer_materials(domain, color));
       continue;
     }
     if (domain.kind == EntityKind::boundary_face) {

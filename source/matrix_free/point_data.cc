@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "../mesh/tensor_grid.h"
+#include "face_materials.h"
 #include "sumac/base/mpi.h"
 
 namespace sumac {
@@ -139,10 +140,14 @@ PointData<Number>::PointData(detail::DomainPointer<Number> domain, int n_entries
     return mapping.values(&mesh.geometry_nodes[cell * mesh.nodes_per_cell() * mesh.dim]).data();
   };
   std::vector<double> entries(n_entries);
+  std::vector<double> outer_entries(n_entries);
+  const bool has_two_sides = domain_->kind == detail::EntityKind::interior_face;
 
   mpi::fail_together(domain_->communicator(), [&] {
     for (const auto& color : domain_->colors) {
       const auto cells = detail::download(color.mesh_cell);
+      const auto outer_tags =
+          has_two_sides ? detail::outer_materials(*domain_, color) : std::vector<int>();
       for (std::size_t i = 0; i < cells.size(); ++i) {
         const double* point =
             points_of(color.first_cell + std::min<std::size_t>(i, color.n_cells - 1), cells[i]);
@@ -157,6 +162,9 @@ PointData<Number>::PointData(detail::DomainPointer<Number> domain, int n_entries
             host(detail::pack_offset(n_points, n_entries, color.first_batch + i / width, q, entry))
                 .set(i % width, entries[entry]);
           }
+          if (!has_two_sides || outer_tags[i] == mesh.materials[cells[i]]) continue;
+          function(point, outer_tags[i], outer_entries.data());
+          if (outer_entries != entries) detail::refuse_two_values(point, mesh.dim);
         }
       }
     }

@@ -219,6 +219,36 @@ TEST(NumericalFlux, RefusesOnlyTheTwoValuedCoefficientsThatItReads) {
   expect_refusal(coefficient(continuous, field, gradients));
 }
 
+struct ByMaterial {
+  double weight;
+
+  SUMAC_FUNCTION double operator()(const Point<2>& x, int material) const {
+    return x[0] + 2 * x[1] * x[1] + weight * material;
+  }
+};
+
+TEST(InteriorFaceData, HasOneValueOrIsRefused) {
+  auto mesh = ladder_mesh<2>("hanging_curved");
+  mesh.add_material("right", [](const Point<2>& x) { return x[0] > 0.5; });
+  const auto space = discontinuous_space(mesh, 2);
+  const MatrixFree<Scalar> matrix_free(space);
+  const InteriorFaces faces(matrix_free);
+  EXPECT_THAT(faces.tabulate(on_device(ByMaterial{0})).copy_to_host(),
+              ::testing::Pointwise(::testing::DoubleNear(1e-13),
+                                   faces.tabulate(ByMaterial{0}).copy_to_host()));
+  EXPECT_THAT(message_of<UsageError>([&] { faces.tabulate(ByMaterial{1}); }),
+              HasSubstr("two values"));
+  EXPECT_THAT(message_of<UsageError>([&] { faces.tabulate(on_device(ByMaterial{1})); }),
+              HasSubstr("two values"));
+
+  const auto u = matrix_free.create_vector();
+  const FunctionSpace<2> continuous(mesh, 1);
+  const Vector<double> field(continuous.index_map());
+  for (const auto& two_valued : {coefficient(space, u), coefficient(continuous, field, gradients)})
+    EXPECT_THAT(message_of<UsageError>([&] { detail::follow_field(faces.domain(), two_valued); }),
+                HasSubstr("two values"));
+}
+
 /// A continuous temperature drives the transport of a discontinuous concentration, which heats.
 struct HeatedTransport {
   template <class U, class Gradient, class At>
@@ -255,8 +285,9 @@ TEST(NumericalFlux, CouplesAContinuousAndADiscontinuousField) {
 
   const auto r = residual_at(F, u);
   EXPECT_NEAR(component_sums(space.field(1), r.block(1))[0], 0, tolerance<double>() * r.l2_norm());
+  // A copy has none of the face data that earlier loops have left in `u`.
   auto all_rows = matrix_free.create_vector();
-  F.evaluate_all_rows(all_rows, u);
+  F.evaluate_all_rows(all_rows, to_device<double>(u.index_map(), u.copy_to_host()));
   EXPECT_LE(relative_difference(all_rows.block(1), r.block(1).copy_to_host()), tolerance<double>());
 
   auto direction = matrix_free.create_vector();
@@ -268,6 +299,17 @@ TEST(NumericalFlux, CouplesAContinuousAndADiscontinuousField) {
   Operator(field, diagonal_block<1>(matrix_free, jacobian(term, u)))
       .vmult(of_block, direction.block(1));
   EXPECT_LE(relative_difference(of_block, product.block(1).copy_to_host()), tolerance<double>());
+}
+
+TEST(NumericalFlux, HasNoDiagonalBlocksOnTwoDiscontinuousFields) {
+  const auto field = discontinuous_space(ladder_mesh<2>("cube"), 1);
+  const MixedSpace<2> space(field, field);
+  const MatrixFree<MixedElement<DiscontinuousElement<2, 1>, DiscontinuousElement<2, 1>>>
+      matrix_free(space);
+  const auto u = matrix_free.create_vector();
+  EXPECT_THAT(message_of<UsageError>(
+                  [&] { diagonal_block<1>(matrix_free, jacobian(physics(HeatedTransport()), u)); }),
+              HasSubstr("both sides of field 0"));
 }
 
 double wave(const Point<2>& x) { return 2 + 0.5 * std::sin(2 * M_PI * (x[0] + x[1])); }

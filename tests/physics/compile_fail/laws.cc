@@ -35,6 +35,10 @@ struct Law {
 void build(const sumac::MatrixFree<sumac::Element<2, 2>>& matrix_free) {
 #ifdef ASKS_FOR_SIZE_ON_FACE
   const sumac::NonlinearProblem problem(matrix_free, sumac::boundary_physics({}, Law{}));
+#elif defined(LACKS_NUMERICAL_FLUX)
+  const sumac::MatrixFree<sumac::DiscontinuousElement<2, 1>> broken(
+      sumac::discontinuous_space(matrix_free.space().mesh(), 1));
+  const sumac::NonlinearProblem problem(sumac::WithJacobi(), broken, sumac::physics(Law{}));
 #else
   const sumac::NonlinearProblem problem(matrix_free, sumac::physics(Law{}));
 #endif

@@ -1,0 +1,34 @@
+#pragma once
+
+// A function of the material can be tabulated on interior faces only if both sides agree on it.
+
+#include <fmt/format.h>
+
+#include "sumac/matrix_free/detail/domain.h"
+
+namespace sumac::detail {
+
+/// For each lane of a color of interior faces, the material of the outer cell.
+template <class Number>
+std::vector<int> outer_materials(const Domain<Number>& faces, const Color<Number>& color) {
+  const MeshArrays& mesh = *faces.space->mesh;
+  std::vector<int> tags;
+  tags.reserve(color.mesh_cell.size());
+  for (std::uint32_t i = 0; i < color.mesh_cell.size(); ++i) {
+    const LocalIndex position =
+        faces.face_positions[color.first_cell + std::min(i, color.n_cells - 1)];
+    const LocalIndex outer = faces.pairs->pairs[position].outer;
+    tags.push_back(outer < mesh.n_cells ? mesh.materials[outer]
+                                        : faces.pairs->ghost_sides[outer - mesh.n_cells].material);
+  }
+  return tags;
+}
+
+[[noreturn]] inline void refuse_two_values(const double* point, std::size_t dim) {
+  throw UsageError(fmt::format(
+      "A function of the material has two values on the interior face at ({:g}). Give a function "
+      "of the point alone, and ask face.inner() and face.outer() for their material().",
+      fmt::join(point, point + dim, ", ")));
+}
+
+}  // namespace sumac::detail
