@@ -37,6 +37,14 @@ class Residual {
   const std::shared_ptr<const IndexMap>& index_map() const { return sum_.index_map(); }
 
   /// \cond INTERNAL
+  /// r += F(time, u)
+  void add_to(Vector<Number>& r, const Vector<Number>& u, double time) const {
+    *time_ = time;
+    sum_.follow_variables();
+    detail::run_terms(sum_.terms().data(), sum_.terms().size(), r, u,
+                      {/*adds=*/true, /*reads_plain=*/true});
+  }
+
   const detail::SpaceArrays& space_arrays() const { return *sum_.terms().front()->system().space; }
   /// \endcond
 
