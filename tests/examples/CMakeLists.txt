@@ -1,8 +1,12 @@
-# sumac_check_example(NAME RANKS TARGET [ARGS argument...] EXPECT "label=value"...) runs a program,
-# and compares the number that it prints after each "label:" with the value, to 1e-9.
+# sumac_check_example(NAME RANKS TARGET [ARGS argument...] [TOLERANCE t] EXPECT "label=value"...)
+# runs a program, and compares the number that it prints after each "label:" with the value, to a
+# relative t, or 1e-9.
 function(sumac_check_example name ranks target)
-  cmake_parse_arguments(PARSE_ARGV 3 check "" "" "ARGS;EXPECT")
+  cmake_parse_arguments(PARSE_ARGV 3 check "" TOLERANCE "ARGS;EXPECT")
   list(TRANSFORM check_EXPECT PREPEND --expect=)
+  if(DEFINED check_TOLERANCE)
+    list(APPEND check_EXPECT --tolerance=${check_TOLERANCE})
+  endif()
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${name})
   file(MAKE_DIRECTORY ${folder})
   add_test(NAME ${name} WORKING_DIRECTORY ${folder}
@@ -77,3 +81,7 @@ foreach(scheme backward-euler crank-nicolson)
   endforeach()
 endforeach()
 sumac_check_example(Example.heat_on_3 3 example-heat EXPECT Steps=20 ${heat_crank-nicolson})
+
+# These are the errors that deal.II's step-67 has published.
+sumac_check_example(Example.euler 2 example-euler TOLERANCE 0.05
+                    EXPECT "the density=1.37e-6" "the momentum=2.252e-6" "the energy=4.153e-6")

@@ -10,6 +10,7 @@ import sys
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--expect", action="append", required=True, metavar="LABEL=VALUE")
+    parser.add_argument("--tolerance", type=float, default=1e-9, help="relative")
     parser.add_argument("command", nargs="+")
     args = parser.parse_args()
 
@@ -19,7 +20,7 @@ def main() -> int:
     for expectation in args.expect:
         label, expected = expectation.rsplit("=", 1)
         found = re.search(re.escape(label) + r":\s*([-+0-9.eE]*\d)", process.stdout)
-        if not found or not math.isclose(float(found[1]), float(expected), rel_tol=1e-9):
+        if not found or not math.isclose(float(found[1]), float(expected), rel_tol=args.tolerance):
             print(f"{label}: expected {expected}, found {found[1] if found else 'nothing'}")
             failed = True
     return int(failed)
