@@ -1,3 +1,4 @@
+sumac_sources(sumac_command_kernels euler euler.cc)
 sumac_sources(sumac_command_kernels jacobians jacobian.cc)
 sumac_sources(sumac_command_kernels stokes stokes.cc)
 sumac_sources(sumac_command main apply.cc bench.cc checkpoint.cc export.cc solve.cc transpose.cc)

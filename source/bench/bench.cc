@@ -4,6 +4,7 @@
 
 #include "apply.h"
 #include "checkpoint.h"
+#include "euler.h"
 #include "jacobian.h"
 #include "solve.h"
 #include "stokes.h"
@@ -41,6 +42,7 @@ void add_commands(CLI::App& app) {
   CLI::App& bench = *app.add_subcommand("bench", "Measure speed")->require_subcommand(1);
   add_apply_commands(bench);
   add_checkpoint_command(bench);
+  add_euler_command(bench);
   add_jacobian_command(bench);
   add_solve_command(bench);
   add_stokes_command(bench);

@@ -51,6 +51,14 @@ def check_checkpoint(sumac: str, degree: str) -> None:
     assert 8 * row["n_dofs"] < row["bytes"] < 9 * row["n_dofs"] + 50_000, row
 
 
+def check_euler(sumac: str) -> None:
+    found = rows(sumac, "bench", "euler", "--dofs", "3e4", *GEOMETRIES)
+    assert len(found) == 3
+    for row in found:
+        # A wrong term in the flux would cost about the length of the step, which is over 1e-3.
+        assert row["error"] < 1e-4, row
+
+
 def check_stokes(sumac: str, peer: str) -> None:
     (row,) = rows(sumac, "bench", "stokes", "--degree", "2", "--dofs", "1.1e5")
     (other,) = rows(peer, "stokes", "--dofs", "1.1e5")
@@ -66,4 +74,5 @@ if __name__ == "__main__":
     check_iterations(sys.argv[1], sys.argv[3])
     check_options(sys.argv[1], sys.argv[3].split(",")[-1])
     check_checkpoint(sys.argv[1], sys.argv[3].split(",")[-1])
+    check_euler(sys.argv[1])
     check_stokes(*sys.argv[1:3])
