@@ -66,8 +66,8 @@ class Table:
     batches: tuple[Batch, ...]
 
 
-TABLES = {
-    "cpu": Table(
+def against_dealii(problem: str) -> Table:
+    return Table(
         peer_name="deal.II",
         peer_program="sumac-peer-dealii",
         dofs=2e6,
@@ -75,8 +75,13 @@ TABLES = {
         runs=3,
         unit="MDoF/s",
         per_gdof=1000,
-        batches=tuple(Batch("bp3", (geometry,), KERNELS) for geometry in GEOMETRIES),
-    ),
+        batches=tuple(Batch(problem, (geometry,), KERNELS) for geometry in GEOMETRIES),
+    )
+
+
+TABLES = {
+    "cpu": against_dealii("bp3"),
+    "sip": against_dealii("sip"),
     "gpu": Table(
         peer_name="libCEED",
         peer_program="sumac-peer-libceed",
@@ -256,9 +261,9 @@ def main() -> None:
     runner.add_argument("--output", type=Path, required=True, help="the file to write")
     runner.add_argument("--sumac", default="build/bin/sumac", help="default: %(default)s")
     runner.add_argument("--peer", help="default: the table's peer in build/bin")
-    runner.add_argument("--degree", type=degree_list, help="default: 2,4,6 (cpu) or 2 to 8 (gpu)")
-    runner.add_argument("--dofs", type=float, help="default: 2e6 (cpu, and degree 1) or 1e7 (gpu)")
-    runner.add_argument("--runs", type=int, help="default: 3 (cpu) or 1 (gpu); the best counts")
+    runner.add_argument("--degree", type=degree_list, help="default: 2,4,6, or 2 to 8 for gpu")
+    runner.add_argument("--dofs", type=float, help="default: 2e6, or 1e7 for gpu above degree 1")
+    runner.add_argument("--runs", type=int, help="default: 3, or 1 for gpu; the best counts")
     runner.add_argument("--launcher", default="", help='a prefix such as "mpirun -n 16"')
 
     reporter = actions.add_parser("report", help="print Markdown tables, and draw SVG plots")

@@ -3,17 +3,19 @@ sumac_sources(sumac_command_kernels jacobians jacobian.cc)
 sumac_sources(sumac_command_kernels stokes stokes.cc)
 sumac_sources(sumac_command main apply.cc bench.cc checkpoint.cc export.cc solve.cc transpose.cc)
 
-# sumac_instantiate(HEADER TEMPLATE) compiles a class template for each of SUMAC_DEGREES.
-# Each degree has a file of its own.
-function(sumac_instantiate header template)
+# sumac_instantiate(GROUP HEADER TEMPLATE) compiles a class template for each of SUMAC_DEGREES.
+# The templates of one group and degree are compiled as one file.
+function(sumac_instantiate group header template)
   string(MAKE_C_IDENTIFIER ${header} name)
   foreach(degree IN LISTS SUMAC_DEGREES)
     set(file ${CMAKE_CURRENT_BINARY_DIR}/${name}_${degree}.cc)
     file(CONFIGURE OUTPUT ${file}
          CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${header}\"\ntemplate struct sumac::${template}<${degree}>;\n")
-    sumac_sources(sumac_command_kernels degree_${degree} ${file})
+    sumac_sources(sumac_command_kernels ${group}_${degree} ${file})
   endforeach()
 endfunction()
 
-sumac_instantiate(operators.h bench::Operators)
-sumac_instantiate(solve_poisson.h bench::PoissonOfDegree)
+sumac_instantiate(degree operators.h bench::Operators)
+sumac_instantiate(degree solve_poisson.h bench::PoissonOfDegree)
+sumac_instantiate(sip sip_operators.h bench::SipOperators)
+sumac_instantiate(sip sip_poisson.h bench::SipPoissonOfDegree)

@@ -1,14 +1,13 @@
 #include "apply.h"
 
 #include <CLI/CLI.hpp>
-#include <optional>
 
 #include "../base/paths.h"
+#include "checksum_field.h"
 #include "degrees.h"
 #include "export.h"
 #include "harness.h"
 #include "problem.h"
-#include "sumac/fields/interpolate.h"
 #include "sumac/mesh/any_mesh.h"
 #include "sumac/solvers/cg.h"
 
@@ -30,23 +29,8 @@ struct ApplyOptions {
   bool no_cell_classes = false;
   bool cg = false;
   bool json = false;
-};
 
-/// The `field` of the checksum, stretched from the unit cube to another box.
-template <int dim>
-struct StretchedField {
-  /// Collective. Takes the box around a mesh, so that all cells weigh in, whatever its units.
-  static StretchedField around(const Mesh<dim>& mesh) { return {mesh.bounding_box()}; }
-
-  double operator()(const sumac::Point<dim>& x) const {
-    Point in_cube{};
-    for (int d = 0; d < dim; ++d)
-      in_cube[d] = box ? (x[d] - box->lower[d]) / (box->upper[d] - box->lower[d]) : x[d];
-    return field(in_cube);
-  }
-
-  /// Nothing stands for the unit cube.
-  std::optional<BoundingBox<dim>> box;
+  bool is_discontinuous() const { return problem == Problem::sip; }
 };
 
 /// The difference between a longer and a shorter solve leaves out what a solve does only once.
@@ -77,15 +61,18 @@ nlohmann::ordered_json measure(const ApplyOptions& options, const Mesh<dim>& mes
   set_up.classify_cells = !options.no_cell_classes;
 
   const Stopwatch setup;
-  const FunctionSpace<dim> space(mesh, degree);
+  const FunctionSpace<dim> space = options.is_discontinuous() ? discontinuous_space(mesh, degree)
+                                                              : FunctionSpace<dim>(mesh, degree);
   const Operator<double> A = with_degree(degree, [&](auto p) {
-    return Operators<decltype(p)::value>::make(space, options.problem, user_kernel, set_up);
+    return options.is_discontinuous()
+               ? SipOperators<decltype(p)::value>::make(space, user_kernel, set_up)
+               : Operators<decltype(p)::value>::make(space, options.problem, user_kernel, set_up);
   });
   Vector<double> src(space.index_map());
   Vector<double> dst(space.index_map());
   const double setup_seconds = setup.seconds();
 
-  interpolate(space, function, src);
+  function.set(space, src);
   if (!options.export_path.empty())
     export_tetrahedra(*space.arrays(), src.copy_to_host(), options.export_path);
   const double seconds = median_seconds([&] { A.vmult(dst, src); });
@@ -126,6 +113,11 @@ void measure_kernels(const ApplyOptions& options, const Mesh<dim>& mesh,
 
 /// Refuses what does not suit the file's mesh, before anything is timed.
 void check_against_mesh(const ApplyOptions& options, int dim, bool has_simplices) {
+  if (options.is_discontinuous() && !options.export_path.empty())
+    throw InputError("--export writes tetrahedra for libCEED, which has no sip. Use bp1 or bp3.");
+  if (options.is_discontinuous() && has_simplices)
+    throw InputError(
+        "--simplices keep: sip needs quadrilaterals or hexahedra. Use --simplices split.");
   for (const int degree : options.degrees)
     if (has_simplices && degree > max_simplex_degree)
       throw InputError(fmt::format(
@@ -149,7 +141,7 @@ template <int dim>
 void measure_on(const ApplyOptions& options, Mesh<dim> mesh) {
   check_against_mesh(options, dim, mesh.has_simplices());
   mesh.refine(options.refinements);
-  const auto function = StretchedField<dim>::around(mesh);
+  const StretchedField<dim> function(mesh);
   for (const int degree : options.degrees)
     measure_kernels(options, mesh, function, options.mesh, degree);
 }
@@ -163,8 +155,10 @@ void run_on_file(const ApplyOptions& options) {
 void run_on_boxes(const ApplyOptions& options) {
   for (const int degree : options.degrees)
     for (const auto& geometry : options.geometries)
-      measure_kernels(options, box_mesh(box_for(degree, options.dofs), geometry, degree), {},
-                      geometry, degree);
+      measure_kernels(
+          options,
+          box_mesh(box_for(degree, options.dofs, options.is_discontinuous()), geometry, degree), {},
+          geometry, degree);
 }
 
 void add_apply_command(CLI::App& bench, const std::string& name, Problem problem,
@@ -201,6 +195,8 @@ void add_apply_commands(CLI::App& bench) {
   add_apply_command(bench, "bp1", Problem::bp1, "Apply the mass operator, degree + 2 Gauss points");
   add_apply_command(bench, "bp3", Problem::bp3, "Apply the Laplacian, degree + 2 Gauss points");
   add_apply_command(bench, "bp5", Problem::bp5, "Apply the Laplacian, on the Gauss-Lobatto nodes");
+  add_apply_command(bench, "sip", Problem::sip,
+                    "Apply the interior penalty Laplacian, degree + 1 Gauss points");
 }
 
 }  // namespace sumac::bench

@@ -1,24 +1,12 @@
 #pragma once
 
+#include "laplace_kernel.h"
 #include "problem.h"
 #include "sumac/operators/helmholtz.h"
 
 namespace sumac::bench {
 
-// The two user kernels are as doc/kernels.md teaches them.
-
-struct Laplace {
-  template <class Cell, class Source, class Target>
-  SUMAC_FUNCTION void operator()(const Cell& cell, Source src, Target dst) const {
-    FEEvaluation phi(cell);
-    phi.read_dof_values(src);
-    phi.evaluate(gradients);
-    cell.for_each_q_point([&](auto q) { phi.submit_gradient(phi.get_gradient(q), q); });
-    phi.integrate(gradients);
-    phi.distribute_local_to_global(dst);
-  }
-};
-
+/// A user's kernel, like `Laplace`.
 struct Mass {
   template <class Cell, class Source, class Target>
   SUMAC_FUNCTION void operator()(const Cell& cell, Source src, Target dst) const {
@@ -30,14 +18,6 @@ struct Mass {
     phi.distribute_local_to_global(dst);
   }
 };
-
-/// The options with only the geometry that the kernel reads.
-inline MatrixFreeOptions options_for(Problem problem, bool user_kernel, MatrixFreeOptions options) {
-  options.update_flags = !user_kernel              ? update_nothing
-                         : problem == Problem::bp1 ? update_JxW_values
-                                                   : update_JxW_values | update_gradients;
-  return options;
-}
 
 template <class Element>
 Operator<double> mass_or_laplace(const MatrixFree<Element>& cells, Problem problem,

@@ -19,6 +19,7 @@ struct SolveOptions {
   std::string mesh;
   int refinements = 0;
   MultigridOptions multigrid;
+  bool discontinuous = false;
   bool json = false;
 };
 
@@ -34,16 +35,23 @@ double source(const sumac::Point<3>& x) {
 
 void measure(const SolveOptions& options, const Mesh<3>& mesh, const std::string& geometry,
              int degree) {
-  const FunctionSpace<3> space(mesh, degree, dirichlet_everywhere());
-  Poisson poisson = with_degree(
-      degree, [&](auto p) { return PoissonOfDegree<decltype(p)::value>::make(space, source); });
+  const FunctionSpace<3> space = options.discontinuous
+                                     ? discontinuous_space(mesh, degree)
+                                     : FunctionSpace<3>(mesh, degree, dirichlet_everywhere());
+  Poisson poisson = with_degree(degree, [&](auto p) {
+    return options.discontinuous
+               ? SipPoissonOfDegree<decltype(p)::value>::make(space, source, solution)
+               : PoissonOfDegree<decltype(p)::value>::make(space, source);
+  });
   const Operator<double>& A = poisson.A;
   Vector<double>& b = poisson.load;
   Vector<double> u(space.index_map());
   Vector<double> x(space.index_map());
-  set_dirichlet_values(space, {}, solution, u);
-  A.vmult_plain(x, u);
-  b.add(-1, x);
+  if (!options.discontinuous) {
+    set_dirichlet_values(space, {}, solution, u);
+    A.vmult_plain(x, u);
+    b.add(-1, x);
+  }
   const double apply_seconds = median_seconds([&] { A.vmult(x, b); });
 
   const Stopwatch setup;
@@ -74,8 +82,9 @@ void run(const SolveOptions& options) {
   if (options.mesh.empty()) {
     for (const int degree : options.degrees)
       for (const auto& geometry : options.geometries)
-        measure(options, box_mesh(box_for(degree, options.dofs), geometry, degree), geometry,
-                degree);
+        measure(options,
+                box_mesh(box_for(degree, options.dofs, options.discontinuous), geometry, degree),
+                geometry, degree);
     return;
   }
   for (const int degree : options.degrees) {
@@ -95,6 +104,7 @@ void add_solve_command(CLI::App& bench) {
   command.add_option("--smoother-degree", options->multigrid.smoother_degree, "Of Chebyshev");
   command.add_option("--smoothing-range", options->multigrid.smoothing_range,
                      "The ratio of the eigenvalues that it damps");
+  command.add_flag("--discontinuous", options->discontinuous, "Use the operator of `sip`");
   command.add_flag("--json", options->json, "Print one JSON object a line");
   command.callback([options] { run(*options); });
 }

@@ -19,6 +19,12 @@ struct PoissonOfDegree {
   static Poisson make(const FunctionSpace<3>& space, Function source);
 };
 
+/// The same with the interior penalty method, whose load also has the values on the walls.
+template <int degree>
+struct SipPoissonOfDegree {
+  static Poisson make(const FunctionSpace<3>& space, Function source, Function on_walls);
+};
+
 /// Adds `solve` to the `bench` command.
 void add_solve_command(CLI::App& bench);
 

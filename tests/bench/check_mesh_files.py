@@ -64,6 +64,16 @@ def check_checksums(mesh: Path, dim: int, degree: int) -> None:
             assert math.isclose(row["checksum"], results[0]["checksum"], rel_tol=1e-11), results
 
 
+def check_sip(mesh: Path, dim: int, degree: int) -> None:
+    kernels = "builtin,user" if dim == 3 else "builtin"
+    results = rows("sip", "--mesh", mesh, "--degree", degree, "--kernel", kernels)
+    assert len(results) == dim - 1
+    for row in results:
+        assert row["cells"] == CELLS["split"][dim - 2], row
+        assert row["n_dofs"] == row["n_cells"] * (degree + 1) ** dim, row
+        assert math.isclose(row["checksum"], results[0]["checksum"], rel_tol=1e-11), results
+
+
 def check_export(mesh: Path, degree: int) -> None:
     """Apply the mass operator as a peer would, from the file of source/bench/tetrahedra.h."""
     path = mesh.with_suffix(".export")
@@ -103,6 +113,9 @@ def check_refusals(square: Path, cube: Path, degrees: list[int]) -> None:
         (["bp3", "--mesh", cube, *low, *export], "--simplices keep"),
         ([*kept, *low, *low, *export], "one degree"),
         ([*kept, *low, "--export", cube], "replace the mesh"),
+        (["sip", "--mesh", cube, *low, "--simplices", "keep"], "--simplices split"),
+        (["sip", "--mesh", cube, *low, *export], "no sip"),
+        (["sip", "--mesh", square, *low, "--kernel", "user"], "3D only"),
     ]
     cases += [([*kept, *low, "--degree", p], "up to degree 4") for p in degrees if p == 5]
     for arguments, reason in cases:
@@ -118,6 +131,7 @@ def main() -> None:
         for dim, mesh in meshes.items():
             write_box(mesh, dim)
             check_checksums(mesh, dim, degree)
+            check_sip(mesh, dim, degree)
         check_export(meshes[3], degree)
         check_refusals(meshes[2], meshes[3], degrees)
 

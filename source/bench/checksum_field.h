@@ -1,0 +1,60 @@
+#pragma once
+
+// The vector u of the checksum u . A u.
+
+#include <optional>
+
+#include "box.h"
+#include "sumac/base/detail/point_basis.h"
+#include "sumac/fields/interpolate.h"
+
+namespace sumac::bench {
+
+/// The `field` of the checksum, stretched from the unit cube to another box.
+template <int dim>
+class StretchedField {
+ public:
+  /// Stays on the unit cube.
+  StretchedField() = default;
+  /// Collective. Takes the box around a mesh, so that all cells weigh in, whatever its units.
+  explicit StretchedField(const Mesh<dim>& mesh) : box_(mesh.bounding_box()) {}
+
+  /// Collective. On a discontinuous space, each cell also gets its `cell_factor`.
+  void set(const FunctionSpace<dim>& space, Vector<double>& u) const {
+    interpolate(
+        space, [this](const sumac::Point<dim>& x) { return field(in_cube(x)); }, u);
+    if (space.is_discontinuous()) scale_cells(*space.arrays()->mesh, u);
+  }
+
+ private:
+  Point in_cube(const sumac::Point<dim>& x) const {
+    Point scaled{};
+    for (int d = 0; d < dim; ++d)
+      scaled[d] = box_ ? (x[d] - box_->lower[d]) / (box_->upper[d] - box_->lower[d]) : x[d];
+    return scaled;
+  }
+
+  void scale_cells(const detail::MeshArrays& mesh, Vector<double>& u) const {
+    std::vector<double> center_weights(mesh.nodes_per_cell());
+    detail::PointBasis(mesh.cell(), mesh.mapping_degree)
+        .for_each_node({0.5, 0.5, 0.5}, [&](int node, double value, const auto& /*derivatives*/) {
+          center_weights[node] = value;
+        });
+
+    std::vector<double> entries = u.copy_to_host();
+    for (std::size_t cell = 0; cell < mesh.n_cells; ++cell) {
+      const double* nodes = detail::geometry_of(mesh, cell);
+      sumac::Point<dim> center{};
+      for (std::size_t node = 0; node < center_weights.size(); ++node)
+        for (int d = 0; d < dim; ++d) center[d] += center_weights[node] * nodes[node * dim + d];
+      const double factor = cell_factor(in_cube(center));
+      const std::size_t per_cell = entries.size() / mesh.n_cells;
+      for (std::size_t i = 0; i < per_cell; ++i) entries[cell * per_cell + i] *= factor;
+    }
+    u.copy_from_host(entries);
+  }
+
+  std::optional<BoundingBox<dim>> box_;
+};
+
+}  // namespace sumac::bench
