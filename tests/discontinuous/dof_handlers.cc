@@ -1,6 +1,6 @@
 // Spaces from DoFHandlers with FE_DGQ.
 
-#include "discontinuous/matrix_checks.h"
+#include "discontinuous/stock_matrices.h"
 #include "support/user_discontinuous.h"
 
 namespace sumac::testing::face_matrices {
@@ -11,8 +11,12 @@ using DiscontinuousCubesFromDealii = ::testing::TestWithParam<int>;
 TEST_P(DiscontinuousCubesFromDealii, GiveTheAssembledMatrix) {
   for (const int refined : {-1, 0, 1}) {
     SCOPED_TRACE("refined cube " + std::to_string(refined));
-    with_turned_cubes_from_dealii({GetParam(), refined, /*is_distributed=*/true},
+    with_turned_cubes_from_dealii({GetParam(), refined},
                                   [](const auto& given) { expect_general_form<Cubic3D>(given); });
+    // Straight cells have paths of their own in the stock form.
+    with_turned_cubes_from_dealii(
+        {GetParam(), refined, /*is_curved=*/false},
+        [](const auto& given) { expect_interior_penalty<Cubic3D>(given); });
   }
 }
 
@@ -20,7 +24,7 @@ INSTANTIATE_TEST_SUITE_P(EachOrientation, DiscontinuousCubesFromDealii, ::testin
 
 TEST(DiscontinuousDofHandlers, JoinPeriodicSidesThatHang) {
   for (const bool is_distributed : {false, true})
-    with_periodic_square_from_dealii(is_distributed, [](const auto& given) {
+    with_square_from_dealii({2, is_distributed, /*is_periodic=*/true}, [](const auto& given) {
       expect_general_form<OverintegratedPair2D>(given);
     });
 }

@@ -1,6 +1,6 @@
 // Kernels on faces and stock forms against the assembled matrix, on each mesh of the ladder.
 
-#include "discontinuous/matrix_checks.h"
+#include "discontinuous/stock_matrices.h"
 
 namespace sumac::testing::face_matrices {
 namespace {
@@ -119,18 +119,45 @@ TEST_P(FaceLadder2D, UserKernelsEqualTheAssembledMatrix) {
   expect_interior_faces<Pair, Derivatives::normal>(reference, conditions);
 }
 
-TEST_P(FaceLadder2D, AHighDegreeEqualsTheAssembledMatrix) {
-  expect_interior_faces<HighDegree2D, Derivatives::all>(reference_on<HighDegree2D>(GetParam()),
-                                                        conditions_for(GetParam()));
+TEST_P(FaceLadder2D, StockFormsEqualTheAssembledMatrix) {
+  using Pair = OverintegratedPair2D;
+  const auto reference = reference_on<Pair>(GetParam());
+  const Conditions conditions = conditions_for(GetParam(), /*turns_each=*/true);
+  expect_interior_penalty<Pair>(reference, conditions);
+  expect_upwind_advection<Pair>(reference, conditions);
+
+  // Four points extrapolate a linear k exactly, as no mapping has a higher degree than 3.
+  const bool is_periodic =
+      GetParam().find("periodic") != std::string::npos || GetParam() == "own_neighbor";
+  const double slope = is_periodic ? 0 : 0.5 / conditions.length;
+  const auto k = [slope](const Point<2>& x, int material) {
+    return (1 + 2 * material) * (3 + slope * x[0]);
+  };
+  expect_matrix<Pair>(reference, conditions, interior_penalty_form<2>(Pair::degree, k),
+                      interior_penalty_laplace(coefficient(k)));
 }
 
-TEST_P(FaceLadder3D, UserKernelsEqualTheAssembledMatrix) {
-  expect_general_form<Cubic3D>(reference_on<Cubic3D>(GetParam()), conditions_for(GetParam()));
+TEST_P(FaceLadder2D, AHighDegreeEqualsTheAssembledMatrix) {
+  const auto reference = reference_on<HighDegree2D>(GetParam());
+  const Conditions conditions = conditions_for(GetParam());
+  expect_interior_faces<HighDegree2D, Derivatives::all>(reference, conditions);
+  expect_interior_penalty<HighDegree2D>(reference, conditions);
+}
+
+TEST_P(FaceLadder3D, UserKernelsAndStockFormsEqualTheAssembledMatrix) {
+  const auto reference = reference_on<Cubic3D>(GetParam());
+  const Conditions conditions = conditions_for(GetParam());
+  expect_general_form<Cubic3D>(reference, conditions);
+  expect_interior_penalty<Cubic3D>(reference, conditions);
+  expect_upwind_advection<Cubic3D>(reference, conditions);
 }
 
 TEST_P(LinearFaceLadder3D, FloatOnGaussLobattoPointsEqualsTheAssembledMatrix) {
-  expect_interior_faces<CollocatedFloatPair3D, Derivatives::all>(
-      reference_on<CollocatedFloatPair3D>(GetParam()), conditions_for(GetParam()));
+  using Pair = CollocatedFloatPair3D;
+  const auto reference = reference_on<Pair>(GetParam());
+  const Conditions conditions = conditions_for(GetParam());
+  expect_interior_faces<Pair, Derivatives::all>(reference, conditions);
+  expect_interior_penalty<Pair>(reference, conditions);
 }
 
 TEST_P(ContinuousFaceLadder, BoundaryGradientsEqualTheAssembledMatrix) {

@@ -54,13 +54,14 @@ class UserProgram {
     triangulation_->execute_coarsening_and_refinement();
   }
 
-  FaceReference<dim> reference(const dealii::FiniteElement<dim>& element, int n_points_1d) {
+  FaceReference<dim> reference(const dealii::FiniteElement<dim>& element, int n_points_1d,
+                               bool is_curved = true) {
     for (const auto& cell : triangulation_->active_cell_iterators())
       cell->set_material_id(cell->center()[0] < 0.4 ? 1 : 2);
     dealii::MappingQCache<dim> mapping(2);
     mapping.initialize(
         dealii::MappingQ<dim>(1), *triangulation_,
-        [&](const auto& /*cell*/, const dealii::Point<dim>& x) { return bent(x); },
+        [&](const auto& /*cell*/, const dealii::Point<dim>& x) { return is_curved ? bent(x) : x; },
         /*function_describes_relative_displacement=*/false);
     dealii::DoFHandler<dim> handler(*triangulation_);
     handler.distribute_dofs(element);
@@ -157,18 +158,19 @@ void with_turned_cubes_from_dealii(const TurnedCubes& cubes,
   const auto bit = [&](int k) { return (cubes.orientation >> k & 1) != 0; };
   dealii::GridGenerator::non_standard_orientation_mesh(coarse, bit(0), bit(1), bit(2),
                                                        /*manipulate_left_cube=*/false);
-  UserProgram<3> program(coarse, {2, 1, 1}, cubes.is_distributed);
+  UserProgram<3> program(coarse, {2, 1, 1}, /*is_distributed=*/true);
   program.make_periodic(0);
   program.refine_where([&](const auto& x) { return static_cast<int>(x[0]) == cubes.refined; });
-  use(program.reference(dealii::FE_DGQ<3>(3), 4));
+  use(program.reference(dealii::FE_DGQ<3>(3), 4, cubes.is_curved));
 }
 
-void with_periodic_square_from_dealii(bool is_distributed,
-                                      const std::function<void(const FaceReference<2>&)>& use) {
-  auto program = unit_square(is_distributed);
-  for (const int d : {0, 1}) program.make_periodic(d);
+void with_square_from_dealii(const UserSquare& square,
+                             const std::function<void(const FaceReference<2>&)>& use) {
+  auto program = unit_square(square.is_distributed);
+  for (int d = 0; square.is_periodic && d < 2; ++d) program.make_periodic(d);
   for (int round = 0; round < 2; ++round) program.refine_where(is_near_origin);
-  use(program.reference(dealii::FESystem<2>(dealii::FE_DGQ<2>(2), 2), 4));
+  use(program.reference(dealii::FESystem<2>(dealii::FE_DGQ<2>(2), square.n_components), 4,
+                        square.is_curved));
 }
 
 void with_mixed_square_from_dealii(bool is_distributed,
