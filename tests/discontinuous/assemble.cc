@@ -1,7 +1,8 @@
 #include "discontinuous/penalty_kernels.h"
 #include "multigrid/matrix_checks.h"
+#include "space/group_checks.h"
 #include "sumac/multigrid/direct_solver.h"
-#include "sumac/operators/helmholtz.h"
+#include "sumac/operators/interior_penalty.h"
 #include "sumac/space/free_motion.h"
 #include "support/kernels.h"
 
@@ -23,6 +24,15 @@ TEST(DiscontinuousMatrix, EqualsTheOperatorOnTheLadder) {
   for (const Mesh<2>& mesh : meshes)
     expect_matrix_equals_vmult(
         penalty_operator(MatrixFree<DiscontinuousElement<2, 2>>(discontinuous_space(mesh, 2))));
+}
+
+TEST(DiscontinuousMatrix, EqualsTheStockFormThatFusesCellsAndFaces) {
+  for (const char* name : {"stretched", "hanging_periodic", "mixed"}) {
+    SCOPED_TRACE(name);
+    const MatrixFree<DiscontinuousElement<2, 1, 2>> cells(
+        discontinuous_space(ladder_mesh<2>(name), 1, 2));
+    expect_matrix_equals_vmult(Operator(cells, interior_penalty_laplace(3.0)));
+  }
 }
 
 TEST(DiscontinuousMatrix, CouplesNoTwoNodesThatAreBothOffTheirFace) {
@@ -130,6 +140,19 @@ TEST(DiscontinuousMatrix, CouplesFieldsAndFindsTheConstantOfAPressure) {
     u.block(1).fill(0);
     expect_factors_invert(A, u);
   }
+}
+
+TEST(DiscontinuousSpace, PassesNoConstantThroughAVertex) {
+  // The second square touches the first at (1, 1).
+  const auto mesh = mesh_from_text<2>(
+      "*NODE\n1, 0, 0\n2, 1, 0\n3, 1, 1\n4, 0, 1\n5, 2, 1\n6, 2, 2\n7, 1, 2\n"
+      "*ELEMENT, TYPE=CPS4\n1, 1, 2, 3, 4\n2, 3, 5, 6, 7\n");
+  Supports<2> supports;
+  supports.faces.push_back({{}, [](const Point<2>& x) { return x[0] < 0.5; }});
+  EXPECT_FALSE(find_free_motion(FunctionSpace<2>(mesh, 1), Motions::constants, supports));
+  EXPECT_TRUE(find_free_motion(discontinuous_space(mesh, 1), Motions::constants, supports));
+  supports.faces.push_back({{}, [](const Point<2>& x) { return x[0] > 1.5; }});
+  EXPECT_FALSE(find_free_motion(discontinuous_space(mesh, 1), Motions::constants, supports));
 }
 
 }  // namespace discontinuous_matrices
