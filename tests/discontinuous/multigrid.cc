@@ -163,7 +163,8 @@ TEST(DiscontinuousMultigrid, TakesAVectorFieldFromDealiiUnlessItIsPeriodic) {
     const MatrixFree<DiscontinuousElement<2, 1, 2>> cells(reference.fields()[1]);
     EXPECT_LE(kernel_iterations(cells), 9);
   });
-  with_periodic_square_from_dealii(/*is_distributed=*/true, [](const FaceReference<2>& reference) {
+  const UserSquare periodic{/*n_components=*/1, /*is_distributed=*/true, /*is_periodic=*/true};
+  with_square_from_dealii(periodic, [](const FaceReference<2>& reference) {
     EXPECT_THAT(message_of<UsageError>([&] { detail::make_continuous(reference.fields()[0]); }),
                 ::testing::HasSubstr("periodic"));
   });
