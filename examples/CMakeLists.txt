@@ -26,6 +26,7 @@ add_example(heated_cavity heated_cavity.cc)
 add_example(euler euler.cc)
 add_example(helmholtz helmholtz.cc)
 add_example(advection advection.cc)
+add_example(interior_penalty interior_penalty.cc)
 add_example(adaptivity adaptivity.cc)
 add_example(eigenvalues eigenvalues.cc)
 

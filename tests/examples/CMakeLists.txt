@@ -65,6 +65,15 @@ sumac_check_example(Example.stokes 3 example-stokes EXPECT "Velocity at the cent
 sumac_check_example(Example.heated_cavity 2 example-heated_cavity
                     EXPECT "Ra = 1000=1.118" "Ra = 10000=2.245" "Ra = 100000=4.522")
 
+# The values are those that deal.II's step-74 prints.
+foreach(ranks 1 3)
+  sumac_check_example(Example.interior_penalty_on_${ranks} ${ranks} example-interior_penalty
+                      EXPECT "L2 error on 16 cells=1.933e-3" "H1 error on 16 cells=1.061e-1"
+                             "L2 error on 64 cells=9.605e-5" "H1 error on 64 cells=8.995e-3"
+                             "L2 error on 256 cells=5.606e-6" "H1 error on 256 cells=9.018e-4"
+                             "L2 error on 1024 cells=3.484e-7" "H1 error on 1024 cells=1.071e-4")
+endforeach()
+
 sumac_check_example(Example.advection 2 example-advection EXPECT Rate=3)
 sumac_check_example(Example.own_dof_handler 2 example-own_dof_handler
                     EXPECT "L2 norm=0.02052685135688787")
