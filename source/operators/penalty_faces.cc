@@ -28,6 +28,31 @@ Walls::Walls(const SpaceArrays& space, const Dirichlet& dirichlet) {
 }
 
 template <class Number>
+DomainPointer<Number> make_penalty_domain(const Domain<Number>& cells,
+                                          const std::vector<LocalIndex>& positions) {
+  Domain<Number> bare = cells;
+  bare.options.update_flags = update_nothing;
+  auto faces = make_interior_domain(bare, positions);
+  cells.halo = bare.halo;
+  return faces;
+}
+
+template <class Number>
+DeviceArray<FacePair> pairs_of_color(const Domain<Number>& faces, const Color<Number>& color) {
+  std::vector<FacePair> pairs(color.n_batches * Simd<Number>::width);
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    const std::size_t face = color.first_cell + std::min<std::size_t>(i, color.n_cells - 1);
+    if (faces.kind == EntityKind::interior_face) {
+      pairs[i] = faces.pairs->pairs[faces.face_positions[face]];
+    } else {
+      pairs[i].inner = faces.side(face).cell;
+      pairs[i].inner_frame.bits = faces.side(face).face;
+    }
+  }
+  return upload("face_pairs", pairs);
+}
+
+template <class Number>
 PenaltyFaces<Number>::PenaltyFaces(DomainPointer<Number> faces, StockCoefficient<Number> k)
     : Term<Number>(faces), faces_(std::move(faces)), k_(std::move(k)) {
   if (k_.data())
@@ -38,7 +63,7 @@ PenaltyFaces<Number>::PenaltyFaces(DomainPointer<Number> faces, StockCoefficient
 template <class Number>
 PenaltyFaces<Number>::PenaltyFaces(const Domain<Number>& cells, StockCoefficient<Number> k,
                                    const std::vector<LocalIndex>& positions)
-    : PenaltyFaces(make_interior_domain(cells, positions), std::move(k)) {}
+    : PenaltyFaces(make_penalty_domain(cells, positions), std::move(k)) {}
 
 template <class Number>
 PenaltyFaces<Number>::PenaltyFaces(const Domain<Number>& cells, StockCoefficient<Number> k,
@@ -94,6 +119,12 @@ bool PenaltyFaces<Number>::add_own_diagonal(Vector<Number>& diagonal) const {
   return true;
 }
 
+template DomainPointer<double> make_penalty_domain(const Domain<double>&,
+                                                   const std::vector<LocalIndex>&);
+template DeviceArray<FacePair> pairs_of_color(const Domain<double>&, const Color<double>&);
+template DomainPointer<float> make_penalty_domain(const Domain<float>&,
+                                                  const std::vector<LocalIndex>&);
+template DeviceArray<FacePair> pairs_of_color(const Domain<float>&, const Color<float>&);
 template class PenaltyFaces<double>;
 template class PenaltyFaces<float>;
 

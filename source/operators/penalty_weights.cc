@@ -188,22 +188,6 @@ DeviceArray<double> extrapolation_tables(const std::vector<double>& points) {
   return upload("extrapolation_tables", lagrange_values(points, targets));
 }
 
-/// For each lane of each batch. A wall has only the inner side.
-template <class Number>
-std::vector<FacePair> pairs_of_color(const Domain<Number>& faces, const Color<Number>& color) {
-  std::vector<FacePair> pairs(color.n_batches * Simd<Number>::width);
-  for (std::size_t i = 0; i < pairs.size(); ++i) {
-    const std::size_t face = color.first_cell + std::min<std::size_t>(i, color.n_cells - 1);
-    if (faces.kind == EntityKind::interior_face) {
-      pairs[i] = faces.pairs->pairs[faces.face_positions[face]];
-    } else {
-      pairs[i].inner = faces.side(face).cell;
-      pairs[i].inner_frame.bits = faces.side(face).face;
-    }
-  }
-  return pairs;
-}
-
 }  // namespace
 
 template <class Number>
@@ -231,7 +215,7 @@ void compute_penalty_weights(const PointData<Number>& k, double penalty,
   }
 
   for (const auto& color : faces.colors) {
-    kernel.pairs = upload("face_pairs", pairs_of_color(faces, color));
+    kernel.pairs = pairs_of_color(faces, color);
     kernel.normal_slopes = color.normal_slopes.data();
     kernel.is_affine = color.cell_class != CellClass::curved;
     kernel.stored = stored.data() + pack_offset(faces.n_points(), 2, color.first_batch, 0, 0);

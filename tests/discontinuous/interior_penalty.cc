@@ -145,7 +145,7 @@ constexpr std::array mesh_names{
     "periodic",    "thin",          "hanging_periodic", "thin_bent"};
 
 using Plane = DiscontinuousElement<2, 3>;
-using Solid = DiscontinuousElement<3, 2>;
+using Solid = DiscontinuousElement<3, 2, 1, 4>;
 
 template <class Element>
 void check_against_plain_kernels() {
@@ -184,10 +184,10 @@ TEST(InteriorPenalty, WorksInFloat) {
 TEST(InteriorPenalty, HoldsTheNamedComponentsOnTheNamedWalls) {
   const MatrixFree<DiscontinuousElement<2, 1, 2, 3>> matrix_free(
       discontinuous_space(ladder_mesh<2>("mixed"), 1, 2));
-  const auto walls = dirichlet({"xmin"}) + dirichlet({"ymax", "xmax"}, {1});
+  const auto walls = dirichlet({"ymin"}) + dirichlet({"ymax", "xmax"}, {1});
   expect_same(Operator(matrix_free, interior_penalty_laplace(1.5, walls)),
               Operator(matrix_free, laplace(1.5), interior_face_term(PlainFaces{-1, 1}),
-                       boundary_term({"xmin"}, PlainWalls{-1, 1}),
+                       boundary_term({"ymin"}, PlainWalls{-1, 1}),
                        boundary_term({"ymax", "xmax"}, PlainWalls{-1, 1, 1})));
 }
 

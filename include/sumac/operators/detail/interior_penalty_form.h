@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "sumac/operators/detail/separable_penalty_term.h"
+#include "sumac/operators/detail/cellwise_penalty_term.h"
 
 namespace sumac::detail {
 
@@ -54,8 +54,8 @@ struct InteriorPenaltyForm : Form {
       SortedFaces interior = sort_interior_faces(*cells);
       SortedFaces boundary = sort_walls(*cells, left);
       left.positions = std::move(boundary.regular);
-      term = std::make_unique<SeparablePenaltyTerm<Element>>(cells, bound,
-                                                             std::move(interior.regular), left);
+      term = std::make_unique<CellwisePenaltyTerm<Element>>(cells, bound,
+                                                            std::move(interior.regular), left);
       left.positions = std::move(boundary.others);
       faces = std::move(interior.others);
     } else {

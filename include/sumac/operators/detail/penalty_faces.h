@@ -19,7 +19,7 @@ struct Walls {
 };
 
 /// The penalty on a cell of size one.
-constexpr double unit_penalty(int degree) { return degree * (degree + 1); }
+constexpr SUMAC_FUNCTION double unit_penalty(int degree) { return degree * (degree + 1); }
 
 /// The factors of the face terms, for the kernels of one color.
 template <class Number>
@@ -49,6 +49,15 @@ struct PenaltyWeights {
   const Simd<Number>* stored;
   const Simd<Number>* is_held;
 };
+
+/// Collective. The interior faces at these positions, without the geometry that update flags add.
+template <class Number>
+DomainPointer<Number> make_penalty_domain(const Domain<Number>& cells,
+                                          const std::vector<LocalIndex>& positions);
+
+/// For each lane of each batch of a color of faces. A wall has only the inner side.
+template <class Number>
+DeviceArray<FacePair> pairs_of_color(const Domain<Number>& faces, const Color<Number>& color);
 
 /// Collective. Fills the `AtPoint` of each point of `faces`, from a k at the points of the cells.
 /// Throws unless k is positive.
