@@ -3,10 +3,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "../space/boundary_dofs.h"
 
 namespace sumac::detail {
+
+double unit_penalty(int degree, double factor) {
+  if (!(factor > 0 && std::isfinite(factor)))
+    throw InputError(fmt::format(
+        "The penalty_factor of interior_penalty_laplace is {}, but must be positive and finite.",
+        factor));
+  return factor * degree * (degree + 1);
+}
 
 Walls::Walls(const SpaceArrays& space, const Dirichlet& dirichlet) {
   const MeshArrays& mesh = *space.mesh;
@@ -53,8 +62,9 @@ DeviceArray<FacePair> pairs_of_color(const Domain<Number>& faces, const Color<Nu
 }
 
 template <class Number>
-PenaltyFaces<Number>::PenaltyFaces(DomainPointer<Number> faces, StockCoefficient<Number> k)
-    : Term<Number>(faces), faces_(std::move(faces)), k_(std::move(k)) {
+PenaltyFaces<Number>::PenaltyFaces(DomainPointer<Number> faces, StockCoefficient<Number> k,
+                                   double penalty)
+    : Term<Number>(faces), faces_(std::move(faces)), k_(std::move(k)), penalty_(penalty) {
   if (k_.data())
     stored_ = allocate_packs<Number>("penalty_weights", faces_->n_batches(), faces_->n_points(), 2);
   read_coefficient();
@@ -62,14 +72,14 @@ PenaltyFaces<Number>::PenaltyFaces(DomainPointer<Number> faces, StockCoefficient
 
 template <class Number>
 PenaltyFaces<Number>::PenaltyFaces(const Domain<Number>& cells, StockCoefficient<Number> k,
-                                   const std::vector<LocalIndex>& positions)
-    : PenaltyFaces(make_penalty_domain(cells, positions), std::move(k)) {}
+                                   double penalty, const std::vector<LocalIndex>& positions)
+    : PenaltyFaces(make_penalty_domain(cells, positions), std::move(k), penalty) {}
 
 template <class Number>
 PenaltyFaces<Number>::PenaltyFaces(const Domain<Number>& cells, StockCoefficient<Number> k,
-                                   const Walls& walls)
+                                   double penalty, const Walls& walls)
     : PenaltyFaces(make_face_domain(cells, walls.positions, /*reaches_into_cells=*/true),
-                   std::move(k)) {
+                   std::move(k), penalty) {
   constexpr std::size_t width = Simd<Number>::width;
   const std::size_t n = cells.space->n_components;
   std::vector<Simd<Number>> is_held(faces_->n_batches() * n);
@@ -96,8 +106,7 @@ void PenaltyFaces<Number>::follow_variables() {
 
 template <class Number>
 void PenaltyFaces<Number>::read_coefficient() {
-  if (const auto* k = k_.data())
-    compute_penalty_weights(*k, unit_penalty(faces_->space->degree), *faces_, stored_);
+  if (const auto* k = k_.data()) compute_penalty_weights(*k, penalty_, *faces_, stored_);
 }
 
 template <class Number>
@@ -105,7 +114,7 @@ PenaltyWeights<Number> PenaltyFaces<Number>::weights(const Color<Number>& color)
   const SpaceArrays& space = *faces_->space;
   const Number k = k_.updated_part().constant;
   const std::size_t batch = color.first_batch;
-  return {k, static_cast<Number>(k * unit_penalty(space.degree)),
+  return {k, static_cast<Number>(k * penalty_),
           k_.data() ? stored_.data() + pack_offset(faces_->n_points(), 2, batch, 0, 0) : nullptr,
           is_held_.size() > 0 ? is_held_.data() + batch * space.n_components : nullptr};
 }

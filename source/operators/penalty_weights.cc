@@ -206,7 +206,7 @@ void compute_penalty_weights(const PointData<Number>& k, double penalty,
                                        static_cast<int>(points.size()),
                                        is_interior ? 2 : 1,
                                        penalty,
-                                       penalty / (degree * degree),
+                                       (degree + 1.0) / degree,
                                        extrapolation_tables(points)};
   Vector<Number> messages;
   if (is_interior && mpi::size(faces.communicator()) > 1) {

@@ -122,7 +122,8 @@ struct WeightedFaceDiagonal {
 
 template <class Number>
 void add_regular_diagonal(const Domain<Number>& cells, const Color<Number>& color,
-                          const FacesOfCells<Number>& faces, Number k, Vector<Number>& diagonal) {
+                          const FacesOfCells<Number>& faces, Number k, Number penalty,
+                          Vector<Number>& diagonal) {
   const SpaceArrays& space = *cells.space;
   const Rule& rule = cells.rule.line;
   const int dim = space.mesh->dim;
@@ -138,7 +139,6 @@ void add_regular_diagonal(const Domain<Number>& cells, const Color<Number>& colo
     slopes[i] = 2 * values[i] * derivatives[i];
     masses[i % P] += rule.weights[i / P] * values[i] * values[i];
   }
-  const auto penalty = static_cast<Number>(unit_penalty(space.degree));
   const auto outward = line_ends(nodes);
   const auto near = static_cast<Number>(outward[0]);
   const auto items = range(std::size_t{color.n_batches} * power(P, dim - 1));
@@ -176,8 +176,8 @@ void add_regular_diagonal(const Domain<Number>& cells, const Color<Number>& colo
 }
 
 template void add_regular_diagonal(const Domain<double>&, const Color<double>&,
-                                   const FacesOfCells<double>&, double, Vector<double>&);
+                                   const FacesOfCells<double>&, double, double, Vector<double>&);
 template void add_regular_diagonal(const Domain<float>&, const Color<float>&,
-                                   const FacesOfCells<float>&, float, Vector<float>&);
+                                   const FacesOfCells<float>&, float, float, Vector<float>&);
 
 }  // namespace sumac::detail

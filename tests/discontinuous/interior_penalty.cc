@@ -231,7 +231,7 @@ template <class Element, class K, class Exact, class... Loads>
 double defect(const Mesh<Element::dim>& mesh, const K& k, const Exact& exact,
               const Loads&... loads) {
   const MatrixFree<Element> matrix_free(discontinuous_space(mesh, Element::degree));
-  const auto form = interior_penalty_laplace(k);
+  const auto form = interior_penalty_laplace(k, dirichlet_everywhere(), /*penalty_factor=*/2);
   const auto data = weak_dirichlet(form, coefficient(exact));
   auto u = matrix_free.create_vector();
   auto r = matrix_free.create_vector();
@@ -282,6 +282,32 @@ TEST(InteriorPenalty, StaysSymmetricAndPositiveWhereKJumpsWithinCells) {
   x.fill(0);
   const auto result = CG({1e-10}).solve(A, x, b, Jacobi(A.diagonal()));
   EXPECT_NO_THROW(result.require_success());
+}
+
+TEST(InteriorPenalty, ALargerPenaltyKeepsSkewedCellsDefinite) {
+  auto mesh = ladder_mesh<2>("mixed");
+  mesh.refine(2);
+  const MatrixFree<DiscontinuousElement<2, 1, 2, 3>> matrix_free(discontinuous_space(mesh, 1, 2));
+  const auto is_solved = [&](double factor) {
+    const Operator A(matrix_free, interior_penalty_laplace(1.0, dirichlet_everywhere(), factor));
+    auto x = matrix_free.create_vector();
+    return CG({1e-10}).solve(A, x, random_vector(A)).converged();
+  };
+  EXPECT_FALSE(is_solved(1));
+  EXPECT_TRUE(is_solved(2));
+}
+
+TEST(InteriorPenalty, ScalesThePenaltyOnAllPaths) {
+  const MatrixFree<Plane> matrix_free(discontinuous_space(ladder_mesh<2>("mixed"), 3));
+  const auto with = [](const auto& k, double factor) {
+    return interior_penalty_laplace(k, dirichlet_everywhere(), factor);
+  };
+  // The form is linear in k, and in k times the factor.
+  const Operator sum(matrix_free, with(0.75, 1), with(0.75, 5));
+  expect_same(Operator(matrix_free, with(1.5, 3)), sum);
+  expect_same(Operator(matrix_free, with(k_by_material<2>(-1, 1), 3)), sum);
+  EXPECT_THAT(message_of<InputError>([&] { Operator(matrix_free, with(1.0, 0)); }),
+              HasSubstr("penalty_factor"));
 }
 
 TEST(InteriorPenalty, ConvergesAtFullOrderOnCurvedCells) {

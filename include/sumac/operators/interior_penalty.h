@@ -9,7 +9,11 @@ namespace sumac {
 ///
 ///     (k grad u, grad v) + <k penalty [u], [v]> - <k {du/dn}, [v]> - <k [u], {dv/dn}>.
 ///
-/// The penalty is degree (degree + 1) times the mean of 1 / `cell_size`. k may jump at a face: each
+/// The penalty is `penalty_factor` degree (degree + 1) times the mean of 1 / `cell_size`. A factor
+/// of one suits cells with nearly right angles. Skewed ones need more to keep the operator
+/// definite.
+///
+/// k may jump at a face: each
 /// cell extrapolates its own to there, and the terms take the harmonic mean of the two. The mean in
 /// the penalty then weights each side by the other one's k.
 ///
@@ -19,9 +23,10 @@ namespace sumac {
 ///
 /// `k` is a number, `std::cref(variable)`, or a positive `coefficient` or `PointData` of the cells.
 template <class K = double>
-auto interior_penalty_laplace(const K& k = 1.0, Dirichlet walls = dirichlet_everywhere()) {
+auto interior_penalty_laplace(const K& k = 1.0, Dirichlet walls = dirichlet_everywhere(),
+                              double penalty_factor = 1) {
   return detail::InteriorPenaltyForm<detail::KeptCoefficient<K>>{
-      {}, detail::keep_coefficient(k), std::move(walls)};
+      {}, detail::keep_coefficient(k), std::move(walls), penalty_factor};
 }
 
 }  // namespace sumac

@@ -93,6 +93,17 @@ constexpr unsigned cell_geometry_of([[maybe_unused]] int n_components) {
     return update_everything;
 }
 
+/// What the levels bind in place of a form. One that depends on the finest degree has an overload.
+template <class Form>
+Form form_for_levels(const Form& form, int /*finest_degree*/) {
+  return form;
+}
+
+template <class Form>
+std::vector<Form> form_for_levels(const std::vector<Form>& list, int finest_degree) {
+  return map_list(list, [&](const Form& form) { return form_for_levels(form, finest_degree); });
+}
+
 /// Binds some forms on any level of a hierarchy whose finest level has the element `E`.
 template <class E, class... Forms>
 struct FormsOnLevels {
@@ -157,7 +168,8 @@ std::shared_ptr<Hierarchy> hierarchy_of([[maybe_unused]] const MultigridOptions&
     return make_hierarchy<Element::dim>(
         options, matrix_free.space(), matrix_free.domain(),
         LevelFactory<Element::dim>::of(FormsOnLevels<Element, Forms...>{
-            matrix_free.options(), std::tuple<Forms...>(forms...)}));
+            matrix_free.options(),
+            std::tuple<Forms...>(form_for_levels(forms, matrix_free.space().degree())...)}));
 }
 
 }  // namespace detail

@@ -257,9 +257,8 @@ class CellwisePenaltyKernel {
         const Value neighbor_weight = weight(i, Layout::neighbor);
         const Value jump = own[i] - neighbor[i];
         Value& derivative = line_of(own_derivative)[i];
-        flux[i] =
-            launch.k * (unit_penalty(Element::degree) * (own_weight + neighbor_weight) * jump -
-                        own_weight * derivative + neighbor_weight * across[i] - flux[i]);
+        flux[i] = launch.k * (launch.penalty * (own_weight + neighbor_weight) * jump -
+                              own_weight * derivative + neighbor_weight * across[i] - flux[i]);
         derivative = -launch.k * own_weight * jump;
       }
       store<1>(line_of(neighbor_derivative), flux);

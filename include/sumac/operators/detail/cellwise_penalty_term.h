@@ -16,10 +16,11 @@ class CellwisePenaltyTerm final : public Term<typename Element::Number> {
 
  public:
   CellwisePenaltyTerm(const DomainPointer<Number>& cells, const StockCoefficient<Number>& k,
-                      std::vector<LocalIndex> regular_faces, Walls regular_walls)
+                      double penalty, std::vector<LocalIndex> regular_faces, Walls regular_walls)
       : Term<Number>(cells),
         cells_(cells),
         k_(k),
+        penalty_(penalty),
         positions_(std::move(regular_faces)),
         walls_(std::move(regular_walls)),
         cell_term_(cells, k, Absent()),
@@ -39,7 +40,8 @@ class CellwisePenaltyTerm final : public Term<typename Element::Number> {
   void run(std::size_t index, BatchRange batches, const Source<Number>& src,
            const Target<Number>& dst) const override {
     const auto& color = cells_->colors[index];
-    const PenaltyLaunch<Number> inputs{faces_.of(index), k(), dst.fresh.dofs_per_cell > 0};
+    const PenaltyLaunch<Number> inputs{faces_.of(index), k(), penalty_,
+                                       dst.fresh.dofs_per_cell > 0};
     if (color.cell_class == CellClass::cartesian)
       return run_kernel(separable_, color, batches, src.values, dst.values, inputs);
     const Simd<Number>* metric = nullptr;
@@ -51,7 +53,8 @@ class CellwisePenaltyTerm final : public Term<typename Element::Number> {
   bool add_own_diagonal(Vector<Number>& diagonal) const override {
     add_diagonal<Number>(cell_term_, diagonal);
     for (std::size_t index = 0; index < cells_->colors.size(); ++index)
-      add_regular_diagonal(*cells_, cells_->colors[index], faces_.of(index), k(), diagonal);
+      add_regular_diagonal(*cells_, cells_->colors[index], faces_.of(index), k(), penalty_,
+                           diagonal);
     return true;
   }
 
@@ -59,8 +62,9 @@ class CellwisePenaltyTerm final : public Term<typename Element::Number> {
     const StockCoefficient<Number> updated(double{k()});
     std::vector<std::unique_ptr<Term<Number>>> parts;
     parts.push_back(std::make_unique<CellTerm>(cells_, updated, Absent()));
-    parts.push_back(std::make_unique<PenaltyFaceTerm<Element>>(*cells_, updated, positions_));
-    parts.push_back(std::make_unique<PenaltyWallTerm<Element>>(*cells_, updated, walls_));
+    parts.push_back(
+        std::make_unique<PenaltyFaceTerm<Element>>(*cells_, updated, penalty_, positions_));
+    parts.push_back(std::make_unique<PenaltyWallTerm<Element>>(*cells_, updated, penalty_, walls_));
     return parts;
   }
 
@@ -79,6 +83,7 @@ class CellwisePenaltyTerm final : public Term<typename Element::Number> {
 
   DomainPointer<Number> cells_;
   StockCoefficient<Number> k_;
+  Number penalty_;
   std::vector<LocalIndex> positions_;
   Walls walls_;
   /// It never runs, but has the metric of curved cells, and tells the diagonal.

@@ -24,6 +24,13 @@ template <class K>
 struct InteriorPenaltyForm : Form {
   K k;
   Dirichlet walls;
+  double penalty_factor;
+  /// The penalty is that of this degree, if the element's is lower.
+  int least_degree = 0;
+
+  double penalty_for(int degree) const {
+    return unit_penalty(std::max(degree, least_degree), penalty_factor);
+  }
 
   static constexpr unsigned cell_geometry(int n_components) {
     return HelmholtzForm<K, Absent>::cell_geometry(n_components);
@@ -33,10 +40,11 @@ struct InteriorPenaltyForm : Form {
   std::unique_ptr<Term<Number>> bind(const MatrixFree<Element>& matrix_free, Inputs& inputs) const {
     if constexpr (check_takes_penalty<Element>()) {
       const auto& cells = matrix_free.domain();
+      const double penalty = penalty_for(Element::degree);
       Walls other_walls(*cells->space, walls);
       const auto bound = resolve_coefficient<Element::dim>(cells, inputs, k);
-      auto term = bind_interior<Element>(cells, bound, other_walls);
-      term->append(std::make_unique<PenaltyWallTerm<Element>>(*cells, bound, other_walls));
+      auto term = bind_interior<Element>(cells, bound, penalty, other_walls);
+      term->append(std::make_unique<PenaltyWallTerm<Element>>(*cells, bound, penalty, other_walls));
       return term;
     } else {
       return nullptr;
@@ -47,6 +55,7 @@ struct InteriorPenaltyForm : Form {
   template <class Element, class Number>
   static std::unique_ptr<Term<Number>> bind_interior(const DomainPointer<Number>& cells,
                                                      const StockCoefficient<Number>& bound,
+                                                     [[maybe_unused]] double penalty,
                                                      [[maybe_unused]] Walls& left) {
     std::unique_ptr<Term<Number>> term;
     std::vector<LocalIndex> faces;
@@ -54,7 +63,7 @@ struct InteriorPenaltyForm : Form {
       SortedFaces interior = sort_interior_faces(*cells);
       SortedFaces boundary = sort_walls(*cells, left);
       left.positions = std::move(boundary.regular);
-      term = std::make_unique<CellwisePenaltyTerm<Element>>(cells, bound,
+      term = std::make_unique<CellwisePenaltyTerm<Element>>(cells, bound, penalty,
                                                             std::move(interior.regular), left);
       left.positions = std::move(boundary.others);
       faces = std::move(interior.others);
@@ -65,9 +74,17 @@ struct InteriorPenaltyForm : Form {
       std::iota(faces.begin(), faces.end(), 0);
     }
     if constexpr (Element::is_discontinuous)
-      term->append(std::make_unique<PenaltyFaceTerm<Element>>(*cells, bound, faces));
+      term->append(std::make_unique<PenaltyFaceTerm<Element>>(*cells, bound, penalty, faces));
     return term;
   }
 };
+
+/// On skewed cells, a lower degree's own penalty may leave a level indefinite. With the finest
+/// one's it is the same form on fewer functions.
+template <class K>
+InteriorPenaltyForm<K> form_for_levels(InteriorPenaltyForm<K> form, int finest_degree) {
+  form.least_degree = finest_degree;
+  return form;
+}
 
 }  // namespace sumac::detail

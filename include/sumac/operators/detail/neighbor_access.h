@@ -140,6 +140,8 @@ template <class Number>
 struct PenaltyLaunch {
   FacesOfCells<Number> faces;
   Number k;
+  /// See `unit_penalty`.
+  Number penalty;
   /// If so, the cells of the target are fresh, and need not be zeroed first.
   bool overwrites;
 };

@@ -18,8 +18,8 @@ struct Walls {
   std::vector<std::uint8_t> is_held;
 };
 
-/// The penalty on a cell of size one.
-constexpr SUMAC_FUNCTION double unit_penalty(int degree) { return degree * (degree + 1); }
+/// The penalty on a cell of size one, where k is one. Throws unless the factor is positive.
+double unit_penalty(int degree, double factor);
 
 /// The factors of the face terms, for the kernels of one color.
 template <class Number>
@@ -74,12 +74,14 @@ void add_penalty_diagonal(const Domain<Number>& faces, const Color<Number>& colo
 template <class Number>
 class PenaltyFaces : public Term<Number> {
  public:
-  // In both, `k` is bound to the cells, and the positions ascend. They are collective.
+  // In both, `k` is bound to the cells, `penalty` is the unit one, and the positions ascend. They
+  // are collective.
 
   /// On the interior faces at these positions in `FacePairs::pairs`.
-  PenaltyFaces(const Domain<Number>& cells, StockCoefficient<Number> k,
+  PenaltyFaces(const Domain<Number>& cells, StockCoefficient<Number> k, double penalty,
                const std::vector<LocalIndex>& positions);
-  PenaltyFaces(const Domain<Number>& cells, StockCoefficient<Number> k, const Walls& walls);
+  PenaltyFaces(const Domain<Number>& cells, StockCoefficient<Number> k, double penalty,
+               const Walls& walls);
 
   void update() override;
   void follow_variables() override;
@@ -91,11 +93,12 @@ class PenaltyFaces : public Term<Number> {
   PenaltyWeights<Number> weights(const Color<Number>& color) const;
 
  private:
-  PenaltyFaces(DomainPointer<Number> faces, StockCoefficient<Number> k);
+  PenaltyFaces(DomainPointer<Number> faces, StockCoefficient<Number> k, double penalty);
   void read_coefficient();
 
   DomainPointer<Number> faces_;
   StockCoefficient<Number> k_;
+  double penalty_;
   /// See `PenaltyWeights`. Both have the batches of all colors in a row.
   PackView<Number> stored_;
   DeviceArray<Simd<Number>> is_held_;

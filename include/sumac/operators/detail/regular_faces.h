@@ -85,7 +85,8 @@ class RegularFaces {
 /// Adds what the regular faces of a color give to the diagonal.
 template <class Number>
 void add_regular_diagonal(const Domain<Number>& cells, const Color<Number>& color,
-                          const FacesOfCells<Number>& faces, Number k, Vector<Number>& diagonal);
+                          const FacesOfCells<Number>& faces, Number k, Number penalty,
+                          Vector<Number>& diagonal);
 
 /// For a line with these nodes, the rows that give the outward derivative at its lower end, the
 /// value there, the value at its upper end, and the outward derivative there.

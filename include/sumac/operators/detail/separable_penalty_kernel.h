@@ -134,7 +134,7 @@ class SeparablePenaltyKernel {
         const Value jump = line[side * (P - 1)] -
                            select(neighbor > 0, traces.values[side][Traces::index(u, v)], 0);
         tested[side == 0 ? 0 : P + 3] = -own * jump;
-        tested[side == 0 ? 1 : P + 2] = unit_penalty(Element::degree) * (own + neighbor) * jump -
+        tested[side == 0 ? 1 : P + 2] = launch.penalty * (own + neighbor) * jump -
                                         own * derivatives[side] +
                                         neighbor * traces.derivatives[side][Traces::index(u, v)];
       }

@@ -34,9 +34,9 @@ class WallDataTerm final : public PenaltyFaces<Number> {
  public:
   /// `bind_data(faces)` returns g.
   template <class Bind>
-  WallDataTerm(const Domain<Number>& cells, StockCoefficient<Number> k, const Walls& walls,
-               const Bind& bind_data)
-      : PenaltyFaces<Number>(cells, std::move(k), walls),
+  WallDataTerm(const Domain<Number>& cells, StockCoefficient<Number> k, double penalty,
+               const Walls& walls, const Bind& bind_data)
+      : PenaltyFaces<Number>(cells, std::move(k), penalty, walls),
         data_{{}, this->domain().n_points(), {bind_data(this->faces())}} {
     require_entries(data_.coefficients[0].n_entries(), Element::n_components);
   }
@@ -69,8 +69,8 @@ struct WallDataForm : Form {
       const auto& cells = matrix_free.domain();
       const Walls walls(*cells->space, form.walls);
       return std::make_unique<WallDataTerm<Element>>(
-          *cells, resolve_coefficient<Element::dim>(cells, inputs, form.k), walls,
-          [&](const DomainPointer<Number>& faces) {
+          *cells, resolve_coefficient<Element::dim>(cells, inputs, form.k),
+          form.penalty_for(Element::degree), walls, [&](const DomainPointer<Number>& faces) {
             return bind_coefficient<Element::dim>(faces, inputs, g);
           });
     } else {
