@@ -24,7 +24,8 @@ int main(int argc, char** argv) {
   constexpr int degree = 3;
   const int n_refinements = argc > 1 ? std::stoi(argv[1]) : 4;
 
-  const auto form = sumac::interior_penalty_laplace(1.0, sumac::dirichlet_everywhere());
+  // The least penalty that squares need. The default is twice that, for skewed cells.
+  const auto form = sumac::interior_penalty_laplace(1.0, sumac::dirichlet_everywhere(), 1.0);
   const auto wall_values = sumac::weak_dirichlet(form, sumac::coefficient(exact));
   const auto load = sumac::load(sumac::coefficient(source));
 

@@ -54,8 +54,8 @@ std::size_t bytes_of_laplacian(const sumac::Mesh<2>& mesh) {
   const auto space = sumac::discontinuous_space(mesh, /*degree=*/1);
   const sumac::MatrixFree<sumac::DiscontinuousElement<2, 1>> matrix_free(space);
   const sumac::Operator A(matrix_free, sumac::laplace(),
-                          sumac::interior_face_term(InteriorPenalty{2}),
-                          sumac::boundary_term({"walls"}, Nitsche{2}));
+                          sumac::interior_face_term(InteriorPenalty{4}),
+                          sumac::boundary_term({"walls"}, Nitsche{4}));
   return A.bytes();
 }
 

@@ -17,5 +17,5 @@ endfunction()
 
 sumac_instantiate(degree operators.h bench::Operators)
 sumac_instantiate(degree solve_poisson.h bench::PoissonOfDegree)
-sumac_instantiate(sip sip_operators.h bench::SipOperators)
-sumac_instantiate(sip sip_poisson.h bench::SipPoissonOfDegree)
+sumac_instantiate(degree sip_operators.h bench::SipOperators)
+sumac_instantiate(degree sip_poisson.h bench::SipPoissonOfDegree)

@@ -4,8 +4,8 @@
 
 #include <optional>
 
+#include "../mesh/tensor_grid.h"
 #include "box.h"
-#include "sumac/base/detail/point_basis.h"
 #include "sumac/fields/interpolate.h"
 
 namespace sumac::bench {
@@ -35,18 +35,11 @@ class StretchedField {
   }
 
   void scale_cells(const detail::MeshArrays& mesh, Vector<double>& u) const {
-    std::vector<double> center_weights(mesh.nodes_per_cell());
-    detail::PointBasis(mesh.cell(), mesh.mapping_degree)
-        .for_each_node({0.5, 0.5, 0.5}, [&](int node, double value, const auto& /*derivatives*/) {
-          center_weights[node] = value;
-        });
-
+    detail::GridEvaluator to_center(dim, mesh.mapping_degree, dim, std::vector{0.5});
     std::vector<double> entries = u.copy_to_host();
     for (std::size_t cell = 0; cell < mesh.n_cells; ++cell) {
-      const double* nodes = detail::geometry_of(mesh, cell);
-      sumac::Point<dim> center{};
-      for (std::size_t node = 0; node < center_weights.size(); ++node)
-        for (int d = 0; d < dim; ++d) center[d] += center_weights[node] * nodes[node * dim + d];
+      sumac::Point<dim> center;
+      std::copy_n(to_center.values(detail::geometry_of(mesh, cell)).begin(), dim, center.entries);
       const double factor = cell_factor(in_cube(center));
       const std::size_t per_cell = entries.size() / mesh.n_cells;
       for (std::size_t i = 0; i < per_cell; ++i) entries[cell * per_cell + i] *= factor;

@@ -56,12 +56,16 @@ struct PenaltyOnWalls {
   }
 };
 
+inline auto benchmark_form() {
+  return interior_penalty_laplace(1.0, dirichlet_everywhere(), /*penalty_factor=*/1);
+}
+
 template <int degree>
 Operator<double> SipOperators<degree>::make(const FunctionSpace<3>& space, bool user_kernel,
                                             MatrixFreeOptions options) {
   const MatrixFree<DiscontinuousElement<3, degree>> cells(
       space, options_for(Problem::sip, user_kernel, options));
-  if (!user_kernel) return Operator(cells, interior_penalty_laplace());
+  if (!user_kernel) return Operator(cells, benchmark_form());
   constexpr double factor = degree * (degree + 1);
   return Operator(cells, Laplace{}, interior_face_term(PenaltyOnFaces{factor}),
                   boundary_term({}, PenaltyOnWalls{factor}));
@@ -72,7 +76,7 @@ Operator<double> SipOperators<degree>::make(const FunctionSpace<2>& space, bool 
                                             MatrixFreeOptions options) {
   const MatrixFree<DiscontinuousElement<2, degree>> cells(
       space, options_for(Problem::sip, user_kernel, options));
-  return Operator(cells, interior_penalty_laplace());
+  return Operator(cells, benchmark_form());
 }
 
 }  // namespace sumac::bench

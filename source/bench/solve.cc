@@ -38,10 +38,12 @@ void measure(const SolveOptions& options, const Mesh<3>& mesh, const std::string
   const FunctionSpace<3> space = options.discontinuous
                                      ? discontinuous_space(mesh, degree)
                                      : FunctionSpace<3>(mesh, degree, dirichlet_everywhere());
+  // The penalty of `sip` is too small for skewed cells, which get the default one.
+  const double penalty_factor = options.mesh.empty() && geometry == "cartesian" ? 1 : 2;
   Poisson poisson = with_degree(degree, [&](auto p) {
-    return options.discontinuous
-               ? SipPoissonOfDegree<decltype(p)::value>::make(space, source, solution)
-               : PoissonOfDegree<decltype(p)::value>::make(space, source);
+    return options.discontinuous ? SipPoissonOfDegree<decltype(p)::value>::make(
+                                       space, source, solution, penalty_factor)
+                                 : PoissonOfDegree<decltype(p)::value>::make(space, source);
   });
   const Operator<double>& A = poisson.A;
   Vector<double>& b = poisson.load;

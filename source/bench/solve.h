@@ -22,7 +22,8 @@ struct PoissonOfDegree {
 /// The same with the interior penalty method, whose load also has the values on the walls.
 template <int degree>
 struct SipPoissonOfDegree {
-  static Poisson make(const FunctionSpace<3>& space, Function source, Function on_walls);
+  static Poisson make(const FunctionSpace<3>& space, Function source, Function on_walls,
+                      double penalty_factor);
 };
 
 /// Adds `solve` to the `bench` command.

@@ -36,6 +36,8 @@ def check_solve(sumac: str, degree: int, launcher: list[str]) -> None:
     assert fine["n_dofs"] == 8 * coarse["n_dofs"] == (8 * (degree + 1)) ** 3, (coarse, fine)
     assert math.log2(coarse["l2_error"] / fine["l2_error"]) > degree + 0.6, (coarse, fine)
     assert 1 <= fine["iterations"] <= 12, fine
+    (skewed,) = rows(*case, "--dofs", str(coarse["n_dofs"]), "--geometry", "deformed")
+    assert 1 <= skewed["iterations"] <= 12, skewed
 
 
 def main() -> None:

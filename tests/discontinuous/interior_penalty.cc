@@ -43,7 +43,7 @@ struct PlainFaces {
     face.for_each_q_point([&](auto q) {
       constexpr int p = Face::Element::degree;
       const auto penalty =
-          p * (p + 1) / (inner_k + outer_k) *
+          2 * p * (p + 1) / (inner_k + outer_k) *
           (outer_k / face.inner().cell_size(q) + inner_k / face.outer().cell_size(q));
       const auto jump = inner.get_value(q) - outer.get_value(q);
       const auto mean = 0.5 * (inner.get_normal_derivative(q) + outer.get_normal_derivative(q));
@@ -75,7 +75,7 @@ struct PlainWalls {
       constexpr int p = Face::Element::degree;
       constexpr int n = Face::n_components;
       auto u = phi.get_value(q);
-      auto flux = k * (p * (p + 1) / face.cell_size(q) * u - phi.get_normal_derivative(q));
+      auto flux = k * (2 * p * (p + 1) / face.cell_size(q) * u - phi.get_normal_derivative(q));
       for (int c = 0; c < n; ++c)
         if (component >= 0 && c != component)
           detail::component<n>(c, u) = detail::component<n>(c, flux) = 0;
@@ -231,7 +231,7 @@ template <class Element, class K, class Exact, class... Loads>
 double defect(const Mesh<Element::dim>& mesh, const K& k, const Exact& exact,
               const Loads&... loads) {
   const MatrixFree<Element> matrix_free(discontinuous_space(mesh, Element::degree));
-  const auto form = interior_penalty_laplace(k, dirichlet_everywhere(), /*penalty_factor=*/2);
+  const auto form = interior_penalty_laplace(k);
   const auto data = weak_dirichlet(form, coefficient(exact));
   auto u = matrix_free.create_vector();
   auto r = matrix_free.create_vector();

@@ -12,7 +12,7 @@ namespace sumac::testing::face_matrices {
 template <int dim, class Diffusivity>
 FaceForm<dim> interior_penalty_form(int degree, const Diffusivity& k) {
   using At = SidePoint<dim>;
-  const double factor = degree * (degree + 1);
+  const double factor = 2 * degree * (degree + 1);
   FaceForm<dim> form;
   form.on_cells = [=](const At& at, const Jet<dim>& u, const Jet<dim>& /*other*/) {
     Jet<dim> v;

@@ -47,9 +47,9 @@ class NodeAccess<Team, Element, /*is_contiguous=*/true> {
   /// A CPU meanwhile asks for the cells behind these, which the next batch mostly has.
   template <class Entry, class Visit>
   SUMAC_FUNCTION void for_each_dof(Entry* vector, const Visit& visit) const {
-    constexpr std::size_t node_bytes = width * n_components * sizeof(Entry);
     for_each_line<Element, P>(team_, [&](int a, int b) {
       if constexpr (!on_gpu) {
+        constexpr std::size_t node_bytes = width * n_components * sizeof(Entry);
         const auto ahead =
             address_of(vector + first_[width - 1] + Element::n_nodes * n_components) +
             lexicographic<Team::dim, P>(a, b, 0) * node_bytes;
