@@ -25,8 +25,7 @@ void measure_euler(const EulerOptions& options, const std::string& geometry) {
   constexpr int degree = EulerElement::degree;
   constexpr int n_components = EulerElement::n_components;
   constexpr int n_stages = 5;
-  // A cell has as many nodes as it adds to a continuous space of the next degree.
-  const Box box = box_for(degree + 1, options.dofs / n_components);
+  const Box box = box_for(degree, options.dofs / n_components, /*discontinuous=*/true);
   const Mesh<3> mesh = box_mesh(box, geometry, degree);
 
   const Stopwatch setup;

@@ -157,12 +157,25 @@ struct SampleOnFace : FaceSampler<Number>::Tables {
   }
 };
 
+template <class Number>
+std::shared_ptr<const CellNodes> nodes_of_lanes(const Domain<Number>& faces,
+                                                const SpaceArrays& space) {
+  const auto nodes = std::make_shared<CellNodes>();
+  nodes->nodes_per_cell = nodes->entries_per_cell = space.cell_nodes.nodes_per_cell;
+  for (const BoundaryFace side : sides_of_lanes(faces))
+    for (int i = 0; i < nodes->nodes_per_cell; ++i)
+      nodes->entries.push_back(space.cell_nodes(side.cell, i));
+  return nodes;
+}
+
 }  // namespace
 
 template <class Number>
 FaceSampler<Number>::FaceSampler(const Domain<Number>& faces, const SpaceArrays& space,
                                  bool needs_gradients)
-    : cell_nodes_(space.cell_nodes) {
+    : listed_nodes_(faces.kind == EntityKind::boundary_face ? nodes_of_lanes(faces, space)
+                                                            : nullptr),
+      cell_nodes_(listed_nodes_ ? *listed_nodes_ : space.cell_nodes) {
   const MeshArrays& mesh = *space.mesh;
   const int n_nodes = space.element().nodes_per_cell();
   const int n_face_nodes = space.element().nodes_per_face();
@@ -172,7 +185,7 @@ FaceSampler<Number>::FaceSampler(const Domain<Number>& faces, const SpaceArrays&
     for (int i = 0; i < n_face_nodes; ++i)
       face_nodes.push_back(mesh.cell().face_node(space.degree, face, i));
 
-  const std::vector<BoundaryFace> sides = sides_of_lanes(faces);
+  std::vector<BoundaryFace> sides = sides_of_lanes(faces);
   std::vector<Point<3>> mapping_nodes;
   for (const BoundaryFace side : sides) {
     const double* x = geometry_of(mesh, side.cell);
@@ -181,6 +194,8 @@ FaceSampler<Number>::FaceSampler(const Domain<Number>& faces, const SpaceArrays&
       for (int d = 0; d < mesh.dim; ++d) relative[d] = x[node * mesh.dim + d] - x[d];
     }
   }
+
+  for (LocalIndex lane = 0; listed_nodes_ && lane < sides.size(); ++lane) sides[lane].cell = lane;
 
   const auto slopes = [&](int degree) {
     return needs_gradients ? upload("face_slopes", slopes_on_faces(mesh.cell(), degree, faces.rule))

@@ -31,14 +31,16 @@ class FaceSampler {
     DeviceArray<Point<3>> mapping_slopes;
     /// The cell's numbers for the nodes on its faces, as [face][node].
     DeviceArray<int> face_nodes;
-    /// For each lane of each batch: the cell with its face, and its mapping's nodes relative to
-    /// the first.
+    /// For each lane of each batch: the cell's row in `nodes` with its face, and its mapping's
+    /// nodes relative to the first.
     DeviceArray<BoundaryFace> sides;
     DeviceArray<Point<3>> mapping_nodes;
     CellNodeTable nodes;
   };
 
  private:
+  /// The few faces of a boundary list the nodes of their cells, so that a GPU gets only those.
+  std::shared_ptr<const CellNodes> listed_nodes_;
   DeviceCellNodes cell_nodes_;
   Tables tables_;
 };

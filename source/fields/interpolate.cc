@@ -38,7 +38,7 @@ void refuse_discontinuous_walls(const SpaceArrays& space) {
   if (space.is_discontinuous())
     throw UsageError(
         "A discontinuous space has no Dirichlet DoFs. Impose its boundary values weakly, by a term "
-        "such as weak_dirichlet, inflow or boundary_physics.");
+        "such as weak_dirichlet, upwind_inflow or boundary_physics.");
 }
 
 }  // namespace

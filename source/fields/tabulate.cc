@@ -145,8 +145,9 @@ void fill_point_data(const PointData<Number>& data, const MaterialFunction& func
                                Kokkos::make_pair(first, first + n_lanes * n_points * dim));
       const PointList list{0, n_lanes, n_points, 1};
       evaluate(color, list);
-      require_one_value(function, list, points, values.data(), n_entries,
-                        outer_materials(domain, color));
+      const std::vector<int> outer = outer_materials(domain, color);
+      if (outer != inner_materials(domain, color))
+        require_one_value(function, list, points, values.data(), n_entries, outer);
       continue;
     }
     if (domain.kind == EntityKind::boundary_face) {

@@ -228,7 +228,9 @@ class ItemReader {
     const std::size_t n_faces = mpi::sum(comm, static_cast<GlobalIndex>(faces.size() / 2));
     if (file_.count_rows<std::uint64_t>(dataset, {2}) != n_faces ||
         mpi::max(comm, file_.rows<std::uint64_t>(dataset, faces.size() / 2, {2}) != faces) > 0)
-      refuse("lies on other faces than this PointData. Take the Boundary of the same groups");
+      refuse(
+          "lies on other faces than this PointData. Take the Boundary of the same groups, or the "
+          "InteriorFaces of the same mesh");
   }
 
   void read_content(const SolverContent& solver) const {

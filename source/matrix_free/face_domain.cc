@@ -108,7 +108,7 @@ DomainPointer<Number> make_mixed_faces(const Domain<Number>& cells,
                                        bool reaches_into_cells) {
   std::vector<DomainInMaking<Number>> fields;
   for (const auto& field : cells.fields) {
-    fields.push_back(as_faces_of(*field, reaches_into_cells));
+    fields.push_back(as_faces_of(*field, EntityKind::boundary_face, reaches_into_cells));
     fields.back()->point_set = fields[0]->point_set;
   }
   add_face_colors(cells, fields, faces);
@@ -150,7 +150,8 @@ DomainPointer<Number> make_face_domain(const Domain<Number>& cells,
   const LogEvent event("Boundary set-up");
   if (cells.n_fields() > 1) return make_mixed_faces(cells, faces, reaches_into_cells);
   const auto twin = find_twin(cells, faces, reaches_into_cells);
-  const auto domain = as_faces_of(cells, reaches_into_cells, twin ? *twin : Domain<Number>());
+  const auto domain = as_faces_of(cells, EntityKind::boundary_face, reaches_into_cells,
+                                  twin ? *twin : Domain<Number>());
   if (!twin) add_face_colors<Number>(cells, {domain}, faces);
   LivingFaces<Number>::add(domain);
   return domain;

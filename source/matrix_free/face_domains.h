@@ -11,16 +11,18 @@ namespace sumac::detail {
 template <class Number>
 using DomainInMaking = std::shared_ptr<Domain<Number>>;
 
-/// Makes `domain` one of boundary faces of `cells`, and leaves its arrays as they are.
+/// Makes `domain` one of faces of `cells`, and leaves its arrays as they are.
 template <class Number>
-DomainInMaking<Number> as_faces_of(const Domain<Number>& cells, bool reaches_into_cells,
-                                   Domain<Number> domain = {}) {
+DomainInMaking<Number> as_faces_of(const Domain<Number>& cells, EntityKind kind,
+                                   bool reaches_into_cells, Domain<Number> domain = {}) {
   domain.space = cells.space;
   domain.constraints = cells.constraints;
   domain.rule = cells.rule;
   domain.options = cells.options;
-  domain.options.update_flags = update_everything;
-  domain.kind = EntityKind::boundary_face;
+  domain.options.update_flags = kind == EntityKind::boundary_face
+                                    ? update_everything
+                                    : cells.options.update_flags | update_JxW_values;
+  domain.kind = kind;
   domain.reaches_into_cells = reaches_into_cells;
   domain.point_set = std::make_shared<char>();
   return std::make_shared<Domain<Number>>(std::move(domain));
@@ -63,9 +65,7 @@ Color<Number> make_face_color(const Domain<Number>& field, const Color<Number>& 
     color.inward_slopes = table(inward_slopes(field.space->mesh->cell(), degree));
   if (hangs) {
     const auto nodes = gauss_lobatto_rule(degree + 1).points;
-    auto halved = nodes;
-    for (double& x : halved) x /= 2;
-    color.to_lower_half = table(lagrange_values(nodes, halved));
+    color.to_lower_half = table(lagrange_values(nodes, in_half(nodes, 0)));
   }
   return color;
 }

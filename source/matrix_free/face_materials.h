@@ -17,10 +17,17 @@ std::vector<int> outer_materials(const Domain<Number>& faces, const Color<Number
   for (std::uint32_t i = 0; i < color.mesh_cell.size(); ++i) {
     const LocalIndex position =
         faces.face_positions[color.first_cell + std::min(i, color.n_cells - 1)];
-    const LocalIndex outer = faces.pairs->pairs[position].outer;
-    tags.push_back(outer < mesh.n_cells ? mesh.materials[outer]
-                                        : faces.pairs->ghost_sides[outer - mesh.n_cells].material);
+    tags.push_back(faces.pairs->material(mesh, faces.pairs->pairs[position].outer));
   }
+  return tags;
+}
+
+template <class Number>
+std::vector<int> inner_materials(const Domain<Number>& faces, const Color<Number>& color) {
+  std::vector<int> tags;
+  tags.reserve(color.mesh_cell.size());
+  for (const LocalIndex cell : download(color.mesh_cell))
+    tags.push_back(faces.space->mesh->materials[cell]);
   return tags;
 }
 

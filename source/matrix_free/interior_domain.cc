@@ -101,10 +101,7 @@ class InteriorDomainBuilder {
 
     std::vector<int> tags;
     tags.reserve(pairs.size());
-    for (const FacePair& both : pairs)
-      tags.push_back(both.outer < mesh_.n_cells
-                         ? mesh_.materials[both.outer]
-                         : faces_.ghost_sides[both.outer - mesh_.n_cells].material);
+    for (const FacePair& both : pairs) tags.push_back(faces_.material(mesh_, both.outer));
     shared.outer_material = upload_materials<Number>(tags);
 
     for (std::size_t i = 0; i < fields_.size(); ++i) {
@@ -160,9 +157,8 @@ DomainPointer<Number> make_interior_domain(const Domain<Number>& cells,
     if (!field.halo && field.space->is_discontinuous() && mpi::size(cells.communicator()) > 1)
       field.halo = std::make_shared<FaceHalo<Number>>(*field.space);
 
-    Domain<Number>& faces = *fields.emplace_back(as_faces_of(field, /*reaches_into_cells=*/true));
-    faces.kind = EntityKind::interior_face;
-    faces.options.update_flags = field.options.update_flags | update_JxW_values;
+    Domain<Number>& faces = *fields.emplace_back(
+        as_faces_of(field, EntityKind::interior_face, /*reaches_into_cells=*/true));
     faces.point_set = fields[0]->point_set;
     faces.halo = field.halo;
     faces.pairs = cells.space->faces;
@@ -176,7 +172,9 @@ DomainPointer<Number> make_interior_domain(const Domain<Number>& cells,
 
 template <class Number>
 DomainPointer<Number> make_interior_domain(const Domain<Number>& cells) {
-  if (auto living = cells.interior_faces.lock()) return living;
+  // Some ranks may have let go of the faces already, and the set-up is collective.
+  auto living = cells.interior_faces.lock();
+  if (mpi::min(cells.communicator(), living != nullptr) > 0) return living;
   std::vector<LocalIndex> all(faces_of(cells).pairs.size());
   std::iota(all.begin(), all.end(), 0);
   auto domain = make_interior_domain(cells, all);

@@ -14,8 +14,8 @@ struct PartTables {
   PartTables(int degree, const Rule& rule) : n_nodes(degree + 1), n_points(rule.points.size()) {
     const auto nodes = gauss_lobatto_rule(n_nodes).points;
     std::vector<double> points = rule.points;
-    for (const double start : {0.0, 0.5})
-      for (const double x : rule.points) points.push_back(start + x / 2);
+    for (const int half : {0, 1})
+      for (const double x : in_half(rule.points, half)) points.push_back(x);
     auto derivatives = lagrange_derivatives(nodes, points);
     for (std::size_t i = derivatives.size() / 3; i < derivatives.size(); ++i) derivatives[i] /= 2;
 

@@ -32,13 +32,7 @@ class SideNodes {
 /// The Lagrange polynomials of the mapping, at the nodes of its lower and of its upper half.
 std::array<std::vector<double>, 2> values_on_halves(int degree) {
   const std::vector<double> nodes = element_nodes(degree);
-  std::array<std::vector<double>, 2> values;
-  for (const int half : {0, 1}) {
-    std::vector<double> points = nodes;
-    for (double& x : points) x = (x + half) / 2;
-    values[half] = lagrange_values(nodes, points);
-  }
-  return values;
+  return {lagrange_values(nodes, in_half(nodes, 0)), lagrange_values(nodes, in_half(nodes, 1))};
 }
 
 void check_sides(const Forest& forest, const MeshArrays& mesh, const FacePairs& faces) {
@@ -51,12 +45,7 @@ void check_sides(const Forest& forest, const MeshArrays& mesh, const FacePairs& 
     if (pair.hangs && forest.is_borrowed) continue;
     const FaceFrame frame = pair.outer_frame;
     const SideNodes inner(mesh, geometry_of(mesh, pair.inner), pair.inner_frame);
-    const SideNodes outer(
-        mesh,
-        pair.outer < mesh.n_cells
-            ? geometry_of(mesh, pair.outer)
-            : &faces.ghost_geometry[(pair.outer - mesh.n_cells) * mesh.nodes_per_cell() * mesh.dim],
-        frame);
+    const SideNodes outer(mesh, faces.geometry(mesh, pair.outer), frame);
     const auto shift_at = [&](int i, int j) {
       if (!pair.hangs) return outer(i, j) - inner(i, j);
       Point<3> sum{};

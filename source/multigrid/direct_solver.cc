@@ -105,7 +105,10 @@ FactorizationCost cost_of_assembly(const Operator<double>& A) {
     dofs_per_cell += space.field(i).element().dofs_per_cell();
   double n_entries = n_cells * std::pow(dofs_per_cell, 2);
   // Each interior face has the DoFs of two cells.
-  if (space.faces)
+  const auto is_interior = [](const auto* term) {
+    return term->domain().kind == detail::EntityKind::interior_face;
+  };
+  if (std::any_of(A.terms().begin(), A.terms().end(), is_interior))
     n_entries += mpi::sum(comm, static_cast<double>(space.faces->pairs.size())) *
                  std::pow(2 * dofs_per_cell, 2);
   return {n_entries, 0, bytes_per_entry * n_entries / mpi::size(comm)};

@@ -21,7 +21,8 @@ DeviceArray<LocalIndex> cells_in_lanes(const Domain<Number>& domain, const Color
   return upload("face_positions", positions);
 }
 
-/// For each of those numbers, its lane among those of all batches of a domain.
+/// For each cell of the mesh, or each interior face, its lane among those of all batches of a
+/// domain.
 template <class Number>
 DeviceArray<LocalIndex> lanes_of_cells(const Domain<Number>& domain) {
   auto lanes = allocate<LocalIndex>("lane_of_cell", domain.kind == EntityKind::interior_face
@@ -37,7 +38,7 @@ DeviceArray<LocalIndex> lanes_of_cells(const Domain<Number>& domain) {
   return lanes;
 }
 
-/// Reads point data by those numbers.
+/// Reads point data by the number of a cell or an interior face.
 template <class Number>
 struct AtPoints {
   PackView<Number> values;

@@ -118,6 +118,8 @@ class RoundedTerm final : public Term<float> {
 
   void prepare(const Vector<float>* /*dst*/) const override { term().prepare(nullptr); }
 
+  /// The parts copy their coefficients, so the first term makes the list anew for all that share
+  /// it.
   void update() override {
     if (index_ == 0) *terms_ = LocalTerms<double>(*operator_);
   }

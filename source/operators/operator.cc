@@ -1,5 +1,7 @@
 #include "sumac/operators/operator.h"
 
+#include <set>
+
 #include "constant_search.h"
 #include "sumac/base/mpi.h"
 
@@ -47,10 +49,12 @@ std::shared_ptr<const detail::FreeConstants<Number>> Operator<Number>::free_cons
 template <class Number>
 std::size_t Operator<Number>::bytes() const {
   std::size_t sum = cells_->bytes() + (constant_search_ ? constant_search_->bytes() : 0);
+  std::set<const detail::Domain<Number>*> faces;
   for (const auto* term : terms_) {
     sum += term->bytes();
-    if (term->domain().kind != detail::EntityKind::cell) sum += term->domain().bytes();
+    if (term->domain().kind != detail::EntityKind::cell) faces.insert(&term->domain());
   }
+  for (const auto* domain : faces) sum += domain->bytes();
   return sum;
 }
 

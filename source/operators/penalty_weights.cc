@@ -183,8 +183,8 @@ struct ComputePenaltyWeights {
 
 DeviceArray<double> extrapolation_tables(const std::vector<double>& points) {
   std::vector<double> targets{0};
-  for (const double start : {0.0, 0.5})
-    for (const double x : points) targets.push_back(start + x / 2);
+  for (const int half : {0, 1})
+    for (const double x : in_half(points, half)) targets.push_back(x);
   return upload("extrapolation_tables", lagrange_values(points, targets));
 }
 

@@ -86,6 +86,7 @@ double LowStorageRungeKutta<Number>::stable_step(const Vector<Number>& u, double
   const double size_of_u = require_finite(u.max_norm());
   Vector<Number> base(u.index_map());
   Vector<Number> direction(u.index_map());
+  Vector<Number> nearby(u.index_map());
   residual_.evaluate(base, u, time);
   inverse_mass_.vmult(direction, base);
   const double rate = require_finite(direction.max_norm());
@@ -94,15 +95,21 @@ double LowStorageRungeKutta<Number>::stable_step(const Vector<Number>& u, double
   // Waves trade one field for another in each product, so an even number of those is averaged.
   constexpr int n_products = 40;
   constexpr int n_averaged = 10;
+  constexpr int n_attempts = 8;
   const double relative_distance = std::sqrt(std::numeric_limits<Number>::epsilon());
   double size = size_of_u > 0 ? size_of_u : 1;
   double mean_logarithm = 0;
   for (int i = 0; i < n_products; ++i) {
     direction.scale(1 / direction.max_norm());
-    const double distance = relative_distance * size;
     const double length = direction.l2_norm();
-    direction.scale_and_add(distance, 1, u);
-    residual_.evaluate(sum_, direction, time);
+    // The first directions know nothing of the components' sizes, and may turn a density negative.
+    double distance = relative_distance * size;
+    for (int attempt = 1;; ++attempt, distance /= 16) {
+      nearby.copy_from(u);
+      nearby.add(distance, direction);
+      residual_.evaluate(sum_, nearby, time);
+      if (attempt == n_attempts || std::isfinite(sum_.max_norm())) break;
+    }
     sum_.add(-1, base);
     inverse_mass_.vmult(direction, sum_);
     direction.scale(1 / distance);

@@ -98,10 +98,7 @@ bool has_periodic_faces(const SpaceArrays& space) {
   const ReferenceCell cell = mesh.cell();
   const int n_vertices = cell.face().n_vertices();
   const auto vertex = [&](LocalIndex number, const FaceFrame& frame, int i) {
-    const std::size_t size = mesh.nodes_per_cell() * mesh.dim;
-    const double* nodes = number < mesh.n_cells
-                              ? geometry_of(mesh, number)
-                              : &space.faces->ghost_geometry[(number - mesh.n_cells) * size];
+    const double* nodes = space.faces->geometry(mesh, number);
     const int node = cell.vertex_node(mesh.mapping_degree, cell.face_node(1, frame.face(), i));
     Point<3> x{};
     std::copy_n(nodes + node * mesh.dim, mesh.dim, x.entries);

@@ -227,6 +227,21 @@ TEST_F(DriftingState, HasOneEstimateAtAnyScaleOfStateAndSource) {
   EXPECT_EQ(LowStorageRungeKutta(cells, load(Point<2>{1, 2})).stable_step(u), HUGE_VAL);
 }
 
+/// Its first component must stay positive, as a density must.
+struct RootAndDecay {
+  template <class U, class At>
+  SUMAC_FUNCTION U source(const U& u, const At& /*at*/) const {
+    return {-2 * sqrt(u[0]), -3 * u[1]};
+  }
+};
+
+TEST_F(DriftingState, HasAnEstimateIfItsComponentsDifferInSize) {
+  std::vector<double> entries = u.copy_to_host();
+  for (std::size_t i = 0; i < entries.size(); ++i) entries[i] = i % 2 == 0 ? 1 : 1e10;
+  u.copy_from_host(entries);
+  EXPECT_NEAR(LowStorageRungeKutta(cells, physics(RootAndDecay())).stable_step(u), 2.9 / 3, 0.05);
+}
+
 TEST_F(DriftingState, RepeatsBitForBitWithoutAllocationsOrTransfers) {
   namespace tools = Kokkos::Tools::Experimental;
   auto again = u.clone();

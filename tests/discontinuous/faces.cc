@@ -104,6 +104,14 @@ void check_interior_faces() {
 TEST(InteriorFaces, SeeALinearFunctionFromBothSidesIn2D) { check_interior_faces<2>(); }
 TEST(InteriorFaces, SeeALinearFunctionFromBothSidesIn3D) { check_interior_faces<3>(); }
 
+TEST(InteriorFaces, AreMadeAgainWhileOnlyOneRankHoldsTheOldOnes) {
+  const MatrixFree<DiscontinuousElement<2, 3>> cells(
+      discontinuous_space(ladder_mesh<2>("cube"), 3));
+  std::optional kept = InteriorFaces(cells);
+  if (mpi::rank(MPI_COMM_WORLD) > 0) kept.reset();
+  check_defects(cells, InteriorFaces(cells), /*is_periodic=*/false);
+}
+
 template <class Element>
 void check_boundary(const FunctionSpace<Element::dim>& space) {
   const MatrixFree<Element> cells(space);

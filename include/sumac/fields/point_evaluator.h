@@ -50,7 +50,7 @@ struct PointLocation {
 template <int dim>
 class PointValues {
  public:
-  /// On a face, a discontinuous function has that of the point's cell.
+  /// On a face, a discontinuous function has the value in the point's cell.
   double value(std::size_t point, int component = 0) const;
   /// On a face it is that of the point's cell.
   Tensor<double, dim> gradient(std::size_t point, int component = 0) const;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "sumac/matrix_free/face.h"
+#include "sumac/matrix_free/cell.h"
 
 namespace sumac {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sumac/matrix_free/cell.h"
+#include "sumac/matrix_free/batch_base.h"
 #include "sumac/mesh/detail/face_pairs.h"
 
 namespace sumac {
@@ -177,13 +177,4 @@ class InteriorFace : public FaceBase<Element, 2, 0> {
   FaceSide<Element, 1> outer_;
 };
 
-namespace detail {
-
-/// What a kernel on entities of some kind is called with.
-template <EntityKind kind, class Element>
-using BatchOf = std::conditional_t<
-    kind == EntityKind::cell, Cell<Element>,
-    std::conditional_t<kind == EntityKind::boundary_face, Face<Element>, InteriorFace<Element>>>;
-
-}  // namespace detail
 }  // namespace sumac

@@ -11,7 +11,7 @@ namespace detail {
 template <EntityKind kind>
 SUMAC_FUNCTION void check_has_normal() {
   static_assert(kind != EntityKind::cell,
-                "sumac: only boundary physics has a normal, and a numerical flux");
+                "sumac: only boundary physics has a normal, as a numerical flux does");
 }
 
 template <EntityKind kind>

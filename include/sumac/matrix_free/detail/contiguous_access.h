@@ -1,10 +1,9 @@
 #pragma once
 
 // The DoFs of a discontinuous cell lie in a row, so kernels reach them without index lists. No two
-// cells share one, and no two faces that run at once, so a GPU adds without atomics.
+// cells share one, so a GPU adds without atomics.
 
 #include "sumac/matrix_free/detail/vector_handle.h"
-#include "sumac/mesh/detail/face_pairs.h"
 
 namespace sumac::detail {
 
@@ -83,117 +82,5 @@ SUMAC_FUNCTION void zero_fresh_cells(const Batch& cell, const Target<Number>& ds
   }
   cell.team.barrier();
 }
-
-/// Moves values between a vector and one side of a batch of interior faces. Each lane walks through
-/// its cell in the coordinates of its face, which takes care of the orientation. A slope is a
-/// derivative along the reference coordinate that leads into the cell.
-template <class Side>
-class SideAccess {
-  using Element = typename Side::Element;
-  using Number = typename Element::Number;
-  using Value = typename Side::Value;
-  using OwnLines = typename Side::Team::OwnLines;
-  static constexpr int face_dim = Element::dim - 1;
-  static constexpr int width = Value::width;
-  static constexpr int n_components = Element::n_components;
-  static constexpr int P = Element::n_nodes_1d;
-
- public:
-  SUMAC_FUNCTION SideAccess(const Side& side, const NodeMap& map) : side_(side) {
-    const LocalIndex* nodes = map.nodes + ((side.batch - map.first_batch) * 2 + Side::side) * width;
-    for (int lane = 0; lane < width; ++lane) {
-      const NodeSteps steps = side.frame(lane).steps(Element::dim, P);
-      first_[lane] = (std::ptrdiff_t{load_constant(nodes + lane)} + steps.first) * n_components;
-      step_a_[lane] = steps.along[direction<2>(axis_a)] * n_components;
-      step_c_[lane] = steps.along[direction<face_dim>(axis_c)] * n_components;
-      inward_[lane] = steps.inward * n_components;
-    }
-  }
-
-  SUMAC_FUNCTION void gather(const Source<Number>& src, OwnLines* values) const {
-    for_each_node([&](int a, int i, std::size_t own) {
-      SUMAC_UNROLL
-      for (int c = 0; c < n_components; ++c) values[c].entries[own] = load(src, a, i, 0, c);
-    });
-  }
-
-  /// `values` are those that `gather` has read.
-  SUMAC_FUNCTION void gather_slopes(const Source<Number>& src, const OwnLines* values,
-                                    OwnLines* slopes) const {
-    const Tensor<Number, P> weights = end_slopes();
-    for_each_node([&](int a, int i, std::size_t own) {
-      SUMAC_UNROLL_ON_GPU
-      for (int c = 0; c < n_components; ++c) {
-        Value sum = weights[0] * values[c].entries[own];
-        SUMAC_UNROLL
-        for (int k = 1; k < P; ++k) sum += weights[k] * load(src, a, i, k, c);
-        slopes[c].entries[own] = sum;
-      }
-    });
-  }
-
-  /// `slopes` may be null.
-  SUMAC_FUNCTION void scatter_add(const OwnLines* values, const OwnLines* slopes,
-                                  const Target<Number>& dst) const {
-    const Tensor<Number, P> weights = end_slopes();
-    side_.team.barrier();  // A cell may be its own periodic neighbor.
-    SUMAC_NO_UNROLL
-    for (int lane = 0; lane < side_.n_lanes; ++lane) {
-      const int own_lane = width == 1 ? 0 : lane;
-      const std::ptrdiff_t inward = inward_[own_lane];
-      for_each_node([&](int a, int i, std::size_t own) {
-        Number* dofs = dst.values + offset(own_lane, a, i);
-        SUMAC_UNROLL
-        for (int c = 0; c < n_components; ++c) {
-          const Number value = values[c].entries[own][own_lane];
-          if (slopes == nullptr) {
-            dofs[c] += value;
-            continue;
-          }
-          // Loading the whole line first lets a GPU wait for memory only once.
-          const Number slope = slopes[c].entries[own][own_lane];
-          Number line[P];
-          SUMAC_UNROLL
-          for (int k = 0; k < P; ++k) line[k] = dofs[k * inward + c] + weights[k] * slope;
-          line[0] += value;
-          SUMAC_UNROLL
-          for (int k = 0; k < P; ++k) dofs[k * inward + c] = line[k];
-        }
-      });
-    }
-  }
-
- private:
-  SUMAC_FUNCTION Tensor<Number, P> end_slopes() const {
-    Tensor<Number, P> weights;
-    SUMAC_UNROLL
-    for (int k = 0; k < P; ++k) weights[k] = load_constant(side_.data.inward_slopes.data() + k);
-    return weights;
-  }
-
-  SUMAC_FUNCTION std::ptrdiff_t offset(int lane, int a, int i) const {
-    return first_[lane] + a * step_a_[lane] + i * step_c_[lane];
-  }
-
-  SUMAC_FUNCTION Value load(const Source<Number>& src, int a, int i, int layer, int c) const {
-    return Value::generate([&](int lane) {
-      return load_constant(src.values + offset(lane, a, i) + layer * inward_[lane] + c);
-    });
-  }
-
-  template <class Visit>
-  SUMAC_FUNCTION void for_each_node(const Visit& visit) const {
-    side_.team.template for_each_line<P, P>([&](int a, int b) {
-      SUMAC_UNROLL_ON_GPU
-      for (int i = 0; i < P; ++i) visit(a, i, OwnLines::index(a, b, i));
-    });
-  }
-
-  const Side& side_;
-  std::ptrdiff_t first_[width];
-  std::ptrdiff_t step_a_[width];
-  std::ptrdiff_t step_c_[width];
-  std::ptrdiff_t inward_[width];
-};
 
 }  // namespace sumac::detail

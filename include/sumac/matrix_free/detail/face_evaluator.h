@@ -2,6 +2,7 @@
 
 #include "sumac/matrix_free/detail/evaluator.h"
 #include "sumac/matrix_free/detail/listed_side_access.h"
+#include "sumac/matrix_free/detail/side_access.h"
 
 namespace sumac::detail {
 

@@ -61,14 +61,20 @@ struct GpuLaunch {
   using Team = typename Batch::Team;
   using Value = typename Batch::Value;
 
-  static constexpr int cells_per_team = std::max(1, 128 / Team::n_threads);
+  static constexpr int own_size = own_scratch_size<Team, Body>();
+  static constexpr int fast_scratch_bytes = 46 * 1024;
+  static constexpr int usual_cells = std::max(1, 128 / Team::n_threads);
+  static constexpr int cells_that_fit =
+      fast_scratch_bytes / std::max<int>(1, (n_tiles * Team::tile_size + own_size) * sizeof(Value));
+  /// A team shrinks by up to half if that lets it stay in the fast scratch.
+  static constexpr int cells_per_team =
+      2 * cells_that_fit >= usual_cells ? std::min(usual_cells, cells_that_fit) : usual_cells;
   static constexpr int team_size = cells_per_team * Team::n_threads;
   static constexpr int tile_stride = cells_per_team * Team::tile_size;
-  static constexpr int own_size = own_scratch_size<Team, Body>();
   static constexpr std::size_t scratch_bytes =
       (n_tiles * tile_stride + cells_per_team * own_size) * sizeof(Value);
   /// The largest cells do not fit into the fast scratch, and take that in main memory.
-  static constexpr int scratch_level = scratch_bytes <= 46 * 1024 ? 0 : 1;
+  static constexpr int scratch_level = scratch_bytes <= fast_scratch_bytes ? 0 : 1;
   /// The budget that was fastest on an H100, by the registers that a thread's own lines take.
   static constexpr int own_registers =
       Batch::n_components * lines_per_component<Batch> * Team::OwnLines::size * sizeof(Value) / 4;

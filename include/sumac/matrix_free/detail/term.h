@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <utility>
 
 #include "sumac/matrix_free/detail/domain.h"
 #include "sumac/matrix_free/detail/launch.h"
@@ -55,23 +54,13 @@ class Term {
   /// is applied once for each DoF of a cell.
   virtual std::optional<ColorTangent<Number>> tangent(std::size_t /*color*/) const { return {}; }
 
-  /// Or it adds its diagonal itself, to the vector of its field `with_halo`, and returns true.
+  /// A term may add its diagonal itself, to the vector of its field `with_halo`. It then returns
+  /// true.
   virtual bool add_own_diagonal(Vector<Number>& /*diagonal*/) const { return false; }
 
   /// A term that reads more than the nodes of each cell or face cannot run on cell-local columns.
   /// It then makes terms with the same sum that can. Collective.
   virtual std::vector<std::unique_ptr<Term>> local_parts() const { return {}; }
-
-  /// Calls `visit` with each of those, or with this term if there are none.
-  template <class Visit>
-  void for_each_local_part(const Visit& visit) const {
-    const auto parts = local_parts();
-    if (parts.empty()) visit(*this);
-    for (const auto& part : parts) {
-      if (system_) part->place_in(system_, first_field_);
-      visit(std::as_const(*part));
-    }
-  }
 
   /// Recomputes whatever the term has stored from its arguments.
   virtual void update() {}
@@ -172,8 +161,8 @@ void prepare_input(const Domain<Number>& domain, const Vector<Number>& input,
 template <class Number>
 void add_diagonal(const Term<Number>& term, Vector<Number>& diagonal);
 
-/// Collective. Adds what that has left in the stand-ins of other ranks' discontinuous cells to
-/// those.
+/// Collective. `add_diagonal` leaves the entries of other ranks' discontinuous cells in their
+/// stand-ins. This adds those to the cells.
 template <class Number>
 void collect_stand_ins(const Term<Number>* const* terms, std::size_t n_terms,
                        Vector<Number>& diagonal);

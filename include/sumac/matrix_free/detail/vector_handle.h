@@ -126,7 +126,7 @@ class NodeAccess {
   template <class Number>
   SUMAC_FUNCTION NodeValues read_flagged(const Number* vector, bool plain,
                                          const LocalIndex* flagged) const {
-    const LocalIndex scratch_shift = plain ? map_.n_scratch_nodes : 0;
+    const LocalIndex scratch_shift = plain && !Element::is_discontinuous ? map_.n_scratch_nodes : 0;
     LocalIndex nodes[width];
     for (int lane = 0; lane < width; ++lane) {
       const LocalIndex node = PackedNode{load_constant(flagged + lane)}.index();
@@ -177,7 +177,8 @@ class NodeAccess {
   /// The flag is the sign bit, so a scalar field tests all lanes with two instructions.
   SUMAC_FUNCTION auto is_dirichlet(const LocalIndex* flagged, int component) const {
     const auto negative_if_so = [&](int lane) {
-      const auto node = static_cast<std::int32_t>(load_constant(flagged + lane));
+      const auto node =
+          Element::is_discontinuous ? 0 : static_cast<std::int32_t>(load_constant(flagged + lane));
       if (n_components == 1 || node >= 0) return node;
       return map_.is_dirichlet[dof(PackedNode{LocalIndex(node)}.index(), component)] != 0 ? node
                                                                                           : 0;

@@ -23,8 +23,9 @@ struct NodeSteps {
 
 /// How a cell sees a face. The plain number of the face, from 0 to 5, is the inner cell's frame.
 struct FaceFrame {
-  /// Bits above the face's number. The last two are for its first coordinate, and shifted by one
-  /// for its second.
+  /// Bits above the face's number: whether the cell has the face's two coordinates in the other
+  /// order, whether the first of them runs against the cell's, and `is_upper_half` for that one.
+  /// The next bit after each of the last two is for the second coordinate.
   enum Flags : std::uint8_t { swapped = 8, reversed = 16, upper_half = 64 };
 
   std::uint8_t bits;
@@ -86,6 +87,21 @@ struct FacePairs {
   std::vector<double> ghost_geometry;
   /// The faces of our cells that are ghost sides elsewhere, sorted by cell and face.
   std::vector<BoundaryFace> shared_sides;
+
+  // These take a cell as `FacePair::outer` counts it.
+  const double* geometry(const MeshArrays& mesh, std::size_t cell) const {
+    if (cell < mesh.n_cells) return geometry_of(mesh, cell);
+    return &ghost_geometry[(cell - mesh.n_cells) * mesh.nodes_per_cell() * mesh.dim];
+  }
+  int material(const MeshArrays& mesh, std::size_t cell) const {
+    return cell < mesh.n_cells ? mesh.materials[cell] : ghost_sides[cell - mesh.n_cells].material;
+  }
 };
+
+/// Moves points of [0, 1] into its lower half, which is number zero, or into its upper one.
+inline std::vector<double> in_half(std::vector<double> points, int half) {
+  for (double& x : points) x = (x + half) / 2;
+  return points;
+}
 
 }  // namespace sumac::detail

@@ -18,9 +18,12 @@ class CellwisePenaltyKernel {
   static constexpr int n_face_points = power(Q, dim - 1);
   static constexpr int n_weights = FaceWeightLayout{dim, Q}.size();
 
-  /// What each face has at its points. The last two become what the cell's value and its outward
-  /// derivative are tested with.
+  /// What each face has at its points.
   enum Plane { own_value, neighbor_value, neighbor_derivative, own_derivative, n_planes };
+  /// Two planes are overwritten by what the cell's value and its outward derivative are tested
+  /// with.
+  static constexpr Plane value_flux = neighbor_derivative;
+  static constexpr Plane derivative_flux = own_derivative;
 
  public:
   using Batch = Cell<Element>;
@@ -213,10 +216,9 @@ class CellwisePenaltyKernel {
                                 const typename Access::template Cells<const Number>& next) const {
     cell.team.template for_each_line<Q, Q>([&](int u, int v) {
       if (axis != axis_b) Access::fetch(next, u, v);
-      Line line = ends_.transposed_times({at_end<axis>(cell, 0, own_derivative, u, v),
-                                          at_end<axis>(cell, 0, neighbor_derivative, u, v),
-                                          at_end<axis>(cell, 1, neighbor_derivative, u, v),
-                                          at_end<axis>(cell, 1, own_derivative, u, v)});
+      Line line = ends_.transposed_times(
+          {at_end<axis>(cell, 0, derivative_flux, u, v), at_end<axis>(cell, 0, value_flux, u, v),
+           at_end<axis>(cell, 1, value_flux, u, v), at_end<axis>(cell, 1, derivative_flux, u, v)});
       if constexpr (axis != axis_a) line += tile.template load<axis, Q>(u, v);
       tile.template store<axis>(u, v, line);
     });
@@ -261,7 +263,7 @@ class CellwisePenaltyKernel {
                               own_weight * derivative + neighbor_weight * across[i] - flux[i]);
         derivative = -launch.k * own_weight * jump;
       }
-      store<1>(line_of(neighbor_derivative), flux);
+      store<1>(line_of(value_flux), flux);
     });
     cell.team.barrier();
   }
@@ -278,8 +280,7 @@ class CellwisePenaltyKernel {
       const auto line_of = [&](Plane which) { return first + which * n_face_points; };
       const Line flux = along_face(cell.data.basis, load<Q, Q>(line_of(own_value)),
                                    load<Q, Q>(line_of(neighbor_value)), weight, Layout::own_j);
-      store<Q>(line_of(neighbor_derivative),
-               load<Q, Q>(line_of(neighbor_derivative)) - Value(launch.k) * flux);
+      store<Q>(line_of(value_flux), load<Q, Q>(line_of(value_flux)) - Value(launch.k) * flux);
     });
     cell.team.barrier();
   }

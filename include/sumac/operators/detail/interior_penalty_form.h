@@ -56,16 +56,16 @@ struct InteriorPenaltyForm : Form {
   static std::unique_ptr<Term<Number>> bind_interior(const DomainPointer<Number>& cells,
                                                      const StockCoefficient<Number>& bound,
                                                      [[maybe_unused]] double penalty,
-                                                     [[maybe_unused]] Walls& left) {
+                                                     [[maybe_unused]] Walls& remaining_walls) {
     std::unique_ptr<Term<Number>> term;
     std::vector<LocalIndex> faces;
     if constexpr (Element::is_discontinuous && is_uniform<K>) {
       SortedFaces interior = sort_interior_faces(*cells);
-      SortedFaces boundary = sort_walls(*cells, left);
-      left.positions = std::move(boundary.regular);
-      term = std::make_unique<CellwisePenaltyTerm<Element>>(cells, bound, penalty,
-                                                            std::move(interior.regular), left);
-      left.positions = std::move(boundary.others);
+      SortedFaces boundary = sort_walls(*cells, remaining_walls);
+      remaining_walls.positions = std::move(boundary.regular);
+      term = std::make_unique<CellwisePenaltyTerm<Element>>(
+          cells, bound, penalty, std::move(interior.regular), remaining_walls);
+      remaining_walls.positions = std::move(boundary.others);
       faces = std::move(interior.others);
     } else {
       term = std::make_unique<HelmholtzTerm<Element, KindOf<K, Number>, Absent>>(cells, bound,

@@ -45,7 +45,7 @@ struct CellAdvectionKernel {
   }
 };
 
-/// For a `NumericalFluxKernel`.
+/// The numerical flux that takes u from the side that the velocity comes from.
 template <class Velocity>
 struct UpwindFlux {
   Velocity velocity;
