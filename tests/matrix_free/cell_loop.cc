@@ -150,7 +150,8 @@ TEST(CellLoop, TheRegionsOfThreadsShareNoNodeAndHoldMostCells) {
   std::iota(all.begin(), all.end(), 0);
   auto rest = all;
   const auto regions =
-      detail::Coloring({{space.arrays().get(), &nodes}}, 2).take_separate_parts(rest, 3, 8);
+      detail::Coloring(std::vector{detail::NodesInSpace{space.arrays().get(), &nodes}})
+          .take_separate_parts(rest, 3, 8);
   ASSERT_EQ(regions.size() % 24, 0);
   EXPECT_GT(regions.size(), rest.size());
 
