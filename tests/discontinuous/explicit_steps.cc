@@ -249,15 +249,16 @@ TEST_F(DriftingState, RepeatsBitForBitWithoutAllocationsOrTransfers) {
   again.copy_from(u);
   take_steps(u, 3, 1e-3);
 
-  static int n_allocations;
-  n_allocations = 0;
+  // On a GPU, Kokkos reports an allocation of no bytes with each launch of teams.
+  static std::uint64_t allocated_bytes;
+  allocated_bytes = 0;
   const Log log;
-  tools::set_allocate_data_callback(
-      [](Kokkos::Tools::SpaceHandle, const char*, const void*, std::uint64_t) { ++n_allocations; });
+  tools::set_allocate_data_callback([](Kokkos::Tools::SpaceHandle, const char*, const void*,
+                                       std::uint64_t bytes) { allocated_bytes += bytes; });
   take_steps(again, 3, 1e-3);
   tools::set_allocate_data_callback(nullptr);
 
-  EXPECT_EQ(n_allocations, 0);
+  EXPECT_EQ(allocated_bytes, 0U);
   EXPECT_EQ(log.event("time step").count, 3);
   EXPECT_EQ(log.event("time residual").count, 15);
   // Between ranks, face data may have to pass through the host.
