@@ -13,6 +13,15 @@ static_assert(!sumac::on_gpu, "sumac: CUDA is the only GPU back end");
 
 namespace sumac::detail {
 
+/// The bytes of fast scratch that the teams on one multiprocessor of a GPU share, or a lower bound.
+#if defined(KOKKOS_ARCH_HOPPER)
+inline constexpr int fast_scratch_per_multiprocessor = 228 * 1024;
+#elif defined(KOKKOS_ARCH_AMPERE80)
+inline constexpr int fast_scratch_per_multiprocessor = 164 * 1024;
+#else
+inline constexpr int fast_scratch_per_multiprocessor = 64 * 1024;
+#endif
+
 /// Tells the compiler that `pointer` lies in a team's fast scratch, which it cannot see through
 /// Kokkos, so that it emits the short instructions for that memory.
 SUMAC_FUNCTION void assume_fast_scratch([[maybe_unused]] const void* pointer) {

@@ -82,9 +82,11 @@ struct GpuLaunch {
                                        : own_registers <= 64  ? 128
                                        : own_registers <= 100 ? 168
                                                               : 255;
+  /// Kokkos refuses a launch unless so many teams fit. Each needs up to 2 KiB besides its scratch.
   static constexpr int teams_per_multiprocessor =
-      std::max(1, 65536 / max_registers / ((team_size + 31) / 32 * 32));
-
+      std::max<int>(1, std::min<int>(65536 / max_registers / ((team_size + 31) / 32 * 32),
+                                     fast_scratch_per_multiprocessor /
+                                         ((scratch_level == 0 ? scratch_bytes : 0) + 2048)));
   using Policy =
       Kokkos::TeamPolicy<ExecutionSpace, Kokkos::LaunchBounds<team_size, teams_per_multiprocessor>>;
 
