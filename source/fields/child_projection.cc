@@ -27,7 +27,7 @@ ChildProjection::ChildProjection(const SpaceArrays& space)
       values_(space.n_components, JxW_) {
   Numbers points;
   for (const int half : {0, 1})
-    for (const double x : rule_.points) points.push_back((half + x) / 2);
+    for (const double x : in_half(rule_.points, half)) points.push_back(x);
   const Numbers unknowns = gauss_rule(space.degree + 1).points;
   to_points_ = lagrange_values(unknowns, points);
   to_nodes_ = lagrange_values(unknowns, element_nodes(space.degree));

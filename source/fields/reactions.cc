@@ -98,10 +98,7 @@ void apply_to_all_rows(const std::vector<const Term<double>*>& terms, Vector<dou
   for (const Term<double>* term : terms) term->prepare(&dst);
   prepare_input(system, src, &dst);
   const FaceHalos<double> halos(terms.data(), terms.size());
-  halos.for_each(src, [](auto& halo, const auto& field) {
-    halo.start_import(field);
-    halo.finish_import(field);
-  });
+  halos.import_now(src);
   for (int i = 0; i < dst.n_blocks(); ++i) zero_storage(dst.block(i).with_halo());
   for (const Term<double>* term : terms) add_to_all_rows(*term, dst, src);
   halos.for_each(dst, [](auto& halo, auto& field) {

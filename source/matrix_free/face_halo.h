@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "sumac/matrix_free/detail/term.h"
 
 namespace sumac::detail {
@@ -63,6 +61,14 @@ class FaceHalos {
   void for_each(const Vector<Number>& vector, const Work& work) const {
     for (int i = 0; i < max_fields; ++i)
       if (halos_[i]) work(*halos_[i], vector.block(i).with_halo());
+  }
+
+  /// Fills all stand-ins, for a caller that has no work to do meanwhile.
+  void import_now(const Vector<Number>& vector) const {
+    for_each(vector, [](auto& halo, const auto& field) {
+      halo.start_import(field);
+      halo.finish_import(field);
+    });
   }
 
   bool has(int field) const { return halos_[field] != nullptr; }

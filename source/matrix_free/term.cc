@@ -130,10 +130,7 @@ void prepare_input(const Domain<Number>& domain, const Vector<Number>& input,
     throw UsageError("A vector that the kernel reads is also the destination. Use two vectors.");
   input.update_ghost_values();
   domain.constraints->fill_scratch(input);
-  FaceHalos<Number>(domain).for_each(input, [](auto& halo, const auto& field) {
-    halo.start_import(field);
-    halo.finish_import(field);
-  });
+  FaceHalos<Number>(domain).import_now(input);
 }
 
 template void run_terms(const Term<double>* const*, std::size_t, Vector<double>&,

@@ -1,11 +1,10 @@
 // Identities that kernels on faces fulfil on any mesh.
 
-#include <random>
-
 #include "sumac/fields/interpolate.h"
 #include "sumac/operators/helmholtz.h"
 #include "sumac/operators/operator.h"
 #include "support/meshes.h"
+#include "support/operator_checks.h"
 #include "support/simplex_meshes.h"
 #include "support/testing.h"
 
@@ -59,13 +58,7 @@ double linear(const Point<dim>& x) {
 
 template <int dim>
 Vector<double> random_vector(const FunctionSpace<dim>& space, unsigned seed) {
-  std::mt19937 engine(seed + 10 * mpi::rank(space.communicator()));
-  std::uniform_real_distribution<double> uniform(-1, 1);
-  std::vector<double> entries(space.index_map()->n_owned());
-  for (double& entry : entries) entry = uniform(engine);
-  Vector<double> vector(space.index_map());
-  vector.copy_from_host(entries);
-  return vector;
+  return to_device<double>(space.index_map(), noise(*space.index_map(), seed));
 }
 
 /// The defects of the linear function vanish, and the linear part of the kernel is symmetric.
