@@ -1,4 +1,4 @@
-sumac_add_tests(problems capacity.cc checkpoints.cc elements_in_time.cc)
+sumac_add_tests(problems capacity.cc checkpoints.cc elements_in_time.cc history_in_time.cc)
 target_link_libraries(test-problems PRIVATE sumac::elements sumac_test_meshes)
 
 if(NOT "CUDA" IN_LIST Kokkos_DEVICES)

@@ -2,6 +2,7 @@
 
 #include "sumac/operators/inverse_mass.h"
 #include "sumac/physics/residual.h"
+#include "sumac/problems/detail/history.h"
 
 namespace sumac {
 
@@ -17,7 +18,11 @@ class LowStorageRungeKutta {
   explicit LowStorageRungeKutta(const MatrixFree<Element>& matrix_free, const Terms&... terms)
       : inverse_mass_(matrix_free),
         residual_(matrix_free, terms...),
-        sum_(matrix_free.create_vector()) {}
+        sum_(matrix_free.create_vector()) {
+    static_assert(!(detail::keeps_history<Terms> || ...),
+                  "sumac: LowStorageRungeKutta does not advance a law's history. Give the terms to "
+                  "a TransientProblem, and step with TimeStepper.");
+  }
 
   /// Takes `u` from `time` to `time + dt`. Throws a SolverError if the result is not finite, which
   /// is how steps that are too long end. The old state is then lost.

@@ -4,6 +4,7 @@
 
 #include "sumac/fields/dirichlet_data.h"
 #include "sumac/physics/residual.h"
+#include "sumac/problems/detail/history.h"
 #include "sumac/problems/detail/stage_terms.h"
 #include "sumac/solvers/time_problem.h"
 
@@ -71,6 +72,9 @@ class TransientProblem : public TimeProblem {
     dirichlet_values.apply(time, u);
   }
 
+  /// Replaces the history of each law by its `next_history`; see `NonlinearProblem::commit`.
+  void commit(double time, const Vector<double>& u) override { history_updates_.apply(u, time); }
+
   MassMatrix mass_matrix() override { return mass_.with_preconditioner(); }
 
   /// Whether the capacity is zero at any quadrature point, for any component.
@@ -113,6 +117,8 @@ class TransientProblem : public TimeProblem {
                    const Choice& choice, const MatrixFree<Element>& matrix_free)
       : residual_(
             std::make_from_tuple<Residual<double>>(std::tuple_cat(std::tie(matrix_free), terms))),
+        history_updates_(std::make_from_tuple<detail::HistoryUpdates>(
+            std::tuple_cat(std::tie(matrix_free), terms))),
         mass_(matrix_free, bound_capacity),
         stage_(std::apply(
             [&](const Terms&... term) {
@@ -124,6 +130,7 @@ class TransientProblem : public TimeProblem {
   }
 
   Residual<double> residual_;
+  detail::HistoryUpdates history_updates_;
   Vector<double> forcing_;
   detail::TransientMass mass_;
   double shift_ = 0;

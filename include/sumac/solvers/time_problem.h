@@ -29,6 +29,9 @@ class TimeProblem {
   virtual void mass(Vector<double>& m, const Vector<double>& u) = 0;
   /// Writes the Dirichlet data into `u`.
   virtual void set_dirichlet_values(double /*time*/, Vector<double>& /*u*/) {}
+  /// Advances whatever state F has besides `u`. The stepper calls this after each accepted step,
+  /// before its monitor. F(time, u) must stay as it is, since the next step may start from that.
+  virtual void commit(double /*time*/, const Vector<double>& /*u*/) {}
 
   /// For explicit schemes, and for those of M u''.
   virtual MassMatrix mass_matrix() = 0;

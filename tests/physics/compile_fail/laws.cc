@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sumac/problems/low_storage_runge_kutta.h"
 #include "sumac/problems/nonlinear_problem.h"
 
 struct Law {
@@ -32,6 +33,18 @@ struct Law {
   }
 };
 
+struct Memory {
+  template <class U, class At>
+  SUMAC_FUNCTION auto next_history(const U& u, const At& at) const {
+    return max(u, at.coefficient());
+  }
+
+  template <class U, class At>
+  SUMAC_FUNCTION auto source(const U& u, const At& at) const {
+    return next_history(u, at);
+  }
+};
+
 void build(const sumac::MatrixFree<sumac::Element<2, 2>>& matrix_free) {
 #ifdef ASKS_FOR_SIZE_ON_FACE
   const sumac::NonlinearProblem problem(matrix_free, sumac::boundary_physics({}, Law{}));
@@ -39,6 +52,11 @@ void build(const sumac::MatrixFree<sumac::Element<2, 2>>& matrix_free) {
   const sumac::MatrixFree<sumac::DiscontinuousElement<2, 1>> broken(
       sumac::discontinuous_space(matrix_free.space().mesh(), 1));
   const sumac::NonlinearProblem problem(sumac::WithJacobi(), broken, sumac::physics(Law{}));
+#elif defined(LOSES_HISTORY)
+  const sumac::MatrixFree<sumac::DiscontinuousElement<2, 1>> broken(
+      sumac::discontinuous_space(matrix_free.space().mesh(), 1));
+  const sumac::LowStorageRungeKutta stepper(broken,
+                                            sumac::physics(Memory{}, broken.create_point_data()));
 #else
   const sumac::NonlinearProblem problem(matrix_free, sumac::physics(Law{}));
 #endif

@@ -19,14 +19,32 @@ template <class Law>
 inline constexpr bool has_history<Law, std::void_t<decltype(&HistoryProbe<Law>::next_history)>> =
     false;
 
+/// Whether a term holds a law with a history.
+template <class Term>
+inline constexpr bool keeps_history = false;
+template <class Law, class... Kept>
+inline constexpr bool keeps_history<Physics<EntityKind::cell, Law, Kept...>> = has_history<Law>;
+template <class Term>
+inline constexpr bool keeps_history<std::vector<Term>> = keeps_history<Term>;
+template <int i, class Inner>
+inline constexpr bool keeps_history<OnField<i, Inner>> = keeps_history<Inner>;
+
+template <class Law, class... Arguments>
+using HistoryCall =
+    decltype(std::declval<const Law&>().next_history(std::declval<const Arguments&>()...));
+
 /// A law's `next_history` as the function of a quantity.
 template <class Law>
 struct NextHistory {
   Law law;
 
   template <class U, class Gradient, class At>
-  SUMAC_FUNCTION auto operator()(const U& u, const Gradient& grad_u, const At& at) const {
-    return law.next_history(u, grad_u, at);
+  SUMAC_FUNCTION auto operator()(const U& u, [[maybe_unused]] const Gradient& grad_u,
+                                 const At& at) const {
+    if constexpr (omits_gradient<HistoryCall, Law, U, Gradient, At>)
+      return law.next_history(u, at);
+    else
+      return law.next_history(u, grad_u, at);
   }
 };
 
