@@ -190,5 +190,25 @@ TEST(DirichletData, SetsWhatInterpolationOnTheHostSets) {
   EXPECT_THROW(data.add(FunctionSpace<2>(mesh, 1), {}, Shear{1}), UsageError);
 }
 
+TEST(DirichletData, MayGiveOnlyTheListedComponents) {
+  const FunctionSpace<2> space(Mesh<2>::box({0, 0}, {1, 1}, {2, 2}), 1, 3, dirichlet_everywhere());
+  DirichletData data;
+  data.add(space, {}, Point<2>{4, 6}, {0, 2});
+  data.add(space, {}, 5.0, {1});
+  Vector<double> u(space.index_map());
+  data.apply(0, u);
+  Vector<double> expected(space.index_map());
+  set_dirichlet_values(
+      space, {},
+      [](const Point<2>& /*x*/) {
+        return Point<3>{4, 5, 6};
+      },
+      expected);
+  EXPECT_EQ(u.copy_to_host(), expected.copy_to_host());
+
+  EXPECT_THROW(data.add(space, {}, 5.0, {0, 2}), UsageError);
+  EXPECT_THROW(data.add(space, {}, Point<3>{4, 5, 6}, {2, 1, 0}), UsageError);
+}
+
 }  // namespace
 }  // namespace sumac

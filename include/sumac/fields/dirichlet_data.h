@@ -13,11 +13,14 @@ namespace detail {
 /// Owned Dirichlet DoFs on the device, with their coordinates as [DoF][dim] if those are needed.
 struct DirichletDofs {
   /// Collective. Those on `groups`, or all if none is named, and likewise of `components`.
+  /// The function for them returns `n_returned` numbers.
   DirichletDofs(const SpaceArrays& space, const BoundaryGroups& groups,
-                const std::vector<int>& components, bool needs_coordinates);
+                const std::vector<int>& components, int n_returned, bool needs_coordinates);
 
   std::shared_ptr<const IndexMap> index_map;
   DeviceArray<LocalIndex> dofs;
+  /// For each component of the space, which of the function's numbers is its value.
+  DeviceArray<int> entries;
   DeviceArray<double> coordinates;
 };
 
@@ -29,6 +32,8 @@ struct WriteDirichletValue {
   Function function;
   double time;
   const LocalIndex* dofs;
+  const int* entries;
+  std::size_t n_components;
   const double* coordinates;
   double* u;
 
@@ -46,7 +51,7 @@ struct WriteDirichletValue {
     const auto value = value_at(i);
     using Value = std::decay_t<decltype(value)>;
     if constexpr (is_tensor<Value>)
-      u[dofs[i]] = value[dofs[i] % n_numbers<Value>];
+      u[dofs[i]] = value[entries[dofs[i] % n_components]];
     else
       u[dofs[i]] = value;
   }
@@ -63,8 +68,8 @@ class DirichletData {
   ///
   ///     SUMAC_FUNCTION double operator()(const Point<dim>& x, double time) const;
   ///
-  /// For a vector field it returns a `Tensor` of all components, of which it sets `components`, or
-  /// by default all. A number or a `Tensor` may stand in its place.
+  /// It sets `components`, which ascend, or by default all. It returns a number or a `Tensor` with
+  /// either those, or all that the space has. A number or a `Tensor` may stand in its place.
   template <int dim, class Function>
   void add(const FunctionSpace<dim>& space, const BoundaryGroups& groups, const Function& function,
            const std::vector<int>& components = {}) {
@@ -73,8 +78,7 @@ class DirichletData {
                   "sumac: Dirichlet data is copied to the device, so it must be a struct with a "
                   "SUMAC_FUNCTION call operator, and cannot hold a host container.");
     using Value = decltype(std::declval<detail::WriteDirichletValue<dim, Function>>().value_at(0));
-    detail::require_components(*space.arrays(), detail::n_numbers<Value>, 1);
-    const detail::DirichletDofs part(*space.arrays(), groups, components,
+    const detail::DirichletDofs part(*space.arrays(), groups, components, detail::n_numbers<Value>,
                                      !detail::is_constant_value<Function>);
     parts_.emplace_back([part, function](double time, Vector<double>& u) {
       if (u.n_blocks() > 1)
@@ -82,10 +86,10 @@ class DirichletData {
             "The Dirichlet data does not say which field of the MixedSpace it is for. Add it as in "
             "add(mixed_space, field, groups, function).");
       u.require_layout(*part.index_map, "The vector for the Dirichlet data");
-      detail::for_each_entry(
-          "dirichlet values", part.dofs.size(),
-          detail::WriteDirichletValue<dim, Function>{function, time, part.dofs.data(),
-                                                     part.coordinates.data(), u.view().data()});
+      detail::for_each_entry("dirichlet values", part.dofs.size(),
+                             detail::WriteDirichletValue<dim, Function>{
+                                 function, time, part.dofs.data(), part.entries.data(),
+                                 part.entries.size(), part.coordinates.data(), u.view().data()});
     });
   }
 
