@@ -90,7 +90,7 @@ int main(int argc, char** argv) {
 
   const sumac::FunctionSpace<3> scalars(mesh, /*degree=*/1);
   const auto strain =
-      sumac::project(scalars, matrix_free, sumac::quantity(PlasticStrain{}, history), u);
+      sumac::project(scalars, matrix_free, sumac::quantity(PlasticStrain{}, history));
   sumac::write_vtu("plasticity.vtu", mesh,
                    {{"displacement", space, u}, {"plastic_strain", scalars, strain}});
 }

@@ -44,7 +44,7 @@ void picture(const sumac::Mesh<2>& mesh, const Space& space, const Vector& u, do
              double mu) {
   const sumac::FunctionSpace<2> target(mesh, space.degree(), /*n_components=*/4);
   const auto stress =
-      sumac::nodal_average<2>(space, sumac::quantity(Stress{}, lambda, mu), target, u);
+      sumac::nodal_average<2>(target, space, sumac::quantity(Stress{}, lambda, mu), u);
   sumac::write_vtu("stress.vtu", mesh, {{"stress", target, stress}});
 }
 

@@ -68,7 +68,7 @@ TEST(MixedFields, GiveWhatAVectorOfTheirOwnGives) {
   EXPECT_EQ(component_sums(field, u.block(1)), component_sums(field, alone));
   EXPECT_DOUBLE_EQ(h1_seminorm(field, u.block(1)), h1_seminorm(field, alone));
   const auto average = [&](const Vector<double>& p) {
-    return nodal_average(field, quantity(SlopeInY()), field, p);
+    return nodal_average(field, field, quantity(SlopeInY()), p);
   };
   EXPECT_LE(relative_difference(average(u.block(1)), average(alone).copy_to_host()), 1e-14);
 }

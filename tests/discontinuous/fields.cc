@@ -110,7 +110,7 @@ TEST(DiscontinuousFields, FunctionsGoToAContinuousSpaceAndBack) {
   const auto value = quantity(ValueItself{});
   Vector<double> u(continuous.index_map());
   interpolate(continuous, parabola, u);
-  Vector<double> cut = nodal_average(continuous, value, space, u);
+  Vector<double> cut = nodal_average(space, continuous, value, u);
   EXPECT_LT(l2_error(space, cut, parabola), 1e-10);
 
   set_stepped_parabola(space, cut);
@@ -118,7 +118,7 @@ TEST(DiscontinuousFields, FunctionsGoToAContinuousSpaceAndBack) {
   EXPECT_NEAR(integral(continuous, project(continuous, matrix_free, value, cut)), 8.0 / 3, 1e-11);
   const PointEvaluator<2> on_the_jump(space.mesh(), {{0.5, 0}});
   EXPECT_NEAR(
-      on_the_jump.evaluate(continuous, nodal_average(space, value, continuous, cut)).value(0), 2,
+      on_the_jump.evaluate(continuous, nodal_average(continuous, space, value, cut)).value(0), 2,
       1e-9);
 }
 
@@ -254,7 +254,7 @@ TEST(DiscontinuousAdaptivity, KellysIndicatorOfAContinuousFunctionIsTheUsualOne)
   Vector<double> u(continuous.index_map());
   interpolate(
       continuous, [](const Point<3>& x) { return std::sin(2 * x[0] + x[1] + 3 * x[2]); }, u);
-  const auto cut = nodal_average(continuous, quantity(ValueItself{}), space, u);
+  const auto cut = nodal_average(space, continuous, quantity(ValueItself{}), u);
   EXPECT_LT(max_difference(kelly_indicator(space, cut), kelly_indicator(continuous, u)), 1e-8);
 }
 

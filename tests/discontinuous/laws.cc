@@ -417,7 +417,7 @@ TEST(DiscontinuousQuantities, SeeEachCellsOwnPolynomial) {
   const auto u = random_vector(space.index_map(), 2, 1);
   const auto itself = quantity(Weighted(), 1.0);
   EXPECT_LE(relative_difference(project(space, matrix_free, itself, u), u.copy_to_host()), 1e-10);
-  EXPECT_LE(relative_difference(nodal_average(space, itself, space, u), u.copy_to_host()), 1e-8);
+  EXPECT_LE(relative_difference(nodal_average(space, space, itself, u), u.copy_to_host()), 1e-8);
 
   const double square = std::pow(l2_norm(space, u), 2);
   const auto times_u = quantity(Weighted(), coefficient(space, u));
@@ -433,7 +433,7 @@ TEST(DiscontinuousQuantities, SeeEachCellsOwnPolynomial) {
   interpolate(space, parabola, smooth);
   EXPECT_NEAR(integral(boundary, quantity(NormalSlope()), smooth), 6, 1e-11);
   const FunctionSpace<2> continuous(mesh, 2);
-  EXPECT_LE(l2_error(continuous, nodal_average(space, itself, continuous, smooth), parabola), 1e-9);
+  EXPECT_LE(l2_error(continuous, nodal_average(continuous, space, itself, smooth), parabola), 1e-9);
 }
 
 }  // namespace sumac::testing::laws

@@ -60,7 +60,7 @@ void expect_no_metric_error(const Mesh<Element::dim>& mesh, const Error& error) 
   EXPECT_LT(integral(matrix_free, quantity(error)), 1e-24);
   EXPECT_LT(load_vector(matrix_free, physics(error)).l2_norm(), 1e-24);
   const auto& space = matrix_free.space();
-  EXPECT_LT(nodal_average(space, quantity(error), space, matrix_free.create_vector()).l2_norm(),
+  EXPECT_LT(nodal_average(space, space, quantity(error), matrix_free.create_vector()).l2_norm(),
             1e-24);
 }
 

@@ -247,5 +247,11 @@ TEST(Predictor, LeavesANewGuessAlone) {
   EXPECT_EQ(Newton(bar.cg).solve(bar.problem, bar.u).initial_residual, r.l2_norm());
 }
 
+TEST(LameConstants, MixTypesOfNumbers) {
+  EXPECT_EQ(lame_constants(3, 0)[1], 1.5);
+  EXPECT_EQ(lame_constants(Simd<float>(5), 0.25)[0][0], 2);
+  EXPECT_EQ(lame_constants(5, Simd<double>(0.25))[1][0], 2);
+}
+
 }  // namespace
 }  // namespace sumac::testing

@@ -39,7 +39,7 @@ TEST(NodalAverage, ReproducesAContinuousQuantity) {
     const auto exact = [](const Point<2>& x) {
       return Point<3>{x[0] * x[1] * x[1], x[0] * x[0] * x[1], 3 * x[1] + 14};
     };
-    EXPECT_LT(l2_error(target, nodal_average(space, carried, target, u, 3), exact), 1e-9);
+    EXPECT_LT(l2_error(target, nodal_average(target, space, carried, u, 3), exact), 1e-9);
   }
 }
 
@@ -58,15 +58,15 @@ TEST(NodalAverage, GivesAMatrixByRowsAndRefusesOtherSizes) {
   const Matrix<double, 2, 3> slopes{{{1, 2, 3}, {4, 5, 6}}};
   const auto u = nodal_values_of(space, [&](const Point<3>& x) { return slopes * x; });
   const auto gradient = quantity(GradientOfField());
-  const auto average = nodal_average<2>(space, gradient, target, u);
+  const auto average = nodal_average<2>(target, space, gradient, u);
   EXPECT_LT(l2_error(target, average, [&](const Point<3>& /*x*/) { return slopes; }), 1e-12);
 
-  EXPECT_THAT(message_of<UsageError>([&] { nodal_average(space, gradient, target, u); }),
+  EXPECT_THAT(message_of<UsageError>([&] { nodal_average(target, space, gradient, u); }),
               HasSubstr("nodal_average<2>"));
-  EXPECT_THAT(message_of<UsageError>([&] { nodal_average<2>(space, gradient, space, u); }),
+  EXPECT_THAT(message_of<UsageError>([&] { nodal_average<2>(space, space, gradient, u); }),
               HasSubstr("6 entries"));
   const FunctionSpace<3> elsewhere(Mesh<3>::cube(), 1, 6);
-  EXPECT_THAT(message_of<UsageError>([&] { nodal_average<2>(space, gradient, elsewhere, u); }),
+  EXPECT_THAT(message_of<UsageError>([&] { nodal_average<2>(elsewhere, space, gradient, u); }),
               HasSubstr("same mesh"));
 }
 
@@ -82,7 +82,7 @@ TEST(NodalAverage, LooksJustInsideEachCell) {
   const FunctionSpace<2> space(mesh, 1);
   const FunctionSpace<2> target(mesh, 2, 2);
   const auto average =
-      nodal_average(space, quantity(SideAndMaterial()), target, Vector<double>(space.index_map()));
+      nodal_average(target, space, quantity(SideAndMaterial()), Vector<double>(space.index_map()));
   const PointEvaluator<2> points(mesh, {{0.25, 0.4}, {0.5, 0.4}, {1, 1}});
   const auto at = points.evaluate(target, average);
   for (const int i : {0, 1, 2}) {

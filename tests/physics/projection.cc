@@ -16,6 +16,13 @@ struct SlopeOfField {
   }
 };
 
+struct Travel {
+  template <class At>
+  SUMAC_FUNCTION auto operator()(const At& at) const {
+    return at.time() * at.point();
+  }
+};
+
 /// The error of a projection, tested with one and with the projection itself.
 struct ErrorTimesField {
   template <class U, class Gradient, class At>
@@ -71,6 +78,8 @@ TEST(Projection, TakesAGradientToALowerDegree) {
   const FunctionSpace<2> target(mesh, 1, 2);
   const auto exact = [](const Point<2>& x) { return 3 * Point<2>{2 * x[0] + x[1], x[0]}; };
   EXPECT_LT(l2_error(target, project(target, cells, quantity(SlopeOfField{}), u, 3), exact), 1e-10);
+  const auto tripled = [](const Point<2>& x) { return 3 * x; };
+  EXPECT_LT(l2_error(target, project(target, cells, quantity(Travel{}), 3), tripled), 1e-10);
 }
 
 TEST(Projection, RefusesWhatItCannotProject) {

@@ -7,10 +7,10 @@
 namespace sumac {
 
 /// Lame's first constant and the shear modulus, in this order. Unlike `lame`, it checks nothing.
-template <class T>
-SUMAC_FUNCTION Tensor<T, 2> lame_constants(const T& youngs_modulus, const T& poisson_ratio) {
-  const T mu = youngs_modulus / (2 * (1 + poisson_ratio));
-  return {2 * mu * poisson_ratio / (1 - 2 * poisson_ratio), mu};
+template <class Modulus, class Ratio>
+SUMAC_FUNCTION auto lame_constants(const Modulus& youngs_modulus, const Ratio& poisson_ratio) {
+  auto mu = 0.5 * youngs_modulus / (1 + poisson_ratio);
+  return Tensor<decltype(mu), 2>{2 * mu * poisson_ratio / (1 - 2 * poisson_ratio), mu};
 }
 
 /// The stress lambda tr(eps) I + 2 mu eps, where eps is the symmetric part of `gradient`.

@@ -10,14 +10,13 @@ namespace sumac {
 /// A `quantity` of `u` as a continuous function, for a picture of a flux or a stress. Each node of
 /// `target` gets the mean of what its cells have just inside them. Collective.
 ///
-/// `space` has `n_components`, as in `nodal_average<3>(space, quantity(Stress{}), target, u)`.
+/// `space` has `n_components`, as in `nodal_average<3>(target, space, quantity(Stress{}), u)`.
 /// `target` is on the same mesh, with any degree, and has a component for each entry of the
 /// quantity. Its coefficients must be the same at all points.
 template <int n_components = 1, int dim, class Function, class... Kept, class Number>
-Vector<double> nodal_average(const FunctionSpace<dim>& space,
+Vector<double> nodal_average(const FunctionSpace<dim>& target, const FunctionSpace<dim>& space,
                              const detail::Quantity<Function, Kept...>& quantity,
-                             const FunctionSpace<dim>& target, const Vector<Number>& u,
-                             double time = 0) {
+                             const Vector<Number>& u, double time = 0) {
   const auto at_points = detail::sampled<dim, n_components>(quantity, time);
   constexpr int n_entries = decltype(at_points)::n_entries;
   if (const std::string n = std::to_string(space.n_components());

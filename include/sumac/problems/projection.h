@@ -30,4 +30,16 @@ Vector<double> project(const FunctionSpace<Element::dim>& target,
   return project(target, On::tabulate(matrix_free.domain(), quantity, &u, time));
 }
 
+/// The same for a `function(at)`.
+template <class Element, class... Parts>
+Vector<double> project(const FunctionSpace<Element::dim>& target,
+                       const MatrixFree<Element>& matrix_free,
+                       const detail::Quantity<Parts...>& quantity, double time = 0) {
+  static_assert(std::is_same_v<typename Element::Number, double>,
+                "sumac: a projection needs an element in double");
+  using On = detail::QuantityOn<Cell<Element>, detail::Quantity<Parts...>>;
+  On::require_no_field();
+  return project(target, On::tabulate(matrix_free.domain(), quantity, nullptr, time));
+}
+
 }  // namespace sumac

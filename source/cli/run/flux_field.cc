@@ -131,7 +131,7 @@ std::vector<OutputField> PictureFields<dim>::operator()(double time,
   if (!flux_space_) return {{"u", spaces_.u, u}, {"pressure", spaces_.pressure(), state.block(1)}};
   const Moduli coefficients(layout_);
   const FluxQuantity flux_of{coefficients.on_device()};
-  const Vector<double> flux = nodal_average(spaces_.u, quantity(flux_of), *flux_space_, u, time);
+  const Vector<double> flux = nodal_average(*flux_space_, spaces_.u, quantity(flux_of), u, time);
   return {{"u", spaces_.u, u}, {"flux", *flux_space_, flux}};
 }
 
@@ -145,12 +145,12 @@ std::vector<OutputField> PictureFields<dim>::of_elasticity(double time,
   const Moduli coefficients(layout_);
   const StressQuantity stress_of{coefficients.on_device(), problem.is_plane_stress,
                                  problem.has_pressure};
-  Vector<double> stress = nodal_average<dim>(spaces_.u, quantity(stress_of), tensors, u, time);
+  Vector<double> stress = nodal_average<dim>(tensors, spaces_.u, quantity(stress_of), u, time);
   Vector<double> von_mises(scalars.index_map());
   const Kokkos::RangePolicy<ExecutionSpace> nodes(0, von_mises.view().size());
   if (problem.has_pressure) {
     const Vector<double> pressure =
-        nodal_average(spaces_.pressure(), quantity(ValueItself()), scalars, state.block(1));
+        nodal_average(scalars, spaces_.pressure(), quantity(ValueItself()), state.block(1));
     Kokkos::parallel_for(
         "add_pressure", nodes,
         PressureAtNodes{pressure.view().data(), problem.is_plane_stress, stress.view().data()});

@@ -1,1 +1,0 @@
-#include "sumac/operators/parameter.h"  // Moved there.
