@@ -74,6 +74,24 @@ foreach(ranks 1 3)
                              "L2 error on 1024 cells=3.484e-7" "H1 error on 1024 cells=1.071e-4")
 endforeach()
 
+# Elastic waves have the speed c = sqrt((K + 4 mu / 3) / rho), and plastic ones b = sqrt(K / rho). The
+# metal yields at the velocity w = c Y / (2 mu). So a piston at the velocity v feels the pressure
+# rho (c w + b (v - w)), and rho c v less once it has stopped.
+sumac_check_example(Example.impact 1 example-impact TOLERANCE 0.05
+                    EXPECT "400 ns=968.9" "800 ns=-68.3" "1000 ns=-68.3")
+sumac_check_example(Example.impact_resumes_on_3 3 example-impact ARGS ../Example.impact/impact.h5
+                    TOLERANCE 0.05 EXPECT "1000 ns=-68.3")
+set_tests_properties(Example.impact PROPERTIES FIXTURES_SETUP impact_checkpoint)
+set_tests_properties(Example.impact_resumes_on_3 PROPERTIES FIXTURES_REQUIRED impact_checkpoint)
+
+sumac_check_example(Example.stirring 2 example-stirring TOLERANCE 0.02
+                    EXPECT " stirred=1" "unstirred=1")
+
+# With D(x) = J0(x) - 2 mu J1(x) / ((lambda + 2 mu) x), the pressure at the center is the sum of
+# 2 (J0(x) - 1) exp(-x^2 t) / (x D'(x)) over the positive roots of D.
+sumac_check_example(Example.consolidation 2 example-consolidation TOLERANCE 0.01
+                    EXPECT "t = 0.05=1.1974" "t = 0.1=1.1288" "t = 0.2=0.8015")
+
 sumac_check_example(Example.advection 2 example-advection EXPECT Rate=3)
 sumac_check_example(Example.own_dof_handler 2 example-own_dof_handler
                     EXPECT "L2 norm=0.02052685135688787")
