@@ -1,4 +1,4 @@
-sumac_add_tests(solvers linear_solvers.cc minres.cc newton.cc ramping.cc)
+sumac_add_tests(solvers derived_operators.cc linear_solvers.cc minres.cc newton.cc ramping.cc)
 
 sumac_add_tests(time-stepper resume.cc second_order.cc step_limits.cc time_stepper.cc transfers.cc)
 if("CUDA" IN_LIST Kokkos_DEVICES)

@@ -7,6 +7,10 @@
 #include "sumac/linalg/vector.h"
 
 namespace sumac {
+
+template <class Number>
+class Operator;
+
 namespace detail {
 
 template <class Number>
@@ -20,10 +24,17 @@ inline constexpr bool
               std::void_t<decltype(std::declval<const Target&>().vmult(
                   std::declval<Vector<Number>&>(), std::declval<const Vector<Number>&>()))>> = true;
 
-}  // namespace detail
+/// Whether `Target` is an `Operator` and applies nothing else. A derived class with a `vmult` of
+/// its own is another matrix, which need not share the constraints and the null space of its base.
+template <class Target, class Number, class = void>
+inline constexpr bool acts_as_operator = false;
+template <class Target, class Number>
+inline constexpr bool acts_as_operator<Target, Number, std::void_t<decltype(&Target::vmult)>> =
+    std::is_convertible_v<const Target*, const Operator<Number>*>&&
+        std::is_same_v<decltype(&Target::vmult),
+                       void (Operator<Number>::*)(Vector<Number>&, const Vector<Number>&) const>;
 
-template <class Number>
-class Operator;
+}  // namespace detail
 
 /// Refers to any object whose `vmult(dst, src) const` overwrites `dst`, and does not own it.
 /// Solvers take this in place of a template parameter, so that they are compiled only once.
@@ -32,16 +43,14 @@ class OperatorRef {
  public:
   template <class Target>
   OperatorRef(const Target& target) : target_(&target), vmult_(&call<Target>) {
-    if constexpr (std::is_base_of_v<Operator<Number>, Target>) {
+    if constexpr (detail::acts_as_operator<Target, Number>) {
       complete_ = [](const void* A, Vector<Number>& u) {
-        static_cast<const Target*>(A)->constraints().distribute(u, /*plain=*/true);
+        as_operator<Target>(A).constraints().distribute(u, /*plain=*/true);
       };
       copy_constrained_ = [](const void* A, Vector<Number>& dst, const Vector<Number>& src) {
-        static_cast<const Target*>(A)->constraints().copy_constrained(dst, src);
+        as_operator<Target>(A).constraints().copy_constrained(dst, src);
       };
-      free_constants_ = [](const void* A) {
-        return static_cast<const Target*>(A)->free_constants();
-      };
+      free_constants_ = [](const void* A) { return as_operator<Target>(A).free_constants(); };
     }
   }
 
@@ -62,6 +71,11 @@ class OperatorRef {
   /// \endcond
 
  private:
+  template <class Target>
+  static const Operator<Number>& as_operator(const void* target) {
+    return *static_cast<const Target*>(target);
+  }
+
   template <class Target>
   static void call(const void* target, Vector<Number>& dst, const Vector<Number>& src) {
     static_assert(detail::has_vmult<Target, Number>,
