@@ -14,7 +14,7 @@ namespace {
 constexpr int degree = 3;
 
 struct JacobianOptions {
-  std::vector<std::string> laws{"poisson", "neo-hookean"};
+  std::vector<std::string> laws{"poisson", "neo-hookean", "general"};
   std::vector<std::string> geometries{"cartesian", "deformed", "curved"};
   double dofs = 2e6;
   bool json = false;
@@ -70,6 +70,8 @@ void measure(const std::string& geometry, double dofs, nlohmann::ordered_json& r
   const Operator by_hand(matrix_free, cell_term(typename Law::Apply{}, stored));
   row["n_dofs"] = space.n_dofs();
   compare(derived, by_hand, u, row);
+  const double bytes = mpi::sum(space.communicator(), static_cast<double>(derived.bytes()));
+  row["bytes_per_dof"] = bytes / static_cast<double>(space.n_dofs());
 }
 
 void run(const JacobianOptions& options) {
@@ -78,8 +80,10 @@ void run(const JacobianOptions& options) {
       nlohmann::ordered_json row{{"law", law}, {"degree", degree}, {"geometry", geometry}};
       if (law == "poisson")
         measure<NonlinearPoisson>(geometry, options.dofs, row);
-      else
+      else if (law == "neo-hookean")
         measure<NeoHookean>(geometry, options.dofs, row);
+      else
+        measure<GeneralLaw>(geometry, options.dofs, row);
       print_row(row, options.json);
     }
 }
