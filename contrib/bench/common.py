@@ -46,13 +46,16 @@ def mesh_file(folder: Path, name: str) -> Path:
 
 
 def results_of(*arguments: object) -> list[Result]:
-    """Run a program that prints lines of JSON. If it fails, raise its errors."""
+    """Run a program that prints lines of JSON. If it fails or prints none, raise its errors."""
     command = list(map(str, arguments))
     print(shlex.join(command), file=sys.stderr, flush=True)
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         raise ChildProcessError(f"{command[0]} ended with code {done.returncode}:\n{done.stderr}")
-    return [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
+    results = [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
+    if not results:
+        raise ChildProcessError(f"{command[0]} printed no result:\n{done.stderr}")
+    return results
 
 
 class Cache:

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import argparse
+import itertools
 import json
 import math
 import shlex
@@ -124,6 +125,15 @@ def commands(args: argparse.Namespace) -> Iterator[list[str]]:
             yield [peer, *common, "--geometry", listed(geometries)]
 
 
+def n_cases(command: list[str]) -> int:
+    """The lines that a command must print. A case without its peer's line would go unchecked."""
+    return math.prod(
+        len(values.split(","))
+        for option, values in itertools.pairwise(command)
+        if option in ("--degree", "--geometry", "--kernel")
+    )
+
+
 def disagreements(rows: list[Row]) -> list[str]:
     """Rates compare only if all programs applied the same operator to the same vector."""
     first: dict[tuple[str, str, str, int], Row] = {}
@@ -146,6 +156,8 @@ def disagreements(rows: list[Row]) -> list[str]:
 
 def run(args: argparse.Namespace) -> list[str]:
     """A program that fails does not stop the others, whose results are saved as they come."""
+    if args.runs is not None and args.runs < 1:
+        return ["--runs must be at least 1."]
     rows: list[Row] = []
     faults = []
     with args.output.open("w") as output:
@@ -159,8 +171,9 @@ def run(args: argparse.Namespace) -> list[str]:
                     check=False,
                 )
                 lines = [line for line in process.stdout.splitlines() if line.startswith("{")]
-                if process.returncode != 0 or not lines:
-                    outcome = f"exit code {process.returncode} after {len(lines)} results"
+                if process.returncode != 0 or len(lines) < n_cases(command):
+                    count = f"{len(lines)} of {n_cases(command)} results"
+                    outcome = f"exit code {process.returncode} after {count}"
                     faults.append(f"{shlex.join(command)}: {outcome}")
                 for line in lines:
                     row: Row = json.loads(line)

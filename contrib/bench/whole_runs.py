@@ -37,14 +37,20 @@ class Run:
     log: str
     errors: str
 
+    def total_seconds(self, name: str) -> float:
+        """Return the sum of the times of the log's rows whose names match a pattern."""
+        times = re.findall(rf"(?m)^{name} +\d+ +(\d\.\d+e[+-]\d+) ", self.log)
+        if not times:
+            sys.exit(f"No row of this log has a time and a name like '{name}':\n{self.log}")
+        return sum(map(float, times))
+
     def seconds(self, event: str = "main") -> float:
         """Return the time of the whole run, or of an event directly inside it."""
-        return sum(map(float, re.findall(rf"(?m)^(?:  )?{event} +\d+ +([\d.e+-]+) ", self.log)))
+        return self.total_seconds(f"(?:  )?{event}")
 
     def named_share(self) -> float:
         """Return the share of the run that lies under an event."""
-        rows = re.findall(r"(?m)^  \S.*? +\d+ +(\d\.\d+e[+-]\d+) ", self.log)
-        return sum(map(float, rows)) / self.seconds()
+        return self.total_seconds(r"  \S.*?") / self.seconds()
 
     def size(self) -> tuple[int, int]:
         """Return the cells and the DoFs of the first mesh."""
@@ -177,6 +183,8 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3, help="for each median")
     parser.add_argument("--mpiexec", default="mpirun --oversubscribe", help="starts the ranks")
     arguments = parser.parse_args()
+    if arguments.runs < 1:
+        parser.error("--runs must be at least 1")
 
     arguments.folder.mkdir(parents=True, exist_ok=True)
     runner = Runner(

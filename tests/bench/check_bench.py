@@ -10,6 +10,7 @@ GEOMETRIES = ["--geometry", "cartesian,deformed,curved"]
 
 def rows(*command: str) -> list[dict[str, Any]]:
     output = subprocess.run([*command, "--json"], stdout=subprocess.PIPE, check=True).stdout
+    assert output.strip(), f"{' '.join(command)} printed nothing."
     return [json.loads(line) for line in output.splitlines()]
 
 
@@ -20,7 +21,8 @@ def check_operators(sumac: str, peer: str, degrees: str) -> None:
         case = [problem, "--degree", degrees, "--dofs", "3e4", *geometries]
         expected = {(row["degree"], row["geometry"]): row for row in rows(peer, *case)}
         ours = rows(sumac, "bench", *case, "--kernel", "builtin,user")
-        assert len(ours) == 2 * len(expected) > 0
+        assert len(expected) == len(degrees.split(",")) * (3 if geometries else 1), expected
+        assert len(ours) == 2 * len(expected), ours
         for row in ours:
             other = expected[row["degree"], row["geometry"]]
             assert row["n_dofs"] == other["n_dofs"], row
@@ -31,9 +33,11 @@ def check_operators(sumac: str, peer: str, degrees: str) -> None:
 
 
 def check_iterations(sumac: str, degrees: str) -> None:
-    low = ",".join(degree for degree in degrees.split(",") if int(degree) <= 6)
-    case = ["--degree", low, "--dofs", "3e4", "--geometry", "cartesian,deformed"]
-    for row in rows(sumac, "bench", "solve", *case):
+    low = [degree for degree in degrees.split(",") if int(degree) <= 6]
+    case = ["--degree", ",".join(low), "--dofs", "3e4", "--geometry", "cartesian,deformed"]
+    found = rows(sumac, "bench", "solve", *case)
+    assert len(found) == 2 * len(low), found
+    for row in found:
         assert 1 <= row["iterations"] <= 8, row
 
 
@@ -49,6 +53,17 @@ def check_checkpoint(sumac: str, degree: str) -> None:
     (row,) = rows(sumac, "bench", "checkpoint", "--degree", degree, "--dofs", "3e4")
     assert row["difference"] == 0, row
     assert 8 * row["n_dofs"] < row["bytes"] < 9 * row["n_dofs"] + 50_000, row
+
+
+def check_jacobians(sumac: str) -> None:
+    found = rows(sumac, "bench", "jacobian", "--dofs", "5e3", "--geometry", "curved")
+    assert [row["law"] for row in found] == ["poisson", "neo-hookean", "general"], found
+    for row in found:
+        assert row["difference"] < 1e-12, row
+    # The two solids share their geometry, and a point keeps 144 numbers in place of at most 12.
+    # A cell has 64 points, and here fewer than 128 DoFs.
+    _, special, general = (row["bytes_per_dof"] for row in found)
+    assert general - special > 8 * (144 - 12) * 64 / 128, found
 
 
 def check_euler(sumac: str) -> None:
@@ -74,5 +89,6 @@ if __name__ == "__main__":
     check_iterations(sys.argv[1], sys.argv[3])
     check_options(sys.argv[1], sys.argv[3].split(",")[-1])
     check_checkpoint(sys.argv[1], sys.argv[3].split(",")[-1])
+    check_jacobians(sys.argv[1])
     check_euler(sys.argv[1])
     check_stokes(*sys.argv[1:3])

@@ -46,7 +46,7 @@ def bench(*arguments: object) -> "subprocess.CompletedProcess[str]":
 
 def rows(*arguments: object) -> list[dict[str, Any]]:
     done = bench(*arguments)
-    assert done.returncode == 0, done
+    assert done.returncode == 0 and done.stdout.strip(), done
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 

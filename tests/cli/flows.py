@@ -98,6 +98,7 @@ class FlowTest(RefusalTest):
         return report
 
     def assert_balanced(self, report: Any) -> None:
+        self.assertTrue(report["forces"])
         for c, forces in enumerate(zip(*report["forces"].values(), strict=True)):
             self.assert_close(-sum(forces), report["net_source"][c], absolute=1e-8)
 

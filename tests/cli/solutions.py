@@ -43,6 +43,7 @@ def point_data(path: Path, name: str) -> list[tuple[float, ...]]:
     pattern = rf'Name="{name}" NumberOfComponents="(\d)" format="appended" offset="(\d+)"'
     width, offset = map(int, re.findall(pattern, header.decode())[0])
     (size,) = struct.unpack_from("Q", appended, offset)
+    assert size > 0, f"The array {name} of {path} is empty."
     return list(struct.iter_unpack(f"{width}d", appended[offset + 8 : offset + 8 + size]))
 
 

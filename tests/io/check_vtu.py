@@ -44,6 +44,7 @@ def of_type(code: str, name: str) -> set[str]:
 
 
 def cells(grid: Any) -> Iterator[Any]:
+    assert grid.GetNumberOfCells() > 0, "VTK has found no cells in the file."
     return (grid.GetCell(index) for index in range(grid.GetNumberOfCells()))
 
 

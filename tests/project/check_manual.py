@@ -51,14 +51,15 @@ class Manual(unittest.TestCase):
                 self.assertTrue(is_found, f"No file in examples or doc/snippets has:{quote}")
 
     def test_links_lead_somewhere(self) -> None:
-        for page in PAGES:
-            for link in relative_links(page):
-                with self.subTest(page=page.name, link=link):
-                    path, _, anchor = link.partition("#")
-                    target = page.parent / path if path else page
-                    self.assertTrue(target.exists(), "There is no such file.")
-                    if anchor and target.suffix == ".md":
-                        self.assertIn(anchor, anchors(target))
+        links = [(page, link) for page in PAGES for link in relative_links(page)]
+        self.assertTrue(links)
+        for page, link in links:
+            with self.subTest(page=page.name, link=link):
+                path, _, anchor = link.partition("#")
+                target = page.parent / path if path else page
+                self.assertTrue(target.exists(), "There is no such file.")
+                if anchor and target.suffix == ".md":
+                    self.assertIn(anchor, anchors(target))
 
 
 if __name__ == "__main__":

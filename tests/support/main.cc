@@ -13,6 +13,9 @@ int main(int argc, char** argv) {
   const sumac::Runtime runtime(argc, argv);
   if (!runtime.is_root()) GTEST_FLAG_SET(brief, true);
   testing::InitGoogleMock(&argc, argv);
-  const double failed = RUN_ALL_TESTS();
+  double failed = RUN_ALL_TESTS();
+  // GoogleTest reports success if a filter has left no test.
+  if (GTEST_FLAG_GET(filter) != "*" && testing::UnitTest::GetInstance()->test_to_run_count() == 0)
+    failed = 1;
   return static_cast<int>(sumac::mpi::max(MPI_COMM_WORLD, failed));
 }
