@@ -19,5 +19,9 @@ if(PROJECT_IS_TOP_LEVEL AND SUMAC_BUILD_COMMAND)
                    -DCOMPILER=${CMAKE_CXX_COMPILER} "-DFLAGS=${CMAKE_CXX_FLAGS}"
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/install.cmake)
   set_tests_properties(Project.AnInstalledCopySolvesThePoissonExample
-                       PROPERTIES PASS_REGULAR_EXPRESSION "L2 norm: 2.6005280394")
+                       PROPERTIES PASS_REGULAR_EXPRESSION "L2 norm: 2.6005280394"
+                                  FIXTURES_SETUP installed_copy)
+  if(2 IN_LIST SUMAC_DEGREES AND 3 IN_LIST SUMAC_DEGREES)
+    include(releases.cmake)
+  endif()
 endif()

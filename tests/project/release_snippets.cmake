@@ -1,0 +1,4 @@
+# Adds the code of a release's manual to the project of its examples, as CMAKE_PROJECT_INCLUDE.
+file(GLOB snippets ${PROJECT_SOURCE_DIR}/../doc/snippets/*.cc)
+add_library(release_snippets OBJECT ${snippets})
+target_link_libraries(release_snippets PRIVATE sumac::sumac)
