@@ -297,7 +297,9 @@ std::vector<PetscSession::Option> gamg_options(MPI_Comm comm) {
       {"-mg_levels_pc_type", "none"},
       {"-mg_coarse_ksp_type", "preonly"},
       {"-mg_coarse_pc_type", "none"},
+      // The last level stays spread over the ranks. PETSc has renamed this option.
       {"-pc_gamg_use_parallel_coarse_grid_solver", "true"},
+      {"-pc_gamg_parallel_coarse_grid_solver", "true"},
   };
   // Of PETSc's serial ways to form P^T A P, this one is the fastest for a P with few entries.
   if (mpi::size(comm) == 1) options.emplace_back("-matptap_via", "rap");

@@ -41,18 +41,25 @@ void initialize_without_user_options() {
   check_petsc(PetscInitialize(&argc, &argv, nullptr, nullptr));
 }
 
+/// `Character` is const in PETSc 3.26, and is not in 3.22.
+template <class Character>
+std::string describe_error(PetscErrorCode code,
+                           PetscErrorCode (*look_up)(PetscErrorCode, const char**, Character**)) {
+  const char* kind = nullptr;
+  Character* details = nullptr;
+  look_up(code, &kind, &details);
+  return fmt::format("{} ({})", kind ? kind : "unknown error", details ? details : "no details");
+}
+
 }  // namespace
 
 void check_petsc(PetscErrorCode code) {
   if (code == 0) return;
-  const char* kind = nullptr;
-  char* details = nullptr;
-  PetscErrorMessage(code, &kind, &details);
   has_failed_alone = true;
   throw SolverError(
-      fmt::format("PETSc failed to coarsen the last multigrid level: {} ({}). Check the operator's "
+      fmt::format("PETSc failed to coarsen the last multigrid level: {}. Check the operator's "
                   "coefficients, or raise max_direct_dofs.",
-                  kind ? kind : "unknown error", details ? details : "no details"));
+                  describe_error(code, PetscErrorMessage)));
 }
 
 PetscSession::PetscSession(const std::vector<Option>& options)
