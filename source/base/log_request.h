@@ -12,6 +12,8 @@ class LogRequest {
   /// Collective. Takes its options out of `argv`, and starts a log if one is wanted.
   LogRequest(int& argc, char** argv, MPI_Comm comm);
 
+  bool is_wanted() const { return log_.has_value(); }
+
   /// Collective. Prints the table and writes the profile, as far as they are wanted.
   void report() const;
 

@@ -2,6 +2,8 @@
 
 #include <memory>
 
+#include "sumac/base/error.h"
+
 namespace sumac::detail {
 namespace {
 
@@ -15,6 +17,14 @@ int free_private_communicator(MPI_Comm /*parent*/, int /*key*/, void* attribute,
 
 }  // namespace
 
+MPI_Comm duplicate_of(MPI_Comm comm) {
+  MPI_Comm duplicate = MPI_COMM_NULL;
+  if (MPI_Comm_dup(comm, &duplicate) != MPI_SUCCESS)
+    throw Error("MPI cannot make another communicator. Free those that are no longer in use.");
+  MPI_Comm_set_errhandler(duplicate, MPI_ERRORS_ARE_FATAL);
+  return duplicate;
+}
+
 PrivateCommunicator& private_communicator(MPI_Comm comm) {
   static int key = MPI_KEYVAL_INVALID;
   if (key == MPI_KEYVAL_INVALID)
@@ -23,8 +33,7 @@ PrivateCommunicator& private_communicator(MPI_Comm comm) {
   int found = 0;
   MPI_Comm_get_attr(comm, key, &duplicate, &found);
   if (!found) {
-    duplicate = new PrivateCommunicator;
-    MPI_Comm_dup(comm, &duplicate->comm);
+    duplicate = new PrivateCommunicator{duplicate_of(comm)};
     MPI_Comm_set_attr(comm, key, duplicate);
   }
   return *duplicate;

@@ -14,7 +14,8 @@ struct PrivateCommunicator {
   std::uint64_t n_discoveries = 0;
 };
 
-/// The kinds of messages on a private communicator. p4est uses it too, with tags above 200.
+/// The kinds of messages on a private communicator. p4est and deal.II use it too, with tags from
+/// 200 up.
 enum MessageTag : std::uint8_t {
   ghost_tag,
   /// Messages between two ranks keep their order, so one tag serves all exchanges whose senders are
@@ -27,6 +28,10 @@ enum MessageTag : std::uint8_t {
   /// For the bytes of a file that rank 0 writes for another rank.
   relay_tag
 };
+
+/// Collective. The caller frees the duplicate. A failing call on it ends the program, even if those
+/// on `comm` return their errors, as PETSc makes them do.
+MPI_Comm duplicate_of(MPI_Comm comm);
 
 /// Collective the first time. The duplicate is an attribute of `comm`, and is freed with it.
 PrivateCommunicator& private_communicator(MPI_Comm comm);

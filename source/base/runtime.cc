@@ -16,6 +16,7 @@
 
 #include "failure.h"
 #include "log_request.h"
+#include "rendezvous.h"
 #include "start_up.h"
 #include "sumac/base/detail/kokkos.h"
 #include "sumac/base/error.h"
@@ -32,7 +33,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr int nobody = std::numeric_limits<int>::max();
-constexpr std::chrono::seconds patience(3);
 
 /// What the terminate handler needs, which takes no argument.
 struct Session {
@@ -47,6 +47,12 @@ struct Session {
   /// Memory that is given back so that a lack of it can still be reported.
   std::vector<char> spare;
 } session;
+
+bool has_mpi_ended() {
+  int has_ended = 0;
+  MPI_Finalized(&has_ended);
+  return has_ended != 0;
+}
 
 /// The lowest rank with a message to print, or nothing if the others have not come by `deadline`.
 std::optional<int> await_roll_call(Clock::time_point deadline) {
@@ -63,7 +69,7 @@ std::optional<int> roll_call(bool has_message) {
   session.first_with_message = has_message ? mpi::rank(session.comm) : nobody;
   MPI_Iallreduce(MPI_IN_PLACE, &session.first_with_message, 1, MPI_INT, MPI_MIN, session.comm,
                  &session.roll_call);
-  return await_roll_call(Clock::now() + patience);
+  return await_roll_call(Clock::now() + detail::patience_of_failing_rank);
 }
 
 /// It avoids `mpi::min`, which the log would count.
@@ -115,6 +121,10 @@ Uncaught current_failure() {
   flush_output();
   const FailureReport& report = detail::failure_report;
   const Uncaught failure = current_failure();
+  if (has_mpi_ended()) {
+    fmt::print(stderr, "Error: {}\n", failure.message);
+    std::_Exit(EXIT_FAILURE);
+  }
   const int rank = mpi::rank(session.comm);
   const std::optional<int> first = roll_call(true);
   if (!first || first == rank) {
@@ -140,12 +150,11 @@ void end_at_exit(int status, void* /*unused*/) {
 Runtime::Runtime(int& argc, char**& argv, MPI_Comm comm) {
   if (session.comm != MPI_COMM_NULL)
     throw UsageError("A sumac::Runtime already exists. Create one only, at the top of main.");
-  int mpi_state = 0;
-  MPI_Finalized(&mpi_state);
-  if (mpi_state != 0)
+  if (has_mpi_ended())
     throw UsageError("MPI cannot start twice. Create one sumac::Runtime, at the top of main.");
-  MPI_Initialized(&mpi_state);
-  owns_mpi_ = mpi_state == 0;
+  int has_mpi_started = 0;
+  MPI_Initialized(&has_mpi_started);
+  owns_mpi_ = has_mpi_started == 0;
   if (owns_mpi_) {
     int provided = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
@@ -165,6 +174,16 @@ Runtime::Runtime(int& argc, char**& argv, MPI_Comm comm) {
 }
 
 Runtime::~Runtime() {
+  if (has_mpi_ended()) {
+    if (is_root_ && log_->is_wanted())
+      fmt::print(stderr, "Warning: the log is lost, since MPI ended before the sumac::Runtime.\n");
+    std::set_terminate(session.previous_handler);
+    session.comm = MPI_COMM_NULL;
+    log_.reset();
+    if (owns_kokkos_) Kokkos::finalize();
+    return;
+  }
+
   const bool unwinding = std::uncaught_exceptions() > session.exceptions_at_start;
   const bool all_came = roll_call(false).has_value();
   std::set_terminate(session.previous_handler);

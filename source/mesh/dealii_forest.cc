@@ -15,9 +15,14 @@ namespace {
 template <int dim>
 using Distributed = dealii::parallel::distributed::Triangulation<dim>;
 
+/// Stands in for deal.II's MPI_InitFinalize, which cannot follow a Runtime that has started MPI.
+void prepare_dealii() {
+  prepare_p4est();
+  dealii::MultithreadInfo::set_thread_limit(1);
+}
+
 /// A user's own triangulation may come before any forest of ours.
-[[maybe_unused]] const bool starts_with_runtime =
-    (after_mpi_has_started = start_mesh_libraries, true);
+[[maybe_unused]] const bool starts_with_runtime = (after_mpi_has_started = prepare_dealii, true);
 
 /// One group for each id that any rank has.
 std::vector<Group> groups_from_ids(MPI_Comm comm, std::vector<int> ids) {
@@ -31,12 +36,6 @@ std::vector<Group> groups_from_ids(MPI_Comm comm, std::vector<int> ids) {
 }
 
 }  // namespace
-
-void start_mesh_libraries() {
-  if (p4est_package_id >= 0) return;
-  p4est_init(nullptr, SC_LP_SILENT);
-  dealii::MultithreadInfo::set_thread_limit(1);
-}
 
 template <int dim>
 DealiiForest<dim>::DealiiForest(const Triangulation& triangulation)

@@ -1,4 +1,5 @@
 #include <numeric>
+#include <utility>
 
 #include "../base/exchange.h"
 #include "../base/private_communicator.h"
@@ -6,6 +7,7 @@
 #include "p4est_api.h"
 #include "pinches.h"
 #include "rooted_forest.h"
+#include "sumac/base/error.h"
 
 namespace sumac::detail {
 namespace {
@@ -19,7 +21,7 @@ class P4estCells {
 
  public:
   explicit P4estCells(const RootedForest& conforming) {
-    start_mesh_libraries();
+    prepare_p4est();
     trees_ = connect_trees<dim>(*conforming.roots, conforming.comm);
     cells_.reset(Api::create(private_communicator(conforming.comm).comm, trees_.connectivity.get(),
                              0, conforming.max_level,
@@ -29,7 +31,7 @@ class P4estCells {
   }
 
   P4estCells(const RootSummary& roots, MPI_Comm comm, const std::vector<CellKey>& keys) {
-    start_mesh_libraries();
+    prepare_p4est();
     trees_ = connect_trees<dim>(roots, comm);
     std::vector<p4est_qcoord_t> quadrants;
     std::vector<p4est_gloidx_t> tree_starts(roots.n_roots + 1);
@@ -173,6 +175,17 @@ class P4estForest final : public RootedForest {
 };
 
 }  // namespace
+
+void prepare_p4est() {
+  // p4est keeps its id after sc_finalize, and would count its memory in a table that is gone.
+  if (p4est_package_id >= 0 && !sc_package_is_registered(p4est_package_id))
+    throw UsageError(
+        "Local refinement needs p4est, which this program has ended. Call sc_finalize after the "
+        "last use of a mesh.");
+  static bool is_first_call = true;
+  if (std::exchange(is_first_call, false) && p4est_package_id < 0 && sc_package_id < 0)
+    sc_set_log_defaults(nullptr, nullptr, SC_LP_ERROR);
+}
 
 RootedForest::Pointer make_p4est_forest(const std::shared_ptr<const RootSummary>& roots,
                                         MPI_Comm comm, const std::vector<CellKey>& keys) {

@@ -5,20 +5,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <exception>
 #include <limits>
 #include <new>
 #include <numeric>
 #include <optional>
 
 #include "../base/exchange.h"
+#include "../base/private_communicator.h"
+#include "../base/rendezvous.h"
 #include "sumac/base/error.h"
 #include "sumac/base/log.h"
 
 namespace sumac::detail {
 namespace {
-
-/// The ranks share a matrix with more entries than this.
-constexpr std::int64_t most_gathered_entries = 2000000;
 
 /// A matrix as MUMPS takes it. Indices count from one, and entries at the same place add up.
 struct Triplets {
@@ -111,10 +111,11 @@ std::vector<int> remove_identity_rows(std::vector<MatrixEntry>& entries, int n) 
 /// the numbers of its manual.
 class Factorization::Mumps {
  public:
-  Mumps(MPI_Comm comm, bool is_symmetric) {
+  Mumps(MPI_Comm comm, bool is_symmetric)
+      : comm_(mpi::size(comm) > 1 ? duplicate_of(comm) : MPI_COMM_SELF) {
     id_.par = 1;
     id_.sym = is_symmetric ? 2 : 0;
-    id_.comm_fortran = MPI_Comm_c2f(comm);
+    id_.comm_fortran = MPI_Comm_c2f(comm_);
     run(initialize);
     icntl(1) = icntl(2) = icntl(3) = icntl(4) = 0;  // Print nothing.
     icntl(8) = 7;   // Scale rows and columns, so that a pivot's size does not depend on units.
@@ -126,7 +127,12 @@ class Factorization::Mumps {
     // A program may keep a Multigrid beyond the end of MPI, which MUMPS would call here.
     int has_ended = 0;
     MPI_Finalized(&has_ended);
-    if (has_ended == 0) run(terminate);
+    if (has_ended != 0) return;
+    // Ending MUMPS is collective, and a rank that fails alone must get past it to say why.
+    const bool is_unwinding = std::uncaught_exceptions() > exceptions_at_start_;
+    if (!all_ranks_come(comm_, is_unwinding ? patience_of_failing_rank : endless_patience)) return;
+    run(terminate);
+    if (comm_ != MPI_COMM_SELF) MPI_Comm_free(&comm_);
   }
   Mumps(const Mumps&) = delete;
   Mumps& operator=(const Mumps&) = delete;
@@ -187,13 +193,16 @@ class Factorization::Mumps {
                       id_.n, infog(1), infog(2)));
   }
 
+  /// MUMPS needs this to the end, when the user may have freed the original.
+  MPI_Comm comm_;
+  int exceptions_at_start_ = std::uncaught_exceptions();
   DMUMPS_STRUC_C id_{};
 };
 
 Factorization::Factorization(const MatrixShare& matrix, const FactorizationOptions& options)
     : comm_(matrix.map->communicator()),
       is_shared_(mpi::sum(comm_, static_cast<std::int64_t>(matrix.starts[matrix.n_rows])) >
-                 most_gathered_entries) {
+                 options.most_gathered_entries) {
   const LogEvent event("factorization");
   const GlobalIndex n = matrix.map->n_global();
   if (n > std::numeric_limits<MUMPS_INT>::max())

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 
@@ -16,6 +17,8 @@ struct FactorizationOptions {
   std::function<void(double flops, double bytes)> review{};
   /// Says that the rows have a size of about one, which then stands for a smaller diagonal.
   bool is_equilibrated = false;
+  /// The ranks share a matrix with more entries than this.
+  std::int64_t most_gathered_entries = 2000000;
 };
 
 /// A sparse factorization with pivoting, by MUMPS. Every rank factorizes all of a small matrix, so

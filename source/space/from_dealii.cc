@@ -8,6 +8,7 @@
 #include <deal.II/fe/mapping_q.h>
 
 #include "../base/exchange.h"
+#include "../base/private_communicator.h"
 #include "../mesh/tensor_grid.h"
 #include "sumac/base/error.h"
 #include "sumac/dealii.h"
@@ -210,7 +211,8 @@ std::vector<std::vector<Term>> translate(MPI_Comm comm, const dealii::IndexSet& 
   sort_unique(wanted);
   dealii::IndexSet wanted_set(owned.size());
   wanted_set.add_indices(wanted.begin(), wanted.end());
-  const auto owners = dealii::Utilities::MPI::compute_index_owner(owned, wanted_set, comm);
+  const auto owners = dealii::Utilities::MPI::compute_index_owner(owned, wanted_set,
+                                                                  private_communicator(comm).comm);
 
   const auto answers = ask<FieldDof>(
       comm, wanted, [&](DealiiIndex index) { return owners[position_of(index, wanted)]; },

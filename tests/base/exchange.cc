@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "base/private_communicator.h"
+#include "base/rendezvous.h"
 #include "base/scramble.h"
 #include "sumac/base/log.h"
 #include "support/testing.h"
@@ -154,6 +155,30 @@ TEST_F(Exchange, ACommunicatorHasOneDuplicateWhichIsFreedWithIt) {
   MPI_Comm_free(&users);
   EXPECT_TRUE(is_freed);
   MPI_Comm_free_keyval(&key);
+}
+
+TEST_F(Exchange, ErrorsOnADuplicateAreFatalWhateverTheUserChose) {
+  MPI_Comm users = MPI_COMM_NULL;
+  MPI_Comm_dup(comm, &users);
+  MPI_Comm_set_errhandler(users, MPI_ERRORS_RETURN);
+  MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+  MPI_Comm_get_errhandler(private_communicator(users).comm, &handler);
+  EXPECT_EQ(handler, MPI_ERRORS_ARE_FATAL);
+  MPI_Errhandler_free(&handler);
+  MPI_Comm_free(&users);
+}
+
+TEST_F(Exchange, RanksThatComeLateLearnThatAnotherGaveUp) {
+  MPI_Comm place = duplicate_of(comm);
+  EXPECT_TRUE(all_ranks_come(place, endless_patience));
+  if (self == 0) {
+    EXPECT_EQ(all_ranks_come(place, Patience(0)), mpi::size(comm) == 1);
+  }
+  MPI_Barrier(comm);
+  if (self != 0) {
+    EXPECT_FALSE(all_ranks_come(place, endless_patience));
+  }
+  MPI_Barrier(comm);
 }
 
 }  // namespace

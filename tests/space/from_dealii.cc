@@ -20,6 +20,7 @@
 #include "mesh/dealii_versions.h"
 #include "sumac/dealii.h"
 #include "sumac/space/detail/coarsening.h"
+#include "support/wildcard_receive.h"
 
 namespace sumac::testing {
 namespace {
@@ -344,6 +345,16 @@ TEST(FromDealii, RefusesOtherTriangulationsAndMappings) {
     from_dealii(dealii::MappingFE<2>(dealii::FE_Q<2>(1)), shell.dof_handler, shell.constraints);
   });
   EXPECT_THROW(dealii_indices(FunctionSpace<2>(Mesh<2>::cube(), 1)), UsageError);
+}
+
+// For a continuous element deal.II numbers the nodes, and sends on the triangulation's
+// communicator.
+TEST(FromDealii, SendsNothingOfItsOwnOnTheUsersCommunicator) {
+  dealii::parallel::distributed::Triangulation<2> triangulation(MPI_COMM_WORLD);
+  Shell<2> shell(triangulation, dealii::FE_DGQ<2>(1));
+  WildcardReceive receive(MPI_COMM_WORLD);
+  shell.space();
+  EXPECT_TRUE(receive.ends_empty());
 }
 
 TEST(FromDealii, RefusesConstraintsThatAreIncompleteOrCircular) {
