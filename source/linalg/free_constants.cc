@@ -59,6 +59,12 @@ struct PartEntries {
 }  // namespace
 
 template <class Number>
+void FreeConstants<Number>::add_labels(Vector<Number>& labels) const {
+  for (std::size_t k = 0; k < list_.size(); ++k)
+    PartEntries<Number>(list_[k], labels).subtract(-static_cast<Number>(k + 1), 0);
+}
+
+template <class Number>
 void FreeConstants<Number>::remove_means(Vector<Number>& u) const {
   for (const FreeConstant<Number>& constant : list_) {
     const PartEntries<Number> entries(constant, u);

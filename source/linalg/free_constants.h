@@ -40,6 +40,9 @@ class FreeConstants {
 
   const std::vector<FreeConstant<Number>>& list() const { return list_; }
 
+  /// Adds k + 1 to the free entries in the part of constant k.
+  void add_labels(Vector<Number>& labels) const;
+
   /// Shifts the free entries of `u`, so that each field has a mean of zero on its part.
   void remove_means(Vector<Number>& u) const;
 

@@ -40,6 +40,11 @@ class GhostExchange {
   void start_compress();
   void finish_compress();
 
+  /// About the device memory that the exchange of a vector keeps, once it has run both ways.
+  static std::size_t bytes(const IndexMap& map) {
+    return map.shared_entries().size() * (sizeof(Number) + 4 * sizeof(LocalIndex));
+  }
+
  private:
   enum class Task { none, update, compress };
 

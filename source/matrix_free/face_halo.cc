@@ -1,5 +1,6 @@
 #include "face_halo.h"
 
+#include "../linalg/ghost_exchange.h"
 #include "sumac/base/log.h"
 
 namespace sumac::detail {
@@ -139,6 +140,12 @@ void FaceHalo<Number>::finish_export(Vector<Number>& vector) {
     HaloKernel<Number>{layout_, HaloStep::unfold, vector.storage().data(),
                        messages_.storage().data(), face}
         .run(0, n_shared_);
+}
+
+template <class Number>
+std::size_t FaceHalo<Number>::bytes() const {
+  return bytes_of(sides_, messages_.storage()) +
+         GhostExchange<Number>::bytes(*messages_.index_map());
 }
 
 template <class Number>

@@ -26,6 +26,9 @@ class FaceHalo {
   void start_export(const Vector<Number>& vector);
   void finish_export(Vector<Number>& vector);
 
+  /// The device memory of the messages and their buffers.
+  std::size_t bytes() const;
+
   /// A message has the entries of each side as [layer][node][component].
   struct Layout {
     int dim;

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "../matrix_free/face_halo.h"
 #include "constant_search.h"
 #include "sumac/base/mpi.h"
 
@@ -54,8 +55,20 @@ std::size_t Operator<Number>::bytes() const {
     sum += term->bytes();
     if (term->domain().kind != detail::EntityKind::cell) faces.insert(&term->domain());
   }
-  for (const auto* domain : faces) sum += domain->bytes();
+  std::set<const detail::FaceHalo<Number>*> halos;
+  for (const auto* domain : faces) {
+    sum += domain->bytes();
+    for (int i = 0; i < domain->n_fields(); ++i)
+      if (const auto& halo = domain->field(i).halo) halos.insert(halo.get());
+  }
+  for (const auto* halo : halos) sum += halo->bytes();
   return sum;
+}
+
+Vector<double> label_closed_parts(const Operator<double>& A) {
+  Vector<double> labels(A.index_map());
+  if (const auto constants = A.free_constants()) constants->add_labels(labels);
+  return labels;
 }
 
 template class Operator<double>;

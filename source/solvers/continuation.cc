@@ -196,7 +196,7 @@ NewtonResult Newton::solve_by_continuation(TimeProblem& problem, Vector<double>&
     total.linear_iterations += result.linear_iterations;
     total.reason = result.reason;
     total.note = result.note;
-    if (detail::has_failed_to_balance(result)) break;
+    if (result.reason == StopReason::incompatible_data) break;
     if (!result.converged()) continue;
     u.copy_from(candidate);
     total.residual = result.residual;

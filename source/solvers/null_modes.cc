@@ -17,9 +17,6 @@ constexpr double largest_excess = 0.1;
 /// only one of its ends to 3.5 at most. Both fall about as the root of the degree rises.
 constexpr double gross_excess = 4.2;
 
-constexpr const char* imbalance_opening =
-    "The data is incompatible, as inflow is that cannot leave";
-
 template <class Number>
 void multiply_by_noise(Vector<Number>& dst, const Vector<Number>& src) {
   Number* to = dst.view().data();
@@ -34,12 +31,7 @@ void multiply_by_noise(Vector<Number>& dst, const Vector<Number>& src) {
 
 void Imbalance::report_in(SolverResult& result) const {
   if (!note.empty()) result.note = note;
-  if (is_gross) result.reason = StopReason::linear_solve_failed;
-}
-
-bool has_failed_to_balance(const SolverResult& result) {
-  return result.reason == StopReason::linear_solve_failed &&
-         result.note.rfind(imbalance_opening, 0) == 0;
+  if (is_gross) result.reason = StopReason::incompatible_data;
 }
 
 // Noise keeps the fluxes around a node from cancelling. The sum of their magnitudes over one layer
@@ -63,9 +55,10 @@ Imbalance NullModes<Number>::judge(const std::vector<double>& excess, OperatorRe
     imbalance.is_gross = size > gross_excess / std::sqrt(constant.degree) * flow &&
                          (!rhs || constants_->share_without_source(i, *rhs, size) > 0.2);
     imbalance.note = fmt::format(
-        "{}: the equations of field {} miss their balance by {:.2e}, which was spread evenly over "
-        "the closed domain. Balance the boundary data and the sources, or open a boundary.",
-        imbalance_opening, constant.parts->field, size);
+        "Inflow and outflow of a closed domain differ by {:.2e} in the equations of field {}, and "
+        "the difference was spread evenly over that domain. Balance the boundary data and the "
+        "sources, or open a boundary.",
+        size, constant.parts->field);
   }
   return imbalance;
 }

@@ -21,9 +21,6 @@ struct Imbalance {
   void report_in(SolverResult& result) const;
 };
 
-/// Whether a solve has failed from a gross imbalance, which no other method or guess can mend.
-bool has_failed_to_balance(const SolverResult& result);
-
 /// What a solver keeps out of its solutions and residuals: the null space that the user has
 /// declared or, if there is none, the free constants of the operator. All calls are collective.
 template <class Number>

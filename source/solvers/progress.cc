@@ -44,6 +44,8 @@ const char* explanation(StopReason reason) {
     case StopReason::nonsymmetric_operator:
       return " The operator or the preconditioner is not symmetric: check the signs of the "
              "coupling terms, use a block-diagonal preconditioner, or use GMRES.";
+    case StopReason::incompatible_data:
+      return " The problem has no solution.";
   }
   return "";
 }

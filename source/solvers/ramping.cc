@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "null_modes.h"
 #include "sumac/base/log.h"
 
 namespace sumac {
@@ -97,7 +96,8 @@ NewtonResult detail::ramp(Newton& newton, Vector<double>& u,
       has_converged = false;
     }
     if (!has_converged) {
-      if (solves.was_cut_short() || has_failed_to_balance(solves.total)) return solves.total;
+      if (solves.was_cut_short() || solves.total.reason == StopReason::incompatible_data)
+        return solves.total;
       u.copy_from(last);
       // A first share may have to be tiny, which halving would take long to find.
       increment = (share - reached) / (reached == 0 && share < 1 ? 4 : 2);

@@ -208,10 +208,10 @@ void StageSolver::solve_nonlinear(Vector<double>& u) {
   counts_.newton_iterations += result.iterations;
   counts_.linear_iterations += result.linear_iterations;
   // A limit below the default is a wish to give up early, and no continuation starts from NaN.
-  const bool may_continue =
-      result.reason == StopReason::iteration_limit
-          ? newton_.rule.max_iterations >= TimeOptions().max_newton_iterations
-          : result.reason != StopReason::not_finite && !has_failed_to_balance(result);
+  const bool may_continue = result.reason == StopReason::iteration_limit
+                                ? newton_.rule.max_iterations >= TimeOptions().max_newton_iterations
+                                : result.reason != StopReason::not_finite &&
+                                      result.reason != StopReason::incompatible_data;
   if (!result.converged() && may_continue && solve_by_continuation(u)) return;
   accept(result);
 

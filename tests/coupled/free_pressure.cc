@@ -1,3 +1,5 @@
+#include <map>
+
 #include "coupled/saddle_points.h"
 #include "sumac/multigrid/assemble.h"
 #include "sumac/problems/nonlinear_problem.h"
@@ -6,6 +8,7 @@
 #include "sumac/solvers/gmres.h"
 #include "sumac/solvers/minres.h"
 #include "sumac/solvers/newton.h"
+#include "sumac/solvers/ramping.h"
 #include "sumac/solvers/time_stepper.h"
 #include "support/simplex_meshes.h"
 
@@ -143,6 +146,22 @@ TEST(FreePressure, HasAConstantForEachClosedPart) {
   EXPECT_TRUE(result.converged()) << result.message();
   EXPECT_EQ(result.note, "");
   EXPECT_LT(largest_difference(x, expected), 1e-10);
+
+  // The order of the parts is not promised, so compare each label with its part's height.
+  const auto labels = label_closed_parts(A);
+  EXPECT_EQ(labels.max_norm(), 3);
+  EXPECT_EQ(labels.block(0).max_norm(), 0);
+  interpolate(
+      pressure, [](const Point<2>& at) { return std::floor((at[1] + 0.5) / 2); }, x.block(1));
+  A.constraints().fill_constrained(x, 0);
+  const auto heights = x.block(1).copy_to_host();
+  const auto numbers = labels.block(1).copy_to_host();
+  std::map<double, double> label_at{{0, 0}};
+  for (std::size_t i = 0; i < heights.size(); ++i)
+    EXPECT_EQ(label_at.emplace(std::round(heights[i]), numbers[i]).first->second, numbers[i]);
+  for (const double label : {1, 2, 3})
+    EXPECT_GT(mpi::max(mesh.communicator(), std::count(numbers.begin(), numbers.end(), label)), 0);
+  EXPECT_EQ(label_closed_parts(Operator(flow, stokes(), on_field<1>(mass()))).max_norm(), 0);
 }
 
 /// Expects the same end of a linear solve, of Newton, and of a linear and a nonlinear time step.
@@ -151,6 +170,7 @@ void expect_verdict(const Mesh<2>& mesh, const std::function<Point<2>(const Poin
   const Flow flow(flow_space(mesh));
   const auto expect = [&](const SolverResult& result) {
     EXPECT_EQ(result.converged(), succeeds) << result.message();
+    EXPECT_EQ(result.reason == StopReason::incompatible_data, !succeeds);
     EXPECT_THAT(result.message(), HasSubstr(text));
   };
   const auto expect_in_time = [&](const auto& term) {
@@ -184,7 +204,25 @@ TEST(FreePressure, FailsOnAnInletWithoutAnOutlet) {
   for (const double viscosity : {1e-6, 1e9})
     expect_verdict(square(6), inlet, /*succeeds=*/false, "by 1.00e+00", viscosity);
   for (const auto& mesh : {square(2), Mesh<2>::box({0, 0}, {60, 1}, {120, 2})})
-    expect_verdict(mesh, inlet, /*succeeds=*/false, "cannot leave");
+    expect_verdict(mesh, inlet, /*succeeds=*/false, "open a boundary");
+}
+
+TEST(FreePressure, EndsRampingAtTheFirstShareThatCannotLeave) {
+  const Flow flow(flow_space(square(4)));
+  const auto inlet = with_boundary_values(flow, [](const Point<2>& x) {
+    return Point<2>{x[0] < 1e-9 ? 6 * x[1] * (1 - x[1]) : 0, 0};
+  });
+  NonlinearProblem problem(WithDirectSolver(), flow, navier_stokes(1.0, 1.0));
+  auto u = flow.create_vector();
+  GMRES gmres;
+  Newton newton(gmres);
+  std::vector<double> shares;
+  const NewtonResult result = solve_by_ramping(newton, problem, u, [&](double share) {
+    shares.push_back(share);
+    u.scale_and_add(0, share, inlet);
+  });
+  EXPECT_EQ(result.reason, StopReason::incompatible_data) << result.message();
+  EXPECT_EQ(shares, (std::vector{0.0, 1.0}));
 }
 
 TEST(FreePressure, ToleratesTheJumpsOfCoarseData) {

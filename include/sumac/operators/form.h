@@ -156,6 +156,15 @@ struct KernelForm : Form {
   }
 };
 
+/// Whether a form, or a list of them, integrates over interior faces alone.
+template <class Form>
+inline constexpr bool is_on_interior_faces = false;
+template <class Kernel, class... Kept>
+inline constexpr bool is_on_interior_faces<KernelForm<EntityKind::interior_face, Kernel, Kept...>> =
+    true;
+template <class Form>
+inline constexpr bool is_on_interior_faces<std::vector<Form>> = is_on_interior_faces<Form>;
+
 /// A bare kernel counts as a cell term without further arguments.
 template <class FormOrKernel, class Element, class Inputs>
 std::unique_ptr<Term<typename Element::Number>> bind_form(const FormOrKernel& form,

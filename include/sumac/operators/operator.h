@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sumac/operators/detail/face_coupling.h"
 #include "sumac/operators/on_field.h"
 
 namespace sumac {
@@ -15,10 +16,15 @@ template <class Number>
 class Operator {
  public:
   /// Each of `forms` is a cell kernel, a `cell_term`, a `boundary_term`, an `interior_face_term`, a
-  /// stock form, or a std::vector of one of these.
+  /// stock form, or a std::vector of one of these. On a discontinuous field, `laplace`,
+  /// `elasticity` and their like are refused unless an `interior_face_term` joins the cells.
   template <class Element, class... Forms>
   explicit Operator(const MatrixFree<Element>& matrix_free, const Forms&... forms)
-      : Operator(detail::BoundWith(), detail::SameInputs(), matrix_free, forms...) {}
+      : Operator(detail::BoundWith(), detail::SameInputs(), matrix_free, forms...) {
+    detail::FaceCoupling coupling;
+    (coupling.add(forms), ...);
+    coupling.check(*cells_->space);
+  }
 
   /// dst = A src. Constrained rows and columns are those of the identity.
   void vmult(Vector<Number>& dst, const Vector<Number>& src) const;
@@ -86,5 +92,10 @@ class Operator {
 
 template <class Element, class... Forms>
 Operator(const MatrixFree<Element>&, const Forms&...) -> Operator<typename Element::Number>;
+
+/// Numbers the parts of the mesh on which a coupled operator leaves a constant undetermined, as
+/// that of the pressure in a closed domain. The result is 1 on that field's free DoFs in the first
+/// such part, 2 in the second, and so on. All other entries are zero. Collective.
+Vector<double> label_closed_parts(const Operator<double>& A);
 
 }  // namespace sumac

@@ -39,6 +39,7 @@ enum class StopReason {
   linear_solve_failed,
   line_search_failed,
   nonsymmetric_operator,
+  incompatible_data,
 };
 
 /// How a solve went. It is the same on every rank.

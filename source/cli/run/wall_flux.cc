@@ -108,6 +108,8 @@ WallFlux::WallFlux(const Equation& equation, const BoundaryGroups& where, const 
   for (int i = 0; i < 4; ++i) weights_[i] = weights_[count + 1 - i] = at_end[i] / count;
 }
 
+// A face lists its Gauss points in lexicographic order. That cannot change, since checkpoints store
+// point data in the order of each rule.
 void WallFlux::add_shapes(const std::vector<double>& numbers, const std::vector<double>& nodes) {
   std::vector<Basis> at_nodes;
   at_nodes.reserve(nodes.size());

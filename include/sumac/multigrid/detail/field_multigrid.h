@@ -80,7 +80,8 @@ class FieldMultigrid {
   static std::optional<Operator<double>> operator_of(const MatrixFree<Element>& field,
                                                      const Forms&... forms) {
     if (!(has_terms(forms) || ...)) return {};
-    return Operator<double>(field, forms...);
+    // The forms are only a part of the block, so they need not couple discontinuous cells.
+    return Operator<double>(BoundWith(), SameInputs(), field, forms...);
   }
 
   template <class Form>

@@ -40,15 +40,6 @@ constexpr bool halves_degree() {
     return E::degree > 1;
 }
 
-/// Whether a form, or a list of them, integrates over interior faces alone.
-template <class Form>
-inline constexpr bool is_on_interior_faces = false;
-template <class Kernel, class... Kept>
-inline constexpr bool is_on_interior_faces<KernelForm<EntityKind::interior_face, Kernel, Kept...>> =
-    true;
-template <class Form>
-inline constexpr bool is_on_interior_faces<std::vector<Form>> = is_on_interior_faces<Form>;
-
 /// A tuple that refers to the form, or an empty one if the form vanishes on continuous functions.
 template <class Form>
 auto continuous_part([[maybe_unused]] const Form& form) {

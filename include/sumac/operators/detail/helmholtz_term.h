@@ -2,6 +2,7 @@
 
 #include "sumac/base/mpi.h"
 #include "sumac/operators/detail/bernstein_kernel.h"
+#include "sumac/operators/detail/face_coupling.h"
 #include "sumac/operators/detail/helmholtz_kernel.h"
 #include "sumac/operators/detail/separable_kernel.h"
 #include "sumac/operators/form.h"
@@ -189,6 +190,9 @@ struct HelmholtzForm : Form {
       return compiled::mass_term(domain, m);
   }
 };
+
+template <class Stiffness, class Mass>
+inline constexpr bool lacks_face_terms<HelmholtzForm<Stiffness, Mass>> = is_present<Stiffness>;
 
 /// The form with `shift` times `capacity` added to its mass coefficient, as an implicit time step
 /// needs it. That saves the pass over the cells that a `mass` form would take. `capacity` is any

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sumac/operators/detail/elasticity_term.h"
+#include "sumac/operators/detail/face_coupling.h"
 
 namespace sumac::detail {
 
@@ -30,6 +31,9 @@ struct ElasticityForm : Form {
                                                                               bound_mu, bound_mass);
   }
 };
+
+template <class Lambda, class Mu, class Mass>
+inline constexpr bool lacks_face_terms<ElasticityForm<Lambda, Mu, Mass>> = true;
 
 /// See the overload for a `HelmholtzForm`.
 template <class Lambda, class Mu, class Mass, class Capacity>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sumac/operators/detail/face_coupling.h"
 #include "sumac/physics/detail/flow_term.h"
 
 namespace sumac::detail {
@@ -49,6 +50,9 @@ struct FlowForm : Form {
     }
   }
 };
+
+template <class... Coefficients>
+inline constexpr bool lacks_face_terms<FlowForm<Coefficients...>> = true;
 
 /// The nonlinear term. `form` has `Convection::none`, and so is its Jacobian at rest.
 template <class Form>
