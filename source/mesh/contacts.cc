@@ -21,6 +21,11 @@ struct Claim {
   }
 };
 
+/// The name that an entity has apart from its periodic images.
+EntityName own_name(const RootedForest& forest, const CellKey& key, int entity) {
+  return name_entity(forest.cell(), forest.trees(), key, entity, PeriodicEntities()).name;
+}
+
 /// A claim for each entity on a face that only one of our cells has.
 std::vector<Claim> outer_entities(const RootedForest& forest, const CellEntities& entities) {
   const ReferenceEntities reference{forest.cell()};
@@ -33,7 +38,6 @@ std::vector<Claim> outer_entities(const RootedForest& forest, const CellEntities
       ++n_cells_at[entities.numbers[entities.place(cell, face_entities[face])]];
 
   const int rank = mpi::rank(forest.comm);
-  const PeriodicEntities not_periodic;
   std::vector<bool> is_claimed(n_cells_at.size());
   std::vector<Claim> claims;
   for (LocalIndex cell = 0; cell < forest.keys.size(); ++cell) {
@@ -46,11 +50,10 @@ std::vector<Claim> outer_entities(const RootedForest& forest, const CellEntities
         is_claimed[numbers[entity]] = true;
         const auto [name, orientation] = name_entity(forest.cell(), forest.trees(), key, entity,
                                                      forest.roots->periodic_entities);
-        claims.push_back(
-            {name,
-             name_entity(forest.cell(), forest.trees(), key, entity, not_periodic).name,
-             {key, rank, cell, std::uint8_t(entity), orientation},
-             numbers[entity]});
+        claims.push_back({name,
+                          own_name(forest, key, entity),
+                          {key, rank, cell, std::uint8_t(entity), orientation},
+                          numbers[entity]});
       }
     }
   }
@@ -104,7 +107,12 @@ Contacts::Contacts(const RootedForest& forest, const CellEntities& entities) {
   // An entity hangs if the edge or face of the parent that it lies in belongs to a cell. Touching
   // cells differ by one level at most, so no older ancestor need be asked for.
   std::vector<EntityName> names;
-  std::vector<std::pair<std::size_t, Orientation>> asking;
+  struct Asking {
+    std::size_t claim;
+    int entity_of_parent;
+    Orientation orientation;
+  };
+  std::vector<Asking> asking;
   for (std::size_t c = 0; c < claims.size(); ++c) {
     const EntityOfCell& own = claims[c].holder;
     if (own.key.level == forest.min_level) continue;
@@ -114,16 +122,19 @@ Contacts::Contacts(const RootedForest& forest, const CellEntities& entities) {
     const auto [name, orientation] = name_entity(forest.cell(), forest.trees(), own.key.parent(dim),
                                                  outer, forest.roots->periodic_entities);
     names.push_back(name);
-    asking.emplace_back(c, orientation);
+    asking.push_back({c, outer, orientation});
   }
   const Answers<Claim> coarser = registry.look_up(names, 1);
   std::vector<bool> hangs(claims.size());
   for (std::size_t k = 0; k < asking.size(); ++k) {
     if (coarser.size(k) == 0) continue;
-    const auto [c, orientation] = asking[k];
+    const auto [c, outer, orientation] = asking[k];
     const EntityOfCell& own = claims[c].holder;
     hangs[c] = true;
-    constraints.push_back({own.cell, own.entity, true, orientation, coarser[k]->holder});
+    const bool is_image =
+        is_periodic && !(own_name(forest, own.key.parent(dim), outer) == coarser[k]->own_name);
+    constraints.push_back(
+        {own.cell, own.entity, /*hangs=*/true, is_image, orientation, coarser[k]->holder});
     if (entity_shapes[own.entity].dim == dim - 1) faces.push_back(constraints.back());
   }
 
@@ -134,7 +145,9 @@ Contacts::Contacts(const RootedForest& forest, const CellEntities& entities) {
     if (equals.size(c) == 0) continue;
     const EntityOfCell& own = claims[c].holder;
     const auto contact_with = [&](const Claim& other) {
-      return Contact{own.cell, own.entity, false, own.orientation, other.holder};
+      const bool is_image = !(other.own_name == claims[c].own_name);
+      return Contact{own.cell, own.entity,      /*hangs=*/false,
+                     is_image, own.orientation, other.holder};
     };
     const Claim* first = equals[c];
     const Claim* owner = std::find_if(first, first + equals.size(c), [&](const Claim& claim) {

@@ -33,6 +33,8 @@ struct Contacts {
     int entity;
     /// If so, `other` is the entity of the cell's parent around ours, as a coarser cell has it.
     bool hangs;
+    /// Whether `other` is a periodic image of that entity, or of ours.
+    bool is_periodic;
     /// How our cell, or its parent, sees `other`.
     Orientation orientation;
     EntityOfCell other;

@@ -124,7 +124,7 @@ void DealiiForest<dim>::for_each_inner_face(
         while (neighbor->vertex_index(match) != peer->vertex_index(v)) ++match;
         return corners[match];
       };
-      InnerFace inner{c, face, key_of(neighbor), neighbor_face, {}};
+      InnerFace inner{c, face, key_of(neighbor), neighbor_face, is_periodic, {}};
       for (std::size_t k = 0; k < face_corners.size(); ++k) {
         // A child's corner v is halfway between its parent's corner v and the one that they share.
         const int v = face_corners[k];

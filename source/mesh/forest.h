@@ -35,6 +35,7 @@ struct InnerFace {
   int face;
   CellKey neighbor;
   int neighbor_face;
+  bool is_periodic;
   /// The neighbor's reference coordinates at the corners of our face, in lexicographic order.
   std::array<Point<3>, 4> corners;
 };

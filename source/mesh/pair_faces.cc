@@ -94,7 +94,8 @@ FacePairs pair_faces(const Forest& forest, const MeshArrays& mesh) {
                            static_cast<LocalIndex>(is_ours ? locator.local_cell(outer.cell) : 0),
                            {static_cast<std::uint8_t>(face.face)},
                            neighbor_frame(mesh.dim, face),
-                           hangs});
+                           hangs,
+                           face.is_periodic});
   });
 
   std::vector<KeyedSide> wanted = remote_sides;

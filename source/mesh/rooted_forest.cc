@@ -16,7 +16,8 @@ InnerFace describe_face(int dim, const CellKey& key, const Contacts::Contact& co
     return 2 * d + digits[d] / 2;
   };
   const EntityOfCell& other = contact.other;
-  InnerFace face{contact.cell, face_of(contact.entity), other.key, face_of(other.entity), {}};
+  InnerFace face{contact.cell,          face_of(contact.entity), other.key,
+                 face_of(other.entity), contact.is_periodic,     {}};
   const int child = contact.hangs ? key.child_number(dim, key.level) : 0;
   for (int corner = 0; corner < 1 << (dim - 1); ++corner) {
     std::array<double, 2> along{};
@@ -140,8 +141,8 @@ void RootedForest::for_each_inner_face(const std::function<void(const InnerFace&
       if (first == unvisited) continue;
       const EntityOfCell a = holder_at(first);
       const EntityOfCell b = holder_at(place);
-      add({a.cell, a.entity, false, a.orientation, b});
-      add({b.cell, b.entity, false, b.orientation, a});
+      add({a.cell, a.entity, /*hangs=*/false, /*is_periodic=*/false, a.orientation, b});
+      add({b.cell, b.entity, /*hangs=*/false, /*is_periodic=*/false, b.orientation, a});
     }
 }
 

@@ -41,6 +41,7 @@ void check_sides(const Forest& forest, const MeshArrays& mesh, const FacePairs& 
   const int n_lines = mesh.dim == 3 ? n : 1;
   const auto halves = values_on_halves(last);
   for (const FacePair& pair : faces.pairs) {
+    if (!pair.is_periodic) continue;
     // deal.II puts the nodes of a fine face on its manifold, and so beside the coarse face.
     if (pair.hangs && forest.is_borrowed) continue;
     const FaceFrame frame = pair.outer_frame;
@@ -61,8 +62,6 @@ void check_sides(const Forest& forest, const MeshArrays& mesh, const FacePairs& 
     const Point<3> shift = shift_at(0, 0);
     const double tolerance =
         1e-4 * norm(inner(last, n_lines - 1) - origin) + 1e-14 * (norm(origin) + norm(shift));
-    // The sides of a face that is not periodic coincide.
-    if (norm(shift) <= tolerance) continue;
     for (int j = 0; j < n_lines; ++j)
       for (int i = 0; i < n; ++i)
         if (norm(shift_at(i, j) - shift) > tolerance)

@@ -92,30 +92,12 @@ std::shared_ptr<const SpaceArrays> lower_user_space(const MeshState& mesh, const
   return build_space(mesh, degree, fine.n_components, faces);
 }
 
-/// Collective. Whether the cells of some interior face of a discontinuous space lie apart.
+/// Collective. For a discontinuous space.
 bool has_periodic_faces(const SpaceArrays& space) {
-  const MeshArrays& mesh = *space.mesh;
-  const ReferenceCell cell = mesh.cell();
-  const int n_vertices = cell.face().n_vertices();
-  const auto vertex = [&](LocalIndex number, const FaceFrame& frame, int i) {
-    const double* nodes = space.faces->geometry(mesh, number);
-    const int node = cell.vertex_node(mesh.mapping_degree, cell.face_node(1, frame.face(), i));
-    Point<3> x{};
-    std::copy_n(nodes + node * mesh.dim, mesh.dim, x.entries);
-    return x;
-  };
-  const auto lie_apart = [&](const FacePair& pair) {
-    const auto inner = [&](int i) { return vertex(pair.inner, pair.inner_frame, i); };
-    const double tolerance = 1e-3 * norm(inner(1) - inner(0));
-    int n_shared = 0;
-    for (int i = 0; i < n_vertices; ++i)
-      for (int j = 0; j < n_vertices; ++j)
-        if (norm(inner(i) - vertex(pair.outer, pair.outer_frame, j)) < tolerance) ++n_shared;
-    return n_shared < (pair.hangs ? 1 : n_vertices);
-  };
   const auto& pairs = space.faces->pairs;
+  const auto is_periodic = [](const FacePair& pair) { return pair.is_periodic; };
   return mpi::max(space.index_map->communicator(),
-                  std::any_of(pairs.begin(), pairs.end(), lie_apart)) > 0;
+                  std::any_of(pairs.begin(), pairs.end(), is_periodic)) > 0;
 }
 
 /// The public constructor refuses a pin that hangs. On a level such a pin holds more, which only
@@ -174,8 +156,7 @@ CoarseSpace<dim> make_continuous(const FunctionSpace<dim>& fine) {
     throw UsageError(
         "Multigrid reaches a discontinuous space through the continuous one, which it cannot make "
         "periodic on a triangulation from deal.II. Use a periodic sumac::Mesh, or precondition "
-        "with "
-        "Jacobi or DirectSolver.");
+        "with Jacobi or DirectSolver.");
   return {level_space(fine, fine.mesh(), fine.degree()), {}};
 }
 

@@ -66,6 +66,8 @@ struct FacePair {
   FaceFrame outer_frame;
   /// Whether the outer cell is coarser.
   bool hangs;
+  /// Whether the cells meet across a periodic side.
+  bool is_periodic;
 };
 
 struct FacePairs {
