@@ -73,29 +73,6 @@ std::vector<BoundaryFace> sides_of_lanes(const Domain<Number>& faces) {
   return sides;
 }
 
-/// Maps one point of one face.
-struct MapFacePoint {
-  int dim;
-  int n_points;
-  int n_nodes;
-  DeviceArray<double> shapes;
-  DeviceArray<BoundaryFace> sides;
-  DeviceArray<const double> geometry_nodes;
-  double* points;
-
-  SUMAC_FUNCTION void operator()(std::size_t i) const {
-    const BoundaryFace side = sides(i / n_points);
-    const double* weights = &shapes((side.face * n_points + i % n_points) * n_nodes);
-    const double* x = &geometry_nodes(std::size_t{side.cell} * n_nodes * dim);
-    for (int d = 0; d < dim; ++d) {
-      double offset = 0;
-      for (int node = 1; node < n_nodes; ++node)
-        offset += weights[node] * (x[node * dim + d] - x[d]);
-      points[i * dim + d] = x[d] + offset;
-    }
-  }
-};
-
 /// Writes the values at one point of a batch of faces, or the gradients.
 template <class Number>
 struct SampleOnFace : FaceSampler<Number>::Tables {
@@ -243,28 +220,6 @@ PointData<Number> face_gradients(const DomainPointer<Number>& faces, const Vecto
   return result;
 }
 
-template <class Number>
-DeviceArray<double> list_face_points(const Domain<Number>& faces) {
-  const MeshArrays& mesh = *faces.space->mesh;
-  if (faces.colors.empty()) return {};
-  const auto sides = upload("face_sides", sides_of_lanes(faces));
-  const std::size_t count = sides.size() * faces.n_points();
-  auto points = allocate<double>("face_points", count * mesh.dim);
-  const MapFacePoint map{
-      mesh.dim,
-      faces.n_points(),
-      mesh.nodes_per_cell(),
-      upload("face_shapes", shapes_on_faces(mesh.cell(), mesh.mapping_degree, faces.rule)),
-      sides,
-      borrow("geometry_nodes", mesh.geometry_nodes),
-      points.data()};
-  Kokkos::parallel_for("map_face_points", range(count), map);
-  ExecutionSpace().fence();  // The tables must outlive the kernel.
-  return points;
-}
-
-template DeviceArray<double> list_face_points(const Domain<double>&);
-template DeviceArray<double> list_face_points(const Domain<float>&);
 template class FaceSampler<double>;
 template class FaceSampler<float>;
 template PointData<double> face_gradients(const DomainPointer<double>&, const Vector<double>&);

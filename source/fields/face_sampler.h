@@ -45,8 +45,4 @@ class FaceSampler {
   Tables tables_;
 };
 
-/// The points of some faces in double, as [batch of any color][lane][point][dim].
-template <class Number>
-DeviceArray<double> list_face_points(const Domain<Number>& faces);
-
 }  // namespace sumac::detail

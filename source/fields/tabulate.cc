@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "../matrix_free/face_materials.h"
-#include "face_sampler.h"
+#include "../matrix_free/interior_geometry.h"
 #include "sumac/base/log.h"
 #include "sumac/base/mpi.h"
 #include "sumac/fields/detail/grid_sampler.h"
@@ -134,15 +134,12 @@ void fill_point_data(const PointData<Number>& data, const MaterialFunction& func
 
   const auto grid = SampleGrid::of_rule(domain.rule, mesh.dim);
   std::optional<GridSampler> mapping;
-  // The host keeps the points of boundary faces, but not those of the many interior ones.
-  const auto interior_points =
-      domain.kind == EntityKind::interior_face ? list_face_points(domain) : DeviceArray<double>();
+  std::optional<InteriorGeometry> interior;
   for (const auto& color : domain.colors) {
     const std::size_t n_lanes = color.mesh_cell.size();
     if (domain.kind == EntityKind::interior_face) {
-      const std::size_t first = color.first_batch * n_points * dim * Simd<Number>::width;
-      points = Kokkos::subview(interior_points,
-                               Kokkos::make_pair(first, first + n_lanes * n_points * dim));
+      if (!interior) interior.emplace(mesh, *domain.pairs);
+      points = interior->list_points(domain, color);
       const PointList list{0, n_lanes, n_points, 1};
       evaluate(color, list);
       const std::vector<int> outer = outer_materials(domain, color);

@@ -1,7 +1,5 @@
 #include "sumac/matrix_free/detail/domain.h"
 
-#include "face_geometry.h"
-
 namespace sumac::detail {
 
 template <class Number>
@@ -22,15 +20,6 @@ std::size_t Domain<Number>::bytes() const {
     for (const auto& c : field->colors) sum += bytes_of(c.local_to_global, c.constraint_mask);
   }
   return sum;
-}
-
-template <class Number>
-std::vector<double> Domain<Number>::face_points_on_host() const {
-  if (kind != EntityKind::interior_face) return face_points;
-  std::vector<BoundaryFace> sides;
-  sides.reserve(face_positions.size());
-  for (std::size_t face = 0; face < face_positions.size(); ++face) sides.push_back(side(face));
-  return face_geometry(*space->mesh, sides, rule, FaceDetail::points).points;
 }
 
 template <class Number>

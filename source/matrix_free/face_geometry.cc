@@ -103,7 +103,6 @@ FaceGeometry face_geometry(const MeshArrays& mesh, const std::vector<BoundaryFac
       };
       const Vector point = origin + interpolate(shapes[0], nodes);
       result.points.insert(result.points.end(), point.entries, point.entries + dim);
-      if (detail == FaceDetail::points) continue;
 
       // A 2D cell counts as a slab of thickness one.
       const Vector first = interpolate(shapes[1], nodes);

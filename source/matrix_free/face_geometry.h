@@ -17,7 +17,7 @@ struct FaceGeometry {
 };
 
 /// How much of that to compute.
-enum class FaceDetail { points, values, gradients };
+enum class FaceDetail { values, gradients };
 
 FaceGeometry face_geometry(const MeshArrays& mesh, const std::vector<BoundaryFace>& faces,
                            const CellRule& rule, FaceDetail detail = FaceDetail::values);

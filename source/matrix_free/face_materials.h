@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "sumac/matrix_free/detail/domain.h"
+#include "interior_geometry.h"
 
 namespace sumac::detail {
 
@@ -14,11 +14,8 @@ std::vector<int> outer_materials(const Domain<Number>& faces, const Color<Number
   const MeshArrays& mesh = *faces.space->mesh;
   std::vector<int> tags;
   tags.reserve(color.mesh_cell.size());
-  for (std::uint32_t i = 0; i < color.mesh_cell.size(); ++i) {
-    const LocalIndex position =
-        faces.face_positions[color.first_cell + std::min(i, color.n_cells - 1)];
-    tags.push_back(faces.pairs->material(mesh, faces.pairs->pairs[position].outer));
-  }
+  for (const FacePair& pair : pairs_of_lanes(faces, color))
+    tags.push_back(faces.pairs->material(mesh, pair.outer));
   return tags;
 }
 

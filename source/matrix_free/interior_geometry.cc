@@ -112,6 +112,8 @@ struct MapInteriorFaces {
   std::size_t n_own_cells;
 
   Simd<Number>* q_points = nullptr;
+  /// The same as [face][point][dim].
+  double* listed_points = nullptr;
   /// These three come together.
   Simd<Number>* JxW = nullptr;
   Simd<Number>* normals = nullptr;
@@ -143,6 +145,10 @@ struct MapInteriorFaces {
     const FacePair pair = pairs[face];
     const MapOnLine<dim> inner(tables, nodes_of(pair.inner), pair.inner_frame, false, line);
     for (int q = 0; q_points && q < Q; ++q) store_vector(q_points, 1, q, 0, inner.point(q));
+    for (int q = 0; listed_points && q < Q; ++q) {
+      const Point<dim> x = inner.point(q);
+      for (int d = 0; d < dim; ++d) listed_points[(item * Q + q) * dim + d] = x[d];
+    }
     if (!JxW) return;
 
     const MapOnLine<dim> outer(tables, nodes_of(pair.outer), pair.outer_frame, pair.hangs, line);
@@ -198,6 +204,19 @@ void map_faces(const MeshArrays& mesh, const double* own_nodes, const double* gh
   kernel.run(pairs.size());
 }
 
+template <int dim>
+DeviceArray<double> map_points(const MeshArrays& mesh, const double* own_nodes,
+                               const DeviceArray<const FacePair>& pairs, const Rule& rule) {
+  auto points =
+      allocate<double>("face_points", pairs.size() * power(rule.points.size(), dim - 1) * dim);
+  MapInteriorFaces<dim, double> kernel{PartTables(mesh.mapping_degree, rule), pairs.data(),
+                                       own_nodes,
+                                       /*ghost_nodes=*/nullptr, mesh.n_cells};
+  kernel.listed_points = points.data();
+  kernel.run(pairs.size());
+  return points;
+}
+
 }  // namespace
 
 InteriorGeometry::InteriorGeometry(const MeshArrays& mesh, const FacePairs& faces)
@@ -217,6 +236,19 @@ void InteriorGeometry::add(const std::vector<FacePair>& pairs, const Rule& rule,
                                           borrow("face_pairs", pairs), rule, color);
 }
 
+template <class Number>
+DeviceArray<double> InteriorGeometry::list_points(const Domain<Number>& faces,
+                                                  const Color<Number>& color) const {
+  const std::vector<FacePair> pairs = pairs_of_lanes(faces, color);
+  return (mesh_.dim == 2 ? map_points<2> : map_points<3>)(mesh_, own_nodes_.data(),
+                                                          borrow("face_pairs", pairs),
+                                                          faces.rule.line);
+}
+
+template DeviceArray<double> InteriorGeometry::list_points(const Domain<double>&,
+                                                           const Color<double>&) const;
+template DeviceArray<double> InteriorGeometry::list_points(const Domain<float>&,
+                                                           const Color<float>&) const;
 template void InteriorGeometry::add(const std::vector<FacePair>&, const Rule&,
                                     Color<double>&) const;
 template void InteriorGeometry::add(const std::vector<FacePair>&, const Rule&, Color<float>&) const;

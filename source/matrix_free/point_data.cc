@@ -8,6 +8,7 @@
 
 #include "../mesh/tensor_grid.h"
 #include "face_materials.h"
+#include "interior_geometry.h"
 #include "sumac/base/mpi.h"
 
 namespace sumac {
@@ -133,10 +134,14 @@ PointData<Number>::PointData(detail::DomainPointer<Number> domain, int n_entries
                      ? GridEvaluator::on_simplex(mesh.dim, mesh.mapping_degree, mesh.dim,
                                                  rule.in_dimension(mesh.dim).points)
                      : GridEvaluator(mesh.dim, mesh.mapping_degree, mesh.dim, rule.line.points);
-  const std::vector<double> face_points = domain_->face_points_on_host();
-  const auto points_of = [&](std::size_t entity, std::size_t cell) {
-    if (domain_->kind != detail::EntityKind::cell)
-      return &face_points[entity * n_points * mesh.dim];
+  std::optional<detail::InteriorGeometry> interior;
+  std::vector<double> interior_points;
+  const auto points_of = [&](const auto& color, std::size_t lane,
+                             std::size_t cell) -> const double* {
+    const std::size_t face = std::min<std::size_t>(lane, color.n_cells - 1);
+    if (interior) return &interior_points[face * n_points * mesh.dim];
+    if (domain_->kind == detail::EntityKind::boundary_face)
+      return &domain_->face_points[(color.first_cell + face) * n_points * mesh.dim];
     return mapping.values(&mesh.geometry_nodes[cell * mesh.nodes_per_cell() * mesh.dim]).data();
   };
   std::vector<double> entries(n_entries);
@@ -144,13 +149,14 @@ PointData<Number>::PointData(detail::DomainPointer<Number> domain, int n_entries
   const bool has_two_sides = domain_->kind == detail::EntityKind::interior_face;
 
   mpi::fail_together(domain_->communicator(), [&] {
+    if (has_two_sides) interior.emplace(mesh, *domain_->pairs);
     for (const auto& color : domain_->colors) {
       const auto cells = detail::download(color.mesh_cell);
+      if (interior) interior_points = detail::download(interior->list_points(*domain_, color));
       const auto outer_tags =
           has_two_sides ? detail::outer_materials(*domain_, color) : std::vector<int>();
       for (std::size_t i = 0; i < cells.size(); ++i) {
-        const double* point =
-            points_of(color.first_cell + std::min<std::size_t>(i, color.n_cells - 1), cells[i]);
+        const double* point = points_of(color, i, cells[i]);
         for (int q = 0; q < n_points; ++q, point += mesh.dim) {
           function(point, mesh.materials[cells[i]], entries.data());
           for (int entry = 0; entry < n_entries; ++entry) {

@@ -114,9 +114,6 @@ struct Domain {
     return {pair.inner, pair.inner_frame.face()};
   }
 
-  /// What `face_points` holds, for interior faces too.
-  std::vector<double> face_points_on_host() const;
-
   /// The device memory of the colors and the constraints, shared or not.
   std::size_t bytes() const;
 };
