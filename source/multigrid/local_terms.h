@@ -8,7 +8,7 @@
 namespace sumac::detail {
 
 /// The terms of an operator, with its `local_parts` in the place of each that cannot run on
-/// cell-local columns. They last as long as the operator, and until its next update.
+/// cell-local columns. They last as long as the operator.
 template <class Number>
 class LocalTerms {
  public:
@@ -23,6 +23,11 @@ class LocalTerms {
         terms_.push_back(parts_.emplace_back(std::move(part)).get());
       }
     }
+  }
+
+  /// Call this after the operator's own update.
+  void update() {
+    for (const auto& part : parts_) part->update();
   }
 
   /// Collective.

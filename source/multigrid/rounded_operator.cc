@@ -106,11 +106,10 @@ std::size_t local_vector_bytes() {
 
 class RoundedTerm final : public Term<float> {
  public:
-  /// Stands for the term at `index` among the local ones of `A`.
-  RoundedTerm(DomainPointer<float> domain, const Operator<double>& A,
-              std::shared_ptr<LocalTerms<double>> terms, std::size_t index, const double& factor)
+  /// Stands for the one of `terms` at `index`.
+  RoundedTerm(DomainPointer<float> domain, std::shared_ptr<LocalTerms<double>> terms,
+              std::size_t index, const double& factor)
       : Term<float>(std::move(domain)),
-        operator_(&A),
         terms_(std::move(terms)),
         index_(index),
         factor_(&factor),
@@ -118,10 +117,9 @@ class RoundedTerm final : public Term<float> {
 
   void prepare(const Vector<float>* /*dst*/) const override { term().prepare(nullptr); }
 
-  /// The parts copy their coefficients, so the first term makes the list anew for all that share
-  /// it.
+  /// The first term updates the list for all that share it.
   void update() override {
-    if (index_ == 0) *terms_ = LocalTerms<double>(*operator_);
+    if (index_ == 0) terms_->update();
   }
 
   /// The domain has no cache hints, so `dst` has no fresh runs.
@@ -147,7 +145,6 @@ class RoundedTerm final : public Term<float> {
  private:
   const Term<double>& term() const { return *terms_->list()[index_]; }
 
-  const Operator<double>* operator_;
   std::shared_ptr<LocalTerms<double>> terms_;
   std::size_t index_;
   const double* factor_;
@@ -207,7 +204,7 @@ Operator<float> rounded_operator(const Operator<double>& A, const double& factor
                               ? rounded_cells
                               : without_geometry(term->domain(), rounded_cells->constraints);
       domain->halo = halo;
-      terms.push_back(std::make_unique<RoundedTerm>(domain, A, local, terms.size(), factor));
+      terms.push_back(std::make_unique<RoundedTerm>(domain, local, terms.size(), factor));
     }
   });
   return {rounded_cells, std::move(terms)};

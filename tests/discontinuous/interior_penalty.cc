@@ -214,8 +214,14 @@ TEST(InteriorPenalty, HasLocalPartsWithTheSameSum) {
   const MatrixFree<Plane> matrix_free(discontinuous_space(ladder_mesh<2>("hanging_periodic"), 3));
   const MatrixFree<Plane> with_walls(discontinuous_space(ladder_mesh<2>("mixed"), 3));
   for (const auto& cells : {matrix_free, with_walls}) {
-    const Operator A(cells, interior_penalty_laplace(1.5));
+    double k = 7;
+    Operator A(cells, interior_penalty_laplace(std::cref(k)));
     auto parts = A.terms()[0]->local_parts();
+    // The parts follow the operator's last update, and not the variable.
+    k = 1.5;
+    A.update();
+    k = 3;
+    for (const auto& part : parts) part->update();
     std::vector<const detail::Term<double>*> terms(A.terms().begin() + 1, A.terms().end());
     for (const auto& part : parts) terms.push_back(part.get());
     auto sum = cells.create_vector();

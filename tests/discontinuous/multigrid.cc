@@ -132,7 +132,7 @@ TEST(DiscontinuousMultigrid, SmoothsLinesAndPlanesThroughATurnedFace) {
     EXPECT_LE(kernel_iterations(Solid(discontinuous_space(refined(turned_boxes(size), 3), 1))), 9);
 }
 
-TEST(DiscontinuousMultigrid, RemakesThePartsOfAStockFormInDouble) {
+TEST(DiscontinuousMultigrid, UpdatesThePartsOfAStockFormInDouble) {
   const Plane cells = plane_on(refined(Mesh<2>::box({0, 0}, {20, 1}, {1, 1}), 4));
   double k = 1;
   const auto form = interior_penalty_laplace(std::cref(k));

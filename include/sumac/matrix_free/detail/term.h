@@ -59,7 +59,8 @@ class Term {
   virtual bool add_own_diagonal(Vector<Number>& /*diagonal*/) const { return false; }
 
   /// A term that reads more than the nodes of each cell or face cannot run on cell-local columns.
-  /// It then makes terms with the same sum that can. Collective.
+  /// It then makes terms with the same sum that can. They refer to it, and their `update` follows
+  /// its own. Collective.
   virtual std::vector<std::unique_ptr<Term>> local_parts() const { return {}; }
 
   /// Recomputes whatever the term has stored from its arguments.

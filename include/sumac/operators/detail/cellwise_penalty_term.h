@@ -20,6 +20,7 @@ class CellwisePenaltyTerm final : public Term<typename Element::Number> {
       : Term<Number>(cells),
         cells_(cells),
         k_(k),
+        updated_k_(k.updated_part().constant),
         penalty_(penalty),
         positions_(std::move(regular_faces)),
         walls_(std::move(regular_walls)),
@@ -30,6 +31,7 @@ class CellwisePenaltyTerm final : public Term<typename Element::Number> {
 
   void update() override {
     k_.update();
+    updated_k_ = k();
     cell_term_.update();
   }
 
@@ -59,7 +61,7 @@ class CellwisePenaltyTerm final : public Term<typename Element::Number> {
   }
 
   std::vector<std::unique_ptr<Term<Number>>> local_parts() const override {
-    const StockCoefficient<Number> updated(double{k()});
+    const StockCoefficient<Number> updated(Parameter(std::cref(updated_k_)));
     std::vector<std::unique_ptr<Term<Number>>> parts;
     parts.push_back(std::make_unique<CellTerm>(cells_, updated, Absent()));
     parts.push_back(
@@ -83,6 +85,8 @@ class CellwisePenaltyTerm final : public Term<typename Element::Number> {
 
   DomainPointer<Number> cells_;
   StockCoefficient<Number> k_;
+  /// Its value as of the last update, which the local parts refer to.
+  double updated_k_;
   Number penalty_;
   std::vector<LocalIndex> positions_;
   Walls walls_;
