@@ -107,6 +107,20 @@ TEST_F(CheckpointRefusals, ALaterVersion) {
   EXPECT_THAT(refusal_after(set_version), HasSubstr("version 2 of the format"));
 }
 
+TEST_F(CheckpointRefusals, SpareWhatALaterWriterMayAdd) {
+  write_other(contents_of(path));
+  on_root([&] {
+    const Hdf5Handle file(H5Fopen(other_path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT));
+    const Hdf5Handle scalar(H5Screate(H5S_SCALAR));
+    for (const char* object : {"/", "/mesh", "/items/u", "/items/u/0"})
+      H5Aclose(H5Acreate_by_name(file, object, "name", H5T_NATIVE_INT64, scalar, H5P_DEFAULT,
+                                 H5P_DEFAULT, H5P_DEFAULT));
+    for (const char* copy : {"/later", "/mesh/later"})
+      EXPECT_GE(H5Ocopy(file, "/items/list", file, copy, H5P_DEFAULT, H5P_DEFAULT), 0);
+  });
+  load_all(other_path);
+}
+
 TEST_F(CheckpointRefusals, ATruncatedFile) {
   const std::string bytes = contents_of(path);
   for (const std::size_t size :
