@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "../base/exchange.h"
+#include "ghost_rows.h"
 #include "matrix_on_host.h"
 #include "sumac/base/log.h"
 
@@ -13,17 +13,9 @@ namespace sumac {
 namespace {
 
 /// Collective. What other ranks add to our rows, ordered by row and then by the sender.
-std::vector<detail::MatrixEntry> exchange_ghost_rows(const detail::MatrixShare& share) {
-  const IndexMap& map = *share.map;
-  detail::Mail<detail::MatrixEntry> mail;
-  for (const IndexMap::Neighbor& owner : map.ghost_owners()) {
-    const std::size_t first = map.n_owned() + owner.offset;
-    mail[owner.rank] = detail::global_entries(share, first, first + owner.count);
-  }
-  mail =
-      detail::deliver(map.communicator(), std::move(mail), detail::ranks_of(map.ghost_holders()));
+std::vector<detail::MatrixEntry> entries_from_others(const detail::MatrixShare& share) {
   std::vector<detail::MatrixEntry> entries;
-  for (const auto& [rank, received] : mail)
+  for (const auto& [rank, received] : detail::exchange_ghost_rows(share))
     entries.insert(entries.end(), received.begin(), received.end());
   std::stable_sort(entries.begin(), entries.end(),
                    [](const auto& a, const auto& b) { return a.row < b.row; });
@@ -54,7 +46,7 @@ CsrMatrix assemble(const Operator<double>& A) {
   const detail::MatrixOnHost on_host(A);
   const IndexMap& map = *on_host.map;
   const detail::MatrixShare share = on_host.share();
-  const std::vector<detail::MatrixEntry> received = exchange_ghost_rows(share);
+  const std::vector<detail::MatrixEntry> received = entries_from_others(share);
 
   CsrMatrix matrix{{0}, {}, {}};
   matrix.row_starts.reserve(map.n_owned() + 1);

@@ -126,8 +126,8 @@ TEST(CoupledMatrix, IsThatOfDealiiOnSimplices) {
 
 TEST(CoupledMatrix, IsTheSameWithEachOption) {
   using Options = MatrixFreeOptions;
-  for (bool Options::*option : {&Options::use_coloring, &Options::classify_cells,
-                                &Options::overlap_communication, &Options::zero_lazily}) {
+  for (const auto option : {&Options::use_coloring, &Options::classify_cells,
+                            &Options::overlap_communication, &Options::zero_lazily}) {
     Options options;
     options.*option = !(options.*option);
     for (const char* name : {"mixed", "hanging_periodic"})
