@@ -52,6 +52,7 @@ int main(int argc, char** argv) {
     gmres.flexible = true;  // The V-cycle is in single precision.
     gmres.solve(A, u, b, multigrid).require_success();
     error = sumac::l2_error(space, u, exact);
+    sumac::write_vtu("advection.vtu", mesh, {{"u", space, u}});
     if (runtime.is_root()) fmt::print("L2 error: {:.3e}\n", error);
   }
   if (runtime.is_root()) fmt::print("Rate: {:.1f}\n", std::log2(errors[0] / errors[1]));

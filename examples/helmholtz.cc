@@ -29,6 +29,7 @@ int main(int argc, char** argv) {
     result.require_success();
 
     const double norm = sumac::l2_norm(space, u);
+    sumac::write_vtu("helmholtz.vtu", mesh, {{"u", space, u}});
     if (runtime.is_root())
       fmt::print("{:2} iterations. L2 norm with {} DoFs: {:.13f}\n", result.iterations,
                  space.n_dofs(), norm);

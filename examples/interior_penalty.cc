@@ -44,6 +44,7 @@ int main(int argc, char** argv) {
     result.require_success();
 
     const auto errors = sumac::error_norms(space, u, exact, exact_gradient);
+    sumac::write_vtu("interior_penalty.vtu", mesh, {{"u", space, u}});
     if (runtime.is_root())
       fmt::print(
           "{1:2} iterations. L2 error on {0} cells: {2:.3e}, H1 error on {0} cells: {3:.3e}\n",

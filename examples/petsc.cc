@@ -95,7 +95,9 @@ int main(int argc, char** argv) {
   Mat matrix = assembled_matrix(A);
   Mat shell = shell_matrix(context);
   const double with_matrix = sumac::integral(space, solve(matrix, matrix, b));
-  const double with_shell = sumac::integral(space, solve(shell, matrix, b));
+  const Vector u = solve(shell, matrix, b);
+  const double with_shell = sumac::integral(space, u);
+  sumac::write_vtu("petsc.vtu", mesh, {{"u", space, u}});
   if (runtime.is_root())
     fmt::print("Integral with the matrix: {:.12g}\nIntegral with the shell: {:.12g}\n", with_matrix,
                with_shell);

@@ -21,5 +21,6 @@ int main(int argc, char** argv) {
 
   // Entry i of u.copy_to_host() is deal.II's DoF sumac::dealii_indices(space)[i].
   const double norm = sumac::l2_norm(space, u);
+  sumac::write_vtu("own_dof_handler.vtu", space.mesh(), {{"u", space, u}});
   if (runtime.is_root()) fmt::print("L2 norm: {:.12f}\n", norm);
 }
