@@ -81,6 +81,11 @@ PICTURES = [
         "thermo_elasticity",
         [TEMPERATURE, View("displacement in mm", magnitude("displacement"), has_contours=True)],
     ),
+    Picture("impact", [View("velocity in m/s", field("velocity"), has_mesh=True)]),
+    Picture("consolidation", [View("pore pressure", field("pressure"), has_mesh=True)]),
+    Picture(
+        "stirring", [View("dye", field("dye")), View("speed", magnitude("velocity"), has_mesh=True)]
+    ),
     Picture("stokes", [STREAMLINES]),
     Picture("heated_cavity", [TEMPERATURE, STREAMLINES]),
     Picture(
