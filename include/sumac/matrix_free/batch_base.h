@@ -85,10 +85,12 @@ class BatchBase {
         const int length = detail::line_length<Element, Q>();
         const auto mapping_at = geometry.line(a, b);
         SUMAC_UNROLL_ON_GPU
-        for (int c = 0; c < length; ++c)
+        for (int c = 0; c < length; ++c) {
+          team.visit_point();
           visit(detail::QPoint<decltype(mapping_at(c))>{
               mapping_at(c), detail::lexicographic<entity_dim, Q>(a, b, c),
               Team::OwnLines::index(a, b, c), batch, n_lanes});
+        }
       });
     }
   }

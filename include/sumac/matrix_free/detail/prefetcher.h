@@ -18,22 +18,28 @@ class Prefetcher {
       if (thread == 0) prefetch_block(begin, count * sizeof(Value));
     } else {
       next_ = address_of(begin + count);
-      stride_ = count * sizeof(Value) / (n_steps * requests_per_step);
+      gap_ = count * sizeof(Value) / n_streams;
+      stride_ = gap_ / (n_steps * requests_per_step);
     }
   }
 
   SUMAC_FUNCTION void step() {
     if (stride_ == 0) return;
-    for (int i = 0; i < requests_per_step; ++i, next_ += stride_) prefetch_line(next_);
+    for (int i = 0; i < requests_per_step; ++i, next_ += stride_)
+      for (int stream = 0; stream < n_streams; ++stream) prefetch_line(next_ + stream * gap_);
   }
 
  private:
-  /// Enough for 9 values at each point.
+  /// One core draws more from memory if it reads in several places at once.
+  static constexpr int n_streams = 2;
+  /// For each stream. Together they suffice for 9 values at each point.
   static constexpr int requests_per_step =
-      (9 * n_points * sizeof(Value) / cache_line_bytes + n_steps - 1) / n_steps;
+      1 + 9 * n_points * sizeof(Value) / (cache_line_bytes * n_streams * n_steps);
 
   std::uintptr_t next_ = 0;
   std::uintptr_t stride_ = 0;
+  /// From one stream to the next.
+  std::uintptr_t gap_ = 0;
 };
 
 }  // namespace sumac::detail

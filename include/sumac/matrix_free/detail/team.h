@@ -39,11 +39,12 @@ class Tile {
   static constexpr int plane_gaps[] = {0, 0, 2, 2, 3, 4, 5, 1, 2, 8, 5, 8, 1};
   static constexpr int cell_gaps[] = {0, 0, 0, 8, 0, 8, 14, 3, 0, 0, 0, 0, 0};
   static constexpr int gap_row = on_gpu && dim == 3 && n <= 12 ? n : 0;
+  static constexpr int plane_gap = plane_gaps[gap_row];
 
   static constexpr int stride_a = on_gpu ? 1 : n;
   static constexpr int stride_b = on_gpu ? n : n * n;
   static constexpr int stride_c = !on_gpu    ? 1
-                                  : dim == 3 ? n * n + plane_gaps[gap_row]
+                                  : dim == 3 ? n * n + plane_gap
                                              : power(n | 1, dim - 1);
 
  public:
@@ -64,6 +65,11 @@ class Tile {
   SUMAC_FUNCTION void store(int u, int v, const Tensor<Value, length>& line) const {
     SUMAC_UNROLL
     for (int i = 0; i < length; ++i) entries_[offset<axis>(u, v, i)] = line[i];
+  }
+
+  /// The entry at a lexicographic index of a 3D tensor.
+  SUMAC_FUNCTION Value operator[](unsigned index) const {
+    return entries_[index + index / (n * n) * plane_gap];
   }
 
  private:
@@ -170,6 +176,11 @@ class Team {
     prefetcher_.start(begin, count, thread());
   }
 
+  /// The work at a point takes about as long as a line of a sweep, and so fetches as much.
+  SUMAC_FUNCTION void visit_point() const {
+    if constexpr (!on_gpu) prefetcher_.step();
+  }
+
   /// Of one cell's sweeps so far, for the log. The compiler folds the sum into a constant.
   mutable unsigned flops = 0;
 
@@ -178,8 +189,8 @@ class Team {
   int v_ = 0;
   Value* scratch_ = nullptr;
   int tile_stride_ = 0;
-  /// A kernel visits each line about ten times.
-  mutable Prefetcher<Value, n_points, (dim == 3 ? 10 : 8) * n_lines> prefetcher_;
+  /// A kernel visits each line about ten times, and each point once.
+  mutable Prefetcher<Value, n_points, (dim == 3 ? 10 : 8) * n_lines + n_points> prefetcher_;
 };
 
 }  // namespace sumac::detail
