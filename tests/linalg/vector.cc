@@ -124,6 +124,14 @@ TEST(Vector, NormSurvivesSquaresOutOfRange) {
   }
 }
 
+TEST(Vector, ALongOneHasEachEntryVisitedOnce) {
+  const LocalIndex n_owned = (1 << 20) + 77;
+  Vector<float> x(std::make_shared<const IndexMap>(MPI_COMM_WORLD, n_owned));
+  x.fill(1);
+  x.scale(2);
+  EXPECT_EQ(x.dot(x), 4.0 * x.size());
+}
+
 TEST(Vector, ConvertsBetweenPrecisions) {
   const auto map = overlapping_map();
   Vector<float> single(map);

@@ -50,17 +50,48 @@ struct BlockLoop {
   }
 };
 
+/// Where the entries of a GPU thread start. They lie a warp apart, so that a warp reads consecutive
+/// ones.
+struct WarpChunks {
+  static constexpr std::size_t warp = 32;
+  std::size_t per_thread;
+
+  std::size_t n_threads(std::size_t count) const {
+    return divide_rounding_up(count, warp * per_thread) * warp;
+  }
+  SUMAC_FUNCTION std::size_t first(std::size_t thread) const {
+    return thread / warp * warp * per_thread + thread % warp;
+  }
+};
+
+/// An H100 starts only 200 threads in a nanosecond, and moves 3000 bytes in that time. So each
+/// thread of a long loop takes several entries.
+template <class Work>
+struct ChunkLoop {
+  Work work;
+  std::size_t count;
+  WarpChunks chunks{count < std::size_t{1} << 20 ? 1U : 4U};
+
+  SUMAC_FUNCTION void operator()(std::size_t thread) const {
+    std::size_t i = chunks.first(thread);
+    for (unsigned step = 0; step < chunks.per_thread && i < count; ++step, i += WarpChunks::warp)
+      work(i);
+  }
+};
+
 /// Calls `work(i)` for each i below `count`, and does not wait for the device.
 template <class Work>
 void for_each_entry(LoopLabel label, std::size_t count, const Work& work) {
   const LogEvent event(label.name);
   log_kernel_flops(label.flops_per_entry * count);
   if (count == 0) return;
-  if constexpr (on_gpu)
-    Kokkos::parallel_for(label.name, range(count), work);
-  else
+  if constexpr (on_gpu) {
+    const ChunkLoop<Work> loop{work, count};
+    Kokkos::parallel_for(label.name, range(loop.chunks.n_threads(count)), loop);
+  } else {
     Kokkos::parallel_for(label.name, range(divide_rounding_up(count, entries_per_block)),
                          BlockLoop<Work>{work, count});
+  }
 }
 
 /// A compiler must not reorder one floating-point sum, but it does vectorize many partial ones.
@@ -96,22 +127,22 @@ struct CpuSums {
   }
 };
 
-/// A warp reads consecutive entries. Each thread sums a few in registers before it adds to `sums`,
-/// which Kokkos keeps in shared memory.
+/// Each thread sums a few entries in registers before it adds to `sums`, which Kokkos keeps in
+/// shared memory.
 template <int n_sums, class Terms>
 struct GpuSums {
   using value_type = double[];
-  static constexpr std::size_t warp = 32;
+  static constexpr std::size_t warp = WarpChunks::warp;
   static constexpr std::size_t per_thread = 4;
 
   Terms terms;
   std::size_t count;
   unsigned value_count = n_sums;
 
-  std::size_t n_tasks() const { return divide_rounding_up(count, warp * per_thread) * warp; }
+  std::size_t n_tasks() const { return WarpChunks{per_thread}.n_threads(count); }
 
   SUMAC_FUNCTION void operator()(std::size_t thread, double* sums) const {
-    const std::size_t first = thread / warp * warp * per_thread + thread % warp;
+    const std::size_t first = WarpChunks{per_thread}.first(thread);
     Sums<n_sums> partial{};
     if (first + (per_thread - 1) * warp < count) {
       for (std::size_t step = 0; step < per_thread; ++step) partial += terms(first + step * warp);
