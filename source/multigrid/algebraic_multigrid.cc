@@ -28,12 +28,6 @@ Vector<float> diagonal_of(const AggregatedLevel& level) {
   return diagonal;
 }
 
-void compute_residual(Vector<float>& residual, OperatorRef<float> A, const Vector<float>& x,
-                      const Vector<float>& b) {
-  A.vmult(residual, x);
-  residual.scale_and_add(-1, 1, b);
-}
-
 }  // namespace
 
 AlgebraicMultigrid::Level::Level(const AggregatedLevel& level)
@@ -47,10 +41,10 @@ void AlgebraicMultigrid::Level::vmult(Vector<float>& dst, const Vector<float>& s
   multiply(dst, matrix, src);
 }
 
-AlgebraicMultigrid::AlgebraicMultigrid(const Operator<float>& A, std::unique_ptr<Smoother> smoother,
+AlgebraicMultigrid::AlgebraicMultigrid(std::unique_ptr<Smoother> smoother,
                                        std::vector<AggregatedLevel> coarse,
                                        const ChebyshevOptions& smoothing)
-    : A_(&A), smoother_(std::move(smoother)), residual_(A.index_map()) {
+    : smoother_(std::move(smoother)) {
   const LogEvent event("algebraic levels");
   const AggregatedLevel& last = coarse.back();
   last_.emplace(share_of(*last.map, last.matrix));
@@ -68,34 +62,35 @@ AlgebraicMultigrid::AlgebraicMultigrid(const Operator<float>& A, std::unique_ptr
   }
 }
 
-void AlgebraicMultigrid::solve(Vector<float>& x, const Vector<float>& b) {
-  for (int cycle = 0; cycle < n_cycles; ++cycle) {
-    if (cycle == 0)
-      smoother_->vmult(x, b);
-    else
-      smoother_->step(x, b);
-    compute_residual(residual_, *A_, x, b);
-    correct(0, x, residual_);
-    smoother_->step(x, b);
+void AlgebraicMultigrid::solve(Vector<float>& x, Vector<float>& defect) {
+  using Start = Smoother::Start;
+  for (int k = 0; k < n_cycles; ++k) {
+    smoother_->smooth(x, defect, k == 0 ? Start::zero : Start::x, /*updates_defect=*/true);
+    Level& coarse = cycle(0, defect);
+    coarse.x.scale(-overcorrection);
+    coarse.x.update_ghost_values();
+    multiply(smoother_->correction(), coarse.prolongation, coarse.x);
+    smoother_->smooth(x, defect, Start::x_plus_correction, /*updates_defect=*/k + 1 < n_cycles);
   }
 }
 
-void AlgebraicMultigrid::correct(std::size_t index, Vector<float>& x,
-                                 const Vector<float>& residual) {
+AlgebraicMultigrid::Level& AlgebraicMultigrid::cycle(std::size_t index,
+                                                     const Vector<float>& finer_rhs) {
   Level& level = levels_[index];
-  multiply(level.b, level.restriction, residual);
+  multiply(level.b, level.restriction, finer_rhs);
   level.b.compress();
-  if (level.smoother) {
-    level.smoother->vmult(level.x, level.b);
-    compute_residual(level.residual, level, level.x, level.b);
-    correct(index + 1, level.x, level.residual);
-    level.smoother->step(level.x, level.b);
-  } else {
+  if (!level.smoother) {
     last_->solve(level.x, level.b);
+    return level;
   }
-  if (index == 0) level.x.scale(overcorrection);
-  level.x.update_ghost_values();
-  multiply(x, level.prolongation, level.x, /*adds=*/true);
+  level.smoother->vmult(level.x, level.b);
+  level.vmult(level.residual, level.x);
+  level.residual.scale_and_add(-1, 1, level.b);
+  const Level& coarse = cycle(index + 1, level.residual);
+  coarse.x.update_ghost_values();
+  multiply(level.x, coarse.prolongation, coarse.x, /*adds=*/true);
+  level.smoother->step(level.x, level.b);
+  return level;
 }
 
 }  // namespace sumac::detail

@@ -7,7 +7,6 @@
 #include "host_solver.h"
 #include "smoother.h"
 #include "sparse_matrix.h"
-#include "sumac/operators/operator.h"
 #include "sumac/solvers/chebyshev.h"
 
 namespace sumac::detail {
@@ -17,15 +16,15 @@ namespace sumac::detail {
 /// last level is factorized, and all others run on the device. All calls are collective.
 class AlgebraicMultigrid {
  public:
-  /// `A` must outlive this object, and there is at least one coarse level. `smoother` is that of
-  /// `A`, and `smoothing` is for the others.
-  AlgebraicMultigrid(const Operator<float>& A, std::unique_ptr<Smoother> smoother,
-                     std::vector<AggregatedLevel> coarse, const ChebyshevOptions& smoothing);
+  /// `smoother` is that of the operator, and `smoothing` is for the coarse levels, of which there
+  /// is at least one.
+  AlgebraicMultigrid(std::unique_ptr<Smoother> smoother, std::vector<AggregatedLevel> coarse,
+                     const ChebyshevOptions& smoothing);
 
   /// That of the last level, or zero if aggregation itself may have made that singular.
   int nullity() const { return nullity_; }
-  /// Approximates A^-1 b by a linear map, which is symmetric if A is.
-  void solve(Vector<float>& x, const Vector<float>& b);
+  /// Approximates x = -A^-1 defect by a linear map, which is symmetric if A is. Uses up the defect.
+  void solve(Vector<float>& x, Vector<float>& defect);
 
  private:
   /// Smoothers refer to it, so it never moves.
@@ -44,12 +43,11 @@ class AlgebraicMultigrid {
     std::optional<Chebyshev<float>> smoother;
   };
 
-  /// Adds to `x` the correction that a cycle from level `index` on finds for `residual`.
-  void correct(std::size_t index, Vector<float>& x, const Vector<float>& residual);
+  /// Runs a cycle from coarse level `index` on, for a right-hand side on the next finer level.
+  /// Returns the level with its solution.
+  Level& cycle(std::size_t index, const Vector<float>& finer_rhs);
 
-  const Operator<float>* A_;
   std::unique_ptr<Smoother> smoother_;
-  Vector<float> residual_;
   std::deque<Level> levels_;
   std::optional<HostSolver<float>> last_;
   int nullity_ = 0;

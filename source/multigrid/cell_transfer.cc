@@ -195,21 +195,19 @@ struct Prolongation {
         SUMAC_UNROLL_ON_GPU
         for (int c = 0; c < P; ++c) {
           const LocalIndex* nodes = sweeps.fine_nodes + Shared::template place<P>(cell, a, b, c);
-          if (cell.n_lanes > 0) add_to_own(nodes, component, line[c]);
+          if (cell.n_lanes > 0) write_own(nodes, component, line[c]);
         }
       });
       team.barrier();
     }
   }
 
-  SUMAC_FUNCTION void add_to_own(const LocalIndex* nodes, std::size_t component,
-                                 Value value) const {
+  SUMAC_FUNCTION void write_own(const LocalIndex* nodes, std::size_t component, Value value) const {
     if (are_all_foreign(nodes)) return;
-    // Not even a zero may be added to a foreign node, which another thread may be writing.
     SUMAC_UNROLL
     for (int lane = 0; lane < cell_lanes; ++lane)
       if (const LocalIndex node = load_constant(nodes + lane); (node & foreign_bit) == 0)
-        fine[node * sweeps.n_components + component] += value[lane];
+        fine[node * sweeps.n_components + component] = value[lane];
   }
 
   template <class Tile>
@@ -230,8 +228,7 @@ struct Restriction {
   static constexpr int C = Shared::C;
 
   Shared sweeps;
-  const float* minuend;
-  const float* subtrahend;
+  const float* fine;
   float* shares;
   std::size_t shares_per_component;
 
@@ -249,7 +246,7 @@ struct Restriction {
         SUMAC_UNROLL_ON_GPU
         for (int c = 0; c < P; ++c) {
           const LocalIndex* nodes = sweeps.fine_nodes + Shared::template place<P>(cell, a, b, c);
-          line[c] = own_differences(nodes, component);
+          line[c] = own_values(nodes, component);
         }
         tile.template store<axis_c>(a, b, along_c.transposed_times(line));
       });
@@ -267,15 +264,15 @@ struct Restriction {
   }
 
   /// Reading foreign nodes too, and dropping their values, costs less than a branch for each lane.
-  SUMAC_FUNCTION Value own_differences(const LocalIndex* nodes, std::size_t component) const {
+  SUMAC_FUNCTION Value own_values(const LocalIndex* nodes, std::size_t component) const {
     if (are_all_foreign(nodes)) return 0;
-    const Value differences = Value::generate([&](int lane) {
+    const Value values = Value::generate([&](int lane) {
       const std::size_t dof = (nodes[lane] & ~foreign_bit) * sweeps.n_components + component;
-      return minuend[dof] - subtrahend[dof];
+      return fine[dof];
     });
     const Value signs =
         Value::generate([&](int lane) { return static_cast<std::int32_t>(nodes[lane]); });
-    return select(signs < 0, 0, differences);
+    return select(signs < 0, 0, values);
   }
 
   template <class Tile>
@@ -365,14 +362,12 @@ struct Interpolation {
 
 }  // namespace
 
-void CellTransfer::prolongate_and_add(float* fine, const float* coarse) const {
+void CellTransfer::prolongate(float* fine, const float* coarse) const {
   run<Prolongation>("prolongate", cells_, fine, coarse);
 }
 
-void CellTransfer::restrict_difference(float* coarse, const float* minuend,
-                                       const float* subtrahend) const {
-  run<Restriction>("restrict", cells_, minuend, subtrahend, shares_.values().data(),
-                   cells_.coarse_nodes.size());
+void CellTransfer::restrict_defect(float* coarse, const float* fine) const {
+  run<Restriction>("restrict", cells_, fine, shares_.values().data(), cells_.coarse_nodes.size());
   shares_.sum_into(coarse);
 }
 

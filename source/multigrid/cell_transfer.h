@@ -13,10 +13,10 @@ class CellTransfer {
 
   explicit CellTransfer(const NestedCells& cells) : cells_(cells), shares_(cells) {}
 
-  /// Adds the coarse function's value to each owned fine node.
-  void prolongate_and_add(float* fine, const float* coarse) const;
-  /// Writes the transpose of that, applied to `minuend - subtrahend`, to all coarse nodes.
-  void restrict_difference(float* coarse, const float* minuend, const float* subtrahend) const;
+  /// Writes the coarse function's value to each owned fine node.
+  void prolongate(float* fine, const float* coarse) const;
+  /// Writes the transpose of that, applied to `fine`, to all coarse nodes.
+  void restrict_defect(float* coarse, const float* fine) const;
   /// Writes the fine function's value to each coarse node, times a count that is zero outside the
   /// rank's cells. A null pointer stands for the function one, and so gives those counts.
   void interpolate(float* coarse, const float* fine) const;

@@ -96,7 +96,7 @@ void CoarseSolver::set_up(const Level& level, const ChebyshevOptions& smoothing,
     smoother = std::make_unique<Smoother>(A, A.diagonal(), smoothing, smooths_blocks);
   const int nullity =
       direct_ ? direct_->nullity()
-              : algebraic_.emplace(A, std::move(smoother), std::move(levels), smoothing).nullity();
+              : algebraic_.emplace(std::move(smoother), std::move(levels), smoothing).nullity();
   if (nullity == 0 || !null_space_.empty()) return;
   // A Newton solve sets up many times, and one warning is enough.
   if (std::exchange(warn_if_singular_, false) && mpi::rank(domain.communicator()) == 0)
@@ -118,13 +118,15 @@ void CoarseSolver::factorize_if_cheap(const MatrixShare& matrix) {
   }
 }
 
-void CoarseSolver::solve(Vector<float>& x, Vector<float>& b) {
+void CoarseSolver::solve(Vector<float>& x, Vector<float>& defect) {
   const LogEvent event("coarse solve");
-  null_space_.project_out(b);
-  if (direct_)
-    direct_->solve(x, b);
-  else
-    algebraic_->solve(x, b);
+  null_space_.project_out(defect);
+  if (direct_) {
+    defect.scale(-1);
+    direct_->solve(x, defect);
+  } else {
+    algebraic_->solve(x, defect);
+  }
   null_space_.project_out(x);
 }
 

@@ -29,8 +29,8 @@ class CoarseSolver {
   /// Comes before `solve`, and again whenever the operator has changed. `level` must outlive this.
   void set_up(const Level& level, const ChebyshevOptions& smoothing, bool smooths_blocks);
 
-  /// Removes the null space from `b`.
-  void solve(Vector<float>& x, Vector<float>& b);
+  /// Solves A x = -defect, apart from the null space, and uses up the defect.
+  void solve(Vector<float>& x, Vector<float>& defect);
 
  private:
   void factorize_if_cheap(const MatrixShare& matrix);

@@ -56,8 +56,7 @@ struct Level {
   std::unique_ptr<Smoother> smoother;
   /// These are made after the smoother, whose set-up needs several vectors for a while.
   Vector<float> x;
-  Vector<float> b;
-  Vector<float> product;
+  Vector<float> defect;
 };
 
 /// Collective. Turns all levels to double if the finest operator leaves the range of float, and

@@ -52,8 +52,7 @@ class Hierarchy {
     set_up();
     for (Level& level : levels_) {
       level.x = Vector<float>(level.A.index_map());
-      level.b = Vector<float>(level.A.index_map());
-      if (level.smoother) level.product = Vector<float>(level.A.index_map());
+      level.defect = Vector<float>(level.A.index_map());
     }
   }
 
@@ -66,7 +65,7 @@ class Hierarchy {
     Level& finest = levels_.front();
     src.require_layout(*finest.A.index_map(), "The input of Multigrid::vmult");
     dst.require_layout(*finest.A.index_map(), "The output of Multigrid::vmult");
-    scaling_->to_float(finest.b, src);
+    scaling_->to_float(finest.defect, src);
     cycle(0);
     scaling_->to_double(dst, finest.x, src);
   }
@@ -99,17 +98,18 @@ class Hierarchy {
     coarse_solver_->set_up(levels_.back(), smoothing_, smooths_blocks_);
   }
 
-  /// Approximates x = A^-1 b on a level.
+  /// Finds the x that nearly removes a level's defect, so that A x = -defect, and uses that up.
   void cycle(std::size_t index) {
     Level& level = levels_[index];
-    if (!level.smoother) return coarse_solver_->solve(level.x, level.b);
+    if (!level.smoother) return coarse_solver_->solve(level.x, level.defect);
     Level& coarser = levels_[index + 1];
-    level.smoother->vmult(level.x, level.b);
-    level.A.vmult(level.product, level.x);
-    coarser.transfer->restrict_residual(coarser.b, level.b, level.product);
+    Smoother& smoother = *level.smoother;
+    smoother.smooth(level.x, level.defect, Smoother::Start::zero, /*updates_defect=*/true);
+    coarser.transfer->restrict_defect(coarser.defect, level.defect);
     cycle(index + 1);
-    coarser.transfer->prolongate_and_add(level.x, coarser.x);
-    level.smoother->step(level.x, level.b);
+    coarser.transfer->prolongate(smoother.correction(), coarser.x);
+    smoother.smooth(level.x, level.defect, Smoother::Start::x_plus_correction,
+                    /*updates_defect=*/false);
   }
 
   ChebyshevOptions smoothing_;

@@ -71,23 +71,21 @@ NodeTransfer::NodeTransfer(const SpaceArrays& discontinuous, const SpaceArrays& 
       fine_nodes_(group_by_key(continuous.index_map->n_local() / n_components_,
                                coarse_nodes_.size(), ContinuousNode{coarse_nodes_.data()})) {}
 
-void NodeTransfer::prolongate_and_add(float* fine, const float* coarse) const {
+void NodeTransfer::prolongate(float* fine, const float* coarse) const {
   const LocalIndex* nodes = coarse_nodes_.data();
   const std::size_t n = n_components_;
   for_each_entry(
       "prolongate", coarse_nodes_.size(), KOKKOS_LAMBDA(std::size_t node) {
         if (n == 1)
-          fine[node] += coarse[nodes[node]];
+          fine[node] = coarse[nodes[node]];
         else
-          for (std::size_t c = 0; c < n; ++c) fine[node * n + c] += coarse[nodes[node] * n + c];
+          for (std::size_t c = 0; c < n; ++c) fine[node * n + c] = coarse[nodes[node] * n + c];
       });
 }
 
-void NodeTransfer::restrict_difference(float* coarse, const float* minuend,
-                                       const float* subtrahend) const {
-  for_each_entry(
-      "restrict", fine_nodes_.starts.size() - 1,
-      SumOverSides(fine_nodes_, n_components_, DifferenceOf{minuend, subtrahend}, coarse));
+void NodeTransfer::restrict_defect(float* coarse, const float* fine) const {
+  for_each_entry("restrict", fine_nodes_.starts.size() - 1,
+                 SumOverSides(fine_nodes_, n_components_, EntryOf{fine}, coarse));
 }
 
 void NodeTransfer::interpolate(float* coarse, const float* fine) const {

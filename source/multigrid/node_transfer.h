@@ -13,8 +13,8 @@ class NodeTransfer {
 
   /// These three are as in `CellTransfer`. Where the function jumps, `interpolate` leads to the
   /// mean of all sides.
-  void prolongate_and_add(float* fine, const float* coarse) const;
-  void restrict_difference(float* coarse, const float* minuend, const float* subtrahend) const;
+  void prolongate(float* fine, const float* coarse) const;
+  void restrict_defect(float* coarse, const float* fine) const;
   void interpolate(float* coarse, const float* fine) const;
 
  private:

@@ -35,8 +35,8 @@ Scaling::Scaling(const DeviceConstraints<float>& constraints, const Vector<float
   if (const double sum = mark_free(is_free_, is_constrained, diagonal); sum > 0) wanted_sum_ = sum;
 }
 
-void Scaling::to_float(Vector<float>& b, const Vector<double>& src) const {
-  float* to = b.view().data();
+void Scaling::to_float(Vector<float>& defect, const Vector<double>& src) const {
+  float* to = defect.view().data();
   const double* from = src.view().data();
   const std::uint8_t* is_free = is_free_.data();
   sum_on_rank<1>(
@@ -47,7 +47,7 @@ void Scaling::to_float(Vector<float>& b, const Vector<double>& src) const {
     Kokkos::deep_copy(given_sum_, mpi::sum(comm, download(given_sum_)[0]));
 
   const double* given = given_sum_.data();
-  const double wanted = wanted_sum_;
+  const double wanted = -wanted_sum_;
   for_each_entry(
       "residual_to_float", is_free_.size(), KOKKOS_LAMBDA(std::size_t i) {
         to[i] = is_free[i] * from[i] / (*given + least_sum) * wanted;

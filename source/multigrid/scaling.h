@@ -13,8 +13,8 @@ class Scaling {
   Scaling(const DeviceConstraints<float>& constraints, const Vector<float>& diagonal,
           double operator_factor);
 
-  /// Constrained entries become zero.
-  void to_float(Vector<float>& b, const Vector<double>& src) const;
+  /// The defect of a zero guess, which is -src. Constrained entries become zero.
+  void to_float(Vector<float>& defect, const Vector<double>& src) const;
   /// Undoes the scaling of the last `to_float`, and takes the constrained entries from `src`.
   void to_double(Vector<double>& dst, const Vector<float>& x, const Vector<double>& src) const;
 

@@ -4,9 +4,57 @@
 #include <cmath>
 #include <utility>
 
+#include "../solvers/chebyshev_recurrence.h"
 #include "../solvers/lanczos.h"
+#include "sumac/linalg/detail/entrywise.h"
 
 namespace sumac::detail {
+namespace {
+
+/// change = momentum change - gain scale input, which x may then take up.
+struct SmoothingStep {
+  enum Update { leaves_x, sets_x, adds_to_x, ends };
+
+  float* x;
+  float* change;
+  const float* input;
+  /// Null if the input is scaled already.
+  const float* scale;
+  float momentum;
+  float gain;
+  /// One if x still lacks the old change, and else zero.
+  float owed;
+
+  template <Update update, bool reads_change, bool is_scaled>
+  void run(std::size_t count) const {
+    const SmoothingStep s = *this;
+    const double flops = 2 + 2 * reads_change + (update == leaves_x ? 0 : 3);
+    for_each_entry(
+        {"chebyshev step", flops}, count, KOKKOS_LAMBDA(std::size_t entry) {
+          // A GPU starts where the last apply has ended, as those entries are still in its cache.
+          const std::size_t i = on_gpu ? count - 1 - entry : entry;
+          const float old = reads_change ? s.change[i] : 0;
+          const float next = s.momentum * old - s.gain * (is_scaled ? s.scale[i] : 1) * s.input[i];
+          if (update != leaves_x) s.x[i] = (update == sets_x ? 0 : s.x[i]) + (s.owed * old + next);
+          if (update != ends) s.change[i] = next;
+        });
+  }
+
+  template <Update update>
+  void run(std::size_t count) const {
+    if (momentum == 0 && owed == 0)
+      return scale ? run<update, false, true>(count) : run<update, false, false>(count);
+    scale ? run<update, true, true>(count) : run<update, true, false>(count);
+  }
+
+  void run(Update update, std::size_t count) const {
+    if (update == leaves_x) return run<leaves_x>(count);
+    if (update == sets_x) return run<sets_x>(count);
+    update == adds_to_x ? run<adds_to_x>(count) : run<ends>(count);
+  }
+};
+
+}  // namespace
 
 // Times are modelled for one nominal core, so that every run takes the same way.
 bool blocks_pay_off(const SpaceArrays& space, const Stretching& shapes) {
@@ -28,55 +76,78 @@ bool blocks_pay_off(const SpaceArrays& space, const Stretching& shapes) {
   return block_seconds < point_seconds + std::min(shapes.aspect / 6, 8.0);
 }
 
-Smoother::Smoother(const Operator<float>& A, Vector<float> diagonal, ChebyshevOptions options,
-                   bool uses_blocks) {
-  if (uses_blocks) {
-    system_ = std::make_unique<Preconditioned>(A, diagonal);
-    WorkVectors<float> work;
-    work.use(A.index_map());
-    const Spectrum spectrum =
-        estimate_spectrum<float>(A, system_->blocks, options.lanczos_steps, work,
-                                 [&](Vector<float>& start) { system_->blocks.fill_noise(start); });
-    if (!spectrum.failure) {
-      options.largest_eigenvalue = spectrum.largest;
-      diagonal.fill(1);
-      polynomial_ = std::make_unique<Chebyshev<float>>(*system_, std::move(diagonal), options);
-      return;
-    }
-    // The point smoother either copes, or says what is wrong with the operator.
-    system_.reset();
-  }
-  polynomial_ = std::make_unique<Chebyshev<float>>(A, std::move(diagonal), options);
+Smoother::Smoother(const Operator<float>& A, Vector<float> diagonal,
+                   const ChebyshevOptions& options, bool uses_blocks)
+    : A_(&A), options_(options) {
+  if (uses_blocks) try_blocks(diagonal);
+  // The point smoother either copes, or says what is wrong with the operator.
+  if (!blocks_)
+    largest_eigenvalue_ = estimate_largest_eigenvalue<float>(
+        A, jacobi_.emplace(std::move(diagonal)), options.lanczos_steps);
+  change_ = Vector<float>(A.index_map());
 }
 
 Smoother::Smoother(SparseMatrix<float> share, Vector<float> diagonal,
                    const ChebyshevOptions& options)
-    : assembled_{std::move(share)},
-      polynomial_(std::make_unique<Chebyshev<float>>(assembled_, std::move(diagonal), options)) {}
+    : assembled_{std::move(share)}, options_(options), change_(diagonal.index_map()) {
+  largest_eigenvalue_ = estimate_largest_eigenvalue<float>(
+      assembled_, jacobi_.emplace(std::move(diagonal)), options.lanczos_steps);
+}
 
-void Smoother::Assembled::vmult(Vector<float>& dst, const Vector<float>& src) const {
+void Smoother::try_blocks(const Vector<float>& diagonal) {
+  const BlockJacobi& blocks = blocks_.emplace(*A_, diagonal);
+  WorkVectors<float> work;
+  work.use(A_->index_map());
+  const Spectrum spectrum =
+      estimate_spectrum<float>(*A_, blocks, options_.lanczos_steps, work,
+                               [&](Vector<float>& start) { blocks.fill_noise(start); });
+  if (spectrum.failure) return blocks_.reset();
+  largest_eigenvalue_ = spectrum.largest;
+  block_solution_ = std::move(work[0]);
+}
+
+void Smoother::Assembled::vmult(Vector<float>& dst, const Vector<float>& src, bool adds) const {
   src.update_ghost_values();
-  multiply(dst, share, src);
+  if (adds) zero_storage(dst, dst.index_map()->n_owned());
+  multiply(dst, share, src, adds);
   dst.compress();
 }
 
-void Smoother::Preconditioned::vmult(Vector<float>& dst, const Vector<float>& src) const {
-  A->vmult(product, src);
-  blocks.vmult(dst, product);
+void Smoother::add_product(Vector<float>& defect) const {
+  if (!A_) return assembled_.vmult(defect, change_, /*adds=*/true);
+  LoopMode mode;
+  mode.adds = true;
+  run_terms(A_->terms().data(), A_->terms().size(), defect, change_, mode);
 }
 
-const Vector<float>& Smoother::right_hand_side(const Vector<float>& b) const {
-  if (!system_) return b;
-  system_->blocks.vmult(system_->rhs, b);
-  return system_->rhs;
-}
+// To save a pass over it, x takes up two changes at a time.
+void Smoother::smooth(Vector<float>& x, Vector<float>& defect, Start start, bool updates_defect) {
+  const LogEvent event("Chebyshev");
+  bool is_x_zero = start == Start::zero;
+  bool is_change_owed = start == Start::x_plus_correction;
+  if (is_change_owed) add_product(defect);
 
-void Smoother::vmult(Vector<float>& x, const Vector<float>& b) const {
-  polynomial_->vmult(x, right_hand_side(b));
-}
-
-void Smoother::step(Vector<float>& x, const Vector<float>& b) const {
-  polynomial_->step(x, right_hand_side(b));
+  ChebyshevRecurrence recurrence(options_, largest_eigenvalue_);
+  for (int k = 0; k < options_.degree; ++k, recurrence.advance()) {
+    if (blocks_) blocks_->vmult(block_solution_, defect);
+    const SmoothingStep step{x.view().data(),
+                             change_.view().data(),
+                             (blocks_ ? block_solution_ : defect).view().data(),
+                             jacobi_ ? jacobi_->inverse_diagonal().view().data() : nullptr,
+                             static_cast<float>(recurrence.momentum()),
+                             static_cast<float>(recurrence.gain()),
+                             is_change_owed ? 1.0F : 0.0F};
+    const bool is_last = k + 1 == options_.degree;
+    const bool applies = !is_last || updates_defect;
+    is_change_owed = !is_change_owed && !is_last;
+    const auto update = is_change_owed ? SmoothingStep::leaves_x
+                        : is_x_zero    ? SmoothingStep::sets_x
+                        : applies      ? SmoothingStep::adds_to_x
+                                       : SmoothingStep::ends;
+    step.run(update, x.view().size());
+    is_x_zero = is_x_zero && is_change_owed;
+    if (applies) add_product(defect);
+  }
 }
 
 }  // namespace sumac::detail

@@ -12,47 +12,54 @@ namespace sumac::detail {
 /// Whether smoothing by blocks is likely to save time, and to fit into memory.
 bool blocks_pay_off(const SpaceArrays& space, const Stretching& shapes);
 
-/// A Chebyshev polynomial in point Jacobi or, for stretched cells, in `BlockJacobi`. It refers to
-/// itself, so it never moves. All calls are collective.
+/// A Chebyshev polynomial in point Jacobi or, for stretched cells, in `BlockJacobi`. All calls are
+/// collective.
+///
+/// It works on the defect A x - b, which is zero on constrained rows. Each change of x adds its
+/// product with A to the defect, so no vector has to be zeroed for an apply, and the defect that
+/// the coarser level needs comes for free.
 class Smoother {
  public:
+  /// What a call of `smooth` takes x to be.
+  enum class Start { zero, x, x_plus_correction };
+
   /// `A` must outlive this object.
-  Smoother(const Operator<float>& A, Vector<float> diagonal, ChebyshevOptions options,
+  Smoother(const Operator<float>& A, Vector<float> diagonal, const ChebyshevOptions& options,
            bool uses_blocks);
   /// Point smoothing with the shares of a matrix from `assemble`, in place of an operator.
   Smoother(SparseMatrix<float> share, Vector<float> diagonal, const ChebyshevOptions& options);
-  Smoother(const Smoother&) = delete;
-  Smoother& operator=(const Smoother&) = delete;
 
-  /// Approximates A^-1 b.
-  void vmult(Vector<float>& x, const Vector<float>& b) const;
-  /// Improves `x` as a solution of A x = b.
-  void step(Vector<float>& x, const Vector<float>& b) const;
+  /// Where the coarser level writes its correction of x, between two calls of `smooth`.
+  Vector<float>& correction() { return change_; }
+
+  /// Improves `x`. On entry `defect` is that of `x` without the correction. On return it is that of
+  /// the new `x` if `updates_defect`, and has no meaning otherwise.
+  void smooth(Vector<float>& x, Vector<float>& defect, Start start, bool updates_defect);
 
  private:
-  /// The system M^-1 A x = M^-1 b, for the blocks M, which needs no further preconditioner.
-  struct Preconditioned {
-    Preconditioned(const Operator<float>& matrix, const Vector<float>& diagonal)
-        : A(&matrix), blocks(matrix, diagonal), product(A->index_map()), rhs(A->index_map()) {}
-    void vmult(Vector<float>& dst, const Vector<float>& src) const;
-
-    const Operator<float>* A;
-    BlockJacobi blocks;
-    mutable Vector<float> product;
-    mutable Vector<float> rhs;
-  };
-
   struct Assembled {
-    void vmult(Vector<float>& dst, const Vector<float>& src) const;
+    void vmult(Vector<float>& dst, const Vector<float>& src, bool adds = false) const;
 
     SparseMatrix<float> share;
   };
 
-  const Vector<float>& right_hand_side(const Vector<float>& b) const;
+  /// Sets up `blocks_`, unless Lanczos' method fails with them.
+  void try_blocks(const Vector<float>& diagonal);
+  /// defect += A change_
+  void add_product(Vector<float>& defect) const;
 
+  /// Null if `assembled_` stands for it.
+  const Operator<float>* A_ = nullptr;
   Assembled assembled_;
-  std::unique_ptr<Preconditioned> system_;
-  std::unique_ptr<Chebyshev<float>> polynomial_;
+  ChebyshevOptions options_;
+  double largest_eigenvalue_ = 0;
+  /// One of these two is set.
+  std::optional<Jacobi<float>> jacobi_;
+  std::optional<BlockJacobi> blocks_;
+  /// The blocks' solution for the defect.
+  Vector<float> block_solution_;
+  /// The last step of x.
+  Vector<float> change_;
 };
 
 }  // namespace sumac::detail

@@ -164,22 +164,20 @@ SparseMatrix<float> transpose_of(const SparseMatrix<float>& matrix, std::size_t 
   return result;
 }
 
-/// Sets the components of a node in `y` to the weighted sums of `x(dof)`, or adds those.
+/// Sets the components of a node in `y` to the weighted sums of `x(dof)`.
 template <class Input>
 struct WeightedSum {
   SparseMatrix<float> matrix;
   std::size_t n_components;
   Input x;
   float* y;
-  bool adds;
 
   SUMAC_FUNCTION void operator()(std::size_t node) const {
     for (std::size_t c = 0; c < n_components; ++c) {
       float sum = 0;
       for (std::size_t k = matrix.starts(node); k < matrix.starts(node + 1); ++k)
         sum += matrix.values(k) * x(matrix.columns(k) * n_components + c);
-      float& entry = y[node * n_components + c];
-      entry = adds ? entry + sum : sum;
+      y[node * n_components + c] = sum;
     }
   }
 };
@@ -200,21 +198,19 @@ SparseTransfer::SparseTransfer(const NestedCells& cells) : n_components_(cells.f
                               cells.n_cells, cells.n_coarse_nodes);
 }
 
-void SparseTransfer::prolongate_and_add(float* fine, const float* coarse) const {
+void SparseTransfer::prolongate(float* fine, const float* coarse) const {
   for_each_index("prolongate", prolongation_.n_rows(),
-                 WeightedSum<EntryOf>{prolongation_, n_components_, {coarse}, fine, true});
+                 WeightedSum<EntryOf>{prolongation_, n_components_, {coarse}, fine});
 }
 
-void SparseTransfer::restrict_difference(float* coarse, const float* minuend,
-                                         const float* subtrahend) const {
-  for_each_index(
-      "restrict", restriction_.n_rows(),
-      WeightedSum<DifferenceOf>{restriction_, n_components_, {minuend, subtrahend}, coarse, false});
+void SparseTransfer::restrict_defect(float* coarse, const float* fine) const {
+  for_each_index("restrict", restriction_.n_rows(),
+                 WeightedSum<EntryOf>{restriction_, n_components_, {fine}, coarse});
 }
 
 void SparseTransfer::interpolate(float* coarse, const float* fine) const {
   for_each_index("interpolate_to_coarse", interpolation_.n_rows(),
-                 WeightedSum<EntryOrOne>{interpolation_, n_components_, {fine}, coarse, false});
+                 WeightedSum<EntryOrOne>{interpolation_, n_components_, {fine}, coarse});
 }
 
 }  // namespace sumac::detail

@@ -13,8 +13,8 @@ class SparseTransfer {
   explicit SparseTransfer(const NestedCells& cells);
 
   /// These three are as in `CellTransfer`.
-  void prolongate_and_add(float* fine, const float* coarse) const;
-  void restrict_difference(float* coarse, const float* minuend, const float* subtrahend) const;
+  void prolongate(float* fine, const float* coarse) const;
+  void restrict_defect(float* coarse, const float* fine) const;
   void interpolate(float* coarse, const float* fine) const;
 
  private:

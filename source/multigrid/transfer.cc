@@ -41,7 +41,7 @@ Transfer::Transfer(const SpaceArrays& fine, const SpaceArrays& coarse, const Coa
   });
 }
 
-void Transfer::prolongate_and_add(Vector<float>& fine, Vector<float>& coarse) const {
+void Transfer::prolongate(Vector<float>& fine, Vector<float>& coarse) const {
   coarse_constraints_.distribute(coarse, false);
   if (ghosted_.index_map()) {
     copy_owned(ghosted_, coarse);
@@ -50,7 +50,7 @@ void Transfer::prolongate_and_add(Vector<float>& fine, Vector<float>& coarse) co
   const Vector<float>& source = ghosted_.index_map() ? ghosted_ : coarse;
   std::visit(
       [&](const auto& transfer) {
-        transfer.prolongate_and_add(fine.storage().data(), source.storage().data());
+        transfer.prolongate(fine.storage().data(), source.storage().data());
       },
       on_rank_.value());
 }
@@ -65,10 +65,9 @@ void Transfer::sum_over_ranks(Vector<float>& coarse, const Write& write) const {
   copy_owned(coarse, ghosted_);
 }
 
-void Transfer::restrict_residual(Vector<float>& coarse, const Vector<float>& b,
-                                 const Vector<float>& product) const {
+void Transfer::restrict_defect(Vector<float>& coarse, const Vector<float>& fine) const {
   sum_over_ranks(coarse, [&](const auto& transfer, float* target) {
-    transfer.restrict_difference(target, b.storage().data(), product.storage().data());
+    transfer.restrict_defect(target, fine.storage().data());
   });
   coarse_constraints_.condense(coarse);
 }

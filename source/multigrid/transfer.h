@@ -20,13 +20,12 @@ class Transfer {
  public:
   Transfer(const SpaceArrays& fine, const SpaceArrays& coarse, const CoarseCells& cells);
 
-  /// fine += P coarse, where P reads Dirichlet values as zero. Overwrites the constrained entries
+  /// fine = P coarse, where P reads Dirichlet values as zero. Overwrites the constrained entries
   /// of `coarse`, and leaves those of `fine` without meaning.
-  void prolongate_and_add(Vector<float>& fine, Vector<float>& coarse) const;
+  void prolongate(Vector<float>& fine, Vector<float>& coarse) const;
 
-  /// coarse = P^T (b - product), for vectors that are zero on constrained rows.
-  void restrict_residual(Vector<float>& coarse, const Vector<float>& b,
-                         const Vector<float>& product) const;
+  /// coarse = P^T fine, for vectors that are zero on constrained rows.
+  void restrict_defect(Vector<float>& coarse, const Vector<float>& fine) const;
 
   /// Sets `coarse` to the fine function's values at its nodes, Dirichlet ones too. The ghosts and
   /// the constrained entries of `fine` must be up to date.

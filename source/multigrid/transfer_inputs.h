@@ -19,10 +19,4 @@ struct EntryOrOne {
   SUMAC_FUNCTION float operator()(std::size_t i) const { return x != nullptr ? x[i] : 1; }
 };
 
-struct DifferenceOf {
-  const float* minuend;
-  const float* subtrahend;
-  SUMAC_FUNCTION float operator()(std::size_t i) const { return minuend[i] - subtrahend[i]; }
-};
-
 }  // namespace sumac::detail

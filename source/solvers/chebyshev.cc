@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "chebyshev_recurrence.h"
 #include "lanczos.h"
 #include "sumac/base/error.h"
 #include "sumac/linalg/detail/entrywise.h"
@@ -58,6 +59,23 @@ void require_above(double bound, const char* name, double value) {
 }  // namespace
 
 template <class Number>
+double detail::estimate_largest_eigenvalue(OperatorRef<Number> A, const Jacobi<Number>& jacobi,
+                                           int lanczos_steps) {
+  WorkVectors<Number> work;
+  work.use(jacobi.inverse_diagonal().index_map());
+  const Spectrum spectrum = estimate_spectrum<Number>(A, jacobi, lanczos_steps, work);
+  if (spectrum.failure)
+    throw SolverError(fmt::format(
+        "Chebyshev cannot estimate the largest eigenvalue, as the operator {}. Check its "
+        "coefficients.",
+        spectrum.failure == StopReason::not_finite ? "gives NaN or infinite values"
+                                                   : "is not positive definite"));
+  return spectrum.largest;
+}
+
+template double detail::estimate_largest_eigenvalue(OperatorRef<float>, const Jacobi<float>&, int);
+
+template <class Number>
 Chebyshev<Number>::Chebyshev(OperatorRef<Number> A, Vector<Number> diagonal,
                              const ChebyshevOptions& options)
     : operator_(A), jacobi_(std::move(diagonal)), options_(options) {
@@ -65,28 +83,15 @@ Chebyshev<Number>::Chebyshev(OperatorRef<Number> A, Vector<Number> diagonal,
   require_above(1, "smoothing_range", options.smoothing_range);
   require_above(0, "safety_factor", options.safety_factor);
   require_above(0, "lanczos_steps", options.lanczos_steps);
-  const auto& map = jacobi_.inverse_diagonal().index_map();
-  work_.use(map);
+  work_.use(jacobi_.inverse_diagonal().index_map());
   if (options.largest_eigenvalue) {
     largest_eigenvalue_ = *options.largest_eigenvalue;
     require_above(0, "largest_eigenvalue", largest_eigenvalue_);
     return;
   }
-  detail::WorkVectors<Number> lanczos_vectors;
-  lanczos_vectors.use(map);
-  const auto spectrum =
-      detail::estimate_spectrum<Number>(A, jacobi_, options.lanczos_steps, lanczos_vectors);
-  if (spectrum.failure)
-    throw SolverError(fmt::format(
-        "Chebyshev cannot estimate the largest eigenvalue, as the operator {}. Check its "
-        "coefficients.",
-        spectrum.failure == StopReason::not_finite ? "gives NaN or infinite values"
-                                                   : "is not positive definite"));
-  largest_eigenvalue_ = spectrum.largest;
+  largest_eigenvalue_ = detail::estimate_largest_eigenvalue(A, jacobi_, options.lanczos_steps);
 }
 
-// x_{k+1} = x_k + momentum (x_k - x_{k-1}) + gain D^-1 (b - A x_k).
-//
 // From a zero guess, x_1 is a multiple of D^-1 b. Later steps read both factors anyway, so they
 // never read x_1. Each iterate overwrites one that is no longer needed, and the last lands in x.
 template <class Number>
@@ -98,24 +103,19 @@ void Chebyshev<Number>::iterate(Vector<Number>& x, const Vector<Number>& b, bool
   b.require_layout(map, "The input of Chebyshev");
   if (&x == &b) throw UsageError("Chebyshev: the input and the output must be different vectors.");
 
-  const double top = options_.safety_factor * largest_eigenvalue_;
-  const double center = top * (1 + 1 / options_.smoothing_range) / 2;
-  const double radius = top - center;
+  detail::ChebyshevRecurrence recurrence(options_, largest_eigenvalue_);
+  const double first_gain = recurrence.gain();
   const int first_read = from_zero ? 2 : 0;
-  double ratio = radius / center;  // Of consecutive Chebyshev polynomials, at eigenvalue zero.
   Vector<Number>* current = &x;
   Vector<Number>* previous = nullptr;
 
-  for (int k = 0; k < options_.degree; ++k) {
-    const double next_ratio = k == 0 ? ratio : 1 / (2 * center / radius - ratio);
-    const double momentum = k == 0 ? 0 : next_ratio * ratio;
-    const double gain = k == 0 ? 1 / center : 2 * next_ratio / radius;
-    ratio = next_ratio;
-
+  for (int k = 0; k < options_.degree; ++k, recurrence.advance()) {
+    const double momentum = recurrence.momentum();
+    const double gain = recurrence.gain();
     Step<Number> step{nullptr, inverse_diagonal, b.view().data()};
     step.of_b = gain;
-    if (from_zero && k == 1) step.of_b += (1 + momentum) / center;
-    if (from_zero && k == 2) step.of_b -= momentum / center;
+    if (from_zero && k == 1) step.of_b += (1 + momentum) * first_gain;
+    if (from_zero && k == 2) step.of_b -= momentum * first_gain;
     if (!from_zero || k > 0) {
       operator_.vmult(work_[0], *current);
       step.product = work_[0].view().data();

@@ -27,16 +27,15 @@ void expect_adjoint(const Mesh<dim>& mesh, int degree) {
   const TwoLevels<dim> levels(
       {refined(mesh, degree == 1 ? 1 : 0), degree, 2, dirichlet_everywhere({1})});
   const auto v = zero_where_constrained(levels.fine, noise<float>(levels.fine, 1));
-  const auto w = zero_where_constrained(levels.fine, noise<float>(levels.fine, 7));
   auto u = noise<float>(levels.coarse.space);
   Vector<float> restricted(u.index_map());
-  levels.transfer.restrict_residual(restricted, v, w);
+  levels.transfer.restrict_defect(restricted, v);
   const double on_coarse = restricted.dot(u);
 
-  Vector<float> prolongated(v.index_map());
-  levels.transfer.prolongate_and_add(prolongated, u);
+  auto prolongated = noise<float>(levels.fine, 7);
+  levels.transfer.prolongate(prolongated, u);
   EXPECT_GT(prolongated.l2_norm(), 1);
-  EXPECT_NEAR(prolongated.dot(v) - prolongated.dot(w), on_coarse, 1e-5 * v.l2_norm());
+  EXPECT_NEAR(prolongated.dot(v), on_coarse, 1e-5 * v.l2_norm());
 }
 
 TEST(Transfer, RestrictionIsTheTransposeOfProlongation) {
@@ -79,9 +78,9 @@ void expect_exact(const Mesh<dim>& mesh, int degree, int kept_degree = 1) {
   interpolated.add(-1, coarse);
   EXPECT_LT(interpolated.max_norm(), 3e-6);
 
-  coarse.scale(-1);
-  auto difference = fine.clone();
-  levels.transfer.prolongate_and_add(difference, coarse);
+  auto difference = noise<float>(levels.fine);
+  levels.transfer.prolongate(difference, coarse);
+  difference.add(-1, fine);
   EXPECT_LT(difference.max_norm(), 3e-6);
 }
 
