@@ -15,6 +15,7 @@ SUMAC_ALLOW_DEALII_WITH_KOKKOS if both use the same Kokkos."
 #endif
 
 #include <Kokkos_Core.hpp>
+#include <type_traits>
 
 #include "sumac/base/macros.h"
 
@@ -24,8 +25,7 @@ namespace sumac {
 using ExecutionSpace = Kokkos::DefaultExecutionSpace;
 using MemorySpace = ExecutionSpace::memory_space;
 
-/// Whether kernels run on a GPU, with memory of its own.
-inline constexpr bool on_gpu =
-    !Kokkos::SpaceAccessibility<Kokkos::HostSpace, MemorySpace>::accessible;
+/// Whether kernels run on a GPU. That holds with unified memory too, which the host can reach.
+inline constexpr bool on_gpu = !std::is_same_v<ExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
 
 }  // namespace sumac

@@ -55,6 +55,15 @@ inline constexpr int
     lines_per_component<Batch, std::enable_if_t<Batch::kind == EntityKind::interior_face>> =
         2 * (Batch::dim + 1);
 
+/// The fast scratch that Kokkos keeps for a team: a double for each thread, and two more. The
+/// rest is for alignment.
+constexpr int kokkos_scratch_bytes(int team_size) { return 8 * (team_size + 2) + 128; }
+
+/// What that leaves of the 48 KiB that a team can have.
+constexpr int fast_scratch_of_team(int team_size) {
+  return 48 * 1024 - kokkos_scratch_bytes(team_size);
+}
+
 /// One GPU team takes a few cells, with `Team::n_threads` for each.
 template <class Batch, class Body, int n_tiles>
 struct GpuLaunch {
@@ -62,8 +71,8 @@ struct GpuLaunch {
   using Value = typename Batch::Value;
 
   static constexpr int own_size = own_scratch_size<Team, Body>();
-  static constexpr int fast_scratch_bytes = 46 * 1024;
   static constexpr int usual_cells = std::max(1, 128 / Team::n_threads);
+  static constexpr int fast_scratch_bytes = fast_scratch_of_team(usual_cells * Team::n_threads);
   static constexpr int cells_that_fit =
       fast_scratch_bytes / std::max<int>(1, (n_tiles * Team::tile_size + own_size) * sizeof(Value));
   /// A team shrinks by up to half if that lets it stay in the fast scratch.
@@ -82,11 +91,13 @@ struct GpuLaunch {
                                        : own_registers <= 64  ? 128
                                        : own_registers <= 100 ? 168
                                                               : 255;
-  /// Kokkos refuses a launch unless so many teams fit. Each needs up to 2 KiB besides its scratch.
+  /// CUDA keeps 1 KiB of the fast scratch for each team.
+  static constexpr int fast_bytes_taken =
+      (scratch_level == 0 ? scratch_bytes : 0) + kokkos_scratch_bytes(team_size) + 1024;
+  /// Kokkos refuses a launch unless so many teams fit.
   static constexpr int teams_per_multiprocessor =
       std::max<int>(1, std::min<int>(65536 / max_registers / ((team_size + 31) / 32 * 32),
-                                     fast_scratch_per_multiprocessor /
-                                         ((scratch_level == 0 ? scratch_bytes : 0) + 2048)));
+                                     fast_scratch_per_multiprocessor / fast_bytes_taken));
   using Policy =
       Kokkos::TeamPolicy<ExecutionSpace, Kokkos::LaunchBounds<team_size, teams_per_multiprocessor>>;
 
