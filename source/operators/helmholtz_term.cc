@@ -1,5 +1,10 @@
 #include "sumac/operators/detail/helmholtz_term.h"
 
+#include <algorithm>
+#include <numeric>
+
+#include "../mesh/entity_nodes.h"
+
 namespace sumac::detail {
 namespace {
 
@@ -24,6 +29,21 @@ struct ScaleEntries {
 };
 
 }  // namespace
+
+// The first cell that touches a vertex, edge or face numbers its nodes. That is mostly the one
+// beyond the lower sides that it lies on.
+std::vector<std::uint16_t> nodes_in_vector_order(int degree) {
+  const EntityNodes element({CellFamily::hypercube, 3}, degree);
+  const int n = degree + 1;
+  const auto key = [&](int node) {
+    return std::tuple(node % n == 0, node / n % n == 0, node / (n * n) == 0,
+                      element.entity_of(node));
+  };
+  std::vector<std::uint16_t> nodes(element.size());
+  std::iota(nodes.begin(), nodes.end(), 0);
+  std::stable_sort(nodes.begin(), nodes.end(), [&](int a, int b) { return key(a) < key(b); });
+  return nodes;
+}
 
 template <class Number>
 void scale_entries(const PackView<Number>& stored, const Color<Number>& color, int begin, int end,

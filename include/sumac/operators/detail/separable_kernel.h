@@ -6,6 +6,10 @@
 
 namespace sumac::detail {
 
+/// The nodes of a hexahedron, such that those which are likely to be neighbours in a vector follow
+/// each other.
+std::vector<std::uint16_t> nodes_in_vector_order(int degree);
+
 /// On a Cartesian cell with constant coefficients, the operator is a sum of Kronecker products of
 /// the 1D mass and stiffness matrices M and K, each scaled by the cell's lengths:
 ///
@@ -27,7 +31,10 @@ class SeparableKernel {
       (has_stiffness ? 2 * dim - 1 + 2 * has_mass : 1);
 
   explicit SeparableKernel(const Rule& rule)
-      : M_(gram_matrix(rule, lagrange_values)), K_(gram_matrix(rule, lagrange_derivatives)) {}
+      : M_(gram_matrix(rule, lagrange_values)), K_(gram_matrix(rule, lagrange_derivatives)) {
+    if constexpr (scatters_in_vector_order)
+      scatter_order_ = upload("scatter_order", nodes_in_vector_order(P - 1));
+  }
 
   void set_coefficients(Number stiffness, Number mass) {
     stiffness_ = stiffness;
@@ -39,13 +46,29 @@ class SeparableKernel {
     using Access = NodeAccess<typename Batch::Team, Element>;
     OwnLines values[Element::n_components];
     Access(cell.team, src.map, cell.batch).gather(src.values, src.plain, values);
-    SUMAC_UNROLL_ON_GPU
-    for (int c = 0; c < Element::n_components; ++c) apply(cell, values[c]);
-    Access(cell.team, dst.map, cell.batch).scatter_add(values, cell.n_lanes, dst.values);
+    const Access target(cell.team, dst.map, cell.batch);
+    if constexpr (scatters_in_vector_order) {
+      const auto result = apply(cell, values[0]);
+      SUMAC_UNROLL
+      for (int step = 0; step < P; ++step) {
+        const int node = load_constant(scatter_order_.data() + step * P * P + cell.team.thread());
+        target.add({result[node]}, cell.n_lanes, dst.values, node);
+      }
+    } else {
+      SUMAC_UNROLL_ON_GPU
+      for (int c = 0; c < Element::n_components; ++c)
+        cell.team.collect(apply(cell, values[c]), values[c]);
+      target.scatter_add(values, cell.n_lanes, dst.values);
+    }
   }
 
  private:
   using OwnLines = typename Batch::Team::OwnLines;
+
+  /// On a GPU this kernel waits for its atomic additions. Those that a warp makes to neighbouring
+  /// entries travel together, and the nodes of a plane are seldom neighbours.
+  static constexpr bool scatters_in_vector_order =
+      on_gpu && dim == 3 && P > 2 && Element::n_components == 1 && !Element::is_discontinuous;
 
   template <class Tabulate>
   static std::vector<double> gram_matrix(const Rule& rule, Tabulate tabulate) {
@@ -58,8 +81,9 @@ class SeparableKernel {
     return matrix;
   }
 
-  /// `all` is the operator of the axes swept so far, and `masses` their M alone.
-  SUMAC_FUNCTION void apply(const Batch& cell, OwnLines& values) const {
+  /// `all` is the operator of the axes swept so far, and `masses` their M alone. Returns the tile
+  /// of `values`, with the result.
+  SUMAC_FUNCTION auto apply(const Batch& cell, OwnLines& values) const {
     const auto& team = cell.team;
     const Value volume = PackReader<Number, 1, 1>(cell.data.JxW, cell.batch)[0];
     const PackReader<Number, 1, dim * dim> inverse(cell.data.inv_jacobian, cell.batch);
@@ -84,7 +108,7 @@ class SeparableKernel {
     team.barrier();
     if constexpr (dim == 3) sweep<axis_b>(team, stiffness_along(axis_b), all, masses);
     sweep<axis_a>(team, stiffness_along(axis_a), all, masses);
-    team.collect(all, values);
+    return all;
   }
 
   template <Axis axis, class Team, class Tile>
@@ -106,6 +130,7 @@ class SeparableKernel {
   LineMatrix<Value, P, P> K_;
   Number stiffness_ = 0;
   Number mass_ = 0;
+  DeviceArray<std::uint16_t> scatter_order_;
 };
 
 }  // namespace sumac::detail
