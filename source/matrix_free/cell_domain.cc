@@ -181,22 +181,22 @@ class CellDomainBuilder {
       color.line_points = upload("line_points", std::vector<Number>(line.begin(), line.end()));
     const unsigned missing = color.update_flags & ~(known ? known->update_flags : update_nothing);
     PointGeometry<Number> fresh;
-    const auto provide = [&](UpdateFlags flag, const char* label, int n_entries,
-                             PackView<Number> CellBatches<Number>::*member,
-                             PackView<Number>& to_compute) {
+    const auto provide = [&](UpdateFlags flag, auto member, PackView<Number>& to_compute,
+                             const auto& allocate_fresh) {
       if (!is_curved || (color.update_flags & flag) == 0)
         color.*member = {};
       else if ((missing & flag) == 0)
         color.*member = known->*member;
       else
-        color.*member = to_compute =
-            allocate_packs<Number>(label, color.n_batches, domain_.n_points(), n_entries);
+        color.*member = to_compute = allocate_fresh();
     };
-    provide(update_quadrature_points, "q_points", dim, &CellBatches<Number>::q_points,
-            fresh.q_points);
-    provide(update_gradients, "inv_jacobian", dim * dim, &CellBatches<Number>::inv_jacobian,
-            fresh.inv_jacobian);
-    provide(update_JxW_values, "JxW", 1, &CellBatches<Number>::JxW, fresh.JxW);
+    const int n_points = domain_.n_points();
+    provide(update_quadrature_points, &CellBatches<Number>::q_points, fresh.q_points,
+            [&] { return allocate_packs<Number>("q_points", color.n_batches, n_points, dim); });
+    provide(update_gradients, &CellBatches<Number>::inv_jacobian, fresh.inv_jacobian,
+            [&] { return allocate_jacobians<Number>(color.n_batches, n_points, dim); });
+    provide(update_JxW_values, &CellBatches<Number>::JxW, fresh.JxW,
+            [&] { return allocate_packs<Number>("JxW", color.n_batches, n_points, 1); });
     // Even with nothing to store, this finds the cells that are inverted between their corners.
     if (is_curved ? missing != 0 : !known) compute_point_geometry(domain_, color, fresh);
   }

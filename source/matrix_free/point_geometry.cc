@@ -30,6 +30,15 @@ struct MapWriter {
     return vector;
   }
 
+  SUMAC_FUNCTION void store_row(std::size_t batch, int q, int d, const Vector& row) const {
+    const PackView<Number>& view = result.inv_jacobian;
+    if constexpr (has_compact_jacobians<Number>(dim))
+      CompactJacobians(view.data(), view.extent(1), batch)
+          .set_row(q, d, {{row[0][0], row[1][0], row[2][0]}});
+    else
+      for (int e = 0; e < dim; ++e) view(batch, q, d * dim + e) = row[e];
+  }
+
   SUMAC_FUNCTION void store(std::size_t batch, int q, const Jet& jet, Number weight,
                             std::size_t& first_inverted) const {
     const auto adjugate = cofactor(jet.tangents);
@@ -39,8 +48,7 @@ struct MapWriter {
       for (int d = 0; d < dim; ++d)
         result.q_points(batch, q, d) = color.origin(batch, 0, d) + jet.point[d];
     if (result.inv_jacobian.data())
-      for (int d = 0; d < dim; ++d)
-        for (int e = 0; e < dim; ++e) result.inv_jacobian(batch, q, d * dim + e) = inverse[d][e];
+      for (int d = 0; d < dim; ++d) store_row(batch, q, d, inverse[d]);
     if (result.JxW.data()) result.JxW(batch, q, result.JxW.extent(2) - 1) = det * weight;
     if (result.metric.data())
       for (int d = 0, entry = 0; d < dim; ++d)

@@ -44,7 +44,7 @@ struct IntegrateShapes {
   DofMap nodes;
   std::size_t n_nodes;
   PackView<Number> JxW;
-  PackView<Number> inv_jacobian;
+  JacobianView<Number> inv_jacobian;
   /// As [point][node], or as [reference direction][point][node] for a derivative.
   DeviceArray<double> shapes;
   int dim;
@@ -112,8 +112,7 @@ Vector<Number> integrate_shapes(const Domain<Number>& domain, int direction, Num
       PointGeometry<Number> geometry;
       geometry.JxW = allocate_packs<Number>("JxW", color.n_batches, domain.n_points(), 1);
       if (direction != no_derivative)
-        geometry.inv_jacobian =
-            allocate_packs<Number>("inv_jacobian", color.n_batches, domain.n_points(), dim * dim);
+        geometry.inv_jacobian = allocate_jacobians<Number>(color.n_batches, domain.n_points(), dim);
       compute_point_geometry(domain, color, geometry);
       Kokkos::parallel_for(
           "integrate shapes", range(divide_rounding_up(color.n_batches, color.batches_per_chunk)),

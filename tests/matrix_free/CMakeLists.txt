@@ -1,4 +1,5 @@
-sumac_add_tests(matrix_free cell_loop.cc cell_team.cc data_host.cc diagonal.cc fe_evaluation.cc)
+sumac_add_tests(matrix_free cell_loop.cc cell_team.cc data_host.cc diagonal.cc fe_evaluation.cc
+                storage.cc)
 target_link_libraries(test-matrix_free PRIVATE sumac_test_reference)
 target_include_directories(test-matrix_free PRIVATE ${PROJECT_SOURCE_DIR}/source)
 

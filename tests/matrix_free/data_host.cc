@@ -76,7 +76,8 @@ TEST(DataHost, CurvedCellsStoreAValueForEachCellAndPoint) {
   for (std::size_t color = 0; color < matrix_free.n_colors(); ++color) {
     const auto data = matrix_free.get_data(color);
     ASSERT_EQ(data.cell_class, CellClass::curved);
-    for (const auto& view : {data.q_points, data.inv_jacobian, data.JxW}) {
+    for (const auto& view :
+         {data.q_points, detail::PackView<double>(data.inv_jacobian), data.JxW}) {
       EXPECT_GE(view.extent(0) * width, data.n_cells);
       EXPECT_EQ(view.extent(1), Solid::n_points);
     }

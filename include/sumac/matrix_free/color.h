@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "sumac/base/index_map.h"
-#include "sumac/base/simd.h"
+#include "sumac/matrix_free/detail/jacobian_view.h"
 #include "sumac/matrix_free/detail/phase.h"
 #include "sumac/matrix_free/options.h"
 #include "sumac/mesh/cell_class.h"
@@ -54,29 +54,6 @@ struct PackedNode {
   SUMAC_FUNCTION bool has_dirichlet() const { return (bits & dirichlet_bit) != 0; }
 };
 
-/// Packs at (batch, point, entry). The strides suit the back end; see `pack_offset`.
-template <class Number>
-using PackView = Kokkos::View<Simd<Number>***, Kokkos::LayoutStride, MemorySpace>;
-
-/// A CPU reads one stream, point after point. On a GPU neighbouring threads take neighbouring
-/// points of one entry.
-constexpr SUMAC_FUNCTION std::size_t pack_offset(int n_points, int n_entries, std::size_t batch,
-                                                 std::size_t point, std::size_t entry) {
-  return batch * (n_points * n_entries) +
-         (on_gpu ? point + entry * n_points : point * n_entries + entry);
-}
-
-template <class Number>
-PackView<Number> allocate_packs(const std::string& label, std::size_t n_batches, int n_points,
-                                int n_entries) {
-  const auto stride = [&](int batch, int point, int entry) {
-    return pack_offset(n_points, n_entries, batch, point, entry);
-  };
-  return allocate_view<PackView<Number>>(
-      label, Kokkos::LayoutStride(n_batches, stride(1, 0, 0), n_points, stride(0, 1, 0), n_entries,
-                                  stride(0, 0, 1)));
-}
-
 }  // namespace detail
 
 /// The part of a `Color` that depends on no function space: which cells it has, and their geometry.
@@ -94,7 +71,7 @@ struct CellBatches {
   /// At (batch, point, entry). Cartesian and affine cells store one point, with the determinant in
   /// `JxW`, and multilinear cells none. Only curved cells and faces store `q_points`.
   detail::PackView<Number> q_points;
-  detail::PackView<Number> inv_jacobian;
+  detail::JacobianView<Number> inv_jacobian;
   detail::PackView<Number> JxW;
   detail::PackView<Number> normals;
 

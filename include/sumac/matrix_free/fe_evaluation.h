@@ -152,9 +152,8 @@ class FEEvaluation
     const auto& cell = field_.batch();
     cell.template require<update_gradients>();
     if (cell.data.cell_class == CellClass::curved)
-      detail::PackReader<typename Element::Number, Element::n_points, dim * dim>(
-          cell.data.inv_jacobian, cell.batch)
-          .prefetch(cell.team);
+      detail::Geometry<Element, CellClass::curved>(cell.data, cell.batch)
+          .prefetch_jacobians(cell.team);
     this->template evaluate_with<true>();
   }
 

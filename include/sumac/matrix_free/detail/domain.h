@@ -171,6 +171,7 @@ void require_continuity(const SpaceArrays& space, bool is_discontinuous,
 template <class Number>
 struct PointGeometry {
   PackView<Number> q_points;
+  /// From `allocate_jacobians`.
   PackView<Number> inv_jacobian;
   /// JxW goes into the last entry.
   PackView<Number> JxW;

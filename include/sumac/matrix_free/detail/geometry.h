@@ -248,8 +248,18 @@ class StoredGeometry {
       return PackReader<Number, n_points, 1>(color.JxW, batch, point)[0];
     }
     SUMAC_FUNCTION Matrix<Value, dim> inv_jacobian() const {
-      return PackReader<Number, n_points, dim * dim>(color.inv_jacobian, batch, point)
-          .template matrix<dim>();
+      if constexpr (has_compact_jacobians<Number>(dim)) {
+        const CompactJacobians compact(color.inv_jacobian.data(), n_points, batch);
+        Matrix<Value, dim> inverse;
+        for (int d = 0; d < dim; ++d) {
+          const Tensor<double, 3> row = compact.row(point, d);
+          for (int e = 0; e < dim; ++e) inverse[d][e] = row[e];
+        }
+        return inverse;
+      } else {
+        return PackReader<Number, n_points, dim * dim>(color.inv_jacobian, batch, point)
+            .template matrix<dim>();
+      }
     }
   };
 
@@ -266,6 +276,14 @@ class StoredGeometry {
 
   SUMAC_FUNCTION Mapping at(int q) const {
     return {data_, batch_, static_cast<std::size_t>(q), data_.basis.weight(q)};
+  }
+
+  template <class Team>
+  SUMAC_FUNCTION void prefetch_jacobians(const Team& team) const {
+    if constexpr (has_compact_jacobians<Number>(dim))
+      CompactJacobians(data_.inv_jacobian.data(), n_points, batch_).prefetch(team);
+    else
+      PackReader<Number, n_points, dim * dim>(data_.inv_jacobian, batch_).prefetch(team);
   }
 
  private:
