@@ -1,6 +1,5 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_library(INIH_LIBRARY inih REQUIRED)
 
 list(JOIN SUMAC_DEGREES "," degrees_in_text)
 
@@ -10,7 +9,7 @@ add_library(sumac_input STATIC
             problem/problem.cc problem/read_methods.cc problem/read_model.cc
             problem/read_outputs.cc problem/values.cc text.cc)
 target_include_directories(sumac_input PUBLIC . ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(sumac_input PUBLIC fmt::fmt PRIVATE ${INIH_LIBRARY})
+target_link_libraries(sumac_input PUBLIC fmt::fmt)
 
 # The kernels in which solvers and benchmarks spend their time.
 add_library(sumac_command_kernels OBJECT)

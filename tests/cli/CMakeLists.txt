@@ -1,4 +1,4 @@
-sumac_add_tests(expression expression.cc)
+sumac_add_tests(expression expression.cc ini.cc)
 target_link_libraries(test-expression PRIVATE sumac_input)
 
 # sumac_check_command(NAME RANKS SCRIPT TEST) runs a class or a method of a Python test file.

@@ -1,7 +1,6 @@
 #include "problem/ini.h"
 
 #include <fmt/core.h>
-#include <ini.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -39,27 +38,7 @@ bool is_blank_or_comment(std::string_view text) {
   return text.empty() || text[0] == '#' || text[0] == ';';
 }
 
-/// inih sees one line at a time and no titles, since it tells no line numbers, cuts long titles
-/// and drops empty sections. It knows no quotes, so `keeps_comment` leaves all of the value.
-Setting split_line(const std::string& line, const std::string& origin, bool keeps_comment) {
-  static char comment_signs[] = ";#";
-  ini_inline_comment_prefixes = comment_signs;
-  ini_allow_inline_comments = !keeps_comment;
-  ini_max_line = max_line_size + 3;
-  const auto keep = [](void* found, const char* /*section*/, const char* key, const char* value) {
-    *static_cast<Setting*>(found) = {lower_case(trim(key)), std::string(trim(value)), "", ""};
-    return *key ? 1 : 0;
-  };
-  Setting found;
-  if (ini_parse_string(line.c_str(), keep, &found) != 0)
-    throw InputError(
-        fmt::format(R"({}: {}Expected "key = value", "[section]" or a comment after #.)", origin,
-                    name_foreign_character(line)));
-  found.origin = origin;
-  return found;
-}
-
-/// The text before the first # or ; that follows a Unicode space, which inih takes for a letter.
+/// The text before the first # or ; that follows a space, which may be a Unicode one.
 std::string_view before_comment(std::string_view text) {
   for (std::size_t start = 0, sign = 0;
        (sign = text.find_first_of("#;", start)) != std::string::npos; start = sign + 1)
@@ -68,16 +47,19 @@ std::string_view before_comment(std::string_view text) {
   return text;
 }
 
-/// Reads "key = value". Quotes round the value protect a # or ; in it.
-Setting parse_setting(const std::string& line, const std::string& origin) {
-  Setting setting = split_line(line, origin, /*keeps_comment=*/false);
-  const std::string whole = split_line(line, origin, /*keeps_comment=*/true).value;
+/// Reads "key = value" or "key: value". Quotes round the value protect a # or ; in it.
+Setting parse_setting(std::string_view line, const std::string& origin) {
+  const std::size_t separator = before_comment(line).find_first_of("=:");
+  if (separator == 0 || separator == std::string_view::npos)
+    throw InputError(
+        fmt::format(R"({}: {}Expected "key = value", "[section]" or a comment after #.)", origin,
+                    name_foreign_character(line)));
+  const std::string_view rest = line.substr(separator + 1);
+  const std::string_view whole = trim(rest);
   const std::size_t quoted = quotation_size(whole);
   const bool is_quoted = quoted > 0 && is_blank_or_comment(whole.substr(quoted));
-  const std::string value(is_quoted ? std::string_view(whole).substr(0, quoted)
-                                    : before_comment(setting.value));
-  setting.value = unquote(value);
-  return setting;
+  const std::string_view value = is_quoted ? whole.substr(0, quoted) : before_comment(rest);
+  return {lower_case(trim(line.substr(0, separator))), std::string(unquote(value)), origin, ""};
 }
 
 }  // namespace
