@@ -18,8 +18,12 @@ sumac::FunctionSpace<3> make_space() {
   dealii::DoFHandler<3> dof_handler(triangulation);
   dof_handler.distribute_dofs(dealii::FE_Q<3>(3));
 
-  dealii::AffineConstraints<double> constraints(
-      dealii::DoFTools::extract_locally_relevant_dofs(dof_handler));
+  const auto relevant = dealii::DoFTools::extract_locally_relevant_dofs(dof_handler);
+#if DEAL_II_VERSION_GTE(9, 6, 0)
+  dealii::AffineConstraints<double> constraints(dof_handler.locally_owned_dofs(), relevant);
+#else
+  dealii::AffineConstraints<double> constraints(relevant);
+#endif
   dealii::DoFTools::make_hanging_node_constraints(dof_handler, constraints);
   dealii::DoFTools::make_zero_boundary_constraints(dof_handler, constraints);
   constraints.close();

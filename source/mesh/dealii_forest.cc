@@ -42,7 +42,7 @@ DealiiForest<dim>::DealiiForest(const Triangulation& triangulation)
     : triangulation_(&triangulation),
       on_change_(triangulation_->signals.any_change.connect([this] { is_stale_ = true; })) {
   dimension = dim;
-  comm = triangulation_->get_communicator();
+  comm = communicator_of(*triangulation_);
   is_borrowed = true;
 
   const auto* distributed = dynamic_cast<const Distributed<dim>*>(triangulation_);

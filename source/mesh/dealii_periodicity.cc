@@ -1,11 +1,7 @@
 #include "dealii_periodicity.h"
 
-#include <deal.II/grid/grid_tools.h>
-
 #include <algorithm>
-#include <bitset>
 #include <cmath>
-#include <type_traits>
 
 #include "sumac/base/mpi.h"
 #include "tensor_grid.h"
@@ -26,20 +22,6 @@ int axis_across(const Face& face) {
   for (int d = 1; d < dim; ++d)
     if (std::abs(normal[d]) > std::abs(normal[axis])) axis = d;
   return axis;
-}
-
-/// Whether two faces meet with the `given` orientation once the first is moved by `shift`.
-/// Coordinates along `axis` do not count.
-template <class Orientation, class Face, class Shift>
-bool meet_as_given(const Orientation& given, const Face& first, const Face& second, int axis,
-                   const Shift& shift) {
-  using dealii::GridTools::orthogonal_equality;
-  if constexpr (std::is_same_v<Orientation, std::bitset<3>>) {
-    Orientation found;
-    return orthogonal_equality(found, first, second, axis, shift) && found == given;
-  } else {
-    return orthogonal_equality(first, second, axis, shift) == given;
-  }
 }
 
 /// Whether a periodic face of a coarse cell is a translate of its partner, and is joined to it

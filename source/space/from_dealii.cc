@@ -6,6 +6,7 @@
 #include <deal.II/fe/fe_values.h>
 #include <deal.II/fe/mapping_cartesian.h>
 #include <deal.II/fe/mapping_q.h>
+#include <fmt/format.h>
 
 #include "../base/exchange.h"
 #include "../base/private_communicator.h"
@@ -250,7 +251,7 @@ std::vector<FunctionSpace<dim>> borrow_spaces(const dealii::Mapping<dim>& mappin
                                               const dealii::AffineConstraints<double>& constraints,
                                               bool is_mixed) {
   if (dof_handler.get_fe_collection().size() == 0) refuse("call distribute_dofs first.");
-  MPI_Comm comm = dof_handler.get_triangulation().get_communicator();
+  MPI_Comm comm = detail::communicator_of(dof_handler.get_triangulation());
   std::vector<UserField> fields;
   std::vector<Term> terms;
   mpi::fail_together(comm, [&] {

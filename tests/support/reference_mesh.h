@@ -2,8 +2,6 @@
 
 #include "mesh/dealii_forest.h"
 
-#include <deal.II/fe/mapping_q.h>
-
 #include <map>
 #include <vector>
 
@@ -16,12 +14,12 @@ namespace sumac::testing {
 
 /// A serial triangulation with the cells of all ranks, and their mapping.
 template <int dim>
-class MeshCopy : public dealii::MappingQ<dim> {
+class MeshCopy : public detail::MappingByPoints<dim> {
  public:
   using Cell = typename dealii::Triangulation<dim>::cell_iterator;
 
   explicit MeshCopy(const Mesh<dim>& mesh)
-      : dealii::MappingQ<dim>(mesh.arrays()->mapping_degree),
+      : detail::MappingByPoints<dim>(mesh.arrays()->mapping_degree),
         geometry_nodes_(detail::gather_all(mesh.communicator(), mesh.arrays()->geometry_nodes)) {
     const detail::Forest& forest = mesh.state().forest();
     copy_roots(*forest.roots, forest.comm);
@@ -68,7 +66,7 @@ class MeshCopy : public dealii::MappingQ<dim> {
     triangulation.create_triangulation(vertices, cells, {});
   }
 
-  std::vector<dealii::Point<dim>> compute_mapping_support_points(const Cell& cell) const override {
+  std::vector<dealii::Point<dim>> support_points(const Cell& cell) const override {
     const auto& hierarchic = this->renumber_lexicographic_to_hierarchic;
     std::vector<dealii::Point<dim>> points(hierarchic.size());
     const double* x = &geometry_nodes_[place_of(cell) * points.size() * dim];
@@ -80,7 +78,7 @@ class MeshCopy : public dealii::MappingQ<dim> {
   // From 9.5 on, a mapping of degree 1 asks for these in place of the support points.
   using Vertices = decltype(std::declval<dealii::MappingQ<dim>>().get_vertices(Cell()));
   Vertices get_vertices(const Cell& cell) const override {
-    const auto points = compute_mapping_support_points(cell);
+    const auto points = support_points(cell);
     return Vertices(points.begin(), points.begin() + (1 << dim));
   }
 

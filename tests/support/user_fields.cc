@@ -1,3 +1,5 @@
+#include "mesh/dealii_versions.h"
+
 #include <deal.II/base/quadrature_lib.h>
 #include <deal.II/distributed/tria.h>
 #include <deal.II/dofs/dof_renumbering.h>
@@ -48,7 +50,7 @@ struct UserDofs {
       for (const auto v : cell->vertex_indices())
         if (cell->is_locally_owned() && cell->vertex(v).distance(x) < 1e-10)
           found = cell->vertex_dof_index(v, last);
-    return mpi::max(handler.get_triangulation().get_communicator(), found);
+    return mpi::max(detail::communicator_of(handler.get_triangulation()), found);
   }
 
   /// For the field whose components start at `first`.

@@ -1,3 +1,5 @@
+#include "mesh/dealii_versions.h"
+
 #include <deal.II/distributed/tria.h>
 #include <deal.II/dofs/dof_tools.h>
 #include <deal.II/fe/fe_q.h>
@@ -18,7 +20,9 @@ sumac::FunctionSpace<2> sumac::testing::hanging_space_from_dealii() {
   DoFHandler<2> dof_handler(triangulation);
   dof_handler.distribute_dofs(element);
 
-  AffineConstraints<double> constraints(DoFTools::extract_locally_relevant_dofs(dof_handler));
+  AffineConstraints<double> constraints;
+  detail::reserve_rows(constraints, dof_handler.locally_owned_dofs(),
+                       DoFTools::extract_locally_relevant_dofs(dof_handler));
   DoFTools::make_hanging_node_constraints(dof_handler, constraints);
   for (int component = 0; component < 2; ++component) {
     const auto mask = element.component_mask(FEValuesExtractors::Scalar(component));
@@ -47,7 +51,9 @@ void sumac::testing::with_cube_from_dealii(const std::function<void(const Functi
   DoFHandler<3> dof_handler(triangulation);
   dof_handler.distribute_dofs(FE_Q<3>(4));
 
-  AffineConstraints<double> constraints(DoFTools::extract_locally_relevant_dofs(dof_handler));
+  AffineConstraints<double> constraints;
+  detail::reserve_rows(constraints, dof_handler.locally_owned_dofs(),
+                       DoFTools::extract_locally_relevant_dofs(dof_handler));
   DoFTools::make_hanging_node_constraints(dof_handler, constraints);
   DoFTools::make_zero_boundary_constraints(dof_handler, constraints);
   use(from_dealii(MappingQ<3>(mapping_degree), dof_handler, constraints));

@@ -23,6 +23,7 @@
 
 #include "bench/box.h"
 #include "dealii/operators.h"
+#include "mesh/dealii_versions.h"
 
 namespace sumac::bench {
 
@@ -101,9 +102,9 @@ void set_up_stokes(const dealii::Mapping<3>& mapping, dealii::DoFHandler<3>& vel
   options.store_plain_indices = false;
 
   const auto reinit = [&](bool with_mapping) {
-    dealii::IndexSet relevant;
-    dealii::DoFTools::extract_locally_relevant_dofs(velocity, relevant);
-    dealii::AffineConstraints<double> walls(relevant);
+    dealii::AffineConstraints<double> walls;
+    sumac::detail::reserve_rows(walls, velocity.locally_owned_dofs(),
+                                dealii::DoFTools::extract_locally_relevant_dofs(velocity));
     dealii::AffineConstraints<double> none;
     dealii::DoFTools::make_zero_boundary_constraints(velocity, walls);
     walls.close();
