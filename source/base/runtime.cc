@@ -1,6 +1,6 @@
 #include "sumac/base/runtime.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <cstdio>
@@ -196,7 +196,7 @@ Runtime::~Runtime() {
   }
 
   session.end = [unwinding, owns_kokkos = owns_kokkos_, owns_mpi = owns_mpi_,
-                 log = std::shared_ptr(std::move(log_))]() mutable {
+                 log = std::shared_ptr<detail::LogRequest>(std::move(log_))]() mutable {
     if (await_roll_call(Clock::time_point::max()) != nobody) fail_with_all_ranks(EXIT_FAILURE);
     if (all_are_well(!unwinding)) log->report();
     log.reset();
