@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(sumac VERSION 0.1.0 LANGUAGES C CXX
+project(sumac VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Matrix-free finite-element operators for CPUs and GPUs")
 
 option(SUMAC_BUILD_COMMAND "Build the sumac command" ${PROJECT_IS_TOP_LEVEL})

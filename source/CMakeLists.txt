@@ -18,11 +18,22 @@ add_library(sumac STATIC)
 add_library(sumac::sumac ALIAS sumac)
 target_link_libraries(sumac PUBLIC sumac_host sumac_kernel_flags Kokkos::kokkos)
 
-# Keeps a static Kokkos in a program from replacing the one that deal.II loads.
-set(in_tree $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/contrib/cmake>)
-set(installed $<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/cmake/sumac>)
-target_link_options(sumac INTERFACE
-                    LINKER:--version-script=${in_tree}${installed}/private_kokkos.map)
+# An old fmt turns constexpr off under nvcc, although in C++20 it cannot compile without.
+if("CUDA" IN_LIST Kokkos_DEVICES AND fmt_VERSION VERSION_LESS 10.1)
+  target_compile_definitions(sumac PUBLIC FMT_USE_CONSTEXPR=1)
+endif()
+
+# A static Kokkos becomes part of the user's binary, which must not export it. A shared one that is
+# a part of Trilinos may have no target of this name.
+if(TARGET Kokkos::kokkoscore)
+  get_target_property(kokkos_type Kokkos::kokkoscore TYPE)
+endif()
+if(NOT kokkos_type STREQUAL SHARED_LIBRARY AND NOT Kokkos_BUILD_SHARED_LIBS)
+  set(in_tree $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/contrib/cmake>)
+  set(installed $<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/cmake/sumac>)
+  target_link_options(sumac INTERFACE
+                      LINKER:--version-script=${in_tree}${installed}/private_kokkos.map)
+endif()
 
 add_subdirectory(base)
 add_subdirectory(mesh)

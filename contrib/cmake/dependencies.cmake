@@ -1,7 +1,14 @@
 # deal.II may be built on another Kokkos than ours, so each is wrapped in a target of its own, and
 # no target links both. See "The wall" in doc/architecture.md.
 
-include(${CMAKE_CURRENT_LIST_DIR}/public_dependencies.cmake)
+# sumacDependencies.cmake.in finds these three again for the users of an installed copy.
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
+find_package(fmt REQUIRED)
+set(CMAKE_CXX_EXTENSIONS OFF)  # Kokkos would force this, with a warning.
+find_package(Kokkos 3.4 REQUIRED)
+include(${CMAKE_CURRENT_LIST_DIR}/mend_kokkos_target.cmake)
+
 find_package(deal.II 9.4 REQUIRED)
 find_path(LIBDEFLATE_INCLUDE_DIR libdeflate.h REQUIRED)
 find_library(LIBDEFLATE_LIBRARY deflate HINTS ${LIBDEFLATE_INCLUDE_DIR}/../lib REQUIRED)
@@ -22,12 +29,17 @@ if(TARGET dealii::dealii_release)
     endif()
     list(APPEND DEAL_II_INCLUDE_DIRS ${folders})
   endforeach()
+  get_property(dealii_standard TARGET dealii::dealii_release PROPERTY INTERFACE_COMPILE_FEATURES)
+elseif(DEAL_II_CXX_FLAGS MATCHES "-std=[a-z]+[+][+]2[0a]")
+  set(dealii_standard cxx_std_20)
 endif()
 
 # deal.II's own target would also bring its optimization and linker flags.
 add_library(sumac_dealii INTERFACE)
 target_include_directories(sumac_dealii SYSTEM INTERFACE ${DEAL_II_INCLUDE_DIRS})
 target_compile_definitions(sumac_dealii INTERFACE ${DEAL_II_USER_DEFINITIONS})
+# Its headers need the C++ standard that it was configured with.
+target_compile_features(sumac_dealii INTERFACE cxx_std_17 ${dealii_standard})
 # Naming all that deal.II loads makes a link take a minute, and a shared library can do without.
 list(GET DEAL_II_LIBRARIES_RELEASE 0 dealii_library)
 target_link_libraries(sumac_dealii INTERFACE ${dealii_library} MPI::MPI_CXX)

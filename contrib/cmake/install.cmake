@@ -27,11 +27,13 @@ endif()
 set(generated ${PROJECT_BINARY_DIR}/package)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/sumac)
 configure_file(contrib/cmake/sumacConfig.cmake.in ${generated}/sumacConfig.cmake @ONLY)
+configure_file(contrib/cmake/sumacDependencies.cmake.in ${generated}/sumacDependencies.cmake @ONLY)
 write_basic_package_version_file(${generated}/sumacConfigVersion.cmake
                                  COMPATIBILITY AnyNewerVersion)
 install(EXPORT sumac NAMESPACE sumac:: FILE sumacTargets.cmake DESTINATION ${package_folder})
 install(FILES ${generated}/sumacConfig.cmake ${generated}/sumacConfigVersion.cmake
-              contrib/cmake/public_dependencies.cmake contrib/cmake/private_kokkos.map
+              ${generated}/sumacDependencies.cmake contrib/cmake/mend_kokkos_target.cmake
+              contrib/cmake/private_kokkos.map
         DESTINATION ${package_folder})
 
 set(CPACK_GENERATOR DEB)

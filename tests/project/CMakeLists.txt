@@ -25,3 +25,14 @@ if(PROJECT_IS_TOP_LEVEL AND SUMAC_BUILD_COMMAND)
     include(releases.cmake)
   endif()
 endif()
+
+add_test(NAME Project.FilesIncludeTheHeadersOfAnyFmt
+         COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_fmt_headers.py)
+
+if(PROJECT_IS_TOP_LEVEL AND SUMAC_BUILD_COMMAND)
+  add_test(NAME Project.ThePackageLeavesAUsersSettingsAndSymbolsAlone
+           COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR}
+                   -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/package "-DGENERATOR=${CMAKE_GENERATOR}"
+                   -DCOMPILER=${CMAKE_CXX_COMPILER} -DNM=${CMAKE_NM}
+                   -P ${CMAKE_CURRENT_SOURCE_DIR}/package.cmake)
+endif()
