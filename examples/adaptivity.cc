@@ -2,7 +2,7 @@
 // Under uniform refinement the H1 error falls like DoFs^(-1/3) at any degree. Adaptive refinement
 // regains the rate of a smooth solution, DoFs^(-degree/2).
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sumac/sumac.h>
 

@@ -1,7 +1,7 @@
 // Solves -div grad u + w . grad u = f in the unit square by GMRES with multigrid. The source f is
 // made for u = sin(pi x) sin(pi y), and the error falls like h^(degree + 1).
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sumac/sumac.h>
 
 using Point = sumac::Point<2>;

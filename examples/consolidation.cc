@@ -3,7 +3,7 @@
 // Biot's theory for incompressible grains and water, with a radius, a load and a diffusivity of 1.
 // Usage: example-consolidation
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sumac/sumac.h>
 
 // The fields are the displacement, the pore pressure, and the water that a volume has gained. That

@@ -1,7 +1,7 @@
 // Finds the six lowest modes of a clamped, L-shaped membrane: -div grad u = lambda u.
 // Usage: example-eigenvalues [grid of ranks, as in 2x2 [refinements]]
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sumac/sumac.h>
 

@@ -1,7 +1,7 @@
 // A clamped bracket under its weight and a traction, in linear elasticity.
 // Usage: example-elasticity [mesh.msh]
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sumac/sumac.h>
 
 int main(int argc, char** argv) {

@@ -2,7 +2,7 @@
 // discontinuous Galerkin method. The unknowns are the density, the momentum and the energy.
 // Usage: example-euler [end time]
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sumac/sumac.h>
 
 using sumac::Tensor;

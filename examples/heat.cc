@@ -2,7 +2,7 @@
 // temperature on the left, the flux on the right and the cooling in the hole all change in time.
 // Usage: example-heat [backward-euler|crank-nicolson|bdf2|sdirk2|sdirk3 [cg|richardson]]
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sumac/sumac.h>
 

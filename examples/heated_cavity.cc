@@ -1,7 +1,7 @@
 // Natural convection in a square whose left wall is hot and whose right wall is cold, after de Vahl
 // Davis. One law couples the velocity v, the pressure p and the temperature T.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sumac/sumac.h>
 
 // For each field, -div flux = source. The coefficient is the Rayleigh number.

@@ -2,7 +2,7 @@
 // and finer meshes. The number of iterations stays the same.
 // Usage: example-helmholtz [refinements]
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sumac/sumac.h>
 

@@ -3,7 +3,7 @@
 // can go on with any number of ranks. The units are m, s and kg.
 // Usage: example-impact [impact.h5]
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sumac/sumac.h>
 
 // Perfect plasticity in plane strain. The history is the plastic strain in the plane, by rows.

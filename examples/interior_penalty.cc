@@ -2,7 +2,7 @@
 // penalty method and multigrid CG. The errors fall as h^4 and, in the gradient, as h^3.
 // Usage: example-interior_penalty [refinements]
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sumac/sumac.h>
 

@@ -1,7 +1,7 @@
 // A rubber block, clamped at its base, is stretched and sheared by a load on its top.
 // Usage: example-neo_hookean
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sumac/sumac.h>
 
 struct NeoHookean {

@@ -1,7 +1,7 @@
 // Solves -div(grad u) + 2 u^2 = -4 on an octagon, with u = x^2 + y^2 on its boundary.
 // Usage: example-nonlinear_poisson [cg|richardson [mesh.msh]]
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sumac/sumac.h>
 
 // -div flux = source. The Jacobian, its diagonal and the multigrid levels follow from this.

@@ -3,7 +3,7 @@
 // preconditions.
 // Usage: example-petsc [PETSc's options, such as -pc_type hypre -ksp_monitor]
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <petscksp.h>
 #include <sumac/sumac.h>
 

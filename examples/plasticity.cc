@@ -2,7 +2,7 @@
 // sleeve yields from the inside. This models a quarter of it, in mm and N.
 // Usage: example-plasticity
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sumac/sumac.h>
 
 // J2 plasticity with linear isotropic hardening. The history is the plastic strain by rows, and

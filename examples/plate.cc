@@ -1,7 +1,7 @@
 // Heat conduction in a plate of steel and copper, with Dirichlet, Neumann and Robin conditions.
 // Usage: example-plate [mesh.msh]
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sumac/sumac.h>
 
 struct Conduction {

@@ -1,7 +1,7 @@
 // Solves -div(k grad u) = f on a bracket, with u = g on its clamped face and no flux elsewhere.
 // Usage: example-poisson [mesh.msh [refinements]]
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sumac/sumac.h>
 

@@ -2,7 +2,7 @@
 // the velocity, which carries the dye on a discontinuous space.
 // Usage: example-stirring
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sumac/sumac.h>
 
 using Point = sumac::Point<2>;

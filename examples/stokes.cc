@@ -1,6 +1,6 @@
 // Stokes flow in a cavity with a sliding lid, from a kernel with two fields.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sumac/sumac.h>
 
 // The integral of grad u : grad v - p div v - q div u.

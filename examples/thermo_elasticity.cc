@@ -1,7 +1,7 @@
 // The thermal stress in a steel pipe whose bore is 100 K hotter than its skin. The temperature is
 // solved on a space of its own, and the law of elasticity reads it. Units are mm, MPa and K.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sumac/sumac.h>
 
 // Hooke's law with thermal expansion, in plane strain. The coefficient is the temperature.

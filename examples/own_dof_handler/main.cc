@@ -1,7 +1,7 @@
 // Solves -div grad u + a u = 1 on a DoFHandler that space.cc sets up with deal.II. It is the
 // problem of deal.II's step-64, whose L2 norm on this mesh is 0.0205269.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sumac/sumac.h>
 

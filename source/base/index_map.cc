@@ -1,6 +1,6 @@
 #include "sumac/base/index_map.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>

@@ -1,6 +1,6 @@
 // Gathers the ranks' records on rank 0, and writes them as a table or as JSON.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "mail.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 #include <stdexcept>

@@ -1,5 +1,7 @@
 #include "apply.h"
 
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
 
 #include "../base/paths.h"

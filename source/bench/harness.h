@@ -2,7 +2,7 @@
 
 // What the benchmarks share: the mesh, the clock and the report.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <string>

@@ -1,5 +1,7 @@
 #include "jacobian.h"
 
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
 
 #include "harness.h"

@@ -1,5 +1,7 @@
 #include "transpose.h"
 
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
 #include <optional>
 

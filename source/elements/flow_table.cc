@@ -1,6 +1,6 @@
 #include "flow_table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace sumac::detail {
 

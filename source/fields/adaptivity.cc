@@ -1,5 +1,7 @@
 #include "sumac/fields/detail/adaptivity.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <cstring>
 

@@ -1,6 +1,6 @@
 #include "sumac/fields/dirichlet_data.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

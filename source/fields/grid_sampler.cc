@@ -1,6 +1,6 @@
 #include "sumac/fields/detail/grid_sampler.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,7 @@
 #include "sumac/fields/point_evaluator.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "point_sites.h"
 #include "sumac/base/detail/host_function.h"

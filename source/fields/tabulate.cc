@@ -1,6 +1,7 @@
 #include "sumac/fields/detail/tabulate.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <limits>
 

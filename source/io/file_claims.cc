@@ -1,6 +1,6 @@
 #include "file_claims.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "../base/paths.h"
 #include "../base/shared_file.h"

@@ -3,7 +3,7 @@
 
 #include "hdf5_reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>

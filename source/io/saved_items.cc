@@ -1,6 +1,6 @@
 #include "saved_items.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <climits>
 

@@ -1,5 +1,7 @@
 #include "saved_mesh.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "saved_list.h"

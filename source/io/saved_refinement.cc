@@ -1,5 +1,7 @@
 #include "saved_refinement.h"
 
+#include <fmt/format.h>
+
 #include "../base/exchange.h"
 #include "../mesh/mesh_state.h"
 

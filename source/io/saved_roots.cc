@@ -1,5 +1,7 @@
 #include "saved_roots.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <climits>
 #include <cmath>

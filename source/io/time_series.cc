@@ -1,6 +1,6 @@
 #include "sumac/io/time_series.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <filesystem>

@@ -1,5 +1,7 @@
 #include "sumac/io/detail/vtu.h"
 
+#include <fmt/format.h>
+
 #include <limits>
 #include <set>
 

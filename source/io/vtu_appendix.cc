@@ -1,5 +1,7 @@
 #include "vtu_appendix.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "sumac/base/log.h"

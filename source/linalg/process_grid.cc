@@ -1,6 +1,6 @@
 #include "sumac/linalg/process_grid.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <cstdint>

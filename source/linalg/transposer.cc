@@ -6,7 +6,7 @@
 
 #include "sumac/linalg/transposer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

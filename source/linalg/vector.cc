@@ -1,6 +1,6 @@
 #include "sumac/linalg/vector.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

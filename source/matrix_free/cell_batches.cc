@@ -1,6 +1,6 @@
 #include "cell_batches.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "../mesh/cell_shape.h"
 #include "sumac/base/detail/simplex.h"

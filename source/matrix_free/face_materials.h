@@ -3,6 +3,7 @@
 // A function of the material can be tabulated on interior faces only if both sides agree on it.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "interior_geometry.h"
 

@@ -1,6 +1,6 @@
 #include "interior_geometry.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "face_metric.h"
 #include "sumac/base/detail/point_basis.h"

@@ -1,6 +1,7 @@
 #include "sumac/matrix_free/point_data.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <limits>

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "sumac/base/detail/simplex.h"
 #include "sumac/matrix_free/detail/domain.h"

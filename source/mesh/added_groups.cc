@@ -1,5 +1,7 @@
 #include "added_groups.h"
 
+#include <fmt/format.h>
+
 #include <set>
 #include <utility>
 

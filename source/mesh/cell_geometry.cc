@@ -1,5 +1,7 @@
 #include "cell_geometry.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <utility>
 

@@ -1,5 +1,8 @@
 #include "sumac/mesh/mesh.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <cmath>
 
 #include "../base/exchange.h"

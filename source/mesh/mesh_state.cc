@@ -1,5 +1,7 @@
 #include "mesh_state.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>

@@ -1,6 +1,8 @@
 // The roots are oriented: all cells around an edge agree on its direction. So in p4est's terms no
 // edge is flipped, and each face has orientation zero.
 
+#include <fmt/format.h>
+
 #include <numeric>
 
 #include "../base/exchange.h"

@@ -1,5 +1,7 @@
 #include "periodic_sides.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <set>

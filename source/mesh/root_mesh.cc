@@ -1,5 +1,7 @@
 #include "root_mesh.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <optional>

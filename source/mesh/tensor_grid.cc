@@ -1,6 +1,7 @@
 #include "tensor_grid.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <functional>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "translated_sides.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sumac/base/detail/polynomials.h"
 #include "sumac/base/error.h"

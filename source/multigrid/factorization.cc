@@ -1,7 +1,7 @@
 #include "factorization.h"
 
 #include <dmumps_c.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "sumac/multigrid/detail/field_multigrid.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sumac/linalg/detail/entrywise.h"
 

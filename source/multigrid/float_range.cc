@@ -1,6 +1,6 @@
 #include "float_range.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "sumac/multigrid/flow_preconditioner.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

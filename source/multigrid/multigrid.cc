@@ -1,6 +1,6 @@
 #include "sumac/multigrid/multigrid.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <deque>

@@ -1,6 +1,6 @@
 #include "petsc_session.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <optional>

@@ -1,6 +1,6 @@
 #include "sumac/operators/detail/penalty_faces.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -3,7 +3,7 @@
 // the harmonic mean of the two as the only factor. With the same weights in the mean of the inverse
 // sizes, the method is stable for any contrast.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sumac/base/mpi.h"
 #include "sumac/operators/detail/penalty_faces.h"

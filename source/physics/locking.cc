@@ -1,6 +1,6 @@
 #include "sumac/physics/locking.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "../mesh/bounds.h"
 #include "sumac/linalg/detail/entrywise.h"

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sumac/physics/detail/block_law.h"
 #include "sumac/physics/elasticity.h"

@@ -1,6 +1,6 @@
 #include "sumac/physics/quantity.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "buffer_size.h"
 #include "sumac/base/log.h"

@@ -1,6 +1,6 @@
 #include "sumac/problems/low_storage_runge_kutta.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <limits>

@@ -1,6 +1,6 @@
 #include "sumac/problems/projection.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sumac/base/log.h"
 #include "sumac/base/mpi.h"

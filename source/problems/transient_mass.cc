@@ -1,6 +1,6 @@
 #include "sumac/problems/detail/transient_mass.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "sumac/solvers/block_preconditioner.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "sumac/solvers/gmres.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <limits>

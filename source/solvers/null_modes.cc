@@ -1,6 +1,6 @@
 #include "null_modes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

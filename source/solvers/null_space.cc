@@ -1,6 +1,6 @@
 #include "sumac/solvers/null_space.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <limits>

@@ -1,6 +1,6 @@
 #include "sumac/solvers/ramping.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "sumac/solvers/richardson.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

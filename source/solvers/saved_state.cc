@@ -1,6 +1,6 @@
 #include "saved_state.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <cstring>

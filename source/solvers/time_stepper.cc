@@ -2,7 +2,7 @@
 
 #include "sumac/solvers/time_stepper.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,7 @@
 #include "boundary_dofs.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>

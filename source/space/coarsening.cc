@@ -1,5 +1,7 @@
 #include "sumac/space/detail/coarsening.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "../mesh/cell_locator.h"

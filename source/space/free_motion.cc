@@ -4,6 +4,9 @@
 
 #include "sumac/space/free_motion.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <numeric>
 
 #include "../base/exchange.h"

@@ -1,6 +1,6 @@
 #include "sumac/space/mixed_space.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,7 @@
 #include "space_builder.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <string_view>
 #include <tuple>

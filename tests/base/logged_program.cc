@@ -1,6 +1,7 @@
 // Prints the arguments that the Runtime has left, and logs an event.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "sumac/base/log.h"
 #include "sumac/base/runtime.h"

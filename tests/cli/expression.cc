@@ -1,6 +1,6 @@
 #include "expression/expression.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <random>

@@ -2,7 +2,7 @@
 // solution multiplied by random factors from 1e-20 to 1e20. The flag --gtest_random_seed draws
 // others.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sumac/physics/nodal_average.h"
 #include "sumac/physics/quantity.h"

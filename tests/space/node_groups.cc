@@ -1,6 +1,9 @@
 // The points, curves and inner faces of files.
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include "space/group_checks.h"
+
 #include "support/simplex_meshes.h"
 
 namespace sumac::testing {

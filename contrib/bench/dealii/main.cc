@@ -1,6 +1,6 @@
 // sumac-peer-dealii times the problems of `sumac bench` with deal.II's own MatrixFree.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <mpi.h>
 
 #include <CLI/CLI.hpp>

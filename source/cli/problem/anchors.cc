@@ -1,6 +1,7 @@
 // Tells the library where the terms of a problem hold its solution, and asks what is left free.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "problem/geometry.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "text.h"
 

@@ -1,6 +1,7 @@
 // The sections that say how to solve it.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 // The sections that say what to solve.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

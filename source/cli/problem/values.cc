@@ -1,6 +1,7 @@
 #include "problem/values.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "run/checks.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

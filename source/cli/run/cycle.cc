@@ -1,6 +1,7 @@
 #include "run/cycle.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "run/measures.h"
 #include "run/recording.h"

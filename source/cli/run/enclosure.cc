@@ -4,6 +4,7 @@
 #include "run/enclosure.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include "run/fallback.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

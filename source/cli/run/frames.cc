@@ -1,6 +1,6 @@
 #include "run/frames.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <fstream>

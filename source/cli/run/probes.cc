@@ -1,6 +1,6 @@
 #include "run/probes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "run/csv.h"
 #include "run/flux_field.h"

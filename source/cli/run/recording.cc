@@ -1,6 +1,6 @@
 #include "run/recording.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace sumac::cli {
 

@@ -1,6 +1,6 @@
 #include "run/solve.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sumac/solvers/cg.h"
 #include "sumac/solvers/gmres.h"

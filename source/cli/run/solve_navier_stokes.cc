@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "run/solve.h"
 #include "sumac/solvers/ramping.h"

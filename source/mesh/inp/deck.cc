@@ -1,6 +1,6 @@
 #include "mesh/inp/deck.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

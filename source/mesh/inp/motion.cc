@@ -1,6 +1,6 @@
 #include "mesh/inp/motion.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

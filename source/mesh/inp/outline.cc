@@ -1,6 +1,6 @@
 #include "mesh/inp/outline.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,6 +1,7 @@
 // Turns the sets and surfaces of an Abaqus model into the groups of a mesh.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>

@@ -1,6 +1,6 @@
 // *NSET, *ELSET, *SURFACE and *TIE, all of which refer to other things by label or by name.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

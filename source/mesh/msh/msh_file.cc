@@ -1,6 +1,6 @@
 #include "mesh/msh/msh_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <climits>

@@ -1,6 +1,6 @@
 #include "mesh/msh/other_formats.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

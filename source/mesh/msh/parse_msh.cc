@@ -1,6 +1,6 @@
 // Turns the physical groups of a Gmsh file into the groups of a mesh.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>

@@ -1,6 +1,6 @@
 #include "mesh/msh/partitions.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 // Cells that touch without sharing a face would be solved as if a thin gap lay between them. All
 // such places look like boundary, so only the exterior faces are searched.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

@@ -1,6 +1,6 @@
 #include "mesh/reader/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "mesh/msh/samples.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <fstream>
