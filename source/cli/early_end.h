@@ -16,17 +16,17 @@ void handle_signals(bool is_root);
 
 /// From now on SIGUSR1 is noted for `take_checkpoint_signal`, and does not end the process.
 void catch_checkpoint_signal();
-/// Gives it the action that it had before the first of those calls, and delivers the signal if it
-/// has come.
+/// Gives SIGUSR1 the action that it had before the first `catch_checkpoint_signal`, and delivers
+/// the signal if it has come.
 void release_checkpoint_signal();
-/// Whether it has come since the last call.
+/// Whether SIGUSR1 has come since the last call.
 bool take_checkpoint_signal();
 
 /// While this is on, the first SIGINT or SIGTERM is only noted. The second still ends the process.
 void defer_stop_signals(bool is_on);
-/// The one that was noted, or zero.
+/// The stop signal that was noted, or zero.
 int deferred_stop_signal();
-/// Ends the process as that signal would have.
+/// Ends the process as `signal` would have.
 [[noreturn]] void stop_by(int signal);
 
 /// The line with which `end_early` says how to go on.
@@ -42,7 +42,7 @@ void set_kept_folder(std::string folder, const std::string& files);
 /// handler may call it. It acts once.
 void end_early();
 
-/// SIGINT and SIGTERM wait while it lives.
+/// Blocks SIGINT and SIGTERM for its lifetime.
 class SignalsHeld {
  public:
   SignalsHeld();

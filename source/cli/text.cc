@@ -11,7 +11,7 @@
 namespace sumac::cli {
 namespace {
 
-/// Levenshtein's.
+/// The Levenshtein distance.
 std::size_t distance(const std::string& a, const std::string& b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -139,7 +139,7 @@ std::string suggest(const std::string& word, const std::vector<std::string>& kno
       nearest = &candidate;
     }
   if (!nearest) return fmt::format("Choose from: {}.", fmt::join(known, ", "));
-  // The two may look the same.
+  // A word with a foreign character may look the same as the suggestion.
   const bool is_ascii = name_foreign_character(*nearest).empty();
   return fmt::format("{}Did you mean \"{}\"?", is_ascii ? name_foreign_character(word) : "",
                      *nearest);

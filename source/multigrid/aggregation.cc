@@ -89,8 +89,8 @@ GlobalIndex n_rows(Mat matrix) {
   return count;
 }
 
-/// In a Laplacian a node's m couplings add up to its diagonal entry. Those well below 1 / m of it
-/// cross a jump in the coefficient, which an aggregate must not do.
+/// In a Laplacian a node's m couplings add up to its diagonal entry. Couplings well below 1 / m of
+/// that cross a jump in the coefficient, which an aggregate must not do.
 double weak_coupling(Mat matrix) {
   MatInfo info;
   PetscInt block_size = 1;
@@ -108,8 +108,8 @@ Gamg coarsen(MPI_Comm comm, Mat matrix, const std::vector<OwnedVec>& modes, bool
   return {comm, matrix, modes, is_plain, max_last_size, 0};
 }
 
-/// A plain prolongation has orthonormal columns that span the modes, so its transpose gives the
-/// coarse vectors that it takes to them.
+/// The coarse vectors that a plain prolongation takes to the modes. Its columns are orthonormal and
+/// span the modes, so its transpose gives those vectors.
 std::vector<OwnedVec> coarse_modes(Mat prolongation, const std::vector<OwnedVec>& modes) {
   std::vector<OwnedVec> coarse(modes.size());
   for (std::size_t i = 0; i < modes.size(); ++i) {
@@ -119,7 +119,7 @@ std::vector<OwnedVec> coarse_modes(Mat prolongation, const std::vector<OwnedVec>
   return coarse;
 }
 
-/// Without a `prolongation`, that of the result stays empty.
+/// Copies a level out of PETSc. If `prolongation` is null, the result's stays empty.
 AggregatedLevel copy_level(MPI_Comm comm, Mat matrix, Mat prolongation) {
   AggregatedLevel level;
   std::int64_t n_idle = 0;

@@ -6,9 +6,10 @@
 
 namespace sumac::detail {
 
-/// A level of algebraic multigrid, with the way to the finer one.
+/// A level of algebraic multigrid, with the prolongation to the next finer level.
 struct AggregatedLevel {
-  /// Its ghosts are those that `matrix` and `prolongation` read.
+  /// The layout of the level's vectors. Its ghosts are the entries that `matrix` and `prolongation`
+  /// read.
   std::shared_ptr<const IndexMap> map;
   /// The owned rows of P^T A P, for the finer level's matrix A.
   HostRows<double> matrix;
@@ -33,7 +34,7 @@ std::vector<AggregatedLevel> aggregate(const MatrixShare& matrix, int block_size
 
 /// A first level that was made without PETSc.
 struct PlainLevel {
-  /// Each aggregate has an entry for each mode.
+  /// The layout of the level's vectors, in which each aggregate has an entry for each mode.
   std::shared_ptr<const IndexMap> map;
   /// The rank's share of P^T A P, with ascending columns.
   HostRows<double> share;
@@ -43,7 +44,7 @@ struct PlainLevel {
   std::vector<std::vector<double>> modes;
 };
 
-/// Collective. The same, where the first level is given.
+/// Collective. Continues with smoothed aggregation below a given first level.
 std::vector<AggregatedLevel> aggregate(PlainLevel first, GlobalIndex max_last_size);
 
 }  // namespace sumac::detail

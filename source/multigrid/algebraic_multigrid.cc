@@ -16,7 +16,8 @@ constexpr float overcorrection = 1.7F;
 /// iterations.
 constexpr int n_cycles = 2;
 
-/// The magnitudes, since rounding decides the sign where an aggregate is a whole free body.
+/// The magnitudes of the diagonal entries, since rounding decides the sign where an aggregate is a
+/// whole free body.
 Vector<float> diagonal_of(const AggregatedLevel& level) {
   const HostRows<double>& rows = level.matrix;
   std::vector<float> entries(level.map->n_owned());

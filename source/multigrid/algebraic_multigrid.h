@@ -21,19 +21,19 @@ class AlgebraicMultigrid {
   AlgebraicMultigrid(std::unique_ptr<Smoother> smoother, std::vector<AggregatedLevel> coarse,
                      const ChebyshevOptions& smoothing);
 
-  /// That of the last level, or zero if aggregation itself may have made that singular.
+  /// The nullity of the last level, or zero if aggregation itself may have made it singular.
   int nullity() const { return nullity_; }
   /// Approximates x = -A^-1 defect by a linear map, which is symmetric if A is. Uses up the defect.
   void solve(Vector<float>& x, Vector<float>& defect);
 
  private:
-  /// Smoothers refer to it, so it never moves.
+  /// A coarse level. Its smoother refers to it, so it never moves.
   struct Level {
     explicit Level(const AggregatedLevel& level);
     void vmult(Vector<float>& dst, const Vector<float>& src) const;
 
     SparseMatrix<float> matrix;
-    /// To and from the finer level.
+    /// The transfers to and from the next finer level.
     SparseMatrix<float> prolongation;
     SparseMatrix<float> restriction;
     Vector<float> x;

@@ -104,7 +104,7 @@ struct AddToRow {
   }
 };
 
-/// Collective. For each block, whether it does anything to noise.
+/// Collective. For each block, whether its product with a random vector is nonzero.
 template <class Number>
 std::vector<bool> find_nonzero_blocks(const Operator<Number>& A, int n_fields) {
   if (n_fields == 1) return {true};
@@ -164,8 +164,8 @@ class BlockAssembly {
     });
   }
 
-  /// An interior face gets room for all pairs of nodes of its two cells, but its kernel couples
-  /// only those on the face, or those with all others.
+  /// An interior face gets room for all pairs of nodes of its two cells, but its kernel may couple
+  /// only pairs with a node on the face. So this drops the pairs whose entries are zero.
   std::vector<SparseMatrix<double>> finish() && {
     neighbors_.clear();
     for (const int block : blocks_with_faces_) {

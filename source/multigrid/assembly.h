@@ -14,9 +14,9 @@ namespace sumac::detail {
 template <class Number>
 SparseMatrix<double> assemble_share(const Operator<Number>& A);
 
-/// Collective. The same for an operator on any number of fields, as [row field][column field]. Rows
-/// and columns count within their fields. A block that is zero has no rows, except on the diagonal,
-/// where each node then couples with itself alone.
+/// Collective. This rank's share of the matrix of an operator on any number of fields, in blocks as
+/// [row field][column field]. Rows and columns count within their fields. A block that is zero has
+/// no rows, except on the diagonal, where each node then couples with itself alone.
 template <class Number>
 std::vector<SparseMatrix<double>> assemble_blocks(const Operator<Number>& A);
 

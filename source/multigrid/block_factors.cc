@@ -36,7 +36,7 @@ HostRows<double> mirror(const std::vector<MatrixEntry>& triangle, std::size_t n_
   return rows;
 }
 
-/// Factorizes one block at a time, and keeps its work arrays for the next.
+/// Factorizes one block at a time in skyline storage, and keeps its work arrays for the next.
 class Eliminator {
  public:
   explicit Eliminator(HostRows<double> matrix)
@@ -76,7 +76,8 @@ class Eliminator {
         }
   }
 
-  /// The reverse of a search from one end keeps the profile narrow (Cuthill and McKee).
+  /// Orders a block by a reversed breadth-first search from one end, which keeps the profile narrow
+  /// (reverse Cuthill-McKee).
   void order_block(LocalIndex dof) {
     search_breadth_first(dof);
     for (const LocalIndex seen : order_) position_[seen] = unseen;
@@ -96,7 +97,8 @@ class Eliminator {
   }
 
   LocalIndex first_column(LocalIndex i) const { return i + 1 - (starts_[i + 1] - starts_[i]); }
-  /// Indexed by column. No row before row i is empty, so this points into `values_`.
+  /// Row i of the factor, indexed by column. No row before row i is empty, so this points into
+  /// `values_`.
   double* row(LocalIndex i) { return values_.data() + (starts_[i + 1] - 1 - i); }
 
   void eliminate(LocalIndex i) {
@@ -120,7 +122,7 @@ class Eliminator {
   }
 
   HostRows<double> matrix_;
-  /// Of each DoF in the order of its block.
+  /// The position of each DoF in the order of its block.
   std::vector<LocalIndex> position_;
   std::vector<LocalIndex> order_;
   std::vector<std::size_t> starts_;

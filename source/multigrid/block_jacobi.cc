@@ -14,7 +14,7 @@ namespace sumac::detail {
 namespace {
 
 /// Collective. The layout with the owned entries of `level`, and all others that `entries` name as
-/// ghosts. Their indices become local ones.
+/// ghosts. The indices in `entries` become local ones.
 std::shared_ptr<const IndexMap> localize(std::vector<MatrixEntry>& entries, const IndexMap& level) {
   const auto is_foreign = [&](GlobalIndex dof) {
     return dof < level.first_owned() ||

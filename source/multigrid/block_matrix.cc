@@ -27,7 +27,7 @@ struct Group {
   std::vector<Share> shares;
 };
 
-/// `map` is the space's layout `with_ghost_cells`.
+/// Calls `visit` for each node group of each cell. `map` is the space's layout `with_ghost_cells`.
 template <class Visit>
 void for_each_group(const CellBlocks& blocks, const SpaceArrays& space, const IndexMap& map,
                     const Visit& visit) {

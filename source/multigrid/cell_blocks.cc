@@ -35,10 +35,10 @@ struct GroupTables {
     }
   }
 
-  /// As [kind][node].
+  /// The membership of each node, as [kind][node].
   std::vector<Membership> memberships;
   std::vector<std::size_t> n_blocks;
-  /// Of more than one node, in any cell.
+  /// The largest number of groups with several nodes that any cell has.
   int most_large_groups = 0;
 };
 
@@ -48,7 +48,7 @@ struct NextSource {
   LocalVectors<float>::Layout layout;
   float* src;
   float* dst;
-  /// Of the first cell of the range, and of those after it.
+  /// `kinds` and `starts` begin at the first cell of the range.
   const LocalIndex* kinds;
   const std::size_t* starts;
   float* values;

@@ -17,14 +17,15 @@ struct CellBlocks {
   std::size_t n_cells() const { return groups.kinds.size(); }
 
   int n_nodes;
-  /// Cells count in the order of the colors.
+  /// The node groups of each cell, with the cells in the order of the colors.
   EntityGroups groups;
-  /// As in `stored_nodes`.
+  /// The nodes of each cell, as `stored_nodes` gives them.
   std::vector<LocalIndex> nodes;
   /// Where the values of each cell start.
   std::vector<std::size_t> starts{0};
-  /// As [group][member][component] for the row, and [member][component] for the column. A row ends
-  /// with a further member, which holds the result for the function that is one on the whole group.
+  /// The matrix entries, as [group][member][component] for the row, and [member][component] for the
+  /// column. A row ends with a further member, which holds the result for the function that is one
+  /// on the whole group.
   std::vector<float> values;
 };
 

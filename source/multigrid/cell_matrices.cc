@@ -15,7 +15,7 @@ struct NextColumn {
   typename LocalVectors<Number>::Layout layout;
   Number* src;
   Number* dst;
-  /// Of the first cell of the range, and of those after it.
+  /// The cell matrices, from the first cell of the range on.
   Number* matrices;
   std::size_t n_cells;
   MatrixCorner start;
@@ -104,7 +104,8 @@ DeviceArray<LocalIndex> stored_nodes(const Domain<Number>& domain) {
 template <class Number>
 void for_each_run_of_matrices(const Term<Number>& term,
                               const std::function<void(const CellMatrices<Number>&)>& visit) {
-  // Each run is followed by a pass over all rows, most of which it leaves idle. A GPU minds that.
+  // Each run is followed by a pass over all rows, most of which it does not touch. On a GPU those
+  // passes cost too much.
   constexpr std::size_t n_runs = on_gpu ? 1 : 16;
   constexpr std::size_t width = Simd<Number>::width;
   const Domain<Number>& domain = term.domain();

@@ -19,8 +19,9 @@ struct CellMatrices {
   std::size_t end_cell = 0;
   std::size_t n_rows = 0;
   std::size_t n_columns = 0;
-  /// As [cell][row][column], field after field. The columns of a field end with a further one for
-  /// each component, which holds the term's result for the function that is one in that component.
+  /// The matrix entries, as [cell][row][column], field after field. The columns of a field end with
+  /// a further one for each component, which holds the term's result for the function that is one
+  /// in that component.
   DeviceArray<Number> values;
 };
 
@@ -39,8 +40,8 @@ struct MatrixCorner {
   std::size_t column = 0;
 };
 
-/// Calls `visit` for consecutive runs that cover all cells. Together their matrices would take more
-/// memory than the assembled one.
+/// Calls `visit` for consecutive runs that cover all cells. All cell matrices at once would take
+/// more memory than the assembled one.
 template <class Number>
 void for_each_run_of_matrices(const Term<Number>& term,
                               const std::function<void(const CellMatrices<Number>&)>& visit);

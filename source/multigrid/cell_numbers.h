@@ -1,7 +1,7 @@
 #pragma once
 
-// Takes numbers between the points or nodes of a domain and an array with one for each of the
-// mesh's cells, through which domains with other points and orders can share them.
+// Converts between data at the points or nodes of a domain and an array with a number for each cell
+// of the mesh. Domains with different quadratures and cell orders share data that way.
 
 #include "sumac/matrix_free/detail/stored_tangent.h"
 #include "sumac/matrix_free/point_data.h"
@@ -22,7 +22,7 @@ CellNumbers contrast_in_cells(const PointData<double>& data);
 /// The largest magnitude at the nodes of each cell. `vector` has passed `prepare_input`.
 CellNumbers largest_in_cells(const Domain<double>& domain, const Vector<double>& vector);
 
-/// Collective. The largest on all ranks, and at least zero.
+/// Collective. The largest of the numbers on all ranks, and at least zero.
 double largest_of(const CellNumbers& numbers, MPI_Comm comm);
 
 /// Sets an entry at all points of each cell.

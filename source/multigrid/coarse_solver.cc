@@ -42,8 +42,9 @@ std::vector<std::vector<double>> rigid_body_modes(const Domain<float>& domain) {
   return modes;
 }
 
-/// Some 24 linear tetrahedra meet at a vertex, whose row has only 15 entries. With several
-/// components, the matrix grows faster than the kernel's work.
+/// Whether the assembled matrix is faster to apply than the kernel. Some 24 linear tetrahedra meet
+/// at a vertex, whose row has only 15 entries. With several components, the matrix grows faster
+/// than the kernel's work.
 bool matrix_beats_kernel(const ElementLayout& element) {
   return element.cell().is_simplex() && element.degree == 1 && element.n_components == 1;
 }

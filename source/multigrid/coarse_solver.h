@@ -26,7 +26,8 @@ class CoarseSolver {
                bool warn_if_singular)
       : limits_(limits), null_space_(null_space), warn_if_singular_(warn_if_singular) {}
 
-  /// Comes before `solve`, and again whenever the operator has changed. `level` must outlive this.
+  /// Call this before `solve`, and again whenever the operator has changed. `level` must outlive
+  /// this.
   void set_up(const Level& level, const ChebyshevOptions& smoothing, bool smooths_blocks);
 
   /// Solves A x = -defect, apart from the null space, and uses up the defect.

@@ -102,8 +102,8 @@ class SchurProbe {
   Vector<double> output_;
 };
 
-/// A field with zeros on its diagonal cannot come first. Of the others the vectors do, since a
-/// pressure's block may be tiny without being zero.
+/// A field with zeros on its diagonal cannot come first. Among the others the vector fields come
+/// first, since a pressure's block may be tiny without being zero.
 std::vector<FieldMultigrid*> elimination_order(std::deque<FieldMultigrid>& fields) {
   std::vector<FieldMultigrid*> vectors;
   std::vector<FieldMultigrid*> scalars;

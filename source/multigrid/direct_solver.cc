@@ -20,7 +20,7 @@ namespace {
 /// dst = left * (target times (right * src)), where * multiplies entry by entry.
 class ScaledProduct {
  public:
-  /// Empty lists stand for ones. With `divides`, it takes the inverses of all factors.
+  /// An empty list stands for factors of one. With `divides`, all factors are inverted.
   ScaledProduct(OperatorRef<double> target, const std::shared_ptr<const IndexMap>& map,
                 const std::vector<double>& left, const std::vector<double>& right, bool divides)
       : target_(target), left_(map), right_(map), input_(map) {
@@ -75,9 +75,10 @@ bool has_null_vector(const Operator<double>& A, const DirectSolver& factors,
   return !(error.max_norm() <= size / 2);
 }
 
-/// Collective. Makes a scaled matrix regular, by a spring on the DoF of the largest weight in the
-/// part of a constant. No force acts on that spring if the right-hand side is balanced. Looking for
-/// a null pivot would not do, since quadrature errors leave one of any size.
+/// Collective. Makes a scaled matrix regular, by a spring on one DoF: that of the largest weight in
+/// the part of the mesh on which `constant` is free. No force acts on that spring if the right-hand
+/// side is balanced. Looking for a null pivot would not do, since quadrature errors leave one of
+/// any size.
 void hold_constant(detail::MatrixOnHost& matrix, const IndexMap& mixed,
                    const detail::FreeConstant<double>& constant) {
   const std::vector<double> labels = constant.parts->labels.copy_to_host();

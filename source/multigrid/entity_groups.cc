@@ -23,7 +23,7 @@ NodeGroups in_order_of_face(NodeGroups groups, const std::vector<int>& listed) {
   return groups;
 }
 
-/// Whether a line or plane of nodes runs through a face, as one on both sides.
+/// Whether the lines or planes of nodes in one cell continue through a face into the other.
 bool groups_continue(int dim, const FacePair& pair, unsigned inner, unsigned outer) {
   const auto is_short = [](unsigned directions, int d) { return (directions >> d & 1U) != 0; };
   bool agree = !pair.hangs && is_short(inner, pair.inner_frame.face() / 2) &&

@@ -193,7 +193,8 @@ class Factorization::Mumps {
                       id_.n, infog(1), infog(2)));
   }
 
-  /// MUMPS needs this to the end, when the user may have freed the original.
+  /// A duplicate communicator, since MUMPS needs one to the end, when the user may have freed the
+  /// original.
   MPI_Comm comm_;
   int exceptions_at_start_ = std::uncaught_exceptions();
   DMUMPS_STRUC_C id_{};

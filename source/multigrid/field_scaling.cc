@@ -40,7 +40,7 @@ class FieldScaler {
     return mpi::max(map_.communicator(), lacks) > 0;
   }
 
-  /// The factors of later fields are still zero, and so drop out.
+  /// Sets the factors of a field. The factors of later fields are still zero, and so drop out.
   void scale_next(int field) {
     std::vector<double> in_row(map_.n_local());
     std::vector<double> in_column(map_.n_local());

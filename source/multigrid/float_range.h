@@ -15,19 +15,19 @@ struct Magnitudes {
   double largest = 0;
 };
 
-/// Collective. The lengths of the edges at the first vertex of each cell.
+/// Collective. The range of the lengths of the edges at the first vertex of each cell.
 Magnitudes range_of_edge_lengths(const Domain<double>& cells);
 
-/// Collective. The entries that are not constrained. NaN counts as infinite.
+/// Collective. The range of the entries that are not constrained. NaN counts as infinite.
 template <class Number>
 Magnitudes range_of_free_entries(const Vector<Number>& vector,
                                  const DeviceConstraints<Number>& constraints);
 
-/// Whether the geometry fits, on the finest level `space` and on all that are coarser.
+/// Whether the geometry fits into float, on the finest level `space` and on all that are coarser.
 bool cells_fit_float(const SpaceArrays& space, const Magnitudes& edge_lengths);
 
-/// The same for the coefficients of an operator, and for their products with the geometry and with
-/// the vectors that its kernels read, as far as its diagonal tells.
+/// Whether the coefficients of an operator fit into float, and so do their products with the
+/// geometry and with the vectors that its kernels read, as far as its diagonal tells.
 bool operator_fits_float(const SpaceArrays& space, const Magnitudes& edge_lengths,
                          const Magnitudes& diagonal, const std::vector<double>& vector_sizes);
 

@@ -61,7 +61,7 @@ struct FlowScales {
 
 }  // namespace
 
-/// Chooses between the factors of the whole operator and the block triangle.
+/// Chooses between a factorization of the whole operator and the block triangular preconditioner.
 class FlowInverse {
  public:
   FlowInverse(const MultigridOptions& options, std::unique_ptr<FlowBlocks> blocks)
@@ -126,7 +126,7 @@ class FlowInverse {
   }
 
   /// Whether there is a length over which both the Reynolds number exceeds 100, and the Courant
-  /// number 1. The triangle then takes more than some 50 iterations.
+  /// number 1. The block triangular preconditioner then takes more than some 50 iterations.
   bool convection_dominates() {
     if (!coefficients_.velocity) return false;
     if (!scales_) scales_.emplace(*blocks_->cells()->space);
@@ -156,7 +156,8 @@ class FlowInverse {
     try {
       factors_.emplace(*whole_, options_.null_space, review);
     } catch (const SolverError&) {
-      // A singular matrix goes to the triangle too, with which GMRES may still find a solution.
+      // A singular matrix gets the block triangular preconditioner too, with which GMRES may still
+      // find a solution.
       factors_.reset();
     }
   }

@@ -45,7 +45,8 @@ NullSpace<double> velocity_modes(const NullSpace<double>& whole) {
   return NullSpace<double>(std::move(modes));
 }
 
-/// The short waves of a Laplacian with a uniform coefficient have a narrow range of eigenvalues.
+/// Narrows the smoothing range for a Laplacian with a uniform coefficient, whose short waves have a
+/// narrow range of eigenvalues.
 MultigridOptions suited_to(const FlowCoefficients<double>& flow, MultigridOptions options) {
   if (flow.weights.transposed == 0 && flow.convection == Convection::none && !flow.viscosity.data())
     options.smoothing_range = (options.smoothing_range + 1) / 2;

@@ -4,14 +4,15 @@
 
 namespace sumac::detail {
 
-/// Inverts the lower triangle [F 0; B -S] of a flow approximately; see schur_inverse.h. Beside the
-/// upper one, it saves two passes over the velocity. And an error in the continuity equation always
-/// shows in the residual of the momentum, however large the viscosity makes those rows.
+/// Approximately inverts the lower block triangular matrix [F 0; B -S] of a flow; see
+/// schur_inverse.h. Compared with the upper triangular one, it saves two passes over the velocity.
+/// And an error in the continuity equation always shows in the residual of the momentum, however
+/// large the viscosity makes those rows.
 ///
 /// It refers to itself, so it never moves. All calls are collective.
 class FlowTriangle {
  public:
-  /// `blocks` must outlive this object, which is of no use before an update.
+  /// `blocks` must outlive this object, which needs an `update` before its first `vmult`.
   FlowTriangle(const FlowBlocks& blocks, const MultigridOptions& options);
 
   void update(const FlowCoefficients<double>& coefficients);

@@ -10,7 +10,7 @@
 
 namespace sumac::detail {
 
-/// Calls `work(i)` for each i below `count`. Unlike in `for_each_entry`, it may write anywhere.
+/// Calls `work(i)` for each i below `count`. Unlike in `for_each_entry`, `work` may write anywhere.
 template <class Work>
 void for_each_index(const char* label, std::size_t count, const Work& work) {
   const LogEvent event(label);

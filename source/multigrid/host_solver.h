@@ -9,7 +9,7 @@ namespace sumac::detail {
 template <class Number>
 class HostSolver {
  public:
-  /// It solves with the matrix as that was before its `scaling`.
+  /// `scaling` has been applied to `matrix`, and `solve` is for the unscaled matrix.
   explicit HostSolver(const MatrixShare& matrix, const FactorizationOptions& options = {},
                       MatrixScaling scaling = {})
       : factors_(matrix, options),

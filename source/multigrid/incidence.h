@@ -24,7 +24,7 @@ struct FreeDofs {
   SUMAC_FUNCTION void for_each(LocalIndex stored, LocalIndex c, const Visit& visit) const {
     const LocalIndex n = n_components;
     if (stored < n_local_nodes) {
-      // Ghost cells lie beyond the flags.
+      // The nodes of ghost cells have no Dirichlet flags.
       if (stored * n >= is_dirichlet.size() || is_dirichlet(stored * n + c) == 0)
         visit(stored, c, 1.0);
       return;
@@ -34,7 +34,8 @@ struct FreeDofs {
       if (is_dirichlet(masters(k)) == 0) visit(masters(k) / n, masters(k) % n, weights(k));
   }
 
-  /// Calls `visit(node)` for the nodes of those DoFs, in all components. A node may come twice.
+  /// Calls `visit(node)` for the nodes of the free DoFs in all components of a stored node. A node
+  /// may come twice.
   template <class Visit>
   SUMAC_FUNCTION void for_each_node(LocalIndex stored, const Visit& visit) const {
     LocalIndex last = n_local_nodes;

@@ -17,7 +17,8 @@ CellAverage averaging(const Mesh<dim>& fine, const Mesh<dim>& coarse) {
       [fine, coarse](const auto& values, int n) { return average_onto(fine, coarse, values, n); };
 }
 
-/// Its members refer to each other and to those of the finer level, so it never moves.
+/// One matrix-free level of multigrid. Its members refer to each other and to those of the finer
+/// level, so it never moves.
 struct Level {
   template <int dim>
   Level(const FunctionSpace<dim>& space, const DomainPointer<double>& domain,
@@ -44,15 +45,15 @@ struct Level {
   /// The same as `A.diagonal()`, and faster if the kernels run in double.
   Vector<float> diagonal() const;
 
-  /// To and from the finer level.
+  /// The transfer to and from the next finer level.
   std::optional<Transfer> transfer;
   LevelCoefficients<float> inputs;
   LevelInDouble in_double;
-  /// Only the finest level knows them.
+  /// The range of the cells' edge lengths. Only the finest level sets it.
   Magnitudes edge_lengths;
   /// The operator of the forms, times `in_double.factor`.
   Operator<float> A;
-  /// The last level has none.
+  /// Null on the last level.
   std::unique_ptr<Smoother> smoother;
   /// These are made after the smoother, whose set-up needs several vectors for a while.
   Vector<float> x;

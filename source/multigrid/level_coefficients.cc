@@ -104,7 +104,7 @@ DeviceArray<double> cell_means(const PointData<Number>& data) {
   return mean_in_cells(data.domain(), TangentPart<Number>::of(data.values()), 0, data.n_entries());
 }
 
-/// For each cell, the integrals of data on faces over those that it has, followed by their area.
+/// For each cell, the integrals of data on faces over the cell's faces, followed by their area.
 template <class Number>
 DeviceArray<double> face_integrals(const PointData<Number>& data) {
   constexpr std::size_t width = Simd<Number>::width;

@@ -7,7 +7,8 @@
 
 namespace sumac::detail {
 
-/// Takes [finer cell][n_entries] to [cell][n_entries]. It is empty on the same mesh.
+/// Averages values from [finer cell][n_entries] to [cell][n_entries]. It is empty if both levels
+/// have the same mesh.
 using CellAverage = std::function<std::vector<double>(const std::vector<double>&, int n_entries)>;
 
 /// A level's copies of the vectors, point data and fields that forms name. A vector is
@@ -17,7 +18,7 @@ using CellAverage = std::function<std::vector<double>(const std::vector<double>&
 template <class Number>
 class LevelCoefficients final : public LevelInputs<Number> {
  public:
-  /// For the finest level, given the cells that the forms were written for.
+  /// The constructor for the finest level, given the cells that the forms were written for.
   explicit LevelCoefficients(DomainPointer<double> original) : original_(std::move(original)) {}
   LevelCoefficients(LevelCoefficients& finer, const Transfer& transfer, CellAverage average)
       : original_(finer.original_),
@@ -51,16 +52,18 @@ class LevelCoefficients final : public LevelInputs<Number> {
   struct DataCopy {
     PointData<double> original;
     PointData<Number> copy;
-    /// As [cell][entry]. Levels on the same mesh share them.
+    /// The means over each cell, as [cell][entry]. Levels on the same mesh share them.
     DeviceArray<double> means;
   };
   struct FieldCopy {
     FieldCoefficient original;
-    /// On the finest level it follows the field, unlike what the term has of it.
+    /// The values at the points. On the finest level they follow the field, while the term's handle
+    /// to them does not.
     PointData<Number> copy;
-    /// On a coarser level, what the same term has on the next finer one.
+    /// The same term's copy on the next finer level, or null on the finest.
     const FieldCopy* finer;
-    /// As [cell][entry]. For faces, each cell has its integrals instead, followed by the area.
+    /// The means over each cell, as [cell][entry]. For faces, each cell has its integrals instead,
+    /// followed by the area.
     DeviceArray<double> means;
   };
 

@@ -13,26 +13,26 @@ class LevelInDouble {
  public:
   using Bind = std::function<Operator<double>(LevelInputs<double>&)>;
 
-  /// For the finest level, given the cells that the forms were written for.
+  /// The constructor for the finest level, given the cells that the forms were written for.
   LevelInDouble(DomainPointer<double> original, Bind bind)
       : inputs_(std::move(original)), bind_(std::move(bind)) {}
   LevelInDouble(LevelInDouble& finer, const Transfer& transfer, CellAverage average, Bind bind)
       : inputs_(finer.inputs_, transfer, std::move(average)), bind_(std::move(bind)) {}
 
-  /// Returns the operator that takes the place of the one in float, and gives its cells to that
-  /// one's inputs. The finer level must have done so first.
+  /// Returns the operator that replaces the level's operator in float, and attaches its cells to
+  /// `inputs_in_float`. The finer level must have done so first.
   Operator<float> take_over(LevelInputs<float>& inputs_in_float);
   bool is_used() const { return operator_ != nullptr; }
 
   void update();
 
-  /// Without the factor.
+  /// The operator in double, without `factor`.
   const Operator<double>& unrounded() const { return *operator_; }
-  /// Of the operator in double, without the factor.
+  /// The diagonal of the operator in double, without `factor`.
   Vector<double> diagonal() const { return operator_->diagonal(); }
   const DeviceConstraints<double>& constraints() const { return *inputs_.domain().constraints; }
 
-  /// The same on all levels.
+  /// Brings the operator into the range of float. All levels have the same factor.
   double factor = 1;
 
  private:

@@ -14,11 +14,11 @@ namespace sumac::detail {
 /// Which levels multigrid has below a space, and how it treats them.
 template <int dim>
 struct LevelPlan {
-  /// Algebraic levels do badly on stretched or flat cells. These are mostly in thin domains, which
-  /// are cheap to factorize. So a last level of such cells may be this many times as large.
+  /// Algebraic levels do badly on stretched or flat cells. Such cells are mostly in thin domains,
+  /// which are cheap to factorize. So a last level of such cells may be this many times as large.
   static constexpr GlobalIndex direct_allowance = 20;
-  /// Its factorization may take this many flops for each DoF of the finest level, as some fifty
-  /// iterations do, and a second's worth more.
+  /// The factorization of such a level may take this many flops for each DoF of the finest level,
+  /// as some fifty iterations do, and a second's worth more.
   static constexpr double flops_per_dof = 5e4;
 
   /// Collective.
@@ -53,9 +53,10 @@ struct LevelPlan {
   }
 
   std::vector<CoarseSpace<dim>> coarser;
-  /// See `Smoother`.
+  /// Whether the smoothers use `BlockJacobi` in place of point Jacobi.
   bool smooths_blocks = false;
-  /// A thin part bends with less energy than rounding to float would add.
+  /// Whether the kernels must run in double, since a thin part bends with less energy than rounding
+  /// to float would add.
   bool needs_double = false;
   DirectLimits direct;
 

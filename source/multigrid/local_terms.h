@@ -7,8 +7,8 @@
 
 namespace sumac::detail {
 
-/// The terms of an operator, with its `local_parts` in the place of each that cannot run on
-/// cell-local columns. They last as long as the operator.
+/// The terms of an operator, in which a term that cannot run on cell-local columns is replaced by
+/// its `local_parts`. The terms last as long as the operator.
 template <class Number>
 class LocalTerms {
  public:

@@ -41,7 +41,7 @@ void rescale(const SparseMatrix<double>& matrix, double shift, double factor) {
       });
 }
 
-/// Only a GPU's array is copied.
+/// The array in host memory. Only a GPU's array is copied.
 template <class T>
 MatrixOnHost::Array<T> on_host(const DeviceArray<T>& array) {
   if constexpr (on_gpu) {
@@ -83,7 +83,7 @@ struct JointNumbering {
   std::vector<std::vector<LocalIndex>> of_field;
 };
 
-/// Only rows with ghosts in their columns are out of order.
+/// Sorts the columns of each row. Only rows with ghosts in their columns are out of order.
 void sort_rows(MatrixOnHost& matrix) {
   std::vector<std::pair<LocalIndex, double>> entries;
   for (std::size_t row = 0; row < matrix.map->n_local(); ++row) {

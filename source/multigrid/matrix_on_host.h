@@ -10,7 +10,7 @@ namespace sumac::detail {
 template <class Number>
 SparseMatrix<double> checked_matrix(const Operator<Number>& A, double shift = 0, double factor = 1);
 
-/// Such a matrix, where the host's libraries can read it.
+/// A rank's share of an assembled matrix, in memory that the host's libraries can read.
 struct MatrixOnHost {
   template <class T>
   using Array = Kokkos::View<T*, Kokkos::HostSpace>;

@@ -44,7 +44,7 @@ DeviceArray<LocalIndex> in_batches(const char* label, std::size_t n_cells, int n
   return packed;
 }
 
-/// Lowers the first cell of each owned node of a cell to that one.
+/// Finds the lowest-numbered cell around each owned node.
 struct ClaimNodes {
   CellNodeTable nodes;
   LocalIndex n_owned;
@@ -79,7 +79,7 @@ struct NodeOfParent {
   CellNodeTable nodes;
   LocalIndex n_own_cells;
   LocalIndex n_owned_nodes;
-  /// Null on the same mesh.
+  /// The coarse cell around each fine one. Null on the same mesh.
   const LocalIndex* parents;
   /// The new numbers of the space's ghost nodes, and of the remote nodes.
   const LocalIndex* ghosts;
@@ -93,7 +93,8 @@ struct NodeOfParent {
   }
 };
 
-/// The nodes of each cell. Each owned one is foreign to all but the first cell that has it.
+/// The nodes of each cell. An owned node has the `foreign_bit` in all but the first cell that has
+/// it.
 DeviceArray<LocalIndex> claim_fine_nodes(const SpaceArrays& fine) {
   const DeviceCellNodes nodes(fine.cell_nodes);
   const LocalIndex n_owned = fine.index_map->n_owned() / fine.n_components;

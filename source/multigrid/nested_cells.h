@@ -26,11 +26,12 @@ struct NestedCells {
   ElementLayout coarse;
   std::uint32_t n_cells;
   std::size_t n_owned_fine_nodes;
-  /// With the ghosts.
+  /// The number of owned and ghost coarse nodes.
   std::size_t n_coarse_nodes;
   DeviceArray<LocalIndex> fine_nodes;
   DeviceArray<LocalIndex> coarse_nodes;
-  /// As in `CoarseCells`, for each lane of each batch. Empty on the same mesh.
+  /// Which child of its coarse cell each lane of each batch is, as in `CoarseCells`. Empty on the
+  /// same mesh.
   DeviceArray<std::uint8_t> child;
 };
 

@@ -47,7 +47,7 @@ NodeAggregates::NodeAggregates(const HostRows<float>& graph, std::size_t n_nodes
     if (has_neighbors && are_free) gather_around(node, threshold);
   }
 
-  // Each of the others follows its strongest coupling into one of those.
+  // Each remaining node joins the aggregate to which it is most strongly coupled.
   const std::vector<LocalIndex> cores = of_node;
   for (std::size_t node = 0; node < n_nodes; ++node) {
     if (cores[node] != none) continue;
@@ -59,8 +59,8 @@ NodeAggregates::NodeAggregates(const HostRows<float>& graph, std::size_t n_nodes
     });
   }
 
-  // A node that is left out holds its neighbors like a wall, so the rest gather anew. Most of them
-  // lie among the nodes of other ranks.
+  // A node that is left out acts on its neighbors like a Dirichlet node, so the remaining nodes
+  // form new aggregates. Most of them lie among the nodes of other ranks.
   for (std::size_t node = 0; node < n_nodes; ++node) {
     if (of_node[node] != none) continue;
     const float strongest = strongest_coupling(graph, node);

@@ -16,7 +16,8 @@ int collapse_in_hypercube(int dim, int degree, unsigned directions, int node) {
   return node;
 }
 
-/// The same for the short edges of a simplex, whose ends fall on the least vertex that they reach.
+/// The node that another one falls on when the short edges of a simplex shrink to nothing. Their
+/// ends fall on the least vertex that they reach.
 int collapse_in_simplex(int dim, int degree, unsigned edges, int node) {
   std::array<int, 4> least{0, 1, 2, 3};
   for (int b = 1; b <= dim; ++b)

@@ -35,7 +35,7 @@ struct FacePlane {
   }
 
   Point<3> normal{};
-  /// That of the cell above the plane.
+  /// The height of the cell above the plane.
   double height = 0;
 };
 
@@ -47,7 +47,7 @@ std::vector<double> entries_at(const double* values, const std::vector<LocalInde
   return download(entries);
 }
 
-/// For each of the mesh's boundary faces.
+/// The penalty on each of the mesh's boundary faces, which is zero on a closed one.
 std::vector<double> face_penalties(const SpaceArrays& velocity, const Vector<double>& flow,
                                    const CellNumbers& mobility) {
   const MeshArrays& mesh = *velocity.mesh;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Takes sparse matrices to PETSc and back. Calls of PETSc need a living `PetscSession`.
+// Converts sparse matrices to PETSc's format and back. Calls of PETSc need a `PetscSession`.
 
 #include <petscmat.h>
 

@@ -21,7 +21,7 @@ struct NodeBlocks {
   SparseMatrix<double> matrix;
   std::size_t n;
 
-  /// The blocks count through all nodes. This is the first of a node.
+  /// The number of a node's first block, where the blocks of all nodes are counted in a row.
   SUMAC_FUNCTION std::size_t start(std::size_t node) const {
     return matrix.starts(node * n) / (n * n);
   }
@@ -79,7 +79,7 @@ NodeAggregates find_aggregates(const HostRows<float>& graph, std::size_t n_nodes
 }
 
 /// Collective. Extends the aggregates and their basis to the ghosts of `fine`. Returns the layout
-/// of the coarse level, which numbers the aggregates of those after our own.
+/// of the coarse level, which numbers the ghosts' aggregates after our own.
 std::shared_ptr<const IndexMap> add_ghost_aggregates(const IndexMap& fine, std::size_t n,
                                                      NodeAggregates& aggregates,
                                                      std::vector<std::vector<double>>& basis) {
@@ -146,7 +146,7 @@ struct CoarsePattern {
   HostRows<float> members;
   /// For each fine block, which of the blocks in its aggregate's rows it adds to.
   std::vector<LocalIndex> targets;
-  /// Without values.
+  /// The pattern of the coarse matrix, without values.
   HostRows<double> rows;
 };
 

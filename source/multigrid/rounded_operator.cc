@@ -19,7 +19,7 @@ constexpr std::size_t double_width = Simd<double>::width;
 /// node i of the cells in a batch of double.
 struct PackPlaces {
   LocalVectors<double>::Layout layout;
-  /// Those that the local vectors hold.
+  /// The range of packs that the local vectors hold.
   std::size_t first_pack;
   std::size_t end_pack;
 
@@ -106,7 +106,7 @@ std::size_t local_vector_bytes() {
 
 class RoundedTerm final : public Term<float> {
  public:
-  /// Stands for the one of `terms` at `index`.
+  /// Wraps the term at `index` in `terms`.
   RoundedTerm(DomainPointer<float> domain, std::shared_ptr<LocalTerms<double>> terms,
               std::size_t index, const double& factor)
       : Term<float>(std::move(domain)),

@@ -26,8 +26,9 @@ CellNumbers scaled_numbers(const CellNumbers& numbers, double factor) {
       numbers.size(), KOKKOS_LAMBDA(std::size_t i) { return factor * numbers(i); });
 }
 
-/// The velocity of a unit force. Inertia alone bounds it, which hides how the nodal values swing
-/// in a layer that is thinner than a cell. The floor serves cells without a free node.
+/// The speed that a unit force gives each cell. It is capped at the speed that inertia alone
+/// allows, which hides how the nodal values swing in a layer that is thinner than a cell. The floor
+/// serves cells without a free node.
 CellNumbers mobility_in_cells(const Domain<double>& velocity_cells, const Vector<double>& flow,
                               const CellNumbers& mass) {
   const CellNumbers speed = largest_in_cells(velocity_cells, flow);
@@ -81,7 +82,7 @@ void SchurInverse::update(const FlowCoefficients<double>& coefficients, const Ve
   const Domain<double>& shared = blocks_->cells()->field(0);
   prepare_input<double>(shared, flow, nullptr);
   // A gradient meets the transposed part of the stress as well. A cell yields only as far as its
-  // stiffest part does, so the mean serves better than that of the inverse.
+  // stiffest part does, so the arithmetic mean serves better than the harmonic one.
   const CellNumbers viscosity =
       scaled_numbers(mean_of(shared, coefficients.viscosity), 1 + coefficients.weights.transposed);
   const CellNumbers compressibility = mean_of(shared, coefficients.compressibility);

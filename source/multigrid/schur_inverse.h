@@ -18,15 +18,16 @@
 
 namespace sumac::detail {
 
-/// It refers to itself, so it never moves. All calls are collective.
+/// The approximation of S^-1 above. It refers to itself, so it never moves. All calls are
+/// collective.
 class SchurInverse {
  public:
-  /// `blocks` must outlive this object, which is of no use before an update.
+  /// `blocks` must outlive this object, which needs an `update` before its first `vmult`.
   SchurInverse(const FlowBlocks& blocks, const MultigridOptions& options);
   SchurInverse(const SchurInverse&) = delete;
   SchurInverse& operator=(const SchurInverse&) = delete;
 
-  /// `flow` is about the velocity of the `unit_load`, without a pressure.
+  /// `flow` approximates the velocity that the `unit_load` drives without a pressure.
   void update(const FlowCoefficients<double>& coefficients, const Vector<double>& flow,
               const std::optional<PointData<double>>& wind);
 

@@ -15,14 +15,13 @@ struct SparseMatrix {
   std::size_t n_rows() const { return starts.size() - 1; }
 };
 
-/// Rounds the values to single precision.
+/// Copies a matrix to the device, and rounds its values to single precision.
 template <class Number>
 SparseMatrix<float> to_device(const HostRows<Number>& rows);
 
 SparseMatrix<float> rounded_to_float(const SparseMatrix<double>& matrix);
 
-/// For a matrix that consists of dense blocks of m by n entries, the one without those that are
-/// zero.
+/// Drops the zero blocks from a matrix that consists of dense blocks of m by n entries.
 SparseMatrix<double> without_zero_blocks(const SparseMatrix<double>& matrix, LocalIndex m,
                                          LocalIndex n, bool keeps_diagonal);
 

@@ -22,8 +22,8 @@ std::vector<double> embedding_matrix(const NestedCells& cells, int child) {
   return simplex_values(dim, cells.coarse.degree, points);
 }
 
-/// The fine shape functions at the coarse nodes. Those outside a child get rows of zeros, and each
-/// of the others is one of its nodes.
+/// The fine shape functions at the coarse nodes. A coarse node outside a child gets a row of zeros,
+/// and any other is one of the child's nodes.
 std::vector<double> sampling_matrix(const NestedCells& cells, int child) {
   const int dim = cells.fine.dim;
   const std::vector<Point<3>> points = simplex_nodes(dim, cells.coarse.degree);
@@ -51,9 +51,10 @@ struct NodesInBatches {
 struct LocalWeights {
   NodesInBatches rows;
   NodesInBatches columns;
-  /// Null on the same mesh.
+  /// Which child of its coarse cell each cell is. Null on the same mesh.
   const std::uint8_t* child;
-  /// These count the rows as [kind][row], where kind 0 is the same cell and 1 + c is child c.
+  /// The local matrices, with their rows as [kind][row], where kind 0 is the same cell and 1 + c is
+  /// child c.
   SparseMatrix<float> matrices;
 
   SUMAC_FUNCTION std::size_t local_row(std::size_t cell, std::size_t i) const {
@@ -80,7 +81,7 @@ SparseMatrix<float> local_matrices(const NestedCells& cells, std::size_t n_colum
 
 constexpr LocalIndex no_cell = std::numeric_limits<LocalIndex>::max();
 
-/// Lowers the first cell of each row for which a cell has weights to that one.
+/// Finds for each row the lowest-numbered cell that has weights for it.
 struct ClaimRows {
   LocalWeights weights;
   DeviceArray<LocalIndex> first_cells;

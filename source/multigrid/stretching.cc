@@ -26,7 +26,7 @@ struct CellProportions {
   unsigned short_directions = 0;
   int n_short = 0;
 
-  /// Both of these take lengths in units of the longest edge.
+  /// `add_edge` and `add_height` take lengths in units of the longest edge.
   template <int dim>
   void add_edge(const Point<dim>& edge, unsigned bit) {
     const double squared_ratio = 1 / dot(edge, edge);
@@ -53,7 +53,7 @@ Point<dim> vertex_offset(const MeshArrays& mesh, std::size_t cell, int vertex) {
   return offset;
 }
 
-/// Those of the parallelepiped of the cell's mean edges.
+/// The proportions of the parallelepiped of the cell's mean edges.
 template <int dim>
 CellProportions hypercube_proportions(const MeshArrays& mesh, std::size_t cell) {
   Matrix<double, dim> edges{};
@@ -108,7 +108,8 @@ CellProportions proportions_of(const MeshArrays& mesh, std::size_t cell) {
   return (mesh.dim == 2 ? hypercube_proportions<2> : hypercube_proportions<3>)(mesh, cell);
 }
 
-/// The first three count the cells by their number of short directions.
+/// The places in an array of sums. The first three count the cells by their number of short
+/// directions.
 enum { harm_slot = 3, aspect_slot, squared_aspect_slot, n_flat_slot, n_very_flat_slot, n_slots };
 
 void add_up_shapes(const MeshArrays& mesh, double* sums) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// How far cells are from cubes and regular simplices. A point smoother is weak on those that are
-// far.
+// How far cells are from cubes and regular simplices. A point smoother is weak on cells that are
+// far from them.
 
 #include <cstdint>
 #include <vector>
@@ -16,7 +16,7 @@ struct Stretching {
 
   /// Whether enough cells have edges of very different lengths to slow a point smoother down.
   bool has_stretched_cells = false;
-  /// The ratio of the longest to the shortest edge that is typical of those.
+  /// The typical ratio of the longest to the shortest edge in the stretched cells.
   double aspect = 0;
   /// How many cells have no, one and two `short_directions`.
   double n_cells[3] = {};
@@ -28,8 +28,8 @@ struct Stretching {
 /// The bit of `short_directions` for the edge between vertices a < b of a simplex.
 constexpr unsigned simplex_edge_bit(int a, int b) { return 1U << (b * (b - 1) / 2 + a); }
 
-/// For each cell, a bit for each direction in which it is much shorter than in another. Those of a
-/// hypercube are its reference directions, and those of a simplex its edges.
+/// For each cell, a bit for each direction in which it is much shorter than in another. The
+/// directions are a hypercube's reference directions, or a simplex's edges.
 std::vector<std::uint8_t> short_directions(const MeshArrays& mesh);
 
 }  // namespace sumac::detail

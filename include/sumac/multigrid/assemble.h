@@ -19,7 +19,7 @@ struct CsrMatrix {
 /// The matrix that `A.vmult` applies, with the identity on constrained rows and columns. Each row
 /// has its diagonal entry, and two nodes couple in all their components or in none, so entries may
 /// be zero. Two fields of a `MixedSpace` that do not couple have no entries. With a term on
-/// interior faces, neither have two nodes whose entries are all zero. Throws a SolverError
+/// interior faces, a pair of nodes whose entries are all zero is left out too. Throws a SolverError
 /// if an entry is not finite. Collective.
 CsrMatrix assemble(const Operator<double>& A);
 

@@ -13,12 +13,12 @@ template <class Number>
 class HostSolver;
 }
 
-/// What a factorization is known to take.
+/// The cost of a factorization, as far as it is known yet.
 struct FactorizationCost {
-  /// The entries of the matrices of all cells and interior faces, on all ranks. The assembly's time
-  /// grows with them.
+  /// The number of entries in the matrices of all cells and interior faces, on all ranks. The
+  /// assembly's time grows with it.
   double n_cell_entries = 0;
-  /// An estimate for all ranks together. It is zero before the assembly.
+  /// The estimated flops of all ranks together. They are zero before the assembly.
   double flops = 0;
   /// An estimate of the most host memory that any rank needs. Before the assembly, it leaves out
   /// the factors.
@@ -29,14 +29,14 @@ struct FactorizationCost {
 /// assembled on the device and factorized on the host. All calls are collective.
 class DirectSolver {
  public:
-  /// `A` must outlive this object. Throws a SolverError if it is singular beyond its null space.
-  /// A pressure that is known only up to a constant needs none, and gets a mean of zero.
+  /// `A` must outlive this object. Throws a SolverError if it is singular beyond its null space. A
+  /// pressure that is known only up to a constant needs no null space, and gets a mean of zero.
   explicit DirectSolver(const Operator<double>& A, const NullSpace<double>& null_space = {})
       : DirectSolver(A, null_space, {}) {}
   explicit DirectSolver(const Operator<double>&& temporary, const NullSpace<double>& = {}) = delete;
 
-  /// The same, but `review` sees the cost before the assembly, and again before the factorization.
-  /// It sees the same on all ranks, and may throw there to give up.
+  /// Also calls `review` with the cost before the assembly, and again before the factorization. The
+  /// cost is the same on all ranks, and `review` may throw on all of them to give up.
   DirectSolver(const Operator<double>& A, const NullSpace<double>& null_space,
                const std::function<void(const FactorizationCost&)>& review);
   DirectSolver(const Operator<double>&& temporary, const NullSpace<double>&,
@@ -51,7 +51,8 @@ class DirectSolver {
  private:
   const Operator<double>* operator_;
   NullSpace<double> null_space_;
-  /// Those of the operator when it was factorized, unless there is a null space.
+  /// The constants that the operator left free when it was factorized. Null if a null space is
+  /// declared.
   std::shared_ptr<const detail::FreeConstants<double>> constants_;
   std::shared_ptr<detail::HostSolver<double>> factors_;
 };

@@ -9,7 +9,7 @@ namespace detail {
 class FlowInverse;
 }
 
-/// A preconditioner for the `Operator` of the same forms, for flexible GMRES. One of them is
+/// A preconditioner for the `Operator` of the same forms, for flexible GMRES. One of the forms is
 /// `stokes`, `mixed_elasticity` or the `jacobian` of `navier_stokes`. It is block-triangular, with
 /// a V-cycle for the velocity, which includes the forms `on_field<0>`. Where that pays, it
 /// factorizes the whole operator instead, within limits that grow with

@@ -10,7 +10,7 @@ namespace sumac {
 struct MultigridOptions {
   /// The degree of the Chebyshev smoother, before and after the coarse correction.
   int smoother_degree = 4;
-  /// It damps the eigenvalues from the largest one down to that divided by this.
+  /// The smoother damps the eigenvalues from the largest one down to that divided by this.
   double smoothing_range = 20;
   /// The last level is factorized up to this many DoFs, and coarsened algebraically beyond. On
   /// stretched or flat cells, a coarser level of 20 times the size is factorized if that is cheap.
@@ -22,10 +22,11 @@ struct MultigridOptions {
   bool warn_if_singular = true;
 };
 
-/// In place of `MultigridOptions`, it makes a problem precondition with the diagonal. That compiles
-/// no multigrid levels.
+/// Given to a problem in place of `MultigridOptions`, this tag selects the Jacobi preconditioner.
+/// No multigrid levels are then compiled.
 struct WithJacobi {};
-/// Likewise for a problem whose user brings a preconditioner, or wants none.
+/// The tag for a problem whose user brings a preconditioner, or wants none. No multigrid levels are
+/// compiled.
 struct WithoutPreconditioner {};
 
 /// A preconditioner for the `Operator` of the same forms: one V-cycle in single precision, whose

@@ -29,7 +29,7 @@ class Expression {
   bool uses(Variable variable) const { return (used_ >> variable & 1U) != 0; }
   bool is_constant() const { return used_ == 0; }
   bool is_zero() const { return is_constant() && (*this)() == 0; }
-  /// Whether it is plainly a + b u, where a and b are free of u.
+  /// Whether the expression is written as a + b u, where a and b are free of u.
   bool is_affine() const { return is_affine_; }
 
   const std::vector<Instruction>& code() const { return code_; }
@@ -41,7 +41,7 @@ class Expression {
   bool is_affine_ = true;
 };
 
-/// By their names in lower case.
+/// The user's constants, by their names in lower case.
 using Constants = std::map<std::string, Expression>;
 
 /// Throws an InputError that names the column and the fix.

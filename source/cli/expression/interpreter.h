@@ -13,7 +13,7 @@ SUMAC_FUNCTION auto is_nan(const Number& x) {
   return x != x;  // NOLINT(misc-redundant-expression)
 }
 
-/// Sorted by the number of operands.
+/// The operations of the stack machine, sorted by their number of operands.
 enum class Op : std::uint8_t {
   // clang-format off
   number, variable,
@@ -54,7 +54,7 @@ SUMAC_FUNCTION T integer_power(const T& base, int exponent) {
   return exponent < 0 ? T(1.0) / product : product;
 }
 
-/// Works on `a`, which points to the first operand.
+/// Executes one instruction. `a` points to its first operand.
 template <class T>
 SUMAC_FUNCTION T execute(const Instruction& instruction, const T* a, const T* variables) {
   const T zero(0.0);

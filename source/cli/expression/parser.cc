@@ -198,7 +198,7 @@ class Parser {
     return found->second.build(arguments);
   }
 
-  /// Zero at the end.
+  /// The next character, or zero at the end of the text.
   char next() const { return text_[position_]; }
 
   bool accept(std::string_view token) {

@@ -1,4 +1,5 @@
-// Tells the library where the terms of a problem hold its solution, and asks what is left free.
+// Checks that a steady problem has a unique solution: tells the library where its terms support u,
+// and asks which constants or rigid motions are left free.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -30,10 +30,10 @@ struct Section {
   std::string title() const { return "[" + kind + (name.empty() ? "" : ".") + name + "]"; }
   [[noreturn]] void refuse(const std::string& reason) const;
 
-  /// Null if it is not set.
+  /// The setting of a key, or null if there is none.
   const Setting* find(const std::string& key) const;
   const Setting& require(const std::string& key) const;
-  /// Refuses any other key.
+  /// Refuses any key that is not among `keys`.
   void allow(const std::vector<std::string>& keys) const;
 };
 

@@ -27,7 +27,8 @@ struct Layout {
   int n_components;
   /// The data of the equation for each material tag, with the defaults that are not zero.
   std::map<int, Formulas> materials;
-  /// In the order of their sections. `[boundary]` has one for each group that is left to it.
+  /// The patches, in the order of their sections. `[boundary]` has one for each group that is left
+  /// to it.
   std::vector<Patch> patches;
   /// In a flow, the groups with faces that no section covers.
   std::vector<std::string> open_groups;
@@ -37,7 +38,7 @@ struct Layout {
 };
 
 /// Collective. Whether the conditions rule out constants, or rigid motions, on each part of the
-/// mesh. Refuses a mechanism, but in an eigenproblem, where it only adds zero eigenvalues.
+/// mesh. Refuses a mechanism, except in an eigenproblem, where it only adds zero eigenvalues.
 template <int dim>
 bool is_anchored(const Layout& layout, const FunctionSpace<dim>& space);
 

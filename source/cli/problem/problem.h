@@ -21,7 +21,7 @@ struct Formula {
   [[noreturn]] void refuse_at(int dim, const Variables& at, const std::string& demand) const;
 };
 
-/// By their keys.
+/// The formulas of a section, by their keys.
 using Formulas = std::map<std::string, Formula>;
 
 /// The entries of a list, such as the coordinates of a point.
@@ -38,12 +38,12 @@ struct MeshInput {
   Shape shape = from_file;
   /// The key that names the file or the shape.
   Setting source;
-  /// Zero for a file.
+  /// The dimension of a shape, or zero for a file.
   int dim = 0;
   int refinements = 0;
   Simplices simplices = Simplices::split;
   std::optional<Numbers> lower, upper, cells;
-  /// Those with `type = periodic`.
+  /// The boundary sections with `type = periodic`.
   std::vector<Section> periodic_sides;
 };
 
@@ -78,7 +78,7 @@ struct SolverInput {
 };
 
 struct TimeInput {
-  /// The position in `TimeScheme`.
+  /// The scheme's position in `TimeScheme`.
   int scheme = 0;
   double start = 0, end = 0, step = 0, theta = 0.5, spectral_radius = 0.9, tolerance = 0;
   std::optional<double> absolute_tolerance;

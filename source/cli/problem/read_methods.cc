@@ -1,4 +1,4 @@
-// The sections that say how to solve it.
+// The sections that say how to solve the problem.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -42,7 +42,7 @@ class Reader {
                        [&](const Section& section) { return section.kind == kind; });
   }
 
-  /// An empty one if the file has none.
+  /// The section of a kind, or an empty one if the file has none.
   Section section(const std::string& kind) const {
     for (const Section& section : sections_)
       if (section.kind == kind) return section;

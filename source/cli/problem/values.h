@@ -12,9 +12,9 @@ class Values {
   /// `constants` is the section of that name.
   explicit Values(const Section& constants);
 
-  /// `variables` are the letters that it may use.
+  /// `variables` are the letters that the formula may use.
   Formula formula(const Setting& setting, const std::string& variables) const;
-  /// Those of `keys` that the section has.
+  /// The formulas for those of `keys` that the section has.
   Formulas formulas(const Section& section, const std::vector<std::string>& keys,
                     const std::string& variables) const;
 
@@ -38,7 +38,7 @@ class Values {
 /// The position of the value among `choices`, in any letter case.
 int choose(const Setting& setting, const std::vector<std::string>& choices);
 
-/// The same for a key that may be absent.
+/// The position of a key's value among `choices`, or `otherwise` if the section lacks the key.
 int choose(const Section& section, const std::string& key, const std::vector<std::string>& choices,
            int otherwise = 0);
 

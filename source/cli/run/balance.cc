@@ -17,7 +17,7 @@ Components scaled(double factor, Components values) {
   return values;
 }
 
-/// Sets `portion` to the part of `whole` that falls to `grips`, out of `all_grips`.
+/// Sets `portion` to the part of `whole` that falls to `weights`, out of `all_weights`.
 void apportion(Vector<double>& portion, const Vector<double>& whole, const Vector<double>& grips,
                const Vector<double>& all_grips) {
   double* to = portion.view().data();
@@ -123,7 +123,7 @@ Balance balance_of(Equation& equation, const Solution& solution) {
   }
   balance.net_source = scaled(-1, leaving[nullptr]);
 
-  // The grips are computed anew, since a vector for each of many walls would take much memory.
+  // The weights are computed anew, since a vector for each of many walls would take much memory.
   for (const ReactionTerm* wall : stiff_walls) {
     if (const auto own = grips.of(*wall)) apportion(share, residual, *own, all_grips);
     leaving[wall->patch][0] -= total(share)[0];

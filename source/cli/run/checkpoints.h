@@ -11,7 +11,7 @@ namespace sumac::cli {
 
 /// How far a run has come through its cycles of refinement. Every checkpoint holds this.
 struct Cycles {
-  /// Counts from zero.
+  /// The number of the present cycle, from zero on.
   int present = 0;
   /// Says that adaptivity has stopped early, which makes the present cycle the last.
   bool has_stopped = false;
@@ -38,7 +38,7 @@ class Checkpoints {
   /// a file from which the problem cannot go on.
   template <int dim>
   void resume(Mesh<dim>& mesh);
-  /// Whether that file is open, and waits for `load`.
+  /// Whether the file of `resume` is open, and waits for `load`.
   bool is_resuming() const { return source_.has_value(); }
   /// Loads the state on the file's mesh, and closes it.
   void load(const StateSpace& space, const std::vector<CheckpointItem>& items);
@@ -49,7 +49,7 @@ class Checkpoints {
   void release_signals();
   /// Whether a signal to any rank has asked for a checkpoint, at least `patience` seconds ago.
   bool is_requested(double patience = 0);
-  /// Whether a signal asks for one, or `every` does after so many steps or cycles.
+  /// Whether a signal asks for a checkpoint, or `every` does after so many steps or cycles.
   bool is_due(std::int64_t count);
 
   /// Writes a checkpoint, if the problem names a file. Then ends the process if a signal has asked

@@ -77,7 +77,8 @@ class SteadyCheck {
     }
   }
 
-  /// Each of these finds other effects of the same causes, so one warning is enough.
+  /// The first warning of three checks. They find different effects of the same causes, so one is
+  /// enough.
   std::optional<std::string> doubt() const {
     if (auto warning = doubt_level()) return warning;
     if (auto warning = doubt_fluxes()) return warning;
@@ -191,7 +192,7 @@ std::optional<std::string> doubt_eigenvalues(const Equation& equation, const Eig
                                              bool may_be_zero) {
   const std::vector<double>& values = result.eigenvalues;
   const double largest = std::max(std::abs(values.front()), std::abs(values.back()));
-  // If all may be rigid motions or constants, there is nothing to measure them by.
+  // If all modes may be rigid motions or constants, there is nothing to measure them by.
   const std::size_t n_rigid =
       equation.layout.problem.is_elasticity ? 3 * (equation.layout.dim - 1) : 1;
   if (may_be_zero && values.size() <= n_rigid) return {};
@@ -199,7 +200,7 @@ std::optional<std::string> doubt_eigenvalues(const Equation& equation, const Eig
   for (std::size_t i = 0; i < values.size(); ++i) {
     const double error = result.rounding_errors[i] + bias;
     if (error <= worst_error * (may_be_zero ? largest : std::abs(values[i]))) continue;
-    // A mesh of several parts has more of those.
+    // A mesh of several parts has more rigid motions or constants.
     if (may_be_zero && largest <= 100 * error) return {};
     return fmt::format(
         "Rounding leaves eigenvalue {} uncertain by about {:.1e}, as it is tiny beside the "

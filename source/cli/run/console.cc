@@ -15,7 +15,7 @@
 namespace sumac::cli {
 namespace {
 
-/// Unlike `fmt::print`, it does not throw on one rank alone.
+/// Writes text. Unlike `fmt::print` it never throws, which it would do on one rank alone.
 void put(std::FILE* stream, const std::string& text) {
   std::fwrite(text.data(), 1, text.size(), stream);
 }

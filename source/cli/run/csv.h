@@ -7,10 +7,10 @@
 
 namespace sumac::cli {
 
-/// A spreadsheet reads each of `names` as text.
+/// The first line, escaped so that a spreadsheet reads each of `names` as text.
 std::string csv_header(const std::vector<std::string>& names);
 
-/// Each number reads back exactly. The columns that are left over stay empty.
+/// A line of numbers, each of which reads back exactly. The columns that are left over stay empty.
 std::string csv_row(const std::vector<double>& numbers, std::size_t n_columns);
 
 /// The columns of a scalar, which has the name alone, or of a vector: "name_x" and so on.

@@ -55,7 +55,7 @@ class Cycle {
   Spaces<dim> spaces_;
   bool is_singular_;
   std::optional<PictureFields<dim>> picture_fields_;
-  /// In the user's units.
+  /// The solution, in the user's units.
   Solution solution_;
 };
 

@@ -39,13 +39,14 @@ using ElementOf = typename ElementOfDomain<std::decay_t<Domain>>::type;
 template <class Domain>
 inline constexpr bool is_scalar = ElementOf<Domain>::n_components == 1;
 
-/// Like std::visit, for what only diffusion has. It compiles nothing for vectors.
+/// Like std::visit, for a domain of a scalar field, as in diffusion. It compiles nothing for vector
+/// fields.
 template <class Function, template <class> class Domain>
 auto visit_scalar(const Function& function, const ForAllFields<Domain>& domain) {
   return domain.index() == 0 ? function(std::get<0>(domain)) : function(std::get<1>(domain));
 }
 
-/// Likewise for what only elasticity and flow have.
+/// Like std::visit, for a domain of a vector field, as in elasticity and flow.
 template <class Function, template <class> class Domain>
 auto visit_vector(const Function& function, const ForAllFields<Domain>& domain) {
   return domain.index() == 2 ? function(std::get<2>(domain)) : function(std::get<3>(domain));

@@ -11,8 +11,8 @@ namespace sumac::cli {
 
 /// Where the material is incompressible, and the normal part of u is prescribed on the whole
 /// boundary of a part of the mesh, the Dirichlet values must let out what they let in. The solvers
-/// see only their interpolant, and cannot tell wrong data from a coarse mesh. This can, as it has
-/// the formulas. All calls are collective, and do nothing without a pressure.
+/// see only their interpolant, and cannot tell wrong data from a coarse mesh. This class can, as it
+/// has the formulas. All calls are collective, and do nothing without a pressure.
 class Enclosure {
  public:
   explicit Enclosure(const Equation& equation);
@@ -22,7 +22,8 @@ class Enclosure {
 
   /// Before a solve, refuses Dirichlet values that have a net flux into or out of a closed part.
   void refuse_net_flux(double time);
-  /// Empty unless values have passed that check, whose interpolant loses much of their flux.
+  /// A warning if the values have passed that check, but their interpolant loses much of their
+  /// flux. Otherwise it is empty.
   const std::string& warning() const { return warning_; }
 
   /// Spreads the leak of the interpolant evenly over each closed part, by a source in the residual.
@@ -36,7 +37,7 @@ class Enclosure {
     int component;
     Faces faces;
     FormulaSum value;
-    /// The rest is empty if the value is zero. This is the patch's own interpolant.
+    /// The patch's own interpolant. If the value is zero, this and `flux` are empty.
     std::optional<BoundaryValues> at_nodes{};
     std::optional<WallFlux> flux{};
     /// For each closed part, the faces of this rank that bound it, and the flux on all ranks.
@@ -47,9 +48,10 @@ class Enclosure {
   void add_wall(const Patch& patch, int component);
   void find_faces_of(const ClosedPart& part);
   void integrate(Wall& wall, double time) const;
-  /// The integral of the error of `u` in a wall's flux.
+  /// The integral over a wall of the error in the normal flux of `u`.
   static double error_on(const Wall& wall, const Vector<double>& u, double time);
-  /// `leak` is the net flux of `u`, and `error` is that of the patches' own interpolants.
+  /// Refuses the net flux through a closed part, or warns of it. `leak` is the net flux of `u`, and
+  /// `error` is that of the patches' own interpolants.
   void judge(std::size_t part, double time, const Vector<double>& u, double leak, double error);
   [[noreturn]] void refuse(std::size_t part, double time) const;
   [[noreturn]] void refuse_leak(double time, double leak) const;

@@ -10,7 +10,7 @@
 namespace sumac::cli {
 namespace {
 
-/// One of the two in `Equation::Stiffness`, from Young's modulus and Poisson's ratio.
+/// One of the two coefficients in `Equation::Stiffness`, from Young's modulus and Poisson's ratio.
 struct ElasticConstant {
   int which;
   bool is_plane_stress;

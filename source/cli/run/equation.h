@@ -14,11 +14,11 @@ struct ReactionTerm {
   bool uses_u() const { return !slope.sum().is_empty(); }
   bool is_nonlinear() const { return slope.reads_u(); }
 
-  /// Null for the cells.
+  /// The patch of a boundary term, or null for the term on the cells.
   const Patch* patch;
   FormulaSum sum;
-  /// A linear term is `slope` u - `load`. The load of any other has the formulas that are free of
-  /// u.
+  /// A linear term is `slope` u - `load`. The load of a nonlinear term has the formulas that are
+  /// free of u.
   Table slope;
   Table load;
 };
@@ -56,14 +56,15 @@ class Equation {
   /// Gives the convection of a flow this share of the density.
   void set_convection(double share);
 
-  /// The diffusivity; Lame's two constants; in the mixed formulation the shear modulus and the
-  /// compressibility; or the viscosity and the density in the convection.
+  /// The coefficients of the term with the gradients: the diffusivity; Lame's two constants; in the
+  /// mixed formulation the shear modulus and the compressibility; or the viscosity and the density
+  /// in the convection.
   struct Stiffness {
     Factor first;
     Factor second;
   };
-  /// Numbers if they are the same everywhere and always, and the stock kernels for constants are
-  /// accurate enough.
+  /// The coefficients are plain numbers if they are the same everywhere and always, and the stock
+  /// kernels for constants are accurate enough.
   const Stiffness& stiffness() const { return stiffness_; }
   /// The derivative of the diffusivity in u, if it has one.
   const std::optional<Table>& diffusivity_slope() const { return diffusivity_slope_; }
@@ -72,12 +73,12 @@ class Equation {
 
   /// The least factor of u on cells or faces, in the present state.
   double least_slope() const;
-  /// The least of that factor over the inertia, in the cells.
+  /// The least ratio of the factor of u to the inertia, in the cells.
   double least_decay_rate() const;
 
   /// Sets the hanging and periodic entries of a state from their masters.
   void distribute_constraints(Vector<double>& state) const;
-  /// Zeroes those, and the Dirichlet entries.
+  /// Zeroes the hanging, periodic and Dirichlet entries of a state.
   void zero_constrained(Vector<double>& state) const;
   /// These two convert the pressure of a state, and undo each other exactly.
   void to_user_units(Vector<double>& state) const;
@@ -86,7 +87,7 @@ class Equation {
   double diameter() const {
     return std::visit([](const auto& any) { return any.mesh().bounding_box().diameter(); }, space);
   }
-  /// That of u.
+  /// The layout of u, without the pressure.
   const std::shared_ptr<const IndexMap>& index_map() const { return index_map_of(cells); }
   Vector<double> create_state() const {
     return std::visit([](const auto& any) { return Vector<double>(any.index_map()); }, state_space);
@@ -95,16 +96,16 @@ class Equation {
 
   const Layout& layout;
   const StateSpace state_space;
-  /// Absent without a pressure.
+  /// The cells of u and the pressure. Absent without a pressure.
   const std::optional<MixedCells> mixed_cells;
   /// The space and the cells of u alone.
   const AnySpace space;
   const Cells cells;
-  /// A power of two, and one without a pressure.
+  /// The unit of stresses: a power of two, which is one without a pressure.
   const double stress_unit;
   /// The capacity or the density, or one if the problem needs none.
   Table inertia;
-  /// That of the cells comes first.
+  /// The term on the cells, followed by those on patches.
   std::deque<ReactionTerm> reaction_terms;
   std::deque<Outlet> outlets;
 

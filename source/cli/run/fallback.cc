@@ -15,10 +15,11 @@ namespace {
 
 /// Multigrid is slow if a solve would take more iterations than this.
 constexpr int slow_iterations = 55;
-/// Its rate is that of so many iterations, which leave out as many at the start.
+/// The rate of convergence is measured over this many iterations, after as many at the start.
 constexpr int window = 10;
 
-/// A slow solve is worth this much even if it is small, since its rate tends to get worse.
+/// A factorization may take this long even to replace a small solve, since the rate of a slow solve
+/// tends to get worse.
 constexpr double free_seconds = 3;
 constexpr double iteration_seconds_per_dof = on_gpu ? 3e-9 : 1.5e-7;
 constexpr double assembly_seconds_per_entry = 5e-8;

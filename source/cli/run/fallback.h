@@ -28,9 +28,9 @@ class Fallback {
 
   void vmult(Vector<double>& dst, const Vector<double>& src) const;
 
-  /// Sees each residual of a solve, and turns if that is likely to save time.
+  /// Takes each residual of a solve, and turns to the factorization if that is likely to save time.
   void watch(int iteration, double residual);
-  /// After a solve with multigrid has failed. Returns whether it has turned.
+  /// Tries the factorization after a solve with multigrid has failed. Returns whether that worked.
   bool turn_after_failure();
 
   bool has_turned() const { return direct_.has_value(); }
@@ -43,9 +43,9 @@ class Fallback {
   const Operator<double>* operator_ = nullptr;
   std::optional<PreconditionerRef<double>> multigrid_;
   std::optional<DirectSolver> direct_;
-  /// Of the present solve.
+  /// For each iteration of the present solve, the least residual so far.
   std::vector<double> residuals_;
-  /// What a factorization is known to take at least.
+  /// The least time that a factorization is known to take.
   double direct_seconds_ = 0;
 };
 

@@ -35,7 +35,7 @@ class Files {
   /// Writes the CSV file of a line. A later cycle may do so again.
   void add_line(const LineInput& line, const std::string& table);
 
-  /// Writes it, if one is wanted.
+  /// Writes the JSON report, if one is wanted.
   void add_report(const std::string& report);
 
   /// Returns the paths for the user to open.
@@ -45,14 +45,15 @@ class Files {
   /// The place of an output in the folder, which the first call makes.
   std::string stage(const std::string& path);
   void add_text(const std::string& path, const std::string& text);
-  /// Has an early end name a file in the folder.
+  /// Adds a file in the folder to those that the message of an early end names.
   void mention(const std::string& file);
   void publish_on_root();
 
   const Problem& problem_;
   MPI_Comm comm_;
   std::filesystem::path picture_;
-  /// Only rank 0 uses it, since that must not wait for other ranks while it holds signals.
+  /// The staged files. Only rank 0 uses them, since that rank must not wait for others while it
+  /// blocks signals.
   StagedFiles on_root_{MPI_COMM_SELF};
   /// What `stage` has returned for each path.
   std::map<std::string, std::string> staged_;

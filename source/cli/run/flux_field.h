@@ -29,9 +29,9 @@ class PictureFields {
 
   const Layout& layout_;
   Spaces<dim> spaces_;
-  /// A flow has none.
+  /// The space of the flux or the stress. A flow has none.
   std::optional<FunctionSpace<dim>> flux_space_;
-  /// Only elasticity has it.
+  /// The space of the von Mises stress. Only elasticity has it.
   std::optional<FunctionSpace<dim>> scalar_space_;
 };
 

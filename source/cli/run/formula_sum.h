@@ -20,7 +20,7 @@ struct Piece {
   /// The bounds of its values, both excluded.
   double above = -HUGE_VAL;
   double below = HUGE_VAL;
-  /// Ends "It must be", where the bounds alone would not say enough.
+  /// Completes the message "... must be", where the bounds alone would not say enough.
   const char* demand = nullptr;
 };
 
@@ -89,7 +89,7 @@ class FormulaSum {
   /// The sum of the pieces that use u, or of those that do not.
   FormulaSum part(bool with_u) const;
 
-  /// The bounds still hold for the formulas themselves.
+  /// The sum times a factor. The bounds still apply to the unscaled formulas.
   FormulaSum times(double factor) const;
 
   bool is_empty() const { return pieces_.empty(); }
@@ -100,13 +100,13 @@ class FormulaSum {
 
   /// The components at u = 0, if those are within their bounds, and the same everywhere and always.
   std::optional<Point<3>> constant_value() const;
-  /// Likewise the derivative in u.
+  /// The derivative in u, under the same conditions as `constant_value`.
   std::optional<double> constant_slope() const;
 
   /// Refuses a piece that is out of its bounds at one point.
   void check(int dim, const Variables& at, int material) const;
 
-  /// It is valid while this object, or a copy of it, lives.
+  /// The result is valid while this object, or a copy of it, lives.
   DeviceSum on_device(bool is_checked = false) const;
 
  private:

@@ -5,14 +5,15 @@
 
 namespace sumac::cli {
 
-/// The series of a run, which a checkpoint can recognize. All calls are collective.
+/// The VTU frames of a run in time, and their PVD list, which a checkpoint can recognize. All calls
+/// are collective.
 class Frames {
  public:
   /// What a checkpoint knows of the frames before it.
   struct Extent {
     std::int64_t count = 0;
     double last_time = 0;
-    /// Of samples from the first and the last frame.
+    /// A checksum of samples from the first and the last frame.
     std::uint32_t checksum = 0;
   };
 
@@ -28,7 +29,7 @@ class Frames {
   /// Whether the files start with the `saved` frames. If they do not, they must hold nothing from
   /// before `time`, and are refused otherwise.
   bool starts_with(const Extent& saved, double time) const;
-  /// Drops the frames after those.
+  /// Drops the frames after the `saved` ones.
   void resume(const Extent& saved);
 
  private:
@@ -40,7 +41,7 @@ class Frames {
   MPI_Comm comm_;
   TimeSeries series_;
   Extent extent_;
-  /// Of the first frame alone. The user may move that away while the run goes on.
+  /// The checksum of the first frame alone. The user may move that file away while the run goes on.
   std::uint32_t first_checksum_ = 0;
   std::int64_t n_secured_ = 0;
 };

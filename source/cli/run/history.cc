@@ -14,7 +14,7 @@
 namespace sumac::cli {
 namespace {
 
-/// Fewer if the file ends before.
+/// Reads `count` bytes, or fewer at the end of the file.
 std::string next_bytes(std::istream& file, std::size_t count) {
   std::string bytes(count, '\0');
   bytes.resize(file.read(bytes.data(), static_cast<std::streamsize>(count)).gcount());

@@ -22,7 +22,7 @@ class History {
 
   /// Replaces the file.
   void start();
-  /// The row outlasts an early end.
+  /// Appends a row and flushes it, so that it outlasts an early end.
   void add(const std::vector<double>& row);
   /// Throws if any write has failed.
   void close();
@@ -33,7 +33,7 @@ class History {
   /// Whether the file starts with the `saved` rows. If it does not, it must hold nothing from
   /// before `time`, and is refused otherwise.
   bool starts_with(const Extent& saved, double time) const;
-  /// Drops all after those.
+  /// Drops the rows after the `saved` ones.
   void resume(const Extent& saved);
 
  private:

@@ -36,7 +36,7 @@ struct WallLoad {
   }
 };
 
-/// A sum that uses u, on a wall or in the cells.
+/// A reaction in the cells, or a flux through a wall, whose formulas use u.
 struct Sink {
   DeviceSum sum;
 
@@ -92,8 +92,8 @@ struct NonlinearDiffusion {
   }
 };
 
-/// A wall that is linearized at one value of u, its coefficient, without the parts where it would
-/// feed the body.
+/// A wall's flux, linearized at the value of u that the law's coefficient gives. A negative slope,
+/// which would feed the body, is replaced by zero.
 struct DampingWall {
   DeviceSum sum;
 
@@ -104,7 +104,7 @@ struct DampingWall {
   }
 };
 
-/// Its residual is the integral of each basis function times the slope of a wall.
+/// A law whose residual is the integral of each basis function times the slope of a wall.
 struct Conductance {
   DeviceSum sum;
 

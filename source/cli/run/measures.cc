@@ -7,7 +7,8 @@
 namespace sumac::cli {
 namespace {
 
-/// Where a constant can be added to the pressure, the one that fits best is.
+/// The L2 error of the pressure. If that is known only up to a constant, the best constant is added
+/// first.
 template <int dim>
 double pressure_error(const FunctionSpace<dim>& space, const Solution& solution,
                       const Formula& exact) {

@@ -71,7 +71,7 @@ double gmres_vectors(const Problem& problem, const DataKinds& data) {
   return 2.0 * n_iterations;  // Flexible GMRES also keeps the preconditioned basis.
 }
 
-/// In vectors of doubles, without GMRES's. Multigrid's levels count as a few of them.
+/// The number of vectors of doubles, apart from GMRES's. Multigrid's levels count as a few of them.
 double other_vectors(const Problem& problem, const DataKinds& data, int n_columns) {
   constexpr double for_picture = 12;
   double count = has_multigrid(problem) ? 13 : 10;

@@ -14,7 +14,7 @@ struct MeshSize {
   bool has_simplices = false;
 };
 
-/// In bytes, over all ranks. Without a GPU, both are the host's.
+/// The memory of a run in bytes, over all ranks. Without a GPU, both parts are the host's.
 struct MemoryNeeds {
   double on_host = 0;
   double on_device = 0;

@@ -8,7 +8,8 @@
 
 namespace sumac::cli {
 
-/// Both at any point, for a `quantity`. The second is zero but for elasticity.
+/// The modulus and Poisson's ratio at any point, for a `quantity`. The ratio is zero except in
+/// elasticity.
 struct DeviceModuli {
   DeviceSum modulus;
   DeviceSum poisson_ratio;
@@ -40,9 +41,9 @@ SUMAC_FUNCTION Tensor<T, 2> lame_in_plane(const Tensor<T, 2>& given, bool is_pla
   return {2 * mu * given[1] / (1 - given[1]), mu};
 }
 
-/// For the same, the shear modulus and the compressibility, as `mixed_elasticity` takes them. The
-/// latter is 1 / (lambda + 2 mu / 3), which in plane stress is positive only for a ratio above
-/// -0.5.
+/// The shear modulus and the compressibility, from Young's modulus and Poisson's ratio, as
+/// `mixed_elasticity` takes them. The latter is 1 / (lambda + 2 mu / 3), which in plane stress is
+/// positive only for a ratio above -0.5.
 template <class T>
 SUMAC_FUNCTION Tensor<T, 2> mixed_in_plane(const Tensor<T, 2>& given, bool is_plane_stress) {
   const T nu = given[1];

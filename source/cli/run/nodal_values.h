@@ -19,12 +19,12 @@ DirichletData marker_of(const Equation& equation, const Patch& patch);
 class BoundaryValues {
  public:
   explicit BoundaryValues(const Equation& equation);
-  /// Those of one patch, also where later ones replace them. So they need not be finite.
+  /// The values of one patch, also where later patches replace them. So they need not be finite.
   BoundaryValues(const Equation& equation, const Patch& patch);
 
-  /// Takes u, or a state.
+  /// Sets the Dirichlet entries of u, or of a state with a pressure.
   void apply(double time, Vector<double>& state) const;
-  /// The same for one that has those of another time.
+  /// Like `apply`, for a state that already has the Dirichlet values of another time.
   void update(double time, Vector<double>& state) const;
 
  private:

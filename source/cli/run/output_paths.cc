@@ -12,7 +12,8 @@ void add_file(StagedFiles& files, const Setting& setting, const std::string& pur
   setting.blame([&] { files.add_output(path, purpose, staged_name); });
 }
 
-/// In the folder, its ending keeps it apart from the pictures and the report.
+/// Adds a CSV file. In the folder of unfinished results, its extension keeps it apart from the
+/// pictures and the report.
 void add_table(StagedFiles& files, const Setting& setting, const std::string& purpose) {
   add_file(files, setting, purpose, fs::path(setting.path()).filename().replace_extension(".csv"));
 }

@@ -8,8 +8,8 @@
 
 namespace sumac::cli {
 
-/// The term with the gradients, whose diffusivity is frozen. Like the next one, it acts on a state,
-/// while all others act on u alone.
+/// The term with the gradients, whose diffusivity is frozen. Like `outflow_part`, it acts on a
+/// state, while all other parts act on u alone.
 Residual<double> stiffness_part(const Equation& equation);
 Residual<double> outflow_part(const Equation& equation, const Outlet& outlet);
 
@@ -19,7 +19,7 @@ Vector<double> rows_of_u(const Residual<double>& part, const Vector<double>& sta
 /// The integral of each basis function of a vector u, dotted with the normal, over the boundary.
 Vector<double> boundary_normals(const Equation& equation);
 
-/// Nothing if the term is zero.
+/// The residual of a reaction term, or nothing if the term is zero.
 std::optional<Residual<double>> reaction_part(const Equation& equation, const ReactionTerm& term);
 
 /// The mass matrix with a factor.
@@ -33,7 +33,8 @@ Vector<double> conductances(const Equation& equation, const ReactionTerm& term, 
 /// Each node's part in the integral of a factor over the cells. Only for diffusion. On simplices it
 /// is zero at Dirichlet nodes.
 Vector<double> nodal_parts(const Cells& cells, const Factor& factor);
-/// Likewise for the derivative of some formulas in u, over the faces of a patch.
+/// Each node's part in the integral of the derivative of some formulas in u, over the faces of a
+/// patch.
 Vector<double> nodal_parts(const Cells& cells, const Patch& patch, const FormulaSum& sum,
                            double time, const Vector<double>& u);
 

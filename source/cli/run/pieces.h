@@ -7,16 +7,16 @@
 
 namespace sumac::cli {
 
-/// A key of the materials whose values are positive, such as the diffusivity.
+/// The formulas of all materials for a key whose values must be positive, such as the diffusivity.
 FormulaSum material_sum(const Layout& layout, const std::string& key);
 
-/// It may reach 0.5 only in the mixed formulation.
+/// Poisson's ratio, which may reach 0.5 only in the mixed formulation.
 FormulaSum poisson_ratio_sum(const Layout& layout);
 
-/// reaction - source
+/// The terms without gradients in the cells: reaction - source.
 FormulaSum cell_sum(const Layout& layout);
 
-/// coefficient u - value
+/// The terms on the faces of a patch: coefficient u - value.
 FormulaSum face_sum(const Layout& layout, const Patch& patch);
 
 }  // namespace sumac::cli

@@ -24,7 +24,7 @@ struct PointStates {
   }
 
   PointValues<dim> u;
-  /// Empty if the state has none.
+  /// Empty if the state has no pressure.
   PointValues<dim> pressure;
 };
 

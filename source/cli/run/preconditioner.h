@@ -15,21 +15,23 @@ inline MultigridOptions multigrid_options(const SolverInput& solver) {
 
 /// The preconditioner that a problem file asks for. All calls are collective.
 ///
-/// Multigrid sees a positive definite relative of `shift` M + dF/du, whose diffusivity is frozen,
-/// and which has no negative factor of u.
+/// Multigrid sees a positive definite approximation of `shift` M + dF/du, whose diffusivity is
+/// frozen, and which has no negative factor of u.
 class Preconditioner {
  public:
   explicit Preconditioner(const Equation& equation);
 
   /// Notes where the Jacobian was taken. The equation is in the same state.
   void move_to(double time, const Vector<double>& u, double shift);
-  /// For the Jacobian at that state, which must outlive its use.
+  /// Sets up for the Jacobian at the state of `move_to`. The Jacobian must outlive the result's
+  /// use.
   PreconditionerRef<double> set_up(const Operator<double>& jacobian);
-  /// The same, where `set_up_multigrid` sets up or renews what the problem file calls multigrid.
+  /// Like the overload above, where `set_up_multigrid` sets up or renews what the problem file
+  /// calls multigrid.
   PreconditionerRef<double> set_up(
       const Operator<double>& jacobian,
       const std::function<PreconditionerRef<double>()>& set_up_multigrid);
-  /// Forgets all that earlier set-ups and solves have taught it, as if it were new.
+  /// Drops all state from earlier set-ups and solves.
   void reset();
 
   /// Multigrid adds this times the diffusivity, or the shear modulus, to the factor of u. That
@@ -40,7 +42,7 @@ class Preconditioner {
   Fallback fallback;
 
  private:
-  /// Sets it up, or renews it.
+  /// Sets up multigrid, or updates it.
   const Multigrid& multigrid();
   void make_definite();
   template <class Element>
@@ -52,7 +54,8 @@ class Preconditioner {
   /// For each wall that uses u, the value at which it is linearized. Levels have no u of their own,
   /// so that is the mean over a nonlinear wall.
   std::map<const ReactionTerm*, double> walls_;
-  /// The coefficients of the relative. An elastic body that needs no mass has zero.
+  /// The coefficients of the positive definite approximation. An elastic body that needs no mass
+  /// has zero.
   Factor diffusivity_;
   Factor mass_;
   std::optional<Jacobi<double>> jacobi_;

@@ -34,11 +34,11 @@ class Probes {
   std::vector<double> history_row(const Spaces<dim>& spaces, const Vector<double>& state,
                                   double time) const;
 
-  /// For the user, on points that were moved onto the mesh.
+  /// Notes for the user on points that were moved onto the mesh.
   std::vector<std::string> notes() const;
 
  private:
-  /// None but on the first rank.
+  /// The number of probes that this rank reads: all on the first rank, and none on the others.
   std::size_t n_read() const { return evaluator_ ? evaluator_->locations().size() : 0; }
 
   const Layout& layout_;

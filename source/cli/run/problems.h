@@ -23,7 +23,7 @@ class SteadyProblem final : public NonlinearProblem {
   void linearize(const Vector<double>& u);
   PreconditionerRef<double> preconditioner();
 
-  /// If it is set, the residual is free of the leak that it has accepted.
+  /// If this is set, the leak that it has accepted is removed from the residual.
   const Enclosure* enclosure = nullptr;
 
  private:
@@ -52,13 +52,14 @@ class ProblemInTime final : public TransientProblem {
 
   /// Without these, the Dirichlet values stay as they are.
   const BoundaryValues* boundary_values = nullptr;
-  /// If it is set, checks them at each time, and spreads the leak that it accepts.
+  /// If this is set, it checks the Dirichlet values at each time, and spreads the leak that it
+  /// accepts.
   Enclosure* enclosure = nullptr;
 
  private:
   Equation& equation_;
   Preconditioner& preconditioner_;
-  /// That of the equation which the residual has.
+  /// The `Equation::version` that the terms of the residual were last updated for.
   int version_;
   std::optional<Jacobi<double>> stiff_jacobi_;
 };

@@ -14,7 +14,7 @@ class Recording {
   using Fields = std::function<std::vector<OutputField>(double time, const Vector<double>& u)>;
   using Row = std::function<std::vector<double>(double time, const Vector<double>& u)>;
 
-  /// It writes nothing but what the next two calls ask for.
+  /// Records nothing until `include_series` or `include_history` asks for it.
   Recording(const Session& session, AnySpace space);
   void include_series(Fields fields);
   void include_history(const std::vector<std::string>& columns, Row row);

@@ -20,9 +20,8 @@ double root_of_squares(MPI_Comm comm, const std::vector<double>& indicators) {
   return largest > 0 ? largest * std::sqrt(mpi::sum(comm, std::pow(root / largest, 2))) : 0;
 }
 
-/// The indicators of the lowest mode whose jumps are more than the solver's noise, which those of
-/// constants and rigid motions are not. A multiple eigenvalue has no first mode, so all of its
-/// modes count.
+/// The indicators of the lowest mode whose jumps exceed the solver's noise, which skips constants
+/// and rigid motions. A multiple eigenvalue has no first mode, so all of its modes count.
 template <int dim>
 std::vector<double> indicators_of_modes(const Problem& problem, const FunctionSpace<dim>& space,
                                         const std::vector<Vector<double>>& modes,

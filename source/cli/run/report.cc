@@ -14,7 +14,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 using ErrorNorm = std::optional<double> Results::*;
 
-/// The order in the mesh size, which is taken from the number of cells.
+/// The order of convergence in the mesh size, which is taken from the number of cells.
 std::optional<double> rate(const std::vector<Results>& cycles, std::size_t i, ErrorNorm error,
                            int dim) {
   if (i == 0 || !(cycles[i].*error) || !(cycles[i - 1].*error)) return {};

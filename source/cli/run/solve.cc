@@ -30,7 +30,7 @@ std::unique_ptr<LinearSolver<double>> Solver::make_linear_solver(const Monitor& 
   const StoppingRule rule{input.tolerance, 0, input.max_iterations};
   const bool is_definite = !problem_.has_pressure && !equation_.is_nonlinear() &&
                            !equation_.jacobian_uses_time() && equation_.least_slope() >= 0;
-  // The direct method is either of these, with the factorization as its preconditioner.
+  // The direct method is CG or GMRES, with the factorization as its preconditioner.
   std::unique_ptr<LinearSolver<double>> solver;
   if (input.method == SolverInput::cg || (input.method != SolverInput::gmres && is_definite)) {
     solver = std::make_unique<CG<double>>(rule);

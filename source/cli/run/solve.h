@@ -42,12 +42,14 @@ class Solver {
   Solution nonlinear(const Vector<double>* saved);
   Solution navier_stokes(const Vector<double>* saved);
   Monitor show_newton_steps();
-  /// Adds its iterations to the results. For a solution, also shows its message and its note.
+  /// Adds the iterations of a Newton solve to the results. For a solution, also shows its message
+  /// and its note.
   void count(const NewtonResult& result, bool is_solution);
-  /// For a steady solve. Shows its progress, and saves `iterate()` if a signal cannot wait longer.
+  /// A monitor that shows the progress of a steady solve, and saves `iterate()` if a signal cannot
+  /// wait longer.
   Monitor watch_steady_solve(const std::function<Vector<double>()>& iterate);
   Vector<double> initial_state(double time, const BoundaryValues& boundary_values) const;
-  /// `show` sees its residuals.
+  /// `show` is called with the solver's residuals.
   std::unique_ptr<LinearSolver<double>> make_linear_solver(const Monitor& show = {});
   void note_fallback();
 

@@ -23,8 +23,8 @@ void require_stable_step(const TimeInput& input, TimeStepper& stepper, const Vec
         limit, 0.85 * limit, implicit_scheme));
 }
 
-/// An implicit step that is longer than the time in which a reaction grows has several roots. One
-/// that has moved far against the flow is false. `change` is `state` less `last`.
+/// An implicit step that is longer than the time in which a reaction grows has several roots. A
+/// root that has moved far against du/dt is false. `change` is `state` less `last`.
 void require_true_root(const Equation& equation, TimeProblem& problem, double time, double step,
                        const Vector<double>& last, const Vector<double>& change) {
   const double growth = -equation.least_decay_rate();
@@ -102,7 +102,7 @@ struct StepState {
   Vector<double> velocity;
   double time = 0;
   std::int64_t steps = 0;
-  /// The first one, on the Dirichlet values or from a solve.
+  /// The first warning, on the Dirichlet values or from a solve.
   std::string warning{};
 };
 

@@ -27,7 +27,7 @@ struct Spaces {
   }
 
   FunctionSpace<dim> u;
-  /// That of u and the pressure.
+  /// The space of u and the pressure, if there is one.
   std::optional<MixedSpace<dim>> mixed;
 };
 

@@ -33,7 +33,8 @@ class Table {
   /// Evaluates a table that does not read u, and refuses values that are out of bounds. Returns
   /// whether the data has changed.
   bool move_to(double time);
-  /// Evaluates one that does. It refuses only if `is_strict`, as a solver may stray on its way.
+  /// Evaluates a table that reads u. It refuses values only if `is_strict`, as a solver may stray
+  /// on its way.
   void move_to(double time, const Vector<double>& u, bool is_strict);
 
   const PointData<double>& data() const;
@@ -55,7 +56,7 @@ class Table {
   mutable std::optional<PointData<double>> data_;
 };
 
-/// Collective. The mean of a scalar field.
+/// Collective. The mean of a scalar field over some faces.
 double mean_on(const Faces& faces, const Vector<double>& u);
 
 }  // namespace sumac::cli

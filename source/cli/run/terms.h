@@ -9,7 +9,7 @@
 
 namespace sumac::cli {
 
-/// A list that has the term, or none.
+/// A list with the term that `make` returns if `is_needed`, and else an empty one.
 template <class Make>
 auto list_if(bool is_needed, const Make& make) {
   std::vector<decltype(make())> list;
@@ -87,7 +87,7 @@ inline auto nonlinear_diffusion(const Equation& equation) {
   return physics(law, k.data(), k_slope.data(), reaction.slope.data(), reaction.load.data());
 }
 
-/// Calls `use(terms...)` with all terms of F. The first has all that uses u on the cells.
+/// Calls `use(terms...)` with all terms of F. The first is the only term on the cells that uses u.
 template <int n_components, class Use>
 auto with_all_terms(const Equation& equation, const Use& use) {
   constexpr int n = n_components;

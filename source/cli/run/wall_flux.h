@@ -6,11 +6,11 @@ namespace sumac::cli {
 
 /// Integrals of f, which is the formula for component c of u.
 struct Flux {
-  /// Of f n_c, where n is the outward normal.
+  /// The integral of f n_c, where n is the outward normal.
   double net = 0;
   /// A bound on the error of `net`.
   double uncertainty = 0;
-  /// Of |f n_c|, and of |f|.
+  /// The integrals of |f n_c| and of |f|.
   double gross = 0;
   double size = 0;
 
@@ -30,7 +30,7 @@ class WallFlux {
   WallFlux(const Equation& equation, const BoundaryGroups& where, const Expression& value,
            int component);
 
-  /// Those of this rank, which are in the order of a `Boundary`.
+  /// The number of this rank's faces, which are in the order of a `Boundary`.
   std::size_t n_faces() const { return shapes_.size(); }
   Flux through(std::size_t face, double time) const;
 
@@ -56,7 +56,8 @@ class WallFlux {
   };
 
   Place place_on(const Shape& shape, const Basis& along, const Basis& across) const;
-  /// `numbers` has a point and a normal for each quadrature point. The second is for tetrahedra.
+  /// `numbers` has a point and a normal for each quadrature point. `add_triangles` is for the faces
+  /// of tetrahedra.
   void add_shapes(const std::vector<double>& numbers, const std::vector<double>& nodes);
   void add_triangles(const std::vector<double>& numbers);
   void compare_normals(Shape& shape, const Basis& along, const Basis& across,
@@ -66,7 +67,7 @@ class WallFlux {
   int component_;
   int dim_;
   std::vector<Shape> shapes_;
-  /// At the middles of equal intervals, and next to both ends.
+  /// The basis at the sample points: the middles of equal intervals, and next to both ends.
   std::vector<Basis> samples_;
   std::vector<double> weights_;
 };

@@ -11,7 +11,7 @@ namespace {
 constexpr double loose_biot_number = 10;
 constexpr double firm_biot_number = 1e3;
 
-/// Turns a wall's conductance at each DoF into its grip.
+/// Turns a wall's conductance at each DoF into its weight.
 struct ToGrip {
   double* wall;
   const double* areas;
@@ -78,8 +78,8 @@ std::optional<Vector<double>> Grips::of(const ReactionTerm& wall) {
   return measure(wall);
 }
 
-/// A stiff wall shares its rim with Dirichlet walls. Only a space without those shows the grips
-/// there, and few runs need it.
+/// A stiff wall shares its rim with Dirichlet walls. Only a space without Dirichlet nodes shows the
+/// weights there, and few runs need it.
 void Grips::release_dirichlet_nodes() {
   cells_ = visit_scalar(
       [](const auto& cells) {

@@ -11,23 +11,25 @@ namespace sumac::cli {
 /// The constant u at which the linear Robin walls together pass no flux, or zero if there are none.
 double ambient_value(const Equation& equation);
 
-/// How firmly walls hold u at each DoF. The walls that hold a DoF share its residual in proportion.
+/// A weight for each wall and DoF, which says how firmly the wall holds u there. The walls share
+/// the residual of a DoF in proportion to their weights.
 class Grips {
  public:
-  /// That of a Dirichlet wall, and of a wall so stiff that its own term is of no use.
+  /// The weight of a Dirichlet wall, and of a wall so stiff that its own term is of no use.
   static constexpr double firm = 1;
-  /// That of a stiff wall whose own term only needs correcting. It vanishes beside a firm grip.
+  /// The weight of a stiff wall whose own term only needs correcting. It is negligible beside
+  /// `firm`.
   static constexpr double loose = 0x1p-80;
 
   /// The equation must be in the state of the solution.
   Grips(const Equation& equation, const Solution& solution);
 
-  /// Those of a Dirichlet wall.
+  /// The weights of a Dirichlet wall.
   Vector<double> of(const Patch& wall) const;
-  /// Those of a Robin wall, unless all are zero.
+  /// The weights of a Robin wall, unless all are zero.
   std::optional<Vector<double>> of(const ReactionTerm& wall);
 
-  /// The sum over the Dirichlet walls.
+  /// The sum of the weights of all Dirichlet walls.
   Vector<double> dirichlet;
 
  private:
@@ -37,7 +39,7 @@ class Grips {
   const Equation& equation_;
   const Solution& solution_;
   std::map<const Patch*, DirichletData> markers_;
-  /// Where the grips are measured, with the diffusivity there.
+  /// The cells on which the weights are measured, with the diffusivity there.
   Cells cells_;
   Factor diffusivity_;
   bool hides_dirichlet_nodes_;

@@ -8,9 +8,9 @@
 
 namespace sumac::detail {
 
-/// The default preconditioner for the Jacobian of a coupled law. A small one is factorized. For a
-/// larger one it is block triangular, with multigrid on an approximate Schur complement for each
-/// field. All calls are collective.
+/// The default preconditioner for the Jacobian of a coupled law. A small Jacobian is factorized. A
+/// larger one gets a block triangular preconditioner, with multigrid on an approximate Schur
+/// complement for each field. All calls are collective.
 class CoupledPreconditioner {
  public:
   /// `jacobian` is the `Operator` of `forms`, and must outlive this object.

@@ -55,7 +55,7 @@ class FieldMultigrid {
     read_diagonal();
   }
 
-  /// The forms refer to members.
+  /// The multigrid's forms refer to members, so this object never moves.
   FieldMultigrid(FieldMultigrid&&) = delete;
 
   /// Linearizes the block again. `set_up` must follow.
@@ -66,7 +66,7 @@ class FieldMultigrid {
 
   void vmult(Vector<double>& dst, const Vector<double>& src) const;
 
-  /// That of the block and, after `set_up`, of the sum.
+  /// The diagonal of the block and, after `set_up`, of the sum.
   const Vector<double>& diagonal() const { return diagonal_; }
   bool has_zero_on_diagonal() const;
 
@@ -100,9 +100,9 @@ class FieldMultigrid {
   Vector<double> diagonal_;
   Vector<double> own_diagonal_;
   Vector<double> mass_diagonal_;
-  /// Of the mass matrix, as a function of the field's space.
+  /// The weight of the mass matrix, as nodal values in the field's space.
   Vector<double> weights_;
-  /// The multigrid has the sum times this, since it needs a positive definite operator.
+  /// Multigrid gets the sum times this sign, since it needs a positive definite operator.
   double sign_ = 1;
   bool has_weights_ = false;
   std::function<Multigrid()> make_multigrid_;

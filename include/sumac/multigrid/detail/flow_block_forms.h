@@ -14,7 +14,7 @@ namespace sumac::detail {
 template <class Flow>
 struct VelocityForm : Form {
   Flow flow;
-  /// For a flow with a density.
+  /// The density times the velocity. Only a flow with a density has it.
   std::optional<PointData<double>> wind;
 
   static constexpr unsigned cell_geometry(int /*n_components*/) {
@@ -79,7 +79,7 @@ class GivenTangentTerm : public Term<Number> {
   StoredTangent<Number> stored_;
 };
 
-/// p drift . grad q. The data has the drift, and then a zero.
+/// The integral of p drift . grad q. The point data holds the drift, followed by a zero.
 template <class Element>
 class DriftTerm final : public GivenTangentTerm<Cell<Element>> {
  public:
@@ -91,7 +91,7 @@ class DriftTerm final : public GivenTangentTerm<Cell<Element>> {
   }
 };
 
-/// Sets the data of each face to `unit` times the least of its nodal values, or else to zero.
+/// Sets the data of each face to `unit` times the least of its nodal values, clamped to [0, 1].
 template <class Number>
 void take_least_on_faces(const PointData<Number>& data, const Vector<Number>& nodal, double unit);
 
@@ -113,8 +113,9 @@ class PenaltyTerm final : public GivenTangentTerm<Face<Element>> {
   Parameter unit_;
 };
 
-/// penalty p q on the boundary. Nodal values tell each level which of its faces have a penalty, so
-/// those need not be a group. They are at most one, which keeps them in the range of float.
+/// The integral of penalty p q over the boundary. Nodal values tell each level which of its faces
+/// have a penalty, so those faces need not be a group. The values are at most one, which keeps them
+/// in the range of float.
 struct PenaltyForm : Form {
   const Vector<double>* nodal;
   Parameter unit;

@@ -17,7 +17,8 @@ class FlowBlocks {
 
   /// The cells of both fields.
   virtual const DomainPointer<double>& cells() const = 0;
-  /// On those cells. With a density, `convection` is `linearized` even at rest.
+  /// The flow's coefficients on `cells()`. With a density, `convection` is `linearized` even at
+  /// rest.
   virtual FlowCoefficients<double> coefficients() const = 0;
   virtual Operator<double> whole_operator() const = 0;
   virtual AddDivergence divergence() const = 0;
@@ -27,18 +28,20 @@ class FlowBlocks {
                                        const std::optional<PointData<double>>& wind) const = 0;
   /// The load of a force that is one in each component.
   virtual Vector<double> unit_load() const = 0;
-  /// See `write_state`. It takes a flow with a density.
+  /// Writes the velocity at the points into `buffer`, as `write_state` does. Needs a flow with a
+  /// density.
   virtual void write_velocity(const Color<double>& color, const PointBuffer<double>& buffer,
                               const Vector<double>& velocity) const = 0;
 
-  /// The pressure has fewer points on its own. The point data below is on those.
+  /// The pressure's cells with its own quadrature, which has fewer points. The point data below
+  /// lives on these cells.
   virtual const DomainPointer<double>& pressure_cells() const = 0;
   virtual Operator<double> pressure_mass(const PointData<double>& weight) const = 0;
   virtual Multigrid pressure_multigrid(const MultigridOptions& options,
                                        const PointData<double>& stiffness,
                                        const PointData<double>& mass,
                                        const PenaltyForm& penalty) const = 0;
-  /// See `DriftTerm`. It is null for a flow without a density.
+  /// A `DriftTerm`, or null for a flow without a density.
   virtual std::unique_ptr<Term<double>> pressure_drift(const PointData<double>& drift) const = 0;
 };
 
@@ -54,7 +57,8 @@ struct OwnPressure<Mixed, true> {
   using type = AnyElement<Mixed::dim>;
 };
 
-/// A tuple with what a form, or a list of them, is on the velocity alone, or an empty one.
+/// A tuple with the inner form of an `on_field<0>`, or with a list of those. It is empty for any
+/// other form.
 template <class Other>
 std::tuple<> velocity_part(const Other& /*form*/) {
   return {};
@@ -148,7 +152,8 @@ class FlowBlocksOn final : public FlowBlocks {
   }
 
  private:
-  /// A flow that is factorized never needs it.
+  /// The pressure's `MatrixFree` is made on first use, since a flow that is factorized never needs
+  /// it.
   const MatrixFree<Pressure>& pressure() const {
     if (!pressure_) {
       MatrixFreeOptions options = matrix_free_.options();

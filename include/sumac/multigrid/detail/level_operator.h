@@ -18,7 +18,7 @@ namespace detail {
 template <class Number>
 class LevelInputs {
  public:
-  /// Comes first, with the cells of the level.
+  /// Sets the cells of the level. It is called before the other members.
   virtual void attach(const DomainPointer<Number>& domain) = 0;
   virtual const Vector<Number>& operator()(const Vector<double>& vector) = 0;
   virtual PointData<Number> operator()(const PointData<double>& data) = 0;
@@ -49,7 +49,8 @@ auto continuous_part([[maybe_unused]] const Form& form) {
     return std::tie(form);
 }
 
-/// `space` is one for `E`, or one that making it continuous and halving its degree lead to.
+/// Binds the forms on `space`. Its element is `E`, or follows from `E` by making that continuous
+/// and halving the degree.
 template <class E, class Number, class... Forms>
 Operator<Number> level_operator(const FunctionSpace<E::dim>& space,
                                 const MatrixFreeOptions& options, LevelInputs<Number>& inputs,
@@ -84,7 +85,8 @@ constexpr unsigned cell_geometry_of([[maybe_unused]] int n_components) {
     return update_everything;
 }
 
-/// What the levels bind in place of a form. One that depends on the finest degree has an overload.
+/// What the levels bind in place of a form. A form that depends on the finest degree has an
+/// overload.
 template <class Form>
 Form form_for_levels(const Form& form, int /*finest_degree*/) {
   return form;
