@@ -37,9 +37,9 @@ HostRows<double> mirror(const std::vector<MatrixEntry>& triangle, std::size_t n_
 }
 
 /// Factorizes one block at a time in skyline storage, and keeps its work arrays for the next.
-class Eliminator {
+class SkylineFactorizer {
  public:
-  explicit Eliminator(HostRows<double> matrix)
+  explicit SkylineFactorizer(HostRows<double> matrix)
       : matrix_(std::move(matrix)), position_(matrix_.starts.size() - 1, unseen) {}
 
   bool starts_block(LocalIndex dof) const {
@@ -133,10 +133,10 @@ class Eliminator {
 }  // namespace
 
 BlockFactors::BlockFactors(std::vector<MatrixEntry> triangle, std::size_t n_dofs) {
-  Eliminator eliminator(mirror(triangle, n_dofs));
+  SkylineFactorizer factorizer(mirror(triangle, n_dofs));
   triangle = std::vector<MatrixEntry>();
   for (LocalIndex dof = 0; dof < n_dofs; ++dof)
-    if (eliminator.starts_block(dof)) eliminator.factorize(dof, *this);
+    if (factorizer.starts_block(dof)) factorizer.factorize(dof, *this);
 }
 
 }  // namespace sumac::detail

@@ -14,17 +14,17 @@ namespace sumac::detail {
 namespace {
 
 /// A free DoF in one of a group's rows.
-struct Share {
+struct WeightedDof {
   int row;
   LocalIndex dof;
   double weight;
 };
 
 /// One group of a cell, with its hanging and periodic nodes resolved into free DoFs.
-struct Group {
+struct ResolvedGroup {
   int n_members = 0;
   const float* values = nullptr;
-  std::vector<Share> shares;
+  std::vector<WeightedDof> dofs;
 };
 
 /// Calls `visit` for each node group of each cell. `map` is the space's layout `with_ghost_cells`.
@@ -34,16 +34,16 @@ void for_each_group(const CellBlocks& blocks, const SpaceArrays& space, const In
   const LocalIndex n = space.n_components;
   const LocalIndex n_local_nodes = map.n_local() / n;
   const Constraints& constraints = space.constraints;
-  Group group;
+  ResolvedGroup group;
   const auto add = [&](int row, LocalIndex dof, double weight) {
     if (space.is_discontinuous() || space.is_dirichlet[dof] == 0)
-      group.shares.push_back({row, dof, weight});
+      group.dofs.push_back({row, dof, weight});
   };
   for (std::size_t cell = 0; cell < blocks.n_cells(); ++cell) {
     group.values = blocks.values.data() + blocks.starts[cell];
     for (const std::vector<int>& nodes : blocks.groups[cell]) {
       group.n_members = nodes.size();
-      group.shares.clear();
+      group.dofs.clear();
       for (int member = 0, row = 0; member < group.n_members; ++member) {
         const LocalIndex stored = blocks.nodes[cell * blocks.n_nodes + nodes[member]];
         for (LocalIndex c = 0; c < n; ++c, ++row) {
@@ -65,7 +65,7 @@ void for_each_group(const CellBlocks& blocks, const SpaceArrays& space, const In
 /// A group's matrix in double. Rounding would give a function that is constant on the group 1e-7 of
 /// the energy across the cell, which may be more than it has. So each node's own entries are
 /// corrected to give the term's result for that function.
-void read_corrected(const Group& group, int n, std::vector<double>& matrix) {
+void read_corrected(const ResolvedGroup& group, int n, std::vector<double>& matrix) {
   const int size = group.n_members * n;
   matrix.resize(std::size_t{1} * size * size);
   for (int row = 0; row < size; ++row) {
@@ -101,15 +101,15 @@ struct BlockName {
 std::vector<LocalIndex> find_pieces(const std::vector<CellBlocks>& terms, const SpaceArrays& space,
                                     const IndexMap& map) {
   SignedClasses pieces(map.n_local());
-  const auto join = [&](const Group& group) {
+  const auto join = [&](const ResolvedGroup& group) {
     // The masters of a hanging node lie on several lines, which it must not join.
-    const auto hangs = [](const Share& share) { return std::abs(share.weight) != 1; };
+    const auto hangs = [](const WeightedDof& entry) { return std::abs(entry.weight) != 1; };
     if (group.n_members == 1) return;
-    const Share* previous = nullptr;
-    for (const Share& share : group.shares) {
-      if (hangs(share)) continue;
-      if (previous) pieces.join(previous->dof, share.dof, /*opposite=*/false);
-      previous = &share;
+    const WeightedDof* previous = nullptr;
+    for (const WeightedDof& entry : group.dofs) {
+      if (hangs(entry)) continue;
+      if (previous) pieces.join(previous->dof, entry.dof, /*opposite=*/false);
+      previous = &entry;
     }
   };
   for (const CellBlocks& term : terms) for_each_group(term, space, map, join);
@@ -174,11 +174,11 @@ std::vector<MatrixEntry> block_matrix(const Operator<float>& A) {
     std::vector<double> matrix;
     const int n = space.n_components;
     for (const CellBlocks& term : terms)
-      for_each_group(term, space, map, [&](const Group& group) {
+      for_each_group(term, space, map, [&](const ResolvedGroup& group) {
         read_corrected(group, n, matrix);
         const int size = group.n_members * n;
-        for (const Share& a : group.shares)
-          for (const Share& b : group.shares) {
+        for (const WeightedDof& a : group.dofs)
+          for (const WeightedDof& b : group.dofs) {
             const BlockName& name = names[a.dof];
             if (!name.exists() || name.key != names[b.dof].key) continue;
             const double value = (matrix[a.row * size + b.row] + matrix[b.row * size + a.row]) / 2;

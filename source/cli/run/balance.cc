@@ -18,41 +18,42 @@ Components scaled(double factor, Components values) {
 }
 
 /// Sets `portion` to the part of `whole` that falls to `weights`, out of `all_weights`.
-void apportion(Vector<double>& portion, const Vector<double>& whole, const Vector<double>& grips,
-               const Vector<double>& all_grips) {
+void apportion(Vector<double>& portion, const Vector<double>& whole, const Vector<double>& weights,
+               const Vector<double>& all_weights) {
   double* to = portion.view().data();
   const double* from = whole.view().data();
-  const double* own = grips.view().data();
-  const double* all = all_grips.view().data();
+  const double* own = weights.view().data();
+  const double* all = all_weights.view().data();
   Kokkos::parallel_for(
       "apportion", entries_of(portion),
       KOKKOS_LAMBDA(std::size_t i) { to[i] = own[i] > 0 ? from[i] * (own[i] / all[i]) : 0; });
 }
 
-void zero_where_firm(Vector<double>& vector, const Vector<double>& grips) {
+void zero_where_firm(Vector<double>& vector, const Vector<double>& weights) {
   double* entries = vector.view().data();
-  const double* own = grips.view().data();
+  const double* own = weights.view().data();
   Kokkos::parallel_for(
-      "zero_where_firm", entries_of(vector),
-      KOKKOS_LAMBDA(std::size_t i) { entries[i] = own[i] == Grips::firm ? 0 : entries[i]; });
+      "zero_where_firm", entries_of(vector), KOKKOS_LAMBDA(std::size_t i) {
+        entries[i] = own[i] == ResidualWeights::firm ? 0 : entries[i];
+      });
 }
 
 /// Fills in `gross`, `leftover` and `rounding`, and overwrites `residual`.
 void weigh_residual(const Residual<double>& stiffness, const Vector<double>& u,
-                    const Vector<double>& all_grips, Vector<double>& residual, Balance& balance) {
+                    const Vector<double>& all_weights, Vector<double>& residual, Balance& balance) {
   Vector<double> state(stiffness.index_map());
   Vector<double>& on_walls = state.block(0);
-  apportion(on_walls, residual, all_grips, all_grips);
+  apportion(on_walls, residual, all_weights, all_weights);
   balance.gross += sum_of_magnitudes(on_walls);
   residual.add(-1, on_walls);
   balance.leftover = sum_of_magnitudes(residual);
 
   // A flux stems from the difference between u on a wall and next to it.
-  apportion(on_walls, u, all_grips, all_grips);
+  apportion(on_walls, u, all_weights, all_weights);
   if (on_walls.max_norm() == 0) return;
   residual = {};
   residual = rows_of_u(stiffness, state);
-  apportion(on_walls, residual, all_grips, all_grips);
+  apportion(on_walls, residual, all_weights, all_weights);
   balance.rounding = std::numeric_limits<double>::epsilon() * sum_of_magnitudes(on_walls);
 }
 
@@ -77,8 +78,8 @@ Balance balance_of(Equation& equation, const Solution& solution) {
   equation.move_to(solution.time, u);
   const Residual<double> stiffness = stiffness_part(equation);
   Balance balance;
-  Grips grips(equation, solution);
-  Vector<double> all_grips = grips.dirichlet.clone();
+  ResidualWeights weights(equation, solution);
+  Vector<double> all_weights = weights.dirichlet.clone();
   Vector<double> residual = rows_of_u(stiffness, solution.u);
   Vector<double> share(u.index_map());
   // The stresses sum to zero, which leaves the convection.
@@ -95,9 +96,9 @@ Balance balance_of(Equation& equation, const Solution& solution) {
     const auto part = reaction_part(equation, reaction);
     if (!part) continue;
     part->evaluate_all_rows(share, u, solution.time);
-    if (const auto own = grips.of(reaction)) {
+    if (const auto own = weights.of(reaction)) {
       zero_where_firm(share, *own);
-      all_grips.add(1, *own);
+      all_weights.add(1, *own);
       stiff_walls.push_back(&reaction);
     }
     residual.add(1, share);
@@ -125,12 +126,12 @@ Balance balance_of(Equation& equation, const Solution& solution) {
 
   // The weights are computed anew, since a vector for each of many walls would take much memory.
   for (const ReactionTerm* wall : stiff_walls) {
-    if (const auto own = grips.of(*wall)) apportion(share, residual, *own, all_grips);
+    if (const auto own = weights.of(*wall)) apportion(share, residual, *own, all_weights);
     leaving[wall->patch][0] -= total(share)[0];
   }
   for (const Patch& patch : layout.patches) {
     if (patch.input->is_dirichlet) {
-      apportion(share, residual, grips.of(patch), all_grips);
+      apportion(share, residual, weights.of(patch), all_weights);
       leaving[&patch] = scaled(-1, total(share));
     }
     // A flux is reported as it leaves, and a force as it acts on the body.
@@ -138,8 +139,8 @@ Balance balance_of(Equation& equation, const Solution& solution) {
                                 scaled(layout.problem.is_vector() ? -1 : 1, leaving[&patch]));
   }
 
-  weigh_residual(stiffness, u, all_grips, residual, balance);
-  balance.dirichlet_spread = spread(u, &grips.dirichlet);
+  weigh_residual(stiffness, u, all_weights, residual, balance);
+  balance.dirichlet_spread = spread(u, &weights.dirichlet);
   scale_forces(balance, equation.stress_unit);
   return balance;
 }

@@ -37,7 +37,7 @@ struct WallLoad {
 };
 
 /// A reaction in the cells, or a flux through a wall, whose formulas use u.
-struct Sink {
+struct ReactionLaw {
   DeviceSum sum;
 
   template <class U, class At>

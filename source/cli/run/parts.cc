@@ -63,8 +63,8 @@ std::optional<Residual<double>> reaction_part(const Equation& equation, const Re
   if (term.uses_u())
     return visit_scalar(
         [&](const auto& cells) {
-          return term.patch ? Residual(cells, wall_term<Sink>(term))
-                            : Residual(cells, physics(Sink{term.sum.on_device()}));
+          return term.patch ? Residual(cells, wall_term<ReactionLaw>(term))
+                            : Residual(cells, physics(ReactionLaw{term.sum.on_device()}));
         },
         equation.cells);
   return std::visit(
@@ -115,7 +115,7 @@ Vector<double> nodal_parts(const Cells& cells, const Patch& patch, const Formula
     if (!any.space().mesh().has_simplices())
       return all_rows(Residual(any, boundary_physics(patch.where, Conductance{sum.on_device()})),
                       time, u);
-    const auto wall = boundary_physics(patch.where, Sink{sum.on_device()});
+    const auto wall = boundary_physics(patch.where, ReactionLaw{sum.on_device()});
     return free_diagonal(any, Operator(any, jacobian(wall, u, time)));
   };
   return visit_scalar(parts, cells);

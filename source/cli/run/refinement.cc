@@ -11,7 +11,7 @@ namespace {
 
 /// A solution without jumps may hide data that the cells are too coarse to see. On this many cells
 /// it is taken to be right.
-constexpr GlobalIndex cells_that_see_all = 4096;
+constexpr GlobalIndex n_trusted_cells = 4096;
 
 double root_of_squares(MPI_Comm comm, const std::vector<double>& indicators) {
   double root = 0;
@@ -55,7 +55,7 @@ Refinement plan_refinement(const Problem& problem, const FunctionSpace<dim>& spa
       problem.eigen ? indicators_of_modes(problem, space, solution.modes, results.eigenvalues)
                     : kelly_indicator(space, solution.u.block(0));
   if (root_of_squares(mesh.communicator(), indicators) == 0) {
-    if (mesh.n_cells() < cells_that_see_all)
+    if (mesh.n_cells() < n_trusted_cells)
       return {Refinement::everywhere, {}, "The gradient jumps nowhere, so all cells are refined."};
     return {Refinement::stop, {}, "Adaptivity stops here, as the gradient jumps nowhere."};
   }

@@ -9,7 +9,7 @@ namespace sumac::cli {
 namespace {
 
 /// Whether the potential varies, or a wall attracts. No one shift then suits all eigenvalues.
-bool has_landscape(const Equation& equation) {
+bool needs_moving_shift(const Equation& equation) {
   const auto& terms = equation.reaction_terms;
   const auto potential = terms[0].slope.constant();
   return !potential || (*potential != 0 && !equation.inertia.constant()) ||
@@ -29,7 +29,8 @@ Solution Solver::eigenpairs(const EigenInput& input, const ProcessGrid& grid, bo
   const bool has_wells = equation_.least_slope() < 0;
   // Multigrid leaves out what is negative, so its shift may follow the eigenvalues. Any other
   // preconditioner needs one that makes the potential positive.
-  const bool follows = solver.preconditioner == SolverInput::multigrid && has_landscape(equation_);
+  const bool follows =
+      solver.preconditioner == SolverInput::multigrid && needs_moving_shift(equation_);
   const double size = equation_.diameter();
   if (is_singular || follows || least_potential != 0)
     preconditioner_.regularization = 1 / (size * size);

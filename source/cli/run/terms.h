@@ -49,10 +49,10 @@ auto wall_term(const ReactionTerm& wall) {
   return boundary_physics(wall.patch->where, Law{wall.sum.on_device()});
 }
 
-inline auto wall_sinks(const Equation& equation) {
-  std::vector<decltype(wall_term<Sink>(equation.reaction_terms[0]))> list;
+inline auto wall_reactions(const Equation& equation) {
+  std::vector<decltype(wall_term<ReactionLaw>(equation.reaction_terms[0]))> list;
   for (const ReactionTerm& term : equation.reaction_terms)
-    if (term.patch && term.uses_u()) list.push_back(wall_term<Sink>(term));
+    if (term.patch && term.uses_u()) list.push_back(wall_term<ReactionLaw>(term));
   return list;
 }
 
@@ -99,7 +99,7 @@ auto with_all_terms(const Equation& equation, const Use& use) {
   if constexpr (n > 1) {
     return with_stiffness<n>(equation, with_loads);
   } else {
-    const auto walls = wall_sinks(equation);
+    const auto walls = wall_reactions(equation);
     if (equation.is_nonlinear_in_cells())
       return use(nonlinear_diffusion(equation), wall_loads<n>(equation), walls);
     const double* k = std::get_if<double>(&equation.stiffness().first);

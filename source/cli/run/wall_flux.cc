@@ -63,7 +63,7 @@ double error_along(const double* samples, std::size_t stride, std::size_t count)
 
 }  // namespace
 
-WallFlux::Basis::Basis(const std::vector<double>& nodes, double place)
+WallFlux::LagrangeBasis::LagrangeBasis(const std::vector<double>& nodes, double place)
     : values(nodes.size(), 1), slopes(nodes.size(), 0) {
   for (std::size_t i = 0; i < nodes.size(); ++i)
     for (std::size_t k = 0; k < nodes.size(); ++k) {
@@ -111,14 +111,14 @@ WallFlux::WallFlux(const Equation& equation, const BoundaryGroups& where, const 
 // A face lists its Gauss points in lexicographic order. That cannot change, since checkpoints store
 // point data in the order of each rule.
 void WallFlux::add_shapes(const std::vector<double>& numbers, const std::vector<double>& nodes) {
-  std::vector<Basis> at_nodes;
+  std::vector<LagrangeBasis> at_nodes;
   at_nodes.reserve(nodes.size());
   for (const double node : nodes) at_nodes.emplace_back(nodes, node);
   const std::size_t n = nodes.size();
   const std::size_t n_points = dim_ == 2 ? n : n * n;
   for (std::size_t first = 0; first < numbers.size(); first += 6 * n_points) {
     const double* face = &numbers[first];
-    Shape& shape = shapes_.emplace_back();
+    FaceShape& shape = shapes_.emplace_back();
     for (std::size_t q = 0; q < n_points; ++q) shape.points.push_back(three_from(face + 6 * q));
     for (std::size_t q = 0; q < n_points; ++q)
       compare_normals(shape, at_nodes[q % n], at_nodes[q / n], three_from(face + 6 * q + 3));
@@ -128,11 +128,11 @@ void WallFlux::add_shapes(const std::vector<double>& numbers, const std::vector<
 // The three points of a linear element lie halfway between the center and the vertices. The
 // triangle is a square with one side shrunk to a point.
 void WallFlux::add_triangles(const std::vector<double>& numbers) {
-  const Basis middle({0, 1}, 0.5);
+  const LagrangeBasis middle({0, 1}, 0.5);
   for (std::size_t first = 0; first < numbers.size(); first += 18) {
     const double* face = &numbers[first];
     const Point<3> center = (three_from(face) + three_from(face + 6) + three_from(face + 12)) / 3.0;
-    Shape& shape = shapes_.emplace_back();
+    FaceShape& shape = shapes_.emplace_back();
     for (const std::size_t q : {0, 1, 2, 2})
       shape.points.push_back(2.0 * three_from(face + 6 * q) - center);
     for (std::size_t q = 0; q < 3; ++q)
@@ -140,8 +140,8 @@ void WallFlux::add_triangles(const std::vector<double>& numbers) {
   }
 }
 
-void WallFlux::compare_normals(Shape& shape, const Basis& along, const Basis& across,
-                               const Point<3>& normal) const {
+void WallFlux::compare_normals(FaceShape& shape, const LagrangeBasis& along,
+                               const LagrangeBasis& across, const Point<3>& normal) const {
   Point<3> area = place_on(shape, along, across).area;
   if (dot(area, normal) < 0) {
     shape.sign = -shape.sign;
@@ -150,8 +150,8 @@ void WallFlux::compare_normals(Shape& shape, const Basis& along, const Basis& ac
   shape.normal_error = std::max(shape.normal_error, norm(area / norm(area) - normal));
 }
 
-WallFlux::Place WallFlux::place_on(const Shape& shape, const Basis& along,
-                                   const Basis& across) const {
+WallFlux::SurfacePoint WallFlux::place_on(const FaceShape& shape, const LagrangeBasis& along,
+                                          const LagrangeBasis& across) const {
   const std::size_t n = along.values.size();
   Point<3> point = shape.points[0];
   Point<3> a{};
@@ -172,7 +172,7 @@ WallFlux::Place WallFlux::place_on(const Shape& shape, const Basis& along,
 }
 
 Flux WallFlux::through(std::size_t face, double time) const {
-  const Shape& shape = shapes_[face];
+  const FaceShape& shape = shapes_[face];
   const std::size_t n = samples_.size();
   const std::size_t n_lines = dim_ == 2 ? 1 : n;
   const double interval = 1 / static_cast<double>(n - 2);

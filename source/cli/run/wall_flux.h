@@ -36,39 +36,40 @@ class WallFlux {
 
  private:
   /// The Lagrange polynomials of a line and their derivatives, at one place.
-  struct Basis {
-    Basis(const std::vector<double>& nodes, double place);
+  struct LagrangeBasis {
+    LagrangeBasis(const std::vector<double>& nodes, double place);
     std::vector<double> values;
     std::vector<double> slopes;
   };
   /// A face is the polynomial image of a line or a square that runs through `points`.
-  struct Shape {
+  struct FaceShape {
     std::vector<Point<3>> points;
     /// Plus or minus one, to make the normal point outward.
     double sign = 1;
     /// How far the normals are from those of the mesh, which may have a higher degree.
     double normal_error = 0;
   };
-  struct Place {
+  struct SurfacePoint {
     Point<3> point;
     /// The normal, times the area per unit of reference area.
     Point<3> area;
   };
 
-  Place place_on(const Shape& shape, const Basis& along, const Basis& across) const;
+  SurfacePoint place_on(const FaceShape& shape, const LagrangeBasis& along,
+                        const LagrangeBasis& across) const;
   /// `numbers` has a point and a normal for each quadrature point. `add_triangles` is for the faces
   /// of tetrahedra.
   void add_shapes(const std::vector<double>& numbers, const std::vector<double>& nodes);
   void add_triangles(const std::vector<double>& numbers);
-  void compare_normals(Shape& shape, const Basis& along, const Basis& across,
+  void compare_normals(FaceShape& shape, const LagrangeBasis& along, const LagrangeBasis& across,
                        const Point<3>& normal) const;
 
   Expression value_;
   int component_;
   int dim_;
-  std::vector<Shape> shapes_;
+  std::vector<FaceShape> shapes_;
   /// The basis at the sample points: the middles of equal intervals, and next to both ends.
-  std::vector<Basis> samples_;
+  std::vector<LagrangeBasis> samples_;
   std::vector<double> weights_;
 };
 

@@ -12,7 +12,7 @@ constexpr double loose_biot_number = 10;
 constexpr double firm_biot_number = 1e3;
 
 /// Turns a wall's conductance at each DoF into its weight.
-struct ToGrip {
+struct ToResidualWeight {
   double* wall;
   const double* areas;
   const double* volumes;
@@ -24,7 +24,7 @@ struct ToGrip {
     const double biot_number =
         depth > 0 ? wall[i] / areas[i] * depth / (diffusivities[i] / volumes[i]) : 0;
     wall[i] = biot_number > firm_biot_number ? firmest : 0;
-    if (wall[i] == 0 && biot_number > loose_biot_number) wall[i] = Grips::loose;
+    if (wall[i] == 0 && biot_number > loose_biot_number) wall[i] = ResidualWeights::loose;
   }
 };
 
@@ -46,7 +46,7 @@ double ambient_value(const Equation& equation) {
   return conductance > 0 ? inflow / conductance : 0;
 }
 
-Grips::Grips(const Equation& equation, const Solution& solution)
+ResidualWeights::ResidualWeights(const Equation& equation, const Solution& solution)
     : dirichlet(equation.index_map()),
       equation_(equation),
       solution_(solution),
@@ -63,24 +63,24 @@ Grips::Grips(const Equation& equation, const Solution& solution)
   }
 }
 
-Vector<double> Grips::of(const Patch& wall) const {
+Vector<double> ResidualWeights::of(const Patch& wall) const {
   static_assert(firm == 1);
-  Vector<double> grips(equation_.index_map());
-  markers_.at(&wall).apply(0, grips);
-  return grips;
+  Vector<double> weights(equation_.index_map());
+  markers_.at(&wall).apply(0, weights);
+  return weights;
 }
 
-std::optional<Vector<double>> Grips::of(const ReactionTerm& wall) {
+std::optional<Vector<double>> ResidualWeights::of(const ReactionTerm& wall) {
   if (!wall.patch || !wall.uses_u()) return {};
-  auto grips = measure(wall);
-  if (!grips || !hides_dirichlet_nodes_) return grips;
+  auto weights = measure(wall);
+  if (!weights || !hides_dirichlet_nodes_) return weights;
   release_dirichlet_nodes();
   return measure(wall);
 }
 
 /// A stiff wall shares its rim with Dirichlet walls. Only a space without Dirichlet nodes shows the
 /// weights there, and few runs need it.
-void Grips::release_dirichlet_nodes() {
+void ResidualWeights::release_dirichlet_nodes() {
   cells_ = visit_scalar(
       [](const auto& cells) {
         const FunctionSpace space(cells.space().mesh(), cells.space().degree());
@@ -96,7 +96,7 @@ void Grips::release_dirichlet_nodes() {
   hides_dirichlet_nodes_ = false;
 }
 
-std::optional<Vector<double>> Grips::measure(const ReactionTerm& wall) {
+std::optional<Vector<double>> ResidualWeights::measure(const ReactionTerm& wall) {
   if (!volumes_.index_map()) {
     volumes_ = nodal_parts(cells_, 1.0);
     if (const double* constant = std::get_if<double>(&diffusivity_)) {
@@ -110,14 +110,15 @@ std::optional<Vector<double>> Grips::measure(const ReactionTerm& wall) {
     return nodal_parts(cells_, *wall.patch, sum, solution_.time, solution_.u);
   };
   const Vector<double> areas = parts_of({{Piece{Formula{Expression::of(variable_u), {}}, {}}}, 1});
-  Vector<double> grips = parts_of(wall.sum);
+  Vector<double> weights = parts_of(wall.sum);
   // Sections that share faces each have only a part of the condition there.
   const double firmest = wall.patch->shares_faces ? loose : firm;
-  Kokkos::parallel_for("to_grip", entries_of(grips),
-                       ToGrip{grips.view().data(), areas.view().data(), volumes_.view().data(),
-                              diffusivities_.view().data(), firmest});
-  if (grips.max_norm() == 0) return {};
-  return grips;
+  Kokkos::parallel_for(
+      "to_grip", entries_of(weights),
+      ToResidualWeight{weights.view().data(), areas.view().data(), volumes_.view().data(),
+                       diffusivities_.view().data(), firmest});
+  if (weights.max_norm() == 0) return {};
+  return weights;
 }
 
 }  // namespace sumac::cli

@@ -13,7 +13,7 @@ double ambient_value(const Equation& equation);
 
 /// A weight for each wall and DoF, which says how firmly the wall holds u there. The walls share
 /// the residual of a DoF in proportion to their weights.
-class Grips {
+class ResidualWeights {
  public:
   /// The weight of a Dirichlet wall, and of a wall so stiff that its own term is of no use.
   static constexpr double firm = 1;
@@ -22,7 +22,7 @@ class Grips {
   static constexpr double loose = 0x1p-80;
 
   /// The equation must be in the state of the solution.
-  Grips(const Equation& equation, const Solution& solution);
+  ResidualWeights(const Equation& equation, const Solution& solution);
 
   /// The weights of a Dirichlet wall.
   Vector<double> of(const Patch& wall) const;
