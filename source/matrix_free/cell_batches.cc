@@ -22,7 +22,7 @@ struct ClassifyCell {
   }
 };
 
-/// Computes in double, and rounds only what it stores.
+/// Stores the shape of each cell of a batch. It computes in double, and rounds only what it stores.
 template <int dim, class Number>
 struct PackShapes {
   const double* geometry_nodes;
@@ -62,7 +62,7 @@ struct PackShapes {
   }
 };
 
-/// The vectors in `CellBatches::shape` for one cell.
+/// The number of vectors in `CellBatches::shape` for one cell.
 int n_shape_vectors(const MeshArrays& mesh, CellClass cell_class) {
   if (cell_class == CellClass::curved) return mesh.nodes_per_cell();
   return cell_class == CellClass::multilinear ? 1 << mesh.dim : mesh.dim;

@@ -31,7 +31,8 @@ Color<Number> make_color(const Domain<Number>& domain, const CellBatches<Number>
           domain.simplex_table};
 }
 
-/// Computes from a mesh's geometry nodes in kernels. A GPU gets the nodes when it first needs them.
+/// Computes the classes and shapes of cells in kernels, from a mesh's geometry nodes. A GPU gets
+/// the nodes when it first needs them.
 class CellGeometry {
  public:
   explicit CellGeometry(const MeshArrays& mesh) : mesh_(mesh) {}

@@ -15,7 +15,7 @@ struct DiagonalTarget {
   std::size_t n_cells;
   int n_nodes;
   int n_components;
-  /// If so, the diagonal of the first component serves all.
+  /// Whether the diagonal of the first component serves all.
   bool are_components_alike;
   Number* diagonal;
   /// Whether `local_to_global` has only the first node of each cell.
@@ -50,7 +50,7 @@ struct DiagonalTarget {
   }
 };
 
-/// On quadrilaterals and hexahedra.
+/// Adds the diagonals of quadrilaterals or hexahedra, by sum factorization.
 template <int dim, class Number>
 void add_factorized_diagonal(const Domain<Number>& domain,
                              const ReferenceTangent<dim, Number>& tangent,

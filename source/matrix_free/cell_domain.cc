@@ -135,7 +135,8 @@ class CellDomainBuilder {
     }
     CellOrder order = order_cells(space, std::move(cell_classes), is_interior,
                                   concurrency_for<Number>(domain_.options));
-    // Discontinuous cells need nothing of other ranks, so they run while their faces travel.
+    // Discontinuous cells need nothing of other ranks, so they run while their face halo is
+    // exchanged.
     const auto is_discontinuous = [](const CellDomainBuilder* field) {
       return field->domain_.space->is_discontinuous();
     };
@@ -235,7 +236,8 @@ class CellDomainBuilder {
   DofMapBuilder<Number> dof_maps_;
 };
 
-/// A domain with only its space, rule and options. `subject` names what has the given shape.
+/// A domain with only its space, rule and options. Throws unless the space has the given shape, and
+/// the message then begins with `subject`.
 template <class Number>
 std::shared_ptr<Domain<Number>> start_domain(const std::shared_ptr<const SpaceArrays>& space,
                                              FieldShape shape, const CellRule& rule,

@@ -28,7 +28,7 @@ struct ColorMembers {
 struct Concurrency {
   /// Zero on a GPU, where all entities run at once.
   int n_threads;
-  /// The entities in a batch.
+  /// The number of entities in a batch.
   std::size_t width;
   /// See `MatrixFreeOptions::use_coloring`.
   bool use_coloring;
@@ -39,7 +39,7 @@ struct Concurrency {
 
 /// The order in which all cells run.
 struct CellOrder {
-  /// For each cell of the mesh.
+  /// The class of each cell of the mesh.
   std::shared_ptr<const std::vector<CellClass>> classes;
   std::vector<ColorMembers> colors;
 };

@@ -7,7 +7,8 @@ namespace sumac::detail {
 template <class Number>
 void add_cold_lines(Domain<Number>& domain) {
   if (on_gpu || domain.colors.empty()) return;
-  // What a core's own cache surely still holds of the indices, a source and a destination.
+  // The bytes that a core's own cache surely still holds of the indices, a source and a
+  // destination.
   constexpr std::size_t warm_bytes = 256 << 10;
   const std::size_t node_bytes = domain.space->n_components * sizeof(Number);
   const std::size_t n_indices = std::size_t{Simd<Number>::width} * domain.n_nodes();

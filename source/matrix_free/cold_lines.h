@@ -5,7 +5,8 @@
 namespace sumac::detail {
 
 /// On a CPU, lists the cache lines of a vector that each batch touches, and that the batches just
-/// before it have not: those of its new nodes, and of faces that it shares with cells long past.
+/// before it have not: those of its new nodes, and of faces that it shares with cells that ran much
+/// earlier.
 template <class Number>
 void add_cold_lines(Domain<Number>& domain);
 

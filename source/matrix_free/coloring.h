@@ -37,9 +37,9 @@ class Coloring {
   struct Field {
     const SpaceArrays* space;
     CellNodeTable nodes;
-    /// The nodes of all fields count on from each other.
+    /// Where this field starts, in one numbering of the nodes of all fields.
     std::size_t first_node;
-    /// The nodes of an entity that it takes to find its neighbors.
+    /// The nodes of an entity that suffice to find its conflicts with others.
     std::vector<int> telling_nodes;
   };
 

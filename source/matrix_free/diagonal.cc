@@ -1,7 +1,7 @@
 // A cell adds c^T A c to the diagonal entry of a DoF, where A is the cell's matrix and c the local
 // column of that DoF: its values at the cell's nodes. Without hanging or periodic nodes, c is a
-// unit vector. In round r, every cell applies its kernel to its r-th column. A term that tells its
-// tangent needs that only for the cells with such nodes.
+// unit vector. In round r, every cell applies its kernel to its r-th column. A term that gives its
+// tangent needs these rounds only for the cells with such nodes.
 
 #include "cell_diagonals.h"
 #include "local_vectors.h"
@@ -61,7 +61,7 @@ Columns<Number> constrained_columns(const Domain<Number>& domain, const Color<Nu
           upload("column_dofs", dofs)};
 }
 
-/// Takes the result of the round before, and sets up this round's column.
+/// Adds the result of the round before to the diagonal, and sets up this round's column.
 template <class Number>
 struct NextRound {
   DofMap nodes;
@@ -195,7 +195,7 @@ void add_by_tangent(const Domain<Number>& domain, const Color<Number>& color,
     add_factorized_diagonal(domain, tangent, target);
 }
 
-/// What a coupled term does from one field to the same. It reads zeros in the other fields, and
+/// The diagonal block of a coupled term for one field. It reads zeros in the other fields, and
 /// drops what it adds to those.
 template <class Number>
 class DiagonalBlockTerm final : public Term<Number> {
@@ -229,7 +229,7 @@ class DiagonalBlockTerm final : public Term<Number> {
   Vector<Number> dropped_;
 };
 
-/// For a term on one field, and a vector of that field `with_halo`.
+/// Adds the diagonal of a term on one field to a vector of that field `with_halo`.
 template <class Number>
 void add_field_diagonal(const Term<Number>& term, Vector<Number>& diagonal) {
   if (term.add_own_diagonal(diagonal)) return;

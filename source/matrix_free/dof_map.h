@@ -46,20 +46,22 @@ class DofMapBuilder {
  public:
   explicit DofMapBuilder(const Domain<Number>& domain);
 
-  /// For each cell, whether it can run before the ghosts have arrived and the scratch is filled.
+  /// For each cell, whether it can run before the ghosts have arrived and the stand-ins are filled.
   std::vector<std::uint8_t> find_interior_cells();
 
   /// Expands the nodes of the cells in a kernel.
   DofMap of_cells(const CellBatches<Number>& batches);
 
-  /// The same from the map of the same cells in a precision that may have other batches.
+  /// Takes the map from a color with the same cells, and repacks it if that color's precision has
+  /// another SIMD width.
   template <class Other>
   DofMap from(const Color<Other>& other) const;
 
-  /// Faces are few, so the host does this. `faces` are positions in `nodes`.
+  /// Expands the nodes of faces on the host, since faces are few. `faces` are positions in `nodes`.
   DofMap of_faces(const CellNodes& nodes, std::vector<LocalIndex> faces) const;
 
-  /// For discontinuous cells, or the interior faces between them. `nodes` are in the map's order.
+  /// The map of discontinuous cells, or of the interior faces between them. `nodes` are in the
+  /// map's order.
   DofMap of_first_nodes(const std::vector<LocalIndex>& nodes) const;
 
  private:

@@ -118,7 +118,7 @@ DomainPointer<Number> make_mixed_faces(const Domain<Number>& cells,
 template <class Number>
 using LivingFaces = LivingDomains<Number, EntityKind::boundary_face>;
 
-/// A domain that has all the arrays that these faces need, if one lives.
+/// An existing domain that has all the arrays that these faces need, or null.
 template <class Number>
 DomainPointer<Number> find_twin(const Domain<Number>& cells, const std::vector<LocalIndex>& faces,
                                 bool reaches_into_cells) {

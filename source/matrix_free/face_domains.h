@@ -11,7 +11,7 @@ namespace sumac::detail {
 template <class Number>
 using DomainInMaking = std::shared_ptr<Domain<Number>>;
 
-/// Makes `domain` one of faces of `cells`, and leaves its arrays as they are.
+/// Turns `domain` into a domain of faces of `cells`, and leaves its arrays as they are.
 template <class Number>
 DomainInMaking<Number> as_faces_of(const Domain<Number>& cells, EntityKind kind,
                                    bool reaches_into_cells, Domain<Number> domain = {}) {

@@ -16,7 +16,7 @@ struct FaceGeometry {
   std::vector<double> dual_tangents;
 };
 
-/// How much of that to compute.
+/// How much of a `FaceGeometry` to compute.
 enum class FaceDetail { values, gradients };
 
 FaceGeometry face_geometry(const MeshArrays& mesh, const std::vector<BoundaryFace>& faces,

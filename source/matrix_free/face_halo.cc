@@ -34,7 +34,7 @@ struct HaloLine {
 
 enum class HaloStep { fold, fill_stand_ins, read_stand_ins, unfold };
 
-/// One step for each line of the shared sides, or of the ghost sides.
+/// Does one `HaloStep` on each line of the shared sides, or of the ghost sides.
 template <class Number>
 struct HaloKernel {
   typename FaceHalo<Number>::Layout layout;

@@ -16,7 +16,7 @@ class FaceHalo {
   /// Collective. With `takes_whole_cells`, all layers travel as they are.
   explicit FaceHalo(const SpaceArrays& space, bool takes_whole_cells = false);
 
-  // These take the vector of the field, `with_halo`.
+  // The next four functions take the vector of the field, `with_halo`.
 
   /// Fills the stand-ins.
   void start_import(const Vector<Number>& vector);
@@ -46,7 +46,8 @@ class FaceHalo {
   std::size_t n_shared_;
   std::size_t n_ghosts_;
   DeviceArray<BoundaryFace> sides_;
-  /// Its owned entries are the shared sides.
+  /// The layers that travel. The owned entries are the shared sides, and the ghosts are the ghost
+  /// sides.
   Vector<Number> messages_;
 };
 

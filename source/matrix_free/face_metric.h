@@ -18,7 +18,7 @@ struct FaceMetric {
     return -gradients[dim - 1] / norm(gradients[dim - 1]);
   }
 
-  /// See `FaceBatches` for these two.
+  /// `FaceBatches` describes `normal_slopes` and `dual_tangent`.
   SUMAC_FUNCTION Point<dim> normal_slopes(const Point<dim>& normal) const {
     return gradients * normal;
   }
@@ -28,7 +28,7 @@ struct FaceMetric {
 
   /// The ratio of real to reference area.
   double area;
-  /// Of each coordinate.
+  /// Row t is the real gradient of coordinate t.
   Matrix<double, dim> gradients;
 };
 

@@ -1,8 +1,8 @@
 #pragma once
 
-// The nodes of a cell in the coordinates of one of its faces, whose last leads into the cell. They
-// count in lexicographic order, so those on the face come first. On a simplex, that last coordinate
-// runs from the face's first vertex to the vertex opposite the face.
+// The nodes of a cell in the coordinates of one of its faces, the last of which leads into the
+// cell. The nodes count in lexicographic order, so those on the face come first. On a simplex, that
+// last coordinate runs from the face's first vertex to the vertex opposite the face.
 
 #include <vector>
 

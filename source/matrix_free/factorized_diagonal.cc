@@ -115,7 +115,7 @@ struct FactorizedDiagonal {
       }
   }
 
-  /// For the points of a line along x.
+  /// Writes the summands at the points of a line along x.
   SUMAC_FUNCTION void write_summands(std::size_t batch, int component, int line, int n_lines,
                                      Value* arrays) const {
     const Number* points = tables + 3 * P * Q;

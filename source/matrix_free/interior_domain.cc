@@ -62,8 +62,9 @@ class InteriorDomainBuilder {
     return cells;
   }
 
-  /// The cells hide the import of the stand-ins, and the faces among our own cells their way back.
-  /// A continuous field may need its ghosts at any face.
+  /// Sorts the faces by phase, by class and by whether they hang. The cells run while the stand-ins
+  /// are imported, and the faces between this rank's cells while they are sent back. A continuous
+  /// field may need its ghosts at any face.
   std::vector<ColorMembers> groups(bool has_continuous_field) const {
     const std::vector<CellClass>& classes = *cells_.order->classes;
     const bool overlaps = cells_.options.overlap_communication && !has_continuous_field;

@@ -9,7 +9,7 @@ namespace sumac::detail {
 namespace {
 
 /// The 1D basis of the mapping at some points of a whole face, of its lower half and of its upper
-/// half, as [part][point][node]. Slopes are by the coordinate of the part.
+/// half, as [part][point][node]. Slopes are derivatives by the part's own coordinate.
 struct PartTables {
   PartTables(int degree, const Rule& rule) : n_nodes(degree + 1), n_points(rule.points.size()) {
     const auto nodes = gauss_lobatto_rule(n_nodes).points;
@@ -102,7 +102,8 @@ class MapOnLine {
   Jet jets_[PointBasis::max_degree + 1];
 };
 
-/// Fills those of its arrays that are not null. A work item takes a line of points of one face.
+/// Computes the geometry of interior faces, in those of its arrays that are not null. A work item
+/// takes a line of points of one face.
 template <int dim, class Number>
 struct MapInteriorFaces {
   PartTables tables;
@@ -112,9 +113,9 @@ struct MapInteriorFaces {
   std::size_t n_own_cells;
 
   Simd<Number>* q_points = nullptr;
-  /// The same as [face][point][dim].
+  /// The quadrature points in double, as [face][point][dim].
   double* listed_points = nullptr;
-  /// These three come together.
+  /// `JxW`, `normals` and `normal_slopes` are all set, or all null.
   Simd<Number>* JxW = nullptr;
   Simd<Number>* normals = nullptr;
   Simd<Number>* normal_slopes = nullptr;

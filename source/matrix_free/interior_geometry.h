@@ -4,7 +4,8 @@
 
 namespace sumac::detail {
 
-/// For each lane of each batch of a color of interior faces. Spare lanes repeat the last face.
+/// The `FacePair` of each lane of each batch in a color of interior faces. Spare lanes repeat the
+/// last face.
 template <class Number>
 std::vector<FacePair> pairs_of_lanes(const Domain<Number>& faces, const Color<Number>& color) {
   std::vector<FacePair> pairs(color.n_batches * Simd<Number>::width);

@@ -18,7 +18,7 @@ class LocalVectors {
     return on_gpu ? 256 << 20 : (64 << 10) * ExecutionSpace().concurrency();
   }
 
-  /// Each of the two takes at most `bytes`, or one batch.
+  /// The source and the target each take at most `bytes`, or one batch.
   explicit LocalVectors(const Domain<Number>& domain, std::size_t bytes = usual_bytes())
       : n_nodes_(domain.n_nodes()),
         n_components_(domain.space->n_components),
@@ -35,7 +35,7 @@ class LocalVectors {
                          NumberNodes{layout(), nodes_.data()});
   }
 
-  /// Calls `visit` with ranges of a color's batches that are short enough.
+  /// Calls `visit` with ranges of a color's batches that fit into the vectors.
   template <class Visit>
   void for_each_range(const Color<Number>& color, const Visit& visit) const {
     for_each_range(BatchRange{0, color.n_batches}, visit);

@@ -59,7 +59,7 @@ double largest_entry(const PointData<Number>& data, int entry, double sign) {
   return mpi::max(domain.communicator(), largest);
 }
 
-/// For each cell or face in the order of the colors, its place in the order of the host.
+/// For each cell or face in the order of the colors, its place in the order of `copy_to_host`.
 template <class Number>
 std::vector<LocalIndex> host_places(const detail::Domain<Number>& domain) {
   std::vector<LocalIndex> places;
@@ -90,7 +90,7 @@ std::size_t n_host_numbers(const PointData<Number>& data) {
 }
 
 /// Calls `visit(pack, lane, index, is_spare)` for each number, where `index` counts in the order of
-/// the host. A spare lane has the index of the last cell of its color.
+/// `copy_to_host`. A spare lane has the index of the last cell of its color.
 template <class Number, class Visit>
 void for_each_host_number(const PointData<Number>& data, const Visit& visit) {
   constexpr std::size_t width = Simd<Number>::width;

@@ -128,7 +128,7 @@ struct EvaluateMap : MapWriter<dim, Number> {
   }
 };
 
-/// The same on simplices, where each work item takes one point.
+/// Evaluates the maps of simplices. Each work item takes one point.
 template <int dim, class Number>
 struct EvaluateSimplexMap : MapWriter<dim, Number> {
   using Value = Simd<Number>;

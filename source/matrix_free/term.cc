@@ -35,7 +35,8 @@ FreshRuns fresh_runs(const Domain<Number>& field, const Color<Number>& color) {
   return {nullptr, nullptr, field.space->element().dofs_per_cell(), field.space->n_components};
 }
 
-/// Runs a term on its colors of one phase. If it `zeroes`, it does so lazily.
+/// Runs a term on its colors of one phase. With `zeroes`, each batch first zeroes the entries of
+/// `dst` that it is the first to add to.
 template <class Number>
 void run_phase_of(const Term<Number>& term, Phase phase, Vector<Number>& dst,
                   const Vector<Number>& src, bool reads_plain, bool zeroes) {

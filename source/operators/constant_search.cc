@@ -1,11 +1,12 @@
 // A constant is free if its field's rows do not depend on that field, and if the operator maps it
-// to zero. No unit enters that test, since it compares the product with that of noise, cell by
-// cell.
+// to zero. That test is independent of units, since it compares the operator's product with the
+// constant to its product with a random vector, the noise, cell by cell.
 //
 // On curved cells, quadrature errors leave a small product. A term of zero order leaves one too,
-// which is as small if the cells are. So each cell may have only what its rule is measured to lose.
-// An opening leaves a product on the boundary alone, which is as small if the cells are stretched
-// enough. So the inner nodes tell how much those on the boundary may have.
+// which is as small if the cells are. So each cell may have only the measured error of its
+// quadrature rule. An open boundary leaves a product on the boundary alone, which is as small if
+// the cells are stretched enough. So the product at the inner nodes sets the limit for the nodes on
+// the boundary.
 
 #include "constant_search.h"
 
@@ -24,12 +25,13 @@
 namespace sumac::detail {
 namespace {
 
-/// The most that is put down to quadrature on the boundary, relative to the product of noise.
+/// The largest product on the boundary that counts as a quadrature error, relative to the product
+/// of noise.
 constexpr double largest_outer_error = 0.03;
-/// The same inside a mesh, which may be as coarse as a ball of seven cells.
+/// The largest such product inside a mesh, which may be as coarse as a ball of seven cells.
 constexpr double largest_inner_error = 0.5;
-/// The product of noise is smaller than the magnitudes that a measured error refers to, and in a
-/// few cells of a large mesh by far.
+/// The factor by which a product may exceed the measured error. The product of noise is smaller
+/// than the magnitudes that a measured error refers to, and in a few cells of a large mesh by far.
 constexpr double measured_error_margin = 300;
 
 /// Sets a field to one or to noise. With `labels`, it is zero outside of one part.
@@ -85,7 +87,7 @@ struct CellDefect {
   const Number* of_noise;
   const Number* is_outer;
   bool takes_outer;
-  /// May be null.
+  /// The result of `gradient_errors`, or null.
   const Number* quadrature_errors;
 
   SUMAC_FUNCTION void operator()(std::size_t cell, double& largest) const {
@@ -188,7 +190,8 @@ class ConstantProbe {
 
   const Operator<Number>& operator_;
   const Domain<Number>& system_;
-  /// After the products, it marks the nodes on the boundary.
+  /// The vector that the operator is applied to. After the products, it marks the nodes on the
+  /// boundary.
   Vector<Number> input_;
   Vector<Number> of_noise_;
   Vector<Number> of_constant_;

@@ -10,7 +10,7 @@ namespace sumac::detail {
 /// What the search knows of the rows of one field from the mesh alone.
 template <class Number>
 struct FieldRows {
-  /// The nodes of our boundary faces.
+  /// The nodes of this rank's boundary faces.
   DeviceArray<LocalIndex> boundary_nodes;
   /// See `gradient_errors`. Empty until a product exceeds rounding error.
   Vector<Number> quadrature_errors;
@@ -31,9 +31,9 @@ class ConstantSearch {
   std::size_t bytes() const;
 
  private:
-  /// For each field that has been looked at closely, a constant for each part of the mesh.
+  /// For each field that has passed the quick test, a candidate constant for each part of the mesh.
   std::map<int, std::vector<FreeConstant<Number>>> candidates_;
-  /// For each field. Empty until there is a candidate.
+  /// The rows of each field. Empty until there is a candidate.
   std::vector<FieldRows<Number>> rows_;
   std::shared_ptr<const FreeConstants<Number>> found_;
   bool is_current_ = false;

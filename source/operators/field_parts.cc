@@ -1,6 +1,6 @@
-// Threads join the nodes of all cells at once, in a forest whose links point to lower nodes. A root
-// is then the lowest node of its part, in whatever order the threads have run. The ranks join their
-// pieces through their ghosts.
+// The connected parts of a mesh are found by union-find. Threads join the nodes of all cells at
+// once, in trees whose links point to lower nodes. A root is then the lowest node of its part, in
+// whatever order the threads have run. The ranks join their pieces through their ghosts.
 
 #include "field_parts.h"
 
@@ -21,7 +21,7 @@ namespace {
 struct NodeForest {
   LocalIndex* parents;
 
-  /// Halves the path on the way.
+  /// Finds the root of a node's tree, and halves the path on the way.
   SUMAC_FUNCTION LocalIndex root_of(LocalIndex node) const {
     // Other threads change these links, but only to other ancestors.
     volatile LocalIndex* links = parents;
@@ -126,7 +126,8 @@ LocalIndex number_parts(const IndexMap& map, std::vector<LocalIndex>& parents) {
   return n_parts;
 }
 
-/// Collective. For each part, a count that is zero if the constraints let a constant be added.
+/// Collective. For each part, counts the constraints that adding a constant would violate. Ranks
+/// count their ghosts too, so only a count of zero is exact.
 std::vector<double> count_pins(const SpaceArrays& space, const std::vector<LocalIndex>& labels,
                                int n_parts) {
   std::vector<double> pins(n_parts);

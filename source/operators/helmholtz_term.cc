@@ -30,8 +30,8 @@ struct ScaleEntries {
 
 }  // namespace
 
-// The first cell that touches a vertex, edge or face numbers its nodes. That is mostly the one
-// beyond the lower sides that it lies on.
+// The first cell that touches a vertex, edge or face numbers its nodes. For an entity on a cell's
+// lower sides, that is mostly the neighbor beyond those sides.
 std::vector<std::uint16_t> nodes_in_vector_order(int degree) {
   const EntityNodes element({CellFamily::hypercube, 3}, degree);
   const int n = degree + 1;

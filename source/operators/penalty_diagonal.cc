@@ -17,7 +17,7 @@ struct PenaltyDiagonal {
   struct Shape {
     Value values[2][max_points_1d];
     Value derivatives[2][max_points_1d];
-    /// Those of the factor that leads into the cell.
+    /// The value and the slope, at the face, of the factor that leads into the cell.
     Value on_face;
     Value slope;
   };
@@ -49,7 +49,7 @@ struct PenaltyDiagonal {
            color.local_to_global(batch, 0, lane) == color.local_to_global(batch, 1, lane);
   }
 
-  /// The number in its cell.
+  /// The number in its cell of a node on the face.
   SUMAC_FUNCTION int node_at(FaceFrame frame, const Place& place) const {
     const NodeSteps steps = frame.steps(dim, P);
     return steps.first + place.along[0] * steps.along[0] + place.along[1] * steps.along[1];
@@ -66,7 +66,8 @@ struct PenaltyDiagonal {
     return place;
   }
 
-  /// `places` has one for each lane. A negative depth gives zero.
+  /// Tabulates the shape function of the node at `places`, which has one entry for each lane. A
+  /// negative depth gives zero.
   SUMAC_FUNCTION void tabulate(std::size_t batch, int side, const Place* places,
                                Shape& shape) const {
     const bool is_coarse = side == 1 && color.to_lower_half.size() > 0;

@@ -82,7 +82,7 @@ Vector<Number> import_ghost_cells(const ValuesOfCells<Number>& values, const Fac
 /// A work item takes one point of one face of a color.
 template <class Number>
 struct ComputePenaltyWeights {
-  /// k at a point of a face, and its least value behind that.
+  /// k at a point of a face, and its least value at the cell's points behind that point.
   struct Side {
     double k;
     double least;
@@ -146,8 +146,8 @@ struct ComputePenaltyWeights {
     return {bounded(result.k, nearest.k, nearest.k), result.least};
   }
 
-  /// The cell term must outweigh the flux. The usual penalty sees to that until k on the face
-  /// exceeds that in the cell by a margin, and from there on it has to grow.
+  /// The cell term must outweigh the flux. The usual penalty ensures that until k on the face
+  /// exceeds k in the cell by the `margin`. From there on the penalty grows by this factor.
   SUMAC_FUNCTION double stability(const Side& side) const {
     return std::fmax(1.0, side.k / (margin * side.least));
   }

@@ -5,7 +5,8 @@
 namespace sumac::detail {
 namespace {
 
-/// For Cartesian cells. A work item takes one line of nodes along x, in one batch.
+/// Adds the diagonal of the faces of Cartesian cells. A work item takes one line of nodes along x,
+/// in one batch.
 template <class Number>
 struct BoxFaceDiagonal {
   using Value = Simd<Number>;
@@ -65,7 +66,8 @@ struct BoxFaceDiagonal {
   }
 };
 
-/// For one face of cells of any other class. A work item takes one node on it, in one batch.
+/// Adds the diagonal of one face of cells that are not Cartesian. A work item takes one node on it,
+/// in one batch.
 template <class Number>
 struct WeightedFaceDiagonal {
   using Value = Simd<Number>;

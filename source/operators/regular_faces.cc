@@ -61,7 +61,7 @@ DeviceArray<LocalIndex> list_neighbors(const Domain<Number>& cells,
   return upload("neighbor_nodes", nodes);
 }
 
-/// `faces` and `walls` are those of Cartesian cells.
+/// The `FacesOfCells::weights` of Cartesian cells, to which all `faces` and `walls` belong.
 template <class Number>
 DeviceArray<Simd<Number>> weigh_boxes(const SpaceArrays& space, std::size_t n_batches,
                                       const std::vector<LocalIndex>& lanes,
@@ -92,7 +92,8 @@ DeviceArray<Simd<Number>> weigh_boxes(const SpaceArrays& space, std::size_t n_ba
   return upload("neighbor_weights", weights);
 }
 
-/// Hands the geometry of a color of faces to their cells. A work item takes one point.
+/// Stores the weights of `FaceWeightLayout` for the cells at a color of faces. A work item takes
+/// one point.
 template <class Number>
 struct WeighPoints {
   static constexpr std::size_t width = Simd<Number>::width;
@@ -199,7 +200,7 @@ RegularFaces<Number>::RegularFaces(DomainPointer<Number> cells,
                                    const std::vector<LocalIndex>& faces, const Walls& walls)
     : cells_(std::move(cells)), first_nodes_(list_neighbors(*cells_, faces)) {
   const SpaceArrays& space = *cells_->space;
-  // These three have the Cartesian cells first, and then the others.
+  // The next three arrays have the Cartesian cells first, and then the others.
   std::size_t n_batches[2] = {0, 0};
   std::vector<LocalIndex> faces_of[2];
   Walls walls_of[2] = {walls, walls};

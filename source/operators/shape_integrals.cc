@@ -53,7 +53,7 @@ struct IntegrateShapes {
   std::size_t n_cells;
   std::size_t batches_per_chunk;
   Number* integrals;
-  /// Those of the integrand's magnitude. May be null.
+  /// The integrals of the integrand's magnitude. May be null.
   Number* magnitudes;
 
   SUMAC_FUNCTION Simd<Number> integrand(std::size_t batch, std::size_t q, std::size_t i) const {
@@ -94,7 +94,8 @@ struct IntegrateShapes {
   }
 };
 
-/// Collective. Adds to the storage of `magnitudes` too, unless that is null.
+/// Collective. Integrates the shape functions or one of their derivatives. It adds the integrals of
+/// the magnitudes to the vector storage `magnitudes`, unless that is null.
 template <class Number>
 Vector<Number> integrate_shapes(const Domain<Number>& domain, int direction, Number* magnitudes) {
   const int dim = domain.space->mesh->dim;

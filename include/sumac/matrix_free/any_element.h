@@ -6,9 +6,9 @@
 
 namespace sumac {
 
-/// In place of an `Element` or a `SimplexElement`, it takes the degree and the kind of cell from
-/// the space at run time, with the default quadrature. It serves stock forms and pointwise physics,
-/// whose kernels come from the library `sumac::elements`, so link that.
+/// An element that, unlike `Element` and `SimplexElement`, takes the degree and the kind of cell
+/// from the space at run time, with the default quadrature. It serves stock forms and pointwise
+/// physics, whose kernels come from the library `sumac::elements`, so link that.
 template <int dim_, int n_components_ = 1, class Number_ = double>
 struct AnyElement {
   static constexpr int dim = dim_;
@@ -46,7 +46,7 @@ inline constexpr bool is_any_element<AnyElement<dim, n_components, Number>> = tr
 /// Throws unless the degree is among the `built_degrees`.
 void require_built_degree(int degree);
 
-/// Guards each place that takes a user's kernel.
+/// Refuses an `AnyElement` at compile time. Each function that takes a user's kernel calls this.
 template <class Element>
 constexpr bool check_degree_is_named() {
   static_assert(!is_any_element<Element>,

@@ -12,13 +12,13 @@ namespace detail {
 template <class Mapping>
 struct QPoint {
   Mapping mapping;
-  std::size_t index;  ///< Within the cell.
-  std::size_t own;    ///< Within the thread's own lines.
+  std::size_t index;  ///< The point's number within the cell.
+  std::size_t own;    ///< The point's place in the thread's `OwnLines`.
   std::size_t batch;
   int n_lanes;
 };
 
-/// The most components that a team takes to the points at once.
+/// The most components that a team interpolates to the quadrature points at once.
 template <class Element>
 inline constexpr int components_of_team = Element::n_components;
 
@@ -59,7 +59,7 @@ class BatchBase {
   /// \cond INTERNAL
   // The rest serves the evaluators.
   using Team = Team_;
-  /// That of `data`. On a mixed space it is the first field's.
+  /// The element of `data`. On a mixed space it is the first field's.
   using DataElement = Element_;
 
   SUMAC_FUNCTION BatchBase(const Data<Element>& data, const Team& team, std::size_t batch,
@@ -98,7 +98,8 @@ class BatchBase {
   const Data<Element>& data;
   const Team& team;
   std::size_t batch;
-  /// The lanes that hold a cell of their own. None, for the spare threads of a GPU team.
+  /// The number of lanes that hold a cell of their own. It is zero for the spare threads of a GPU
+  /// team, which repeat the last cell.
   int n_lanes;
   detail::OwnScratch<Value> own_scratch;
   /// \endcond

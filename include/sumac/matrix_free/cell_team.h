@@ -21,7 +21,7 @@ class CellTeam {
   using View = Kokkos::View<typename detail::Pointers<Value, rank>::type, Layout, MemorySpace,
                             Kokkos::MemoryUnmanaged>;
 
-  /// The quadrature points of the cell. `q.index` is the number of one.
+  /// The number of quadrature points of the cell, which `q.index` counts.
   static constexpr int n_points = Cell::Team::n_points;
 
   SUMAC_FUNCTION explicit CellTeam(const Cell& cell) : cell_(cell) {}
@@ -38,9 +38,9 @@ class CellTeam {
     return View<sizeof...(Extents), Layout>(own.begin + first, std::size_t(extents)...);
   }
 
-  /// This cell's part of point data, at (point, indices...). The entries of a point count by rows
-  /// through `extents`, whose product must be their number. Write to it only with the functions
-  /// below, which keep a GPU's spare threads out.
+  /// This cell's part of point data, at (point, indices...). The entries of a point form a
+  /// row-major array with the `extents`, whose product must be their number. Write to the View only
+  /// with the functions below, which keep a GPU's spare threads from writing.
   template <class Number, class... Extents>
   SUMAC_FUNCTION View<1 + sizeof...(Extents), Kokkos::LayoutStride> view(
       const PointHandle<Number, n_points>& data, Extents... extents) const {
@@ -59,8 +59,8 @@ class CellTeam {
     return View<1 + sizeof...(Extents), Kokkos::LayoutStride>(data.of_batch(cell_.batch), layout);
   }
 
-  // All threads must reach these four, as they must reach `evaluate`. Each waits for the team
-  // before and after its work.
+  // All threads must reach the next four functions, as they must reach `evaluate`. Each waits for
+  // the team before and after its work.
 
   template <class Target, class Source>
   SUMAC_FUNCTION void copy(const Target& dst, const Source& src) const {
@@ -85,10 +85,10 @@ class CellTeam {
     barrier();
   }
 
-  /// After it, each thread sees what the others have written.
+  /// Waits for the team. Each thread then sees what the others have written.
   SUMAC_FUNCTION void barrier() const { cell_.team.barrier(); }
 
-  // The calling thread does these two alone, inside `for_each_q_point` or `once`.
+  // The calling thread runs the next two functions alone, inside `for_each_q_point` or `once`.
 
   template <class Target, class Source>
   SUMAC_FUNCTION void thread_copy(const Target& dst, const Source& src) const {

@@ -28,7 +28,7 @@ constexpr SUMAC_FUNCTION const char* missing_flag_message(unsigned missing) {
          "update_flags.";
 }
 
-/// The `ConstraintBits` of a cell that has nodes in a vector's scratch.
+/// The `ConstraintBits` of a cell that has hanging or periodic nodes.
 inline constexpr unsigned has_stand_ins = has_hanging_constraints | has_other_constraints;
 
 /// What a term integrates over.
@@ -48,7 +48,7 @@ inline constexpr LocalIndex dirichlet_bit = LocalIndex{1} << 31;
 struct PackedNode {
   LocalIndex bits;
 
-  /// Where a vector stores the node. A hanging or periodic one lies in the vector's scratch.
+  /// Where a vector stores the node. For a hanging or periodic node, this is its stand-in.
   SUMAC_FUNCTION LocalIndex index() const { return bits & ~dirichlet_bit; }
   /// Whether any component of the node is Dirichlet.
   SUMAC_FUNCTION bool has_dirichlet() const { return (bits & dirichlet_bit) != 0; }
@@ -75,9 +75,9 @@ struct CellBatches {
   detail::PackView<Number> JxW;
   detail::PackView<Number> normals;
 
-  /// For each lane of each batch, the position among the mesh's local cells.
+  /// For each lane of each batch, its cell's position among the mesh's local cells.
   detail::DeviceArray<LocalIndex> mesh_cell;
-  /// For each batch.
+  /// The material tags of each batch.
   detail::DeviceArray<Simd<Number>> material;
 
   /// \cond INTERNAL
@@ -97,19 +97,19 @@ struct CellBatches {
 /// The part of a `Color` that says where the DoFs of one function space are. Only its members are
 /// for users.
 struct DofMap {
-  /// At (batch, node, lane): where a vector stores the node. That is its scratch for a hanging or
-  /// periodic node, and `detail::dirichlet_bit` may be set. A discontinuous cell has only its first
-  /// node here, and an interior face that of either cell.
+  /// At (batch, node, lane): where a vector stores the node. A hanging or periodic node has a
+  /// stand-in behind the vector's ghosts, and `detail::dirichlet_bit` may be set. A discontinuous
+  /// cell has only its first node here, and an interior face that of either cell.
   Kokkos::View<LocalIndex***, Kokkos::LayoutRight, MemorySpace> local_to_global;
-  /// For each lane of each batch.
+  /// The `ConstraintBits` of each lane of each batch.
   detail::DeviceArray<std::uint8_t> constraint_mask;
 
   /// \cond INTERNAL
-  /// The nodes that the scratch entries of a vector stand for, and the first such entry.
+  /// The hanging or periodic node of each stand-in, and the index of the first stand-in.
   detail::DeviceArray<LocalIndex> scratch_nodes;
   LocalIndex first_scratch_node = 0;
 
-  /// The nodes in a row that each entry of `local_to_global` starts.
+  /// How many consecutive nodes each entry of `local_to_global` stands for.
   int nodes_per_entry = 1;
 
   /// Node i of a cell or face. Call it on the device.
@@ -159,7 +159,7 @@ struct Color : CellBatches<Number>, DofMap, detail::FaceBatches<Number> {
   detail::DeviceArray<Number> inward_slopes = {};
   /// If the faces hang, the matrix from the nodes of a line to those of its lower half.
   detail::DeviceArray<Number> to_lower_half = {};
-  /// On a mixed space, this color for each field. The array lies on the host.
+  /// On a mixed space, each field's version of this color. The array lies on the host.
   const Color* fields = nullptr;
   /// \endcond
 };

@@ -27,7 +27,7 @@ class CheckedMirror : public Kokkos::View<DataType, Kokkos::LayoutRight, Kokkos:
 }  // namespace detail
 
 /// One color's data as plain numbers on the host, the same on every back end. Each View has a row
-/// for each cell, and `padding_length` places in it, of which the points or DoFs fill the first.
+/// for each cell, with `padding_length` places, which the points or DoFs fill from the start.
 /// Reading geometry that was not computed throws.
 template <int dim, class Number>
 struct DataHost {
@@ -184,7 +184,7 @@ DataHost<Element::dim, typename Element::Number> copy_mf_data_to_host(const Data
   return host;
 }
 
-/// Copies all that was computed.
+/// Copies a color's data to the host, with all the geometry that was computed.
 template <class Element>
 auto copy_mf_data_to_host(const Data<Element>& data) {
   return copy_mf_data_to_host(data, data.update_flags);

@@ -34,7 +34,7 @@ struct Element {
   static constexpr bool is_discontinuous = false;
   template <class Other>
   using WithNumber = Element<dim, degree, n_components, n_points_1d, Other, quadrature>;
-  /// With the default quadrature of that degree.
+  /// This element at another degree, with the default quadrature of that degree.
   template <int other>
   using WithDegree = Element<dim, other, n_components, other + 1, Number>;
   template <class Other>
@@ -51,7 +51,7 @@ struct Element {
                 "sumac: the number type must be double or float");
 };
 
-/// The same for a `discontinuous_space`.
+/// Like `Element`, for a `discontinuous_space`.
 template <int dim_, int degree_, int n_components_ = 1, int n_points_1d_ = degree_ + 1,
           class Number_ = double, Quadrature quadrature_ = Quadrature::gauss>
 struct DiscontinuousElement
@@ -71,8 +71,8 @@ struct DiscontinuousElement
   /// \endcond
 };
 
-/// The same for a mesh of triangles or tetrahedra. The quadrature is exact for polynomials of the
-/// degree `exactness`.
+/// Like `Element`, for a mesh of triangles or tetrahedra. The quadrature is exact for polynomials
+/// of the degree `exactness`.
 template <int dim_, int degree_, int n_components_ = 1, int exactness_ = 2 * degree_,
           class Number_ = double>
 struct SimplexElement {

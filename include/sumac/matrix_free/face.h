@@ -95,7 +95,7 @@ class FaceBase : public BatchBase<Element, Element::dim - 1> {
     return result;
   }
 
-  /// See `FaceBatches` for these three.
+  /// The next three functions read the arrays that `FaceBatches` describes.
   template <class Point>
   SUMAC_FUNCTION Tensor<Value, dim> normal_slopes(const Point& q) const {
     return stored<dim, n_sides>(this->data.normal_slopes.data(), q.index, side);
@@ -159,7 +159,7 @@ class InteriorFace : public FaceBase<Element, 2, 0> {
   SUMAC_FUNCTION const FaceSide<Element, 1>& outer() const { return outer_; }
 
   /// \cond INTERNAL
-  // Ask a side for these.
+  // The two cells differ in these, so ask `inner()` or `outer()`.
   void material() const = delete;
   template <class Point>
   void cell_size(const Point& q) const = delete;

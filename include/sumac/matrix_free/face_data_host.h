@@ -42,7 +42,7 @@ struct UnpackFaces {
   template <class DataType>
   using View = Kokkos::View<DataType, Kokkos::LayoutRight, MemorySpace>;
 
-  /// Empty if they are not wanted.
+  /// Empty if the points are not wanted.
   View<Point<dim, Number>**> q_points;
   View<Point<dim, Number>**> normals;
   View<Number**> JxW;
@@ -132,7 +132,7 @@ FaceDataHost<Element::dim, typename Element::Number> copy_mf_data_to_host(
   return host;
 }
 
-/// Copies all that was computed.
+/// Copies a color of faces to the host, with all the geometry that was computed.
 template <class Element>
 auto copy_mf_data_to_host(const FaceData<Element>& data) {
   return copy_mf_data_to_host(data, data.update_flags);

@@ -47,7 +47,7 @@ class FEEvaluationBase {
   /// Reads the nodal values, with the constraints applied and Dirichlet values taken as zero.
   SUMAC_FUNCTION void read_dof_values(const detail::Source<Number>& src) { read(src, false); }
 
-  /// The same, with the Dirichlet values that the vector holds.
+  /// Like `read_dof_values`, but with the Dirichlet values that the vector holds.
   SUMAC_FUNCTION void read_dof_values_plain(const detail::Source<Number>& src) { read(src, true); }
 
   /// Replaces the nodal values by those at the points.
@@ -178,8 +178,9 @@ class FEEvaluation
     return symmetrize(get_gradient(q));
   }
 
-  /// Sets what is tested with the gradients of the test functions, in place of the gradient at
-  /// `q`. So does each of the next two: call one of the three, after getting what you need.
+  /// Sets what is tested with the gradients of the test functions, in place of the gradient at `q`.
+  /// `submit_divergence` and `submit_symmetric_gradient` set it too, so call one of the three,
+  /// after getting what you need.
   template <class Point>
   SUMAC_FUNCTION void submit_gradient(const gradient_type& flux, const Point& q) {
     order_.add(detail::CallOrder::submitted_gradients);
@@ -238,7 +239,8 @@ class FEFaceEvaluation : public FEEvaluationBase<Side, detail::FaceEvaluator<Sid
   SUMAC_FUNCTION void evaluate(Gradients) { evaluate(values | gradients); }
   SUMAC_FUNCTION void evaluate(ValuesAndGradients) { this->template evaluate_with<true>(); }
 
-  /// Along the face's `normal`, which is the same for both sides. It reads less than the gradient.
+  /// The derivative along the face's `normal`, which is the same for both sides. It reads less
+  /// geometry than `get_gradient`.
   template <class Point>
   SUMAC_FUNCTION value_type get_normal_derivative(const Point& q) const {
     value_type derivative;
@@ -261,7 +263,8 @@ class FEFaceEvaluation : public FEEvaluationBase<Side, detail::FaceEvaluator<Sid
   }
 
   /// Sets what is tested with the normal derivatives of the test functions, in place of the
-  /// gradient at `q`. So does the next: call one of the two, after getting what you need.
+  /// gradient at `q`. `submit_gradient` sets it too, so call one of the two, after getting what you
+  /// need.
   template <class Point>
   SUMAC_FUNCTION void submit_normal_derivative(const value_type& value, const Point& q) {
     for (int c = 0; c < n_components; ++c)

@@ -25,7 +25,8 @@ void require_continuities(const SpaceArrays& space, std::integer_sequence<int, i
    ...);
 }
 
-/// Guards each place that takes interior faces.
+/// Refuses an element without a discontinuous field at compile time, wherever interior faces are
+/// used.
 template <class Element>
 constexpr bool check_has_interior_faces() {
   static_assert(has_discontinuous_field<Element>,
@@ -33,7 +34,8 @@ constexpr bool check_has_interior_faces() {
   return has_discontinuous_field<Element>;
 }
 
-/// Throws unless sumac::elements has kernels for these two fields, and returns their shapes.
+/// Throws unless sumac::elements has kernels for the two fields of `space`, and returns their
+/// shapes.
 std::vector<FieldShape> built_field_shapes(const SpaceArrays& space);
 
 }  // namespace detail
@@ -96,7 +98,7 @@ class MatrixFree : public DomainBase<Cell<Element_>> {
     this->domain()->constraints->fill_constrained(vector, 0);
   }
 
-  /// On this rank. There may be none.
+  /// The number of colors on this rank, which may be zero.
   std::size_t n_colors() const { return this->domain()->colors.size(); }
 
   Data<Element> get_data(std::size_t color) const {
@@ -168,7 +170,7 @@ class FaceDomainBase : public DomainBase<Batch> {
     this->loop({/*adds=*/true}, kernel, src, dst, arguments...);
   }
 
-  /// On this rank. There may be none.
+  /// The number of colors on this rank, which may be zero.
   std::size_t n_colors() const { return this->domain()->colors.size(); }
 
   auto get_data(std::size_t color) const {

@@ -5,7 +5,7 @@
 namespace sumac {
 namespace detail {
 
-/// The numbers of the fields after the first, less one.
+/// The fields after the first, as a sequence in which i stands for field i + 1.
 template <class Mixed>
 using FurtherFields = std::make_index_sequence<Mixed::n_fields - 1>;
 

@@ -37,7 +37,7 @@ template <class First, class... Others>
 struct MixedElement {
   static constexpr int dim = First::dim;
   static constexpr int n_fields = 1 + sizeof...(Others);
-  /// Of all fields together.
+  /// The number of components of all fields together.
   static constexpr int n_components = (First::n_components + ... + Others::n_components);
   using Number = typename First::Number;
 

@@ -66,7 +66,7 @@ class PointData {
   /// \cond INTERNAL
   using Function = std::function<void(const double* point, int material, double* entries)>;
 
-  /// Zeros.
+  /// Makes `n_entries` zeros for each point.
   PointData(detail::DomainPointer<Number> domain, int n_entries);
   /// Collective. Evaluates `function` on the host.
   PointData(detail::DomainPointer<Number> domain, int n_entries, const Function& function);
@@ -81,7 +81,7 @@ class PointData {
   using Refresh = std::function<void(const detail::PackView<Number>& values)>;
   void follow(Refresh refresh) { refresh_ = std::move(refresh); }
   bool follows_field() const { return static_cast<bool>(refresh_); }
-  /// Collective. Does nothing for other data.
+  /// Collective. Does nothing unless the data follows a field.
   void refresh() const {
     if (refresh_) refresh_(values_);
   }
@@ -101,12 +101,14 @@ class PointData {
 
 namespace detail {
 
+/// Converts to a floating-point type, but not to an integer.
 struct OnlyReal {
   template <class T, std::enable_if_t<std::is_floating_point_v<T>, int> = 0>
   operator T() const;
 };
 
-/// The braces keep a generic second parameter from matching.
+/// Whether a function's second parameter is a real number, as a time would be. The braces keep a
+/// generic second parameter from matching.
 template <class Function, int dim, class = void>
 inline constexpr bool takes_time = false;
 template <class Function, int dim>

@@ -25,7 +25,7 @@ namespace detail {
 
 /// The base of all forms. Each has `bind(matrix_free, inputs)`, which returns a `Term`.
 struct Form {
-  /// The most that it reads of the cells' geometry, for a field with so many components.
+  /// The most that the form reads of the cells' geometry, for a field with so many components.
   static constexpr unsigned cell_geometry(int /*n_components*/) { return update_everything; }
 };
 
@@ -55,8 +55,8 @@ auto map_list(const std::vector<Term>& list, const Function& function) {
   return results;
 }
 
-/// Gives a term the vectors and point data that its form names. Multigrid has its own, which
-/// supplies their counterparts on a level.
+/// Gives a term the vectors and point data that its form names. Multigrid passes another class,
+/// which supplies each level's version of them.
 struct SameInputs {
   template <class Input>
   const Input& operator()(const Input& input) const {
@@ -70,7 +70,8 @@ struct SameInputs {
   }
 };
 
-/// Precedes the inputs among the arguments of an `Operator`, so that no stray one passes for them.
+/// Precedes the inputs among the arguments of an `Operator`, so that no other argument is mistaken
+/// for them.
 struct BoundWith {};
 
 template <class Function>
@@ -200,8 +201,8 @@ auto cell_term(const Kernel& kernel, Arguments&&... arguments) {
       {}, kernel, {detail::keep(arguments)...}, {}};
 }
 
-/// The same over the faces in any of `groups`, or over the whole boundary if none is named. Each of
-/// `arguments` is a `coefficient` or a `Vector`.
+/// Like `cell_term`, over the faces in any of `groups`, or over the whole boundary if none is
+/// named. Each of `arguments` is a `coefficient` or a `Vector`.
 template <class Kernel, class... Arguments>
 auto boundary_term(BoundaryGroups groups, const Kernel& kernel, Arguments&&... arguments) {
   return detail::KernelForm<detail::EntityKind::boundary_face, Kernel,
@@ -209,8 +210,8 @@ auto boundary_term(BoundaryGroups groups, const Kernel& kernel, Arguments&&... a
       {}, kernel, {detail::keep(arguments)...}, std::move(groups)};
 }
 
-/// The same over the faces between cells, for a space with a discontinuous field. A `PointData`
-/// among `arguments` is one of `InteriorFaces`.
+/// Like `cell_term`, over the faces between cells, for a space with a discontinuous field. A
+/// `PointData` among `arguments` must come from `InteriorFaces`.
 template <class Kernel, class... Arguments>
 auto interior_face_term(const Kernel& kernel, Arguments&&... arguments) {
   return detail::KernelForm<detail::EntityKind::interior_face, Kernel,

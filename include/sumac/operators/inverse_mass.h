@@ -37,7 +37,7 @@ class InverseMass {
   using Launch = void (*)(const Color<Number>&, const detail::InverseMassPass<Number>&);
 
   struct Field {
-    /// Those of the `MatrixFree`, but curved ones have JxW at the points of M.
+    /// The colors of the `MatrixFree`, but curved ones have JxW at the points of M.
     std::vector<Color<Number>> colors;
     Launch launch;
   };

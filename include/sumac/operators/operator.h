@@ -56,7 +56,7 @@ class Operator {
     for (const auto& term : owned_terms_) terms_.push_back(term.get());
   }
 
-  /// For terms that are chosen at run time. There is at least one.
+  /// Takes terms that are chosen at run time. There must be at least one.
   Operator(detail::DomainPointer<Number> cells,
            std::vector<std::unique_ptr<detail::Term<Number>>> terms)
       : cells_(std::move(cells)), owned_terms_(std::move(terms)) {

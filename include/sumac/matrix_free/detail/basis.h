@@ -16,7 +16,8 @@ CellRule rule_of() {
                                                     : gauss_lobatto_rule(Element::n_points_1d);
 }
 
-/// The 1D tables of an element. They travel in the functor, where a GPU reads them as constants.
+/// The 1D tables of an element. They are copied into the functor, where a GPU reads them as
+/// constants.
 template <class Element>
 struct Basis {
   using Number = typename Element::Number;
@@ -24,9 +25,9 @@ struct Basis {
   static constexpr int n_points = Element::n_points_1d;
   static constexpr bool is_collocated = Element::is_collocated;
 
-  /// From the nodes to the points.
+  /// Interpolates from the nodes to the quadrature points.
   LineMatrix<Simd<Number>, n_points, n_nodes> values;
-  /// From the values at the points to the derivatives there.
+  /// Maps the values at the points to the derivatives there.
   LineMatrix<Simd<Number>, n_points, n_points, Reflection::flips_sign> derivatives;
   Number points[n_points];
   Number weights[n_points];

@@ -1,13 +1,13 @@
 #pragma once
 
-// The DoFs of a discontinuous cell lie in a row, so kernels reach them without index lists. No two
-// cells share one, so a GPU adds without atomics.
+// The DoFs of a discontinuous cell are consecutive, so kernels reach them without index lists. No
+// two cells share a DoF, so a GPU adds without atomics.
 
 #include "sumac/matrix_free/detail/vector_handle.h"
 
 namespace sumac::detail {
 
-/// Moves values between a vector and the own lines of a batch of discontinuous cells.
+/// Moves values between a vector and the `OwnLines` of a batch of discontinuous cells.
 template <class Team, class Element>
 class NodeAccess<Team, Element, /*is_contiguous=*/true> {
   using Value = typename Team::Value;
@@ -43,7 +43,8 @@ class NodeAccess<Team, Element, /*is_contiguous=*/true> {
   }
 
  private:
-  /// A CPU meanwhile asks for the cells behind these, which the next batch mostly has.
+  /// A CPU meanwhile prefetches the cells that follow in the vector, which are mostly the next
+  /// batch's.
   template <class Entry, class Visit>
   SUMAC_FUNCTION void for_each_dof(Entry* vector, const Visit& visit) const {
     for_each_line<Element, P>(team_, [&](int a, int b) {
@@ -69,7 +70,7 @@ class NodeAccess<Team, Element, /*is_contiguous=*/true> {
   std::size_t first_[width];
 };
 
-/// Zeroes the discontinuous cells of a batch, if the target says so.
+/// Zeroes the discontinuous cells of a batch, if `dst.fresh` asks for that.
 template <class Batch, class Number>
 SUMAC_FUNCTION void zero_fresh_cells(const Batch& cell, const Target<Number>& dst) {
   constexpr int width = Simd<Number>::width;

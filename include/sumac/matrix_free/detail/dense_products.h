@@ -19,7 +19,7 @@ class DenseProducts {
   static constexpr int n_kinds = (with_values ? 1 : 0) + (with_gradients ? dim : 0);
 
  public:
-  /// Of either direction.
+  /// The flops of `evaluate`, and likewise of `integrate`.
   static constexpr unsigned flops = 2 * n_components * n_kinds * n_points * n_nodes;
 
   /// Replaces the nodal `values` by those at the points, and computes the reference `gradients`.

@@ -22,15 +22,17 @@ class DeviceConstraints {
  public:
   explicit DeviceConstraints(const SpaceArrays& space);
 
-  /// For a mixed space. Each call on a vector then goes to its blocks.
+  /// Joins the constraints of a mixed space's fields. Each call on a vector then goes to its
+  /// blocks.
   explicit DeviceConstraints(std::vector<std::shared_ptr<const DeviceConstraints>> fields)
       : fields_(std::move(fields)) {}
 
   const DeviceConstraints& field(int i) const { return fields_.empty() ? *this : *fields_[i]; }
 
-  /// Fills both halves of the scratch; see `NodeMap`. The ghosts must be up to date.
+  /// Computes both sets of stand-ins from their masters; see `NodeMap`. The ghosts must be up to
+  /// date.
   void fill_scratch(const Vector<Number>& vector) const;
-  /// Adds the first half of the scratch to the masters that are free, ghosts included. It takes the
+  /// Adds the first set of stand-ins to the masters that are free, ghosts included. It takes the
   /// vector of one field, `with_halo`.
   void add_scratch_to_masters(Vector<Number>& vector) const;
 
@@ -44,7 +46,8 @@ class DeviceConstraints {
   void fill_constrained(Vector<Number>& vector, Number value) const;
 
   const DeviceArray<LocalIndex>& scratch_nodes() const { return scratch_nodes_; }
-  /// For each local DoF. Empty for a scalar field, whose node indices tell.
+  /// A flag for each local DoF. Empty for a scalar field, where the `dirichlet_bit` of a node says
+  /// the same.
   const DeviceArray<std::uint8_t>& is_dirichlet() const { return is_dirichlet_; }
   std::size_t bytes() const;
 

@@ -15,13 +15,14 @@ struct CellOrder;
 template <class Number>
 class FaceHalo;
 
-/// What lets a CPU pass through each vector only once, and ahead of the kernel. Empty on a GPU.
+/// The lists that let a CPU prefetch vector entries, and zero `dst` without a pass of its own.
+/// Empty on a GPU.
 struct CacheHints {
   /// The cache lines of a vector that each batch is likely to miss, and where those of each batch
   /// start. Batches count through all colors.
   DeviceArray<LocalIndex> cold_lines;
   DeviceArray<LocalIndex> cold_starts;
-  /// Null for faces, and if the options say so.
+  /// Null for faces, and without `MatrixFreeOptions::zero_lazily`.
   std::shared_ptr<const LazyZeroing> lazy_zeroing;
 };
 
@@ -38,20 +39,21 @@ struct Domain {
   /// faces.
   std::shared_ptr<const CellOrder> order;
   std::vector<Color<Number>> colors;
-  /// The one that all colors have.
+  /// The `Color::simplex_table` that all colors share.
   DeviceArray<Number> simplex_table;
   CacheHints hints;
   /// For boundary faces, the points in double as [face, in the order of the colors][point][dim].
   std::vector<double> face_points;
-  /// For faces, in the same order, their positions in `MeshArrays::boundary_faces` or in
+  /// For faces, in the order of the colors, their positions in `MeshArrays::boundary_faces` or in
   /// `FacePairs::pairs`.
   std::vector<LocalIndex> face_positions;
-  /// For interior faces, what those positions refer to.
+  /// For interior faces, the list that `face_positions` refers to.
   std::shared_ptr<const FacePairs> pairs;
   /// Whether faces have all nodes of their cells, and the geometry that gradients need.
   bool reaches_into_cells = false;
 
-  /// The cells keep these for their interior faces, once some were made. One rank has no halo.
+  /// A domain of cells remembers the halo and the domain of its interior faces, once they are made.
+  /// A run on one rank has no halo.
   mutable std::shared_ptr<FaceHalo<Number>> halo;
   mutable std::weak_ptr<const Domain> interior_faces;
 
@@ -60,9 +62,11 @@ struct Domain {
   std::vector<std::shared_ptr<const Domain>> fields;
   /// What `Color::fields` points into.
   std::vector<Color<Number>> field_colors;
-  /// Whether this is one of such `fields`. Its colors then keep apart the nodes of the others too.
+  /// Whether this domain is among the `fields` of a mixed one. Its coloring then respects the nodes
+  /// of the other fields too.
   bool is_field = false;
-  /// Domains with the same pointer take each other's point data.
+  /// Identifies the quadrature points. Domains with the same pointer accept each other's point
+  /// data.
   std::shared_ptr<const void> point_set = std::make_shared<char>();
 
   int n_fields() const { return space->n_fields(); }
@@ -70,8 +74,8 @@ struct Domain {
 
   MPI_Comm communicator() const { return space->index_map->communicator(); }
   int entity_dim() const { return detail::entity_dim(kind, space->mesh->dim); }
-  /// Of a cell or a face. An interior face has those of its inner cell and then, if the space is
-  /// discontinuous, those of its outer one.
+  /// The number of nodes that a cell or a face reads. An interior face has those of its inner cell
+  /// and then, if the space is discontinuous, those of its outer one.
   int n_nodes() const {
     const ElementLayout element = space->element();
     if (kind != EntityKind::cell && !reaches_into_cells) return element.nodes_per_face();
@@ -107,7 +111,8 @@ struct Domain {
             static_cast<int>(color.local_to_global.extent(1))};
   }
 
-  /// The cell and its face, for a face in the order of the colors. Of two cells it is the inner.
+  /// The cell and its face, for a face in the order of the colors. An interior face gives its inner
+  /// cell.
   BoundaryFace side(std::size_t face) const {
     if (kind == EntityKind::boundary_face) return space->mesh->boundary_faces[face_positions[face]];
     const FacePair& pair = pairs->pairs[face_positions[face]];
@@ -122,8 +127,8 @@ template <class Number>
 using DomainPointer = std::shared_ptr<const Domain<Number>>;
 
 /// Collective. Refuses a space that does not have the given degree and components, or whose cells
-/// do not suit the rule. The result shares what it can with the living domains on the same mesh,
-/// and is the same without them.
+/// do not suit the rule. The result shares what arrays it can with other domains on the same mesh,
+/// which changes none of its values.
 template <class Number>
 DomainPointer<Number> make_cell_domain(const std::shared_ptr<const SpaceArrays>& space, int degree,
                                        int n_components, const CellRule& rule,
@@ -132,7 +137,7 @@ DomainPointer<Number> make_cell_domain(const std::shared_ptr<const SpaceArrays>&
 /// The degree and the number of components that a field is compiled for.
 using FieldShape = std::pair<int, int>;
 
-/// The same for a mixed space.
+/// Like `make_cell_domain`, for a mixed space with one of `shapes` for each field.
 template <class Number>
 DomainPointer<Number> make_mixed_domain(const std::shared_ptr<const SpaceArrays>& space,
                                         const std::vector<FieldShape>& shapes, const CellRule& rule,
@@ -154,7 +159,7 @@ DomainPointer<Number> make_face_domain(const Domain<Number>& cells,
                                        const std::vector<LocalIndex>& faces,
                                        bool reaches_into_cells = false);
 
-/// Collective. All interior faces. Whoever asks while the result lives gets the same.
+/// Collective. The domain of all interior faces. Later calls return the same one while it lives.
 template <class Number>
 DomainPointer<Number> make_interior_domain(const Domain<Number>& cells);
 

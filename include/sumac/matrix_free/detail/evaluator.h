@@ -44,7 +44,7 @@ class Evaluator {
     integrate<with_values, with_gradients>(values);
   }
 
-  // The same with other lines in place of `values`.
+  // These overloads work on `lines` in place of `values`.
   template <bool with_values, bool with_gradients>
   SUMAC_FUNCTION void evaluate(typename Team::OwnLines* lines) {
     batch_.team.flops += flops<with_values, with_gradients>();

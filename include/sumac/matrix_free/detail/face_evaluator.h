@@ -117,7 +117,8 @@ class FaceEvaluator : public Evaluator<Side, true> {
   }
 
   Source<Number> src_ = {};
-  /// Like the order of the calls, this is known at compile time in any usual kernel.
+  /// Whether `integrate` has tested gradients. Like the order of the calls, this is known at
+  /// compile time in any usual kernel.
   bool has_tested_slopes_ = false;
 };
 

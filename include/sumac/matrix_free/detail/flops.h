@@ -1,7 +1,7 @@
 #pragma once
 
-// The flops that the log books for a cell: each addition and multiplication of the sweeps, and what
-// the kernel declares.
+// The flops that the log counts for a cell: each addition and multiplication of the sweeps, and
+// what the kernel declares.
 
 #include <type_traits>
 #include <utility>

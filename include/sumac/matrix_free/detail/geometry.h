@@ -56,7 +56,7 @@ class PackReader {
   const Simd<Number>* entries_;
 };
 
-/// The quadrature points of a cell, or of a face if `dim` is one less than the element's.
+/// The number of quadrature points of a cell, or of a face if `dim` is one less than the element's.
 template <class Element>
 constexpr SUMAC_FUNCTION int n_points_in(int dim) {
   if constexpr (is_simplex<Element>)
@@ -220,7 +220,8 @@ class Geometry<Element, CellClass::multilinear> {
   PackReader<Number, 1, dim << dim> coefficients_;
 };
 
-/// Also serves faces, for which `dim` is one less than the element's.
+/// Geometry that is stored at each point, as that of curved cells is. It also serves faces, for
+/// which `dim` is one less than the element's.
 template <class Element, int dim>
 class StoredGeometry {
   using Number = typename Element::Number;
@@ -239,7 +240,7 @@ class StoredGeometry {
     SUMAC_FUNCTION Vector to_real(const Vector& gradient) const {
       return gradient * inv_jacobian();
     }
-    /// Bytes decide here, and J^-1 tells JxW without a tenth number.
+    /// Memory bandwidth limits the speed here, so JxW is computed from J^-1 and not loaded.
     SUMAC_FUNCTION Vector to_reference(const Vector& flux) const {
       const auto inverse = inv_jacobian();
       return (weight / determinant(inverse)) * (inverse * flux);

@@ -55,7 +55,7 @@ struct EmptyKernel {
   SUMAC_FUNCTION void operator()(const Batch& /*batch*/, const Target& /*dst*/) const {}
 };
 
-/// All that a term must do if it has nothing to add.
+/// Zeroes the entries in `dst.fresh`. A term must do that even if it has nothing to add.
 template <class Batch, class Number>
 void zero_fresh([[maybe_unused]] const Color<Number>& color, BatchRange batches,
                 const Target<Number>& dst) {
@@ -66,7 +66,7 @@ void zero_fresh([[maybe_unused]] const Color<Number>& color, BatchRange batches,
       dst.fresh.zero(batch, dst.values);
 }
 
-// How a further argument of a loop is kept, checked, and shown to the kernel.
+// How a further argument of a loop is captured, checked, and shown to the kernel.
 
 template <class Number>
 const Vector<Number>* keep(const Vector<Number>& vector) {
@@ -87,7 +87,8 @@ auto keep(const Other& other) {
   return other;
 }
 
-/// For a single loop. fields/field_coefficient.h has an overload, so calls must be unqualified.
+/// Captures an argument for a single loop. fields/field_coefficient.h has an overload, so calls
+/// must be unqualified.
 template <class Number, class Argument>
 auto keep_in_loop(const DomainPointer<Number>& /*domain*/, const Argument& argument) {
   return keep(argument);

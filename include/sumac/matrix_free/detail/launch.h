@@ -55,11 +55,11 @@ inline constexpr int
     lines_per_component<Batch, std::enable_if_t<Batch::kind == EntityKind::interior_face>> =
         2 * (Batch::dim + 1);
 
-/// The fast scratch that Kokkos keeps for a team: a double for each thread, and two more. The
-/// rest is for alignment.
+/// The fast scratch, which is CUDA's shared memory, that Kokkos reserves for a team: a double for
+/// each thread, and two more. The rest is for alignment.
 constexpr int kokkos_scratch_bytes(int team_size) { return 8 * (team_size + 2) + 128; }
 
-/// What that leaves of the 48 KiB that a team can have.
+/// The fast scratch that is left for a kernel, of the 48 KiB that a team can have.
 constexpr int fast_scratch_of_team(int team_size) {
   return 48 * 1024 - kokkos_scratch_bytes(team_size);
 }
@@ -82,9 +82,10 @@ struct GpuLaunch {
   static constexpr int tile_stride = cells_per_team * Team::tile_size;
   static constexpr std::size_t scratch_bytes =
       (n_tiles * tile_stride + cells_per_team * own_size) * sizeof(Value);
-  /// The largest cells do not fit into the fast scratch, and take that in main memory.
+  /// The largest cells do not fit into the fast scratch, and use scratch in global memory.
   static constexpr int scratch_level = scratch_bytes <= fast_scratch_bytes ? 0 : 1;
-  /// The budget that was fastest on an H100, by the registers that a thread's own lines take.
+  /// `max_registers` is the limit that was fastest on an H100, given the registers that a thread's
+  /// own lines take.
   static constexpr int own_registers =
       Batch::n_components * lines_per_component<Batch> * Team::OwnLines::size * sizeof(Value) / 4;
   static constexpr int max_registers = own_registers <= 32    ? 96

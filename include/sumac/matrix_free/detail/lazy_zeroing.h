@@ -15,10 +15,12 @@ struct EntryRun {
 
 /// The runs that each batch of a color is the first to add to.
 struct FreshRuns {
-  /// For each batch, and one more. Null if there is nothing to zero.
+  /// Where each batch starts in `runs`, and where the last one ends. Null if there is nothing to
+  /// zero.
   const LocalIndex* starts = nullptr;
   const EntryRun* runs = nullptr;
-  /// In a discontinuous space the runs are the cells, on a GPU too. Zero if they are not fresh.
+  /// In a discontinuous space the runs are the cells, on a GPU too. This is zero if the cells are
+  /// not to be zeroed.
   int dofs_per_cell = 0;
   int n_components = 0;
 
@@ -38,7 +40,7 @@ class LazyZeroing {
   template <class Number>
   LazyZeroing(const SpaceArrays& space, const std::vector<Color<Number>>& colors);
 
-  /// Zeroes the entries that cannot wait for a cell.
+  /// Zeroes, before the loop, the entries that no batch zeroes in time.
   template <class Number>
   void zero_first(Number* vector) const {
     FreshRuns{starts_.data(), runs_.data()}.zero(0, vector);
@@ -54,7 +56,8 @@ class LazyZeroing {
   }
 
  private:
-  /// Step 0 comes before the loop, and step b + 1 before batch b.
+  /// Where each step starts in `runs_`. Step 0 comes before the loop, and step b + 1 before batch
+  /// b.
   std::vector<LocalIndex> starts_;
   std::vector<EntryRun> runs_;
 };

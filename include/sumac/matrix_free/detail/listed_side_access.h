@@ -4,8 +4,9 @@
 
 namespace sumac::detail {
 
-/// What `SideAccess` does, for faces whose nodes are listed: those on the boundary, and all of a
-/// continuous field. The slopes need a list that goes on through the whole cell.
+/// Moves values and slopes between a vector and faces whose nodes are listed: boundary faces, and
+/// all faces of a continuous field. `SideAccess` serves the others. The slopes need a list that
+/// goes on through the whole cell.
 template <class Side>
 class ListedSideAccess {
   using Element = typename Side::Element;
@@ -27,7 +28,7 @@ class ListedSideAccess {
 
   SUMAC_FUNCTION void gather_slopes(const Source<Number>& src, const OwnLines* /*values*/,
                                     OwnLines* slopes) const {
-    // On a hypercube, only the line of nodes behind a node has a say in its slope.
+    // On a hypercube, only the line of nodes behind a node contributes to its slope.
     constexpr int n_terms = is_simplex<Element> ? Element::n_nodes : Element::degree + 1;
     for_each_face_node([&](int i, std::size_t own) {
       Tensor<Value, n_components> sum{};

@@ -13,7 +13,7 @@ namespace sumac::detail {
 template <class View>
 inline constexpr int rank_of = static_cast<int>(View::traits::rank);
 
-/// Of the entry that is number `index` when the first index runs fastest.
+/// The offset in memory of the entry that is number `index` when the first index runs fastest.
 template <class View>
 SUMAC_FUNCTION std::size_t offset_of(const View& view, unsigned index) {
   std::size_t offset = 0;
@@ -33,7 +33,7 @@ SUMAC_FUNCTION void require_same_extents(const Target& dst, const Source& src) {
     if (dst.extent(r) != src.extent(r)) refuse("A kernel copies between Views of other extents.");
 }
 
-/// The share of one of `n_threads` threads.
+/// Copies the entries that fall to one of `n_threads` threads.
 template <int n_threads, class Target, class Source>
 SUMAC_FUNCTION void copy_share(const Target& dst, const Source& src, unsigned thread) {
   if constexpr (n_threads == 1) {

@@ -30,7 +30,7 @@ inline constexpr int
     asked_per_cell<Call, std::void_t<decltype(decltype(Call::kernel)::scratch_per_cell)>> =
         decltype(Call::kernel)::scratch_per_cell;
 
-/// The values for each cell of the kernel in a call.
+/// How many numbers of scratch the kernel in a `KernelCall` wants for each cell.
 template <class Team, class Call>
 constexpr int own_scratch_size() {
   constexpr int size = asked_per_point<Call> * Team::n_points + asked_per_cell<Call>;

@@ -6,12 +6,13 @@
 
 namespace sumac::detail {
 
-/// Packs at (batch, point, entry). The strides suit the back end; see `pack_offset`.
+/// SIMD packs at (batch, point, entry), each with one number for each cell of the batch. The
+/// strides suit the back end; see `pack_offset`.
 template <class Number>
 using PackView = Kokkos::View<Simd<Number>***, Kokkos::LayoutStride, MemorySpace>;
 
-/// A CPU reads one stream, point after point. On a GPU neighbouring threads take neighbouring
-/// points of one entry.
+/// The place of a pack in a `PackView`. A CPU reads one stream, point after point. On a GPU
+/// neighbouring threads take neighbouring points of one entry.
 constexpr SUMAC_FUNCTION std::size_t pack_offset(int n_points, int n_entries, std::size_t batch,
                                                  std::size_t point, std::size_t entry) {
   return batch * (n_points * n_entries) +

@@ -12,7 +12,7 @@ namespace sumac::detail {
 template <class Element, int n>
 inline constexpr bool stays_rolled = !on_gpu && n == 2 && Element::n_components * Element::dim > 4;
 
-/// `team.for_each_line<n, n>(visit)`.
+/// Like `team.for_each_line<n, n>(visit)`, but as a single loop where `stays_rolled` asks for it.
 template <class Element, int n, class Team, class Visit>
 SUMAC_FUNCTION void for_each_line(const Team& team, const Visit& visit) {
   if constexpr (stays_rolled<Element, n> && Team::dim == 3)

@@ -1,7 +1,7 @@
 #pragma once
 
-// A CPU works on a short row of numbers in pieces that fit its registers. Compilers do not find
-// those themselves if the row's length is odd.
+// A CPU works on a short row of numbers in pieces that fit its registers. Compilers do not
+// vectorize it by themselves if the row's length is odd.
 
 #include <cstring>
 #include <utility>

@@ -95,7 +95,8 @@ class GpuSideAccess {
 };
 
 /// A CPU takes one lane at a time, and goes through its cell by rows along x. Those are contiguous,
-/// so they fill vector registers, and the orientation only says where the face keeps each node.
+/// so they fill vector registers, and the orientation only decides where a node goes in the face's
+/// `OwnLines`.
 template <class Side>
 class CpuSideAccess {
   using Element = typename Side::Element;
@@ -157,8 +158,8 @@ class CpuSideAccess {
   }
 
  private:
-  /// Node (i, j) of a face counts as its cell does, and k runs across the face. Steps count
-  /// entries.
+  /// How one lane walks through its cell. The indices i and j run along the face, in the cell's own
+  /// directions, and k runs across it. Steps count entries.
   struct Lane {
     Lane(int lane, FaceFrame frame)
         : number(lane),
@@ -268,7 +269,8 @@ class CpuSideAccess {
     }
   }
 
-  /// The inner cells come in their order, and the outer ones are mostly in the cache by then.
+  /// Prefetches the third cell after this one. The inner cells come in their order, and the outer
+  /// ones are mostly in the cache already.
   static void fetch_ahead([[maybe_unused]] const Number* cell) {
     constexpr std::size_t bytes = Element::n_nodes * n * sizeof(Number);
     if constexpr (Side::side == 0)
@@ -276,7 +278,7 @@ class CpuSideAccess {
         prefetch_line(address_of(cell) + 3 * bytes + i);
   }
 
-  /// Each lane of each side asks for a share of the next batch's `normal_slopes`.
+  /// Each lane of each side prefetches a share of the next batch's `normal_slopes`.
   void fetch_geometry(int lane) const {
     constexpr std::size_t bytes = Side::Team::n_points * dim * sizeof(Number);
     if (side_.is_affine()) return;

@@ -11,7 +11,7 @@ struct SimplexTableLayout {
   int n_nodes;
   int n_points;
 
-  /// The weights come first.
+  /// The quadrature weights come first, and then the points' coordinates.
   constexpr SUMAC_FUNCTION int coordinate(int q, int d) const { return (1 + d) * n_points + q; }
 
   // A CPU streams through one table in both directions. A GPU has one for each, in which
@@ -28,7 +28,7 @@ struct SimplexTableLayout {
   constexpr int size() const { return to_nodes(n_points, 0, 0); }
 };
 
-/// The table of a color's simplices. It is too large to travel in the functor.
+/// The table of a color's simplices. It is too large to be copied into the functor.
 template <class Number>
 struct SimplexBasis {
   const Number* table;

@@ -23,7 +23,7 @@ class SimplexTeam {
     Value entries[size];
   };
 
-  /// The shared scratch of a cell holds all values and gradients, whatever the number of tiles.
+  /// A cell has one tile in shared memory, which holds all values and gradients.
   static constexpr int tile_size = n_threads > 1 ? n_components*(dim + 1) * n_points : 0;
   static constexpr int tiles_for(int /*n_tiles*/) { return 1; }
 
@@ -44,8 +44,8 @@ class SimplexTeam {
     }
   }
 
-  /// Calls `visit(first, own, size)` for blocks of up to `block` of them, whose sums a CPU keeps in
-  /// registers. `size` is a `std::integral_constant`.
+  /// Calls `visit(first, own, size)` for blocks of up to `block` points or nodes, whose sums a CPU
+  /// keeps in registers. `size` is a `std::integral_constant`.
   template <int n, int block, class Visit>
   SUMAC_FUNCTION void for_each_block(const Visit& visit) const {
     constexpr int size = n_threads > 1 ? 1 : block;  // NOLINT(bugprone-branch-clone)
@@ -65,7 +65,7 @@ class SimplexTeam {
     prefetcher_.start(begin, count, thread_);
   }
 
-  /// Of one cell's products so far, for the log.
+  /// The flops of one cell's dense products so far, for the log.
   mutable unsigned flops = 0;
 
  private:

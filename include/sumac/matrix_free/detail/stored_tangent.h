@@ -27,7 +27,7 @@ struct TangentPart {
   std::uint32_t batch_stride = 0;
   std::uint32_t point_stride = 0;
   std::uint32_t entry_stride = 0;
-  /// What a part that is not stored equals. Only stock forms set it.
+  /// The value of a part that is not stored. Only stock forms set it.
   Number constant = 0;
 
   /// The entries of `packs` from `first_entry` on.

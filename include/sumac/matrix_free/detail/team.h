@@ -2,10 +2,10 @@
 
 // The only part of the sum factorization that differs between targets.
 //
-// A cell's points form a tensor with the axes a, b and c; in 2D there is no b, and in 1D only c.
-// A sweep visits each line along one axis. On a CPU that is a loop. On a GPU each thread takes one
-// line, and the tensor sits in the team's scratch. Between sweeps a thread keeps "its" line along
-// c in registers, and that is where the work at the points is done.
+// A cell's points form a tensor with the axes a, b and c; in 2D there is no b, and in 1D only c. A
+// sweep visits each line along one axis. On a CPU that is a loop. On a GPU each thread takes one
+// line, and the tensor sits in shared memory. Between sweeps a thread keeps "its" line along c in
+// registers, and that is where the work at the points is done.
 
 #include "sumac/base/detail/polynomials.h"
 #include "sumac/base/tensor.h"
@@ -23,7 +23,8 @@ constexpr SUMAC_FUNCTION int direction(Axis axis) {
   return axis + (on_gpu ? 0 : 1);
 }
 
-/// Adding c last, and in 64 bits, lets the compiler fold it into the offset of a load.
+/// The lexicographic index of point (a, b, c). Adding c last, and in 64 bits, lets the compiler
+/// fold it into the offset of a load.
 template <int dim, int n>
 constexpr SUMAC_FUNCTION std::size_t lexicographic(int a, int b, int c) {
   constexpr std::size_t n_lines = dim == 3 ? n * n : dim == 2 ? n : 1;
@@ -150,7 +151,7 @@ class Team {
     }
   }
 
-  /// Among those of the cell.
+  /// The number of this thread among those of the cell.
   SUMAC_FUNCTION unsigned thread() const { return u_ + n * v_; }
 
   /// Ends a sweep.
@@ -161,12 +162,12 @@ class Team {
     return Tile(on_gpu ? scratch_ + number * tile_stride_ : lines.entries);
   }
 
-  /// Copies own lines into their tile.
+  /// Copies the thread's own lines into their tile.
   SUMAC_FUNCTION void publish(const OwnLines& lines, const Tile& tile) const {
     if constexpr (on_gpu) tile.template store<axis_c>(u_, v_, lines.template load<n>(u_, v_));
   }
 
-  /// Copies own lines out of their tile.
+  /// Copies the thread's own lines out of their tile.
   SUMAC_FUNCTION void collect(const Tile& tile, OwnLines& lines) const {
     if constexpr (on_gpu) lines.store(u_, v_, tile.template load<axis_c, n>(u_, v_));
   }
@@ -176,12 +177,13 @@ class Team {
     prefetcher_.start(begin, count, thread());
   }
 
-  /// The work at a point takes about as long as a line of a sweep, and so fetches as much.
+  /// The work at a point takes about as long as a line of a sweep, so this prefetches as much.
   SUMAC_FUNCTION void visit_point() const {
     if constexpr (!on_gpu) prefetcher_.step();
   }
 
-  /// Of one cell's sweeps so far, for the log. The compiler folds the sum into a constant.
+  /// The flops of one cell's sweeps so far, for the log. The compiler folds the sum into a
+  /// constant.
   mutable unsigned flops = 0;
 
  private:

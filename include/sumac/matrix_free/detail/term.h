@@ -18,8 +18,8 @@ class Term {
 
   const Domain<Number>& domain() const { return *domain_; }
 
-  /// A domain with all fields of the operator that the term is part of. The term acts on those from
-  /// `first_field()` on, as far as its own domain has any.
+  /// A domain with all fields of the operator that the term is part of. The term acts on as many of
+  /// them as its own domain has, from `first_field()` on.
   const Domain<Number>& system() const { return system_ ? *system_ : *domain_; }
   int first_field() const { return first_field_; }
 
@@ -30,7 +30,7 @@ class Term {
     first_field_ = field;
   }
 
-  /// A form with terms on several domains returns the first, which carries the others.
+  /// Chains a term to this one. A form with terms on several domains returns them as such a chain.
   void append(std::unique_ptr<Term> term) {
     if (next_) return next_->append(std::move(term));
     next_ = std::move(term);
@@ -44,28 +44,28 @@ class Term {
   virtual void run(std::size_t color, BatchRange batches, const Source<Number>& src,
                    const Target<Number>& dst) const = 0;
 
-  /// The same with a handle for each field of the domain.
+  /// Like `run`, with a handle for each field of the domain.
   virtual void run_fields(std::size_t color, BatchRange batches, const Source<Number>* src,
                           const Target<Number>* dst) const {
     run(color, batches, *src, *dst);
   }
 
-  /// A linear term that knows what it does at each point gets its diagonal from that. Any other
-  /// is applied once for each DoF of a cell.
+  /// A linear term may give its tangent at each point, from which its diagonal follows. Any other
+  /// term is applied once for each DoF of a cell.
   virtual std::optional<ColorTangent<Number>> tangent(std::size_t /*color*/) const { return {}; }
 
   /// A term may add its diagonal itself, to the vector of its field `with_halo`. It then returns
   /// true.
   virtual bool add_own_diagonal(Vector<Number>& /*diagonal*/) const { return false; }
 
-  /// A term that reads more than the nodes of each cell or face cannot run on cell-local columns.
-  /// It then makes terms with the same sum that can. They refer to it, and their `update` follows
-  /// its own. Collective.
+  /// A term that reads more than the nodes of each cell or face cannot give cell matrices. It then
+  /// returns terms that can, and whose sum it is. They refer to this term, so call their `update`
+  /// after its own. Collective.
   virtual std::vector<std::unique_ptr<Term>> local_parts() const { return {}; }
 
   /// Recomputes whatever the term has stored from its arguments.
   virtual void update() {}
-  /// The same, if a variable that it refers to has changed, and else nothing.
+  /// Like `update`, but only if a variable that the term refers to has changed.
   virtual void follow_variables() {}
 
   /// The device memory that the term keeps, apart from its domain.
@@ -124,8 +124,8 @@ using SourceOn = typename TermTraits<typename Batch::Element>::Source;
 template <class Batch>
 using TargetOn = typename TermTraits<typename Batch::Element>::Target;
 
-/// How the kernels of a color read a vector that has passed `prepare_input`. A null one has null
-/// values.
+/// How the kernels of a color read a vector that has passed `prepare_input`. A null `vector` gives
+/// a handle with null values.
 template <class Element, class Number = typename Element::Number>
 auto source_handle(const Domain<Number>& domain, const Color<Number>& color,
                    const Vector<typename Element::Number>* vector, bool plain) {
@@ -143,7 +143,7 @@ auto source_handle(const Domain<Number>& domain, const Color<Number>& color,
 }
 
 struct LoopMode {
-  bool adds = false;         ///< To `dst`, where it would else be overwritten.
+  bool adds = false;         ///< Adds to `dst`, in place of overwriting it.
   bool reads_plain = false;  ///< See `Source::plain`.
 };
 
@@ -152,7 +152,7 @@ template <class Number>
 void run_terms(const Term<Number>* const* terms, std::size_t n_terms, Vector<Number>& dst,
                const Vector<Number>& src, LoopMode mode = {});
 
-/// Brings the ghosts and the scratch of a further vector up to date.
+/// Brings the ghosts and the stand-ins of a further vector up to date.
 template <class Number>
 void prepare_input(const Domain<Number>& domain, const Vector<Number>& input,
                    const Vector<Number>* dst);

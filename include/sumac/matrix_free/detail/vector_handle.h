@@ -8,24 +8,24 @@
 namespace sumac::detail {
 
 /// Where the nodes of a color's cells are in a vector. Each handle has its own, so that the same
-/// compiled kernel can also run on cell-local columns.
+/// compiled kernel can also run on `LocalVectors`, which yields cell matrices.
 struct NodeMap {
   const LocalIndex* nodes;
   const std::uint8_t* constraint_mask;
   const std::uint8_t* is_dirichlet;
   /// The batch that `nodes` and `constraint_mask` start with.
   std::uint32_t first_batch;
-  /// The scratch holds each constrained node twice: with the Dirichlet values taken as zero, and
-  /// `n_scratch_nodes` later as they are.
+  /// Each hanging or periodic node has two stand-ins: one with the Dirichlet values taken as zero,
+  /// and `n_scratch_nodes` later one with those values as they are.
   LocalIndex first_scratch_node;
   LocalIndex n_scratch_nodes;
-  /// See `CacheHints`. Null if there is nothing to fetch ahead.
+  /// See `CacheHints`. Null if there is nothing to prefetch.
   const LocalIndex* cold_lines = nullptr;
   const LocalIndex* cold_starts = nullptr;
-  /// Those that a face lists, which may be all of its cell's.
+  /// The number of nodes that a face lists, which may be all of its cell's.
   int nodes_per_face = 0;
 
-  /// Of a discontinuous cell, which counts from the color's first.
+  /// The first node of a discontinuous cell. `cell` counts from the start of the color.
   SUMAC_FUNCTION LocalIndex first_node(std::size_t cell, int width) const {
     return load_constant(nodes + (cell - std::size_t{first_batch} * width));
   }
@@ -45,18 +45,18 @@ template <class Number>
 struct Target {
   Number* values;
   NodeMap map;
-  /// To be zeroed before the kernel is called for a batch.
+  /// The entries to zero before the kernel is called for a batch.
   FreshRuns fresh = {};
 };
 
-/// The same for the vectors of a mixed space, with a handle for each field.
+/// A vector of a mixed space has a handle for each field.
 template <class Number, int n_fields>
 using Sources = Tensor<Source<Number>, n_fields>;
 
 template <class Number, int n_fields>
 using Targets = Tensor<Target<Number>, n_fields>;
 
-/// Moves values between a vector and the own lines of a batch, by a list of nodes.
+/// Moves values between a vector and the `OwnLines` of a batch, by a list of nodes.
 template <class Team, class Element,
           bool is_contiguous = Element::is_discontinuous&& Team::dim == Element::dim>
 class NodeAccess {
@@ -108,7 +108,7 @@ class NodeAccess {
     });
   }
 
-  // The same for one node of the list.
+  // These two gather and scatter a single node of the list.
   template <class Number>
   SUMAC_FUNCTION NodeValues read(const Number* vector, bool plain, int node) const {
     return read_flagged(vector, plain, list() + node * width);
@@ -194,14 +194,14 @@ class NodeAccess {
     return mask == 0;
   }
 
-  /// A CPU meanwhile asks for what the next batch will miss, a little with each line: its entries
+  /// A CPU meanwhile prefetches what the next batch will miss, a little with each line: its entries
   /// of `vector` and, during a scatter, its indices.
   template <class Entry, class Visit>
   SUMAC_FUNCTION void for_each_node(Entry* vector, const Visit& visit) const {
     const LocalIndex* nodes = list();
     // The nodes come in runs: the lines of a hypercube, or a simplex's one by one.
     constexpr int run = is_simplex<Element> ? 1 : Element::degree + 1;
-    // A batch misses the lines of its new nodes, and up to a third as many again.
+    // A batch misses the cache lines of its new nodes, and up to a third as many again.
     constexpr int cells_per_cube = ReferenceCell{Element::family, dim}.n_per_cube();
     constexpr std::size_t new_bytes =
         width * power(Element::degree, dim) * n_components * sizeof(Entry) / cells_per_cube;

@@ -6,7 +6,8 @@
 namespace sumac::detail {
 
 /// The Bernstein polynomials of a simplex, B_a = degree! / a! l^a, where a is a `LatticePoint` and
-/// l are the barycentric coordinates. They count as the nodes do. The compiler computes the tables.
+/// l are the barycentric coordinates. They are numbered as the nodes are. The compiler computes the
+/// tables.
 template <int dim, int degree>
 class BernsteinBasis {
  public:
@@ -28,7 +29,8 @@ class BernsteinBasis {
   Entry off_diagonal[size * size / 2 + 1] = {};
   int n_off_diagonal = 0;
 
-  /// This is no constructor, because nvcc would silently leave a static object on the device zero.
+  /// A constructor would not do here, because nvcc would silently leave a static object on the
+  /// device zero.
   static constexpr SUMAC_FUNCTION BernsteinBasis compute() {
     BernsteinBasis basis{};
     basis.fill();
@@ -81,8 +83,8 @@ class BernsteinBasis {
   }
 
   /// The shape function of `node` is a product of n linear factors (degree l_v - m) / (m + 1), with
-  /// m < node[v]. Its coefficient at `point` is that product's mean over all ways to deal the
-  /// vertices that `point` counts to the factors.
+  /// m < node[v]. Its coefficient at `point` is that product's mean over all ways to give each
+  /// factor a vertex, with vertex w used point[w] times.
   static constexpr SUMAC_FUNCTION double blossom(const LatticePoint& node,
                                                  const LatticePoint& point, int n) {
     if (n == 0) return 1;

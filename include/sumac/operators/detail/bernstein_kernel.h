@@ -34,7 +34,7 @@ struct BernsteinKernel {
   using OwnLines = typename Team::OwnLines;
   static constexpr int n_tiles = 0;
 
-  /// Of the changes of basis and the Gram matrices, for each node.
+  /// The flops of the changes of basis and of the Gram matrices, for each node.
   static constexpr double flops_per_point =
       2.0 * Element::n_components / n_nodes *
       (2 * n_off_diagonal + (has_mass ? n_nodes * n_nodes : 0) +
@@ -78,7 +78,7 @@ struct BernsteinKernel {
     for (int c = 0; c < n_coupled; ++c) change_basis<true>(tested[c], field[c]);
   }
 
-  /// From nodal values to Bernstein coefficients, or the transpose of that.
+  /// Maps nodal values to Bernstein coefficients, or applies the transpose of that map.
   template <bool transposed>
   static SUMAC_FUNCTION void change_basis(const OwnLines& from, OwnLines& to) {
     const auto& basis = bernstein_basis<dim, degree>();

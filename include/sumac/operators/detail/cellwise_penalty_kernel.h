@@ -6,8 +6,8 @@
 namespace sumac::detail {
 
 /// The interior penalty operator with a uniform k, on a cell that is not Cartesian and on its
-/// regular faces. The cell extrapolates its own traces from its points, and takes the terms of the
-/// faces back there, so those share the cell's way to and from the nodes.
+/// regular faces. The cell extrapolates its own traces from its points, and tests the face terms
+/// there too. So the faces reuse the sweeps between the cell's nodes and its points.
 template <class Element>
 class CellwisePenaltyKernel {
   using Number = typename Element::Number;
@@ -18,7 +18,7 @@ class CellwisePenaltyKernel {
   static constexpr int n_face_points = power(Q, dim - 1);
   static constexpr int n_weights = FaceWeightLayout{dim, Q}.size();
 
-  /// What each face has at its points.
+  /// The quantities that the scratch holds at the points of each face, one plane for each.
   enum Plane { own_value, neighbor_value, neighbor_derivative, own_derivative, n_planes };
   /// Two planes are overwritten by what the cell's value and its outward derivative are tested
   /// with.
@@ -53,8 +53,8 @@ class CellwisePenaltyKernel {
   using OwnLines = typename Batch::Team::OwnLines;
   using Layout = FaceWeightLayout;
 
-  /// A CPU asks for the next batch's weights bit by bit, where it has most to compute: for half of
-  /// them at the points of the cell, and for the rest along the lines of its faces.
+  /// A CPU prefetches the next batch's weights bit by bit, where it has most to compute: half of
+  /// them at the points of the cell, and the rest along the lines of its faces.
   struct Lookahead {
     static constexpr int n_lines = n_weights * sizeof(Value) / cache_line_bytes;
     static constexpr int per_point = (n_lines / 2 + Element::n_points / 2) / Element::n_points;
@@ -233,8 +233,8 @@ class CellwisePenaltyKernel {
     });
   }
 
-  /// Takes the neighbors to the points along i, and does all terms but those with a derivative
-  /// along j. The neighbor's value is then zero wherever there is none.
+  /// Interpolates the neighbors' traces to the points along i, and computes all terms but those
+  /// with a derivative along j. The neighbor's value is then zero wherever there is none.
   static SUMAC_FUNCTION void couple_along_i(const Batch& cell, const PenaltyLaunch<Number>& launch,
                                             Lookahead& ahead) {
     const auto& basis = cell.data.basis;

@@ -85,12 +85,13 @@ class CellwisePenaltyTerm final : public Term<typename Element::Number> {
 
   DomainPointer<Number> cells_;
   StockCoefficient<Number> k_;
-  /// Its value as of the last update, which the local parts refer to.
+  /// The value of k as of the last update, which the local parts refer to.
   double updated_k_;
   Number penalty_;
   std::vector<LocalIndex> positions_;
   Walls walls_;
-  /// It never runs, but has the metric of curved cells, and tells the diagonal.
+  /// This term never runs in a `vmult`. It stores the metric of curved cells, and gives the cells'
+  /// part of the diagonal.
   CellTerm cell_term_;
   RegularFaces<Number> faces_;
   SeparablePenaltyKernel<Element> separable_;

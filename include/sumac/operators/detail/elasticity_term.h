@@ -33,7 +33,7 @@ struct StockElasticityKernel {
   }
 };
 
-/// The same with constant coefficients, as the law of a `BernsteinKernel`.
+/// Linear elasticity with constant coefficients, as the law of a `BernsteinKernel`.
 template <int dim, class Number>
 struct ConstantElasticityLaw {
   using Value = Simd<Number>;
@@ -44,7 +44,7 @@ struct ConstantElasticityLaw {
 
   struct InCell {
     Matrix<Value, dim> inverse;
-    /// Each times the volume.
+    /// These three are multiplied by the cell's volume.
     Value half_lambda;
     Value half_mu;
     Value density;

@@ -30,7 +30,8 @@ class FaceCoupling {
     }
   }
 
-  /// Throws a UsageError if one of those fields is discontinuous.
+  /// Throws a UsageError if a discontinuous field needs a kernel on the interior faces, and has
+  /// none.
   void check(const SpaceArrays& space) const;
 
  private:

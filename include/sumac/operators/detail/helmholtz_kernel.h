@@ -74,8 +74,9 @@ struct StraightHelmholtzKernel {
   }
 };
 
-/// The same on curved cells, where speed is a matter of bytes. Each point stores the metric's upper
-/// triangle and then JxW, as far as they are needed, with the coefficients multiplied in.
+/// k grad u . grad v + m u v on curved cells, where memory bandwidth limits the speed. Each point
+/// stores the metric's upper triangle and then JxW, as far as they are needed, with the
+/// coefficients multiplied in.
 template <class Element, bool has_stiffness, bool has_mass>
 struct CurvedHelmholtzKernel {
   using Number = typename Element::Number;

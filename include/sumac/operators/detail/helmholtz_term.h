@@ -153,11 +153,11 @@ class HelmholtzTerm final : public Term<typename Element::Number> {
 
   StockCoefficient<Number> stiffness_;
   StockCoefficient<Number> mass_;
-  /// The same as of the last update, so that cells of all classes agree.
+  /// The two coefficients as of the last update, so that cells of all classes agree.
   TangentPart<Number> k_;
   TangentPart<Number> m_;
   std::optional<std::conditional_t<is_simplex<Element>, Absent, Separable>> separable_;
-  /// For each color; see `n_stored_points`.
+  /// The metric and the mass weight of each color; see `n_stored_points`.
   std::vector<PackView<Number>> stored_;
 };
 

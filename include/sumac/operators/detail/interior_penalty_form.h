@@ -51,7 +51,8 @@ struct InteriorPenaltyForm : Form {
     }
   }
 
-  /// The terms on the cells and between them. Those walls that they do too are taken off the list.
+  /// The terms on the cells and between them. The walls that these terms also cover are removed
+  /// from `remaining_walls`.
   template <class Element, class Number>
   static std::unique_ptr<Term<Number>> bind_interior(const DomainPointer<Number>& cells,
                                                      const StockCoefficient<Number>& bound,
@@ -80,7 +81,7 @@ struct InteriorPenaltyForm : Form {
 };
 
 /// On skewed cells, a lower degree's own penalty may leave a level indefinite. With the finest
-/// one's it is the same form on fewer functions.
+/// degree's penalty, each level has the same form on a smaller space.
 template <class K>
 InteriorPenaltyForm<K> form_for_levels(InteriorPenaltyForm<K> form, int finest_degree) {
   form.least_degree = finest_degree;

@@ -21,12 +21,13 @@ struct InverseMassPass {
   Number* dst = nullptr;
   Number factor = 1;
   bool adds = false;
-  /// Unless it is null, it gets `src_factor * src`. It may be `src`.
+  /// An array that receives `src_factor * src`, or null. It may be `src` itself.
   Number* scaled_src = nullptr;
   Number src_factor = 1;
 };
 
-/// A square matrix in the place of a `Basis`, so that `evaluate` applies it along each axis.
+/// A square matrix in the place of an element's basis, so that `evaluate` applies it along each
+/// axis.
 template <class Number, int n>
 struct SquareSweep {
   static constexpr int n_nodes = n;
@@ -49,7 +50,8 @@ class CellEntries {
       first_[lane] = std::size_t{mesh_cells[lane]} * n_entries;
   }
 
-  /// A CPU meanwhile asks for the cells behind these, which the next batch mostly has.
+  /// A CPU meanwhile prefetches the cells that follow in the vector, which are mostly the next
+  /// batch's.
   template <bool adds, class Number>
   SUMAC_FUNCTION void load(const Number* vector) const {
     const auto ahead = address_of(vector + first_[Value::width - 1] + n_entries);
@@ -91,7 +93,7 @@ struct InverseMassKernel {
   static constexpr int dim = Scalar::dim;
   static constexpr int n = Scalar::n_nodes_1d;
   static constexpr int scratch_per_point = n_components;
-  /// For the scaling, and the sum with `dst`.
+  /// The flops of the scaling, and of the sum with `dst`.
   static constexpr int flops_per_point = 2 * n_components;
 
   /// The inverse 1D mass matrix for affine cells, and S^-T for the others.

@@ -21,7 +21,7 @@ class NeighborAccess {
   /// The first entry of a cell in each lane.
   template <class Entry>
   using Cells = Tensor<Entry*, width>;
-  /// In place of a face, it names the cell itself.
+  /// A face number that stands for the cell itself.
   static constexpr int itself = 2 * dim;
 
   SUMAC_FUNCTION NeighborAccess(const Batch& cell, const LocalIndex* first_nodes)
@@ -81,7 +81,7 @@ class NeighborAccess {
       return locate(vector, itself + 1 + face);
   }
 
-  /// Over the lines of a sweep, a CPU asks for all entries of these cells.
+  /// On a CPU, prefetches line (u, v) of `cells`. A whole sweep thus fetches all their entries.
   static SUMAC_FUNCTION void fetch([[maybe_unused]] const Cells<const Number>& cells,
                                    [[maybe_unused]] int u, [[maybe_unused]] int v) {
     if constexpr (!on_gpu) {
@@ -142,7 +142,7 @@ struct PenaltyLaunch {
   Number k;
   /// See `unit_penalty`.
   Number penalty;
-  /// If so, the cells of the target are fresh, and need not be zeroed first.
+  /// Whether the kernel overwrites its cells in `dst`, which then need not be zeroed first.
   bool overwrites;
 };
 

@@ -110,8 +110,9 @@ struct PenaltyFaceKernel {
     team.flops += 4 * (flops(true) + flops(false)) + n_points * (6 * dim + 10);
   }
 
-  /// The same between Cartesian cells. There a normal derivative is a constant times the slope, so
-  /// the sides can be combined at the nodes, and only the jump and the mean go to the points.
+  /// Like `couple`, between Cartesian cells. There a normal derivative is a constant times the
+  /// slope, so the sides can be combined at the nodes, and only the jump and the mean go to the
+  /// points.
   SUMAC_FUNCTION void couple_boxes(const Batch& face, Trace& inner, Trace& outer, int c) const {
     constexpr int P = Element::n_nodes_1d;
     const auto& team = face.team;
@@ -186,7 +187,8 @@ struct PenaltyWallKernel {
   }
 };
 
-/// `Batch` is an `InteriorFace` or a `Face`, and `Kernel` the one of the two above that suits it.
+/// `Batch` is an `InteriorFace` or a `Face`, and `Kernel` is then `PenaltyFaceKernel` or
+/// `PenaltyWallKernel`.
 template <class Batch, class Kernel, class Number = typename Batch::Element::Number>
 class PenaltyKernelTerm final : public PenaltyFaces<Number> {
  public:

@@ -7,12 +7,12 @@
 
 namespace sumac::detail {
 
-/// The boundary faces on which some component is held weakly.
+/// Walls are the boundary faces on which some component is held: it has a weak Dirichlet condition.
 struct Walls {
   /// Throws if a group or a component does not exist, or if a group has no faces to integrate over.
   Walls(const SpaceArrays& space, const Dirichlet& dirichlet);
 
-  /// Ascending, in `MeshArrays::boundary_faces`.
+  /// The walls' positions in `MeshArrays::boundary_faces`, in ascending order.
   std::vector<LocalIndex> positions;
   /// For each of all boundary faces, a flag for each component.
   std::vector<std::uint8_t> is_held;
@@ -43,7 +43,7 @@ struct PenaltyWeights {
     return load_pack(is_held + batch * n_components + component);
   }
 
-  /// These two count unless k varies, in which case each point has its `AtPoint` stored.
+  /// `k` and `penalty` serve a uniform k. If k varies, `stored` has the `AtPoint` of each point.
   Number k;
   Number penalty;
   const Simd<Number>* stored;
@@ -55,7 +55,7 @@ template <class Number>
 DomainPointer<Number> make_penalty_domain(const Domain<Number>& cells,
                                           const std::vector<LocalIndex>& positions);
 
-/// For each lane of each batch of a color of faces. A wall has only the inner side.
+/// The `FacePair` of each lane of each batch in a color of faces. A wall has only the inner side.
 template <class Number>
 DeviceArray<FacePair> pairs_of_color(const Domain<Number>& faces, const Color<Number>& color);
 
@@ -70,14 +70,14 @@ template <class Number>
 void add_penalty_diagonal(const Domain<Number>& faces, const Color<Number>& color,
                           const PenaltyWeights<Number>& weights, Vector<Number>& diagonal);
 
-/// The base of a term on some interior faces or walls, which adds only its kernel.
+/// The base of a term on some interior faces or walls. A derived class adds only the kernel.
 template <class Number>
 class PenaltyFaces : public Term<Number> {
  public:
-  // In both, `k` is bound to the cells, `penalty` is the unit one, and the positions ascend. They
-  // are collective.
+  // Both constructors are collective. `k` is bound to the cells, `penalty` is the `unit_penalty`,
+  // and the positions ascend.
 
-  /// On the interior faces at these positions in `FacePairs::pairs`.
+  /// A term on the interior faces at these positions in `FacePairs::pairs`.
   PenaltyFaces(const Domain<Number>& cells, StockCoefficient<Number> k, double penalty,
                const std::vector<LocalIndex>& positions);
   PenaltyFaces(const Domain<Number>& cells, StockCoefficient<Number> k, double penalty,

@@ -8,8 +8,8 @@
 //
 //   own_weight d(u) - neighbor_weight d(neighbor) + the parts of both along the face,
 //
-// and the penalty is the unit one times own_weight + neighbor_weight. A wall has no neighbor's
-// weight, and a face that is not regular has none at all.
+// and the penalty is the `unit_penalty` times own_weight + neighbor_weight. A wall has no
+// neighbor's weight, and a face that is not regular has none at all.
 
 #include "sumac/operators/detail/penalty_faces.h"
 
@@ -33,7 +33,8 @@ SortedFaces sort_walls(const Domain<Number>& cells, const Walls& walls);
 /// Where a cell that is not Cartesian keeps the weights at point (i, j) of a face. They include
 /// JxW, and lie in the order in which `CellwisePenaltyKernel` reads them.
 struct FaceWeightLayout {
-  /// For the derivatives across the face, along i, and along j.
+  /// The weights of the cell's and the neighbor's derivatives across the face, along i, and along
+  /// j.
   enum Weight { own, neighbor, own_i, neighbor_i, own_j, neighbor_j };
 
   int dim;
@@ -54,8 +55,9 @@ struct FaceWeightLayout {
 /// What the cells of one color know of their regular faces.
 template <class Number>
 struct FacesOfCells {
-  /// As [batch][face][lane], the neighbor's first node, or else the cell's own. That is also listed
-  /// after the last face. One more batch can be read, so that a CPU can always look ahead.
+  /// As [batch][face][lane], the neighbor's first node, or else the cell's own. The cell's own is
+  /// also listed after the last face. One more batch can be read, so that a CPU can always look
+  /// ahead.
   const LocalIndex* first_nodes;
   /// Cartesian cells have [batch][face][the neighbor's weight, the own one of each component], in
   /// units of the face's area over the cell's size. For the others, see `FaceWeightLayout`.
@@ -78,7 +80,7 @@ class RegularFaces {
   DeviceArray<LocalIndex> first_nodes_;
   DeviceArray<Simd<Number>> cartesian_weights_;
   DeviceArray<Simd<Number>> point_weights_;
-  /// For each color, where its batches start in the one of those two that it uses.
+  /// For each color, where its batches start in `cartesian_weights_` or in `point_weights_`.
   std::vector<std::size_t> first_batches_;
 };
 
@@ -99,8 +101,8 @@ struct PenaltyLineTables {
   std::vector<double> mass;
   /// The first and the last row of `line_ends`.
   std::vector<double> end_derivatives;
-  /// The inverse mass matrix times these columns: two of `line_ends`, the stiffness matrix, and the
-  /// other two.
+  /// The inverse mass matrix times these columns: the first two rows of `line_ends`, the stiffness
+  /// matrix, and the last two rows.
   std::vector<double> line_operator;
 };
 

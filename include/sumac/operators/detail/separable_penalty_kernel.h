@@ -8,9 +8,9 @@ namespace sumac::detail {
 ///
 ///   L_a M M + M L_b M + M M L_c  =  M M M (M^-1 L_a + M^-1 L_b + M^-1 L_c),
 ///
-/// where M is the 1D mass matrix, and L is the 1D operator with its face terms. Those need only the
-/// value and the derivative at the end of each line of the two neighbors. That takes six sweeps on
-/// the nodes, and never visits the points.
+/// where M is the 1D mass matrix, and L is the 1D operator with its face terms. The face terms need
+/// only the value and the derivative at the end of each line of the two neighbors. That takes six
+/// sweeps on the nodes, and never visits the points.
 template <class Element>
 class SeparablePenaltyKernel {
   using Number = typename Element::Number;
@@ -43,7 +43,8 @@ class SeparablePenaltyKernel {
   using Line = Tensor<Value, P>;
   using OwnLines = typename Batch::Team::OwnLines;
 
-  /// How the lines of the two neighbors along an axis end at the cell.
+  /// The values and derivatives at the cell's faces, of the lines of its two neighbors along an
+  /// axis.
   struct Traces {
     static constexpr int n_lines = on_gpu ? 1 : power(P, dim - 1);
     static SUMAC_FUNCTION int index(int u, int v) { return on_gpu ? 0 : u + P * v; }

@@ -58,7 +58,7 @@ class StockCoefficient {
   /// Adds `factor` times a coefficient that is not itself a sum.
   void add(const DomainPointer<Number>& domain, Parameter factor, const StockCoefficient& other);
 
-  /// Gives it `data()`, even if it is uniform.
+  /// Gives the coefficient a `data()`, even if it is uniform.
   void store_at_points(const DomainPointer<Number>& domain);
 
   /// Reads the variables and the fields, and sums the point data anew.
@@ -68,15 +68,16 @@ class StockCoefficient {
   const PointData<Number>* data() const { return data_ ? &*data_ : nullptr; }
   /// The sum of the numbers, with the values that the parameters have now.
   double number() const;
-  /// Shows either to a kernel that is compiled once for both.
+  /// The point data or the number, for a kernel that is compiled once for both.
   TangentPart<Number> part() const;
-  /// The same as of the last update, so that a level does not change under its smoother.
+  /// Like `part`, but with the number as of the last update, so that a level does not change under
+  /// its smoother.
   TangentPart<Number> updated_part() const {
     TangentPart<Number> result = part();
     if (!data_) result.constant = updated_number_;
     return result;
   }
-  /// Whether `number` has changed since then, or a field may have.
+  /// Whether `number` has changed since the last update, or a field may have.
   bool has_moved() const;
 
   std::size_t bytes() const;
@@ -90,7 +91,7 @@ class StockCoefficient {
   };
 
   std::vector<Summand> summands_;
-  /// That of the only summand, unless `owns_data_`.
+  /// The sum at the points if `owns_data_`, and else the only summand's data.
   std::optional<PointData<Number>> data_;
   bool owns_data_ = false;
   double updated_number_ = 0;
