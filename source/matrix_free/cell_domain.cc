@@ -22,8 +22,8 @@ class CellDomainBuilder {
  public:
   explicit CellDomainBuilder(Domain<Number>& domain)
       : domain_(domain),
-        alike_(LivingDomains<Number>::on(*domain.space->mesh)),
-        others_(LivingDomains<Other>::on(*domain.space->mesh)),
+        same_precision_(LivingDomains<Number>::on(*domain.space->mesh)),
+        other_precision_(LivingDomains<Other>::on(*domain.space->mesh)),
         geometry_(*domain.space->mesh),
         dof_maps_(with_constraints()) {}
 
@@ -43,7 +43,8 @@ class CellDomainBuilder {
     const auto order = all[0]->make_order(space, all);
     for (CellDomainBuilder* builder : all) {
       builder->domain_.order = order;
-      if (builder != all[0]) builder->alike_.insert(builder->alike_.begin(), fields[0]);
+      if (builder != all[0])
+        builder->same_precision_.insert(builder->same_precision_.begin(), fields[0]);
       builder->fill_colors();
     }
   }
@@ -61,14 +62,14 @@ class CellDomainBuilder {
   /// The order of a domain in either precision for which `is_wanted`, or null.
   template <class Predicate>
   std::shared_ptr<const CellOrder> find_order(const Predicate& is_wanted) const {
-    if (const auto* found = find(alike_, is_wanted)) return found->order;
-    if (const auto* found = find(others_, is_wanted)) return found->order;
+    if (const auto* found = find(same_precision_, is_wanted)) return found->order;
+    if (const auto* found = find(other_precision_, is_wanted)) return found->order;
     return nullptr;
   }
 
   /// A domain with the same space, and its cells in the same order.
   template <class T>
-  const Domain<T>* find_twin(const std::vector<DomainPointer<T>>& domains) const {
+  const Domain<T>* find_same_dofs(const std::vector<DomainPointer<T>>& domains) const {
     return find(domains, [&](const auto& d) {
       return d.space == domain_.space && d.order == domain_.order;
     });
@@ -76,7 +77,8 @@ class CellDomainBuilder {
 
   const Domain<Number>& with_constraints() {
     const LogEvent event("constraints set-up");
-    const auto* same = find(alike_, [&](const auto& d) { return d.space == domain_.space; });
+    const auto* same =
+        find(same_precision_, [&](const auto& d) { return d.space == domain_.space; });
     domain_.constraints = same ? same->constraints
                                : std::make_shared<const DeviceConstraints<Number>>(*domain_.space);
     return domain_;
@@ -153,9 +155,11 @@ class CellDomainBuilder {
 
   void set_batches() {
     const LogEvent event("cell geometry");
-    const auto* same_cells = find(alike_, [&](const auto& d) { return d.order == domain_.order; });
-    const auto* same_points = find(
-        alike_, [&](const auto& d) { return d.order == domain_.order && d.rule == domain_.rule; });
+    const auto* same_cells =
+        find(same_precision_, [&](const auto& d) { return d.order == domain_.order; });
+    const auto* same_points = find(same_precision_, [&](const auto& d) {
+      return d.order == domain_.order && d.rule == domain_.rule;
+    });
     for (const ColorMembers& members : domain_.order->colors) {
       const std::size_t index = domain_.colors.size();
       CellBatches<Number> batches;
@@ -204,13 +208,14 @@ class CellDomainBuilder {
 
   void set_dof_maps() {
     const LogEvent event("DoF map");
-    const auto* twin = find_twin(alike_);
-    const auto* other_twin = find_twin(others_);
+    const auto* same = find_same_dofs(same_precision_);
+    const auto* in_other_precision = find_same_dofs(other_precision_);
     for (std::size_t index = 0; index < domain_.colors.size(); ++index) {
       Color<Number>& color = domain_.colors[index];
-      static_cast<DofMap&>(color) = twin         ? dof_maps_.from(twin->colors[index])
-                                    : other_twin ? dof_maps_.from(other_twin->colors[index])
-                                                 : dof_maps_.of_cells(color);
+      static_cast<DofMap&>(color) = same ? dof_maps_.from(same->colors[index])
+                                    : in_other_precision
+                                        ? dof_maps_.from(in_other_precision->colors[index])
+                                        : dof_maps_.of_cells(color);
     }
   }
 
@@ -218,8 +223,8 @@ class CellDomainBuilder {
     if (on_gpu || domain_.space->is_discontinuous()) return;
     const LogEvent event("cache hints");
     auto& lazy_zeroing = domain_.hints.lazy_zeroing;
-    if (const auto* twin = find_twin(alike_))
-      domain_.hints = twin->hints;
+    if (const auto* same = find_same_dofs(same_precision_))
+      domain_.hints = same->hints;
     else
       add_cold_lines(domain_);
     if (!domain_.options.zero_lazily)
@@ -230,8 +235,8 @@ class CellDomainBuilder {
 
   Domain<Number>& domain_;
   /// The living domains on the mesh, in this precision and in the other.
-  std::vector<DomainPointer<Number>> alike_;
-  std::vector<DomainPointer<Other>> others_;
+  std::vector<DomainPointer<Number>> same_precision_;
+  std::vector<DomainPointer<Other>> other_precision_;
   CellGeometry geometry_;
   DofMapBuilder<Number> dof_maps_;
 };

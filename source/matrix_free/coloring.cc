@@ -10,7 +10,7 @@ Coloring::Coloring(const std::vector<NodesInSpace>& spaces) {
     if (!space) {
       const LocalIndex last = *std::max_element(nodes->entries.begin(), nodes->entries.end());
       has_masters_.resize(field.first_node + last + 1);
-      for (int i = 0; i < nodes->nodes_per_cell; ++i) field.telling_nodes.push_back(i);
+      for (int i = 0; i < nodes->nodes_per_cell; ++i) field.conflict_nodes.push_back(i);
       continue;
     }
     has_masters_.resize(field.first_node + space->index_map->n_local() / space->n_components);
@@ -23,14 +23,14 @@ Coloring::Coloring(const std::vector<NodesInSpace>& spaces) {
         nodes->nodes_per_cell == cell.n_nodes(space->degree) ? cell : cell.face();
     const bool needs_all = !space->constraints.nodes.empty();
     for (int i = 0; i < (needs_all ? nodes->nodes_per_cell : entity.n_vertices()); ++i)
-      field.telling_nodes.push_back(needs_all ? i : entity.vertex_node(space->degree, i));
+      field.conflict_nodes.push_back(needs_all ? i : entity.vertex_node(space->degree, i));
   }
 }
 
 template <class Visit>
 void Coloring::for_each_node(LocalIndex entity, const Visit& visit) const {
   for (const Field& field : fields_) {
-    for (const int i : field.telling_nodes) {
+    for (const int i : field.conflict_nodes) {
       const LocalIndex node = field.nodes(entity, i);
       visit(field.first_node + node);
       if (!has_masters_[field.first_node + node]) continue;

@@ -40,7 +40,7 @@ class Coloring {
     /// Where this field starts, in one numbering of the nodes of all fields.
     std::size_t first_node;
     /// The nodes of an entity that suffice to find its conflicts with others.
-    std::vector<int> telling_nodes;
+    std::vector<int> conflict_nodes;
   };
 
   std::vector<Field> fields_;

@@ -13,7 +13,7 @@ namespace {
 
 /// The local columns of those cells of a color whose columns are not all unit vectors.
 template <class Number>
-struct Columns {
+struct LocalColumns {
   /// For each cell, where its columns start. Empty if the color has no such cell.
   std::vector<std::size_t> host_starts;
   DeviceArray<std::size_t> starts;
@@ -22,7 +22,7 @@ struct Columns {
 };
 
 template <class Number>
-Columns<Number> constrained_columns(const Domain<Number>& domain, const Color<Number>& color) {
+LocalColumns<Number> constrained_columns(const Domain<Number>& domain, const Color<Number>& color) {
   constexpr std::size_t width = Simd<Number>::width;
   if (color.scratch_nodes.size() == 0) return {};
   const auto masks = download(color.constraint_mask);
@@ -147,7 +147,7 @@ std::vector<BatchRange> ranges_with_columns(const std::vector<std::size_t>& star
 
 template <class Number>
 void add_by_columns(const Term<Number>& term, std::size_t index, BatchRange batches,
-                    const Columns<Number>& columns, bool has_unit_columns,
+                    const LocalColumns<Number>& columns, bool has_unit_columns,
                     const LocalVectors<Number>& local, Vector<Number>& diagonal) {
   constexpr std::size_t width = Simd<Number>::width;
   const Domain<Number>& domain = term.domain();
@@ -243,7 +243,7 @@ void add_field_diagonal(const Term<Number>& term, Vector<Number>& diagonal) {
       (domain.space->mesh->dim == 2 ? add_by_tangent<2, Number>
                                     : add_by_tangent<3, Number>)(domain, color, *tangent, diagonal);
 
-    const Columns<Number> columns = constrained_columns(domain, color);
+    const LocalColumns<Number> columns = constrained_columns(domain, color);
     const auto ranges = tangent ? ranges_with_columns(columns.host_starts, Simd<Number>::width)
                                 : std::vector{BatchRange{0, color.n_batches}};
     for (const BatchRange range : ranges) {

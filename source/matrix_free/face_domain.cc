@@ -70,7 +70,8 @@ Color<Number> next_faces(Domain<Number>& domain, const ColorMembers& members,
 
 /// Gives the domains of some fields of `cells` the same colors, with one geometry.
 template <class Number>
-void add_face_colors(const Domain<Number>& cells, const std::vector<DomainInMaking<Number>>& fields,
+void add_face_colors(const Domain<Number>& cells,
+                     const std::vector<MutableDomainPointer<Number>>& fields,
                      const std::vector<LocalIndex>& positions) {
   if (positions.empty()) return;
   std::vector<BoundaryFace> faces;
@@ -106,7 +107,7 @@ template <class Number>
 DomainPointer<Number> make_mixed_faces(const Domain<Number>& cells,
                                        const std::vector<LocalIndex>& faces,
                                        bool reaches_into_cells) {
-  std::vector<DomainInMaking<Number>> fields;
+  std::vector<MutableDomainPointer<Number>> fields;
   for (const auto& field : cells.fields) {
     fields.push_back(as_faces_of(*field, EntityKind::boundary_face, reaches_into_cells));
     fields.back()->point_set = fields[0]->point_set;
@@ -120,8 +121,9 @@ using LivingFaces = LivingDomains<Number, EntityKind::boundary_face>;
 
 /// An existing domain that has all the arrays that these faces need, or null.
 template <class Number>
-DomainPointer<Number> find_twin(const Domain<Number>& cells, const std::vector<LocalIndex>& faces,
-                                bool reaches_into_cells) {
+DomainPointer<Number> find_same_faces(const Domain<Number>& cells,
+                                      const std::vector<LocalIndex>& faces,
+                                      bool reaches_into_cells) {
   for (const auto& other : LivingFaces<Number>::on(*cells.space->mesh))
     if (other->space == cells.space && other->rule == cells.rule &&
         other->reaches_into_cells == reaches_into_cells &&
@@ -149,10 +151,10 @@ DomainPointer<Number> make_face_domain(const Domain<Number>& cells,
                                        bool reaches_into_cells) {
   const LogEvent event("Boundary set-up");
   if (cells.n_fields() > 1) return make_mixed_faces(cells, faces, reaches_into_cells);
-  const auto twin = find_twin(cells, faces, reaches_into_cells);
+  const auto same = find_same_faces(cells, faces, reaches_into_cells);
   const auto domain = as_faces_of(cells, EntityKind::boundary_face, reaches_into_cells,
-                                  twin ? *twin : Domain<Number>());
-  if (!twin) add_face_colors<Number>(cells, {domain}, faces);
+                                  same ? *same : Domain<Number>());
+  if (!same) add_face_colors<Number>(cells, {domain}, faces);
   LivingFaces<Number>::add(domain);
   return domain;
 }

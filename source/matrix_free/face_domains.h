@@ -9,12 +9,12 @@
 namespace sumac::detail {
 
 template <class Number>
-using DomainInMaking = std::shared_ptr<Domain<Number>>;
+using MutableDomainPointer = std::shared_ptr<Domain<Number>>;
 
 /// Turns `domain` into a domain of faces of `cells`, and leaves its arrays as they are.
 template <class Number>
-DomainInMaking<Number> as_faces_of(const Domain<Number>& cells, EntityKind kind,
-                                   bool reaches_into_cells, Domain<Number> domain = {}) {
+MutableDomainPointer<Number> as_faces_of(const Domain<Number>& cells, EntityKind kind,
+                                         bool reaches_into_cells, Domain<Number> domain = {}) {
   domain.space = cells.space;
   domain.constraints = cells.constraints;
   domain.rule = cells.rule;

@@ -20,7 +20,7 @@ class InteriorDomainBuilder {
 
  public:
   InteriorDomainBuilder(const Domain<Number>& cells,
-                        const std::vector<DomainInMaking<Number>>& fields,
+                        const std::vector<MutableDomainPointer<Number>>& fields,
                         const std::vector<LocalIndex>& positions)
       : cells_(cells),
         mesh_(*cells.space->mesh),
@@ -132,7 +132,7 @@ class InteriorDomainBuilder {
   const Domain<Number>& cells_;
   const MeshArrays& mesh_;
   const FacePairs& faces_;
-  const std::vector<DomainInMaking<Number>>& fields_;
+  const std::vector<MutableDomainPointer<Number>>& fields_;
   const std::vector<LocalIndex>& positions_;
   /// For each continuous field, the nodes of the inner cells.
   std::deque<CellNodes> nodes_;
@@ -152,7 +152,7 @@ DomainPointer<Number> make_interior_domain(const Domain<Number>& cells,
                                            const std::vector<LocalIndex>& positions) {
   const LogEvent event("InteriorFaces set-up");
   faces_of(cells);
-  std::vector<DomainInMaking<Number>> fields;
+  std::vector<MutableDomainPointer<Number>> fields;
   for (int i = 0; i < cells.n_fields(); ++i) {
     const Domain<Number>& field = cells.field(i);
     if (!field.halo && field.space->is_discontinuous() && mpi::size(cells.communicator()) > 1)

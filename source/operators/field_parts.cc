@@ -128,20 +128,20 @@ LocalIndex number_parts(const IndexMap& map, std::vector<LocalIndex>& parents) {
 
 /// Collective. For each part, counts the constraints that adding a constant would violate. Ranks
 /// count their ghosts too, so only a count of zero is exact.
-std::vector<double> count_pins(const SpaceArrays& space, const std::vector<LocalIndex>& labels,
-                               int n_parts) {
-  std::vector<double> pins(n_parts);
+std::vector<double> count_fixing_constraints(const SpaceArrays& space,
+                                             const std::vector<LocalIndex>& labels, int n_parts) {
+  std::vector<double> n_fixing(n_parts);
   for (std::size_t node = 0; node < space.is_dirichlet.size(); ++node)
-    if (space.is_dirichlet[node] != 0) ++pins[labels[node]];
+    if (space.is_dirichlet[node] != 0) ++n_fixing[labels[node]];
   const Constraints& constraints = space.constraints;
   for (std::size_t row = 0; row < constraints.nodes.size(); ++row) {
     double sum = 0;
     for (std::size_t k = constraints.row_starts[row]; k < constraints.row_starts[row + 1]; ++k)
       sum += constraints.weights[k];
-    if (std::abs(sum - 1) > 1e-9) ++pins[labels[constraints.nodes[row]]];
+    if (std::abs(sum - 1) > 1e-9) ++n_fixing[labels[constraints.nodes[row]]];
   }
-  mpi::sum(space.index_map->communicator(), pins.data(), n_parts);
-  return pins;
+  mpi::sum(space.index_map->communicator(), n_fixing.data(), n_parts);
+  return n_fixing;
 }
 
 /// Collective. For each part, about how many cells of a typical size span its longest side.
@@ -211,8 +211,8 @@ std::vector<FreeConstant<Number>> constants_on_parts(const Domain<Number>& syste
   const auto with_ghosts = with_ghost_cells(*domain.space);
   std::vector<LocalIndex> labels = link_nodes(domain, *with_ghosts);
   const int n_parts = static_cast<int>(number_parts(*with_ghosts, labels));
-  const std::vector<double> pins = count_pins(*domain.space, labels, n_parts);
-  if (std::find(pins.begin(), pins.end(), 0) == pins.end()) return {};
+  const std::vector<double> n_fixing = count_fixing_constraints(*domain.space, labels, n_parts);
+  if (std::find(n_fixing.begin(), n_fixing.end(), 0) == n_fixing.end()) return {};
   const std::vector<double> n_cells_along = count_cells_along(*domain.space, labels, n_parts);
 
   const auto parts = std::make_shared<FieldParts<Number>>();
@@ -225,7 +225,7 @@ std::vector<FreeConstant<Number>> constants_on_parts(const Domain<Number>& syste
   std::vector<FreeConstant<Number>> constants;
   for (int part = 0; part < n_parts; ++part) {
     const Sums<2> size = measure_part<Number>(*parts, part);
-    if (pins[part] > 0 || !(size[0] > 0)) continue;
+    if (n_fixing[part] > 0 || !(size[0] > 0)) continue;
     const double n_dofs_across = std::max(std::pow(size[1], 1.0 / domain.space->mesh->dim),
                                           domain.space->degree * n_cells_along[part]);
     constants.push_back({parts, part, size[0], n_dofs_across, domain.space->degree});

@@ -8,7 +8,7 @@ namespace {
 /// Adds the diagonal of the faces of Cartesian cells. A work item takes one line of nodes along x,
 /// in one batch.
 template <class Number>
-struct BoxFaceDiagonal {
+struct CartesianFaceDiagonal {
   using Value = Simd<Number>;
   static constexpr int width = Value::width;
 
@@ -146,17 +146,17 @@ void add_regular_diagonal(const Domain<Number>& cells, const Color<Number>& colo
   const auto items = range(std::size_t{color.n_batches} * power(P, dim - 1));
 
   if (color.cell_class == CellClass::cartesian) {
-    const BoxFaceDiagonal<Number> kernel{color,
-                                         faces,
-                                         dim,
-                                         P,
-                                         space.n_components,
-                                         k,
-                                         penalty,
-                                         near,
-                                         static_cast<Number>(outward[P - 1]),
-                                         upload("line_masses", masses),
-                                         diagonal.storage().data()};
+    const CartesianFaceDiagonal<Number> kernel{color,
+                                               faces,
+                                               dim,
+                                               P,
+                                               space.n_components,
+                                               k,
+                                               penalty,
+                                               near,
+                                               static_cast<Number>(outward[P - 1]),
+                                               upload("line_masses", masses),
+                                               diagonal.storage().data()};
     Kokkos::parallel_for("penalty_diagonal", items, kernel);
     return ExecutionSpace().fence();  // The tables must outlive the kernel.
   }

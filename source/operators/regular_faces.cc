@@ -13,7 +13,7 @@ bool is_cartesian(const Domain<Number>& cells, LocalIndex cell) {
   return (*cells.order->classes)[cell] == CellClass::cartesian;
 }
 
-double length_of_box(const MeshArrays& mesh, LocalIndex cell, int d) {
+double cartesian_cell_length(const MeshArrays& mesh, LocalIndex cell, int d) {
   const double* x = geometry_of(mesh, cell);
   const int vertex = mesh.mapping_degree * power(mesh.mapping_degree + 1, d);
   return std::abs(x[vertex * mesh.dim + d] - x[d]);
@@ -63,9 +63,10 @@ DeviceArray<LocalIndex> list_neighbors(const Domain<Number>& cells,
 
 /// The `FacesOfCells::weights` of Cartesian cells, to which all `faces` and `walls` belong.
 template <class Number>
-DeviceArray<Simd<Number>> weigh_boxes(const SpaceArrays& space, std::size_t n_batches,
-                                      const std::vector<LocalIndex>& lanes,
-                                      const std::vector<LocalIndex>& faces, const Walls& walls) {
+DeviceArray<Simd<Number>> cartesian_face_weights(const SpaceArrays& space, std::size_t n_batches,
+                                                 const std::vector<LocalIndex>& lanes,
+                                                 const std::vector<LocalIndex>& faces,
+                                                 const Walls& walls) {
   constexpr std::size_t width = Simd<Number>::width;
   const MeshArrays& mesh = *space.mesh;
   const int n = space.n_components;
@@ -78,8 +79,8 @@ DeviceArray<Simd<Number>> weigh_boxes(const SpaceArrays& space, std::size_t n_ba
   for (const LocalIndex position : faces) {
     const FacePair& pair = space.faces->pairs[position];
     const int face = pair.inner_frame.face();
-    const double ratio =
-        length_of_box(mesh, pair.inner, face / 2) / length_of_box(mesh, pair.outer, face / 2);
+    const double ratio = cartesian_cell_length(mesh, pair.inner, face / 2) /
+                         cartesian_cell_length(mesh, pair.outer, face / 2);
     for (int entry = 0; entry <= n; ++entry) {
       set(pair.inner, face, entry, entry == 0 ? 0.5 * ratio : 0.5);
       set(pair.outer, face ^ 1, entry, entry == 0 ? 0.5 / ratio : 0.5);
@@ -95,7 +96,7 @@ DeviceArray<Simd<Number>> weigh_boxes(const SpaceArrays& space, std::size_t n_ba
 /// Stores the weights of `FaceWeightLayout` for the cells at a color of faces. A work item takes
 /// one point.
 template <class Number>
-struct WeighPoints {
+struct StorePointWeights {
   static constexpr std::size_t width = Simd<Number>::width;
 
   FaceWeightLayout layout;
@@ -144,15 +145,15 @@ struct WeighPoints {
 };
 
 template <class Number>
-void weigh_points(const Domain<Number>& faces, const std::vector<LocalIndex>& lanes,
-                  const DeviceArray<Simd<Number>>& weights) {
+void store_point_weights(const Domain<Number>& faces, const std::vector<LocalIndex>& lanes,
+                         const DeviceArray<Simd<Number>>& weights) {
   if (faces.colors.empty()) return;
   const Rule& rule = faces.rule.line;
-  WeighPoints<Number> kernel{{faces.space->mesh->dim, static_cast<int>(rule.points.size())},
-                             faces.kind == EntityKind::interior_face ? 2 : 1,
-                             upload("line_weights", rule.weights),
-                             borrow("lanes_of_cells", lanes),
-                             weights.data()};
+  StorePointWeights<Number> kernel{{faces.space->mesh->dim, static_cast<int>(rule.points.size())},
+                                   faces.kind == EntityKind::interior_face ? 2 : 1,
+                                   upload("line_weights", rule.weights),
+                                   borrow("lanes_of_cells", lanes),
+                                   weights.data()};
   for (const auto& color : faces.colors) {
     kernel.pairs = pairs_of_color(faces, color);
     kernel.is_affine = color.cell_class != CellClass::curved;
@@ -216,14 +217,16 @@ RegularFaces<Number>::RegularFaces(DomainPointer<Number> cells,
     walls_of[kind_of(space.mesh->boundary_faces[wall].cell)].positions.push_back(wall);
 
   const auto lanes = lanes_of_cells(*cells_, first_batches_);
-  cartesian_weights_ = weigh_boxes<Number>(space, n_batches[0], lanes, faces_of[0], walls_of[0]);
+  cartesian_weights_ =
+      cartesian_face_weights<Number>(space, n_batches[0], lanes, faces_of[0], walls_of[0]);
 
   const FaceWeightLayout layout{space.mesh->dim, static_cast<int>(cells_->rule.line.points.size())};
   point_weights_ = allocate<Simd<Number>>("face_weights", n_batches[1] * layout.size());
   Kokkos::deep_copy(point_weights_, Simd<Number>{});
-  weigh_points(*make_penalty_domain(*cells_, faces_of[1]), lanes, point_weights_);
-  weigh_points(*make_face_domain(*cells_, walls_of[1].positions, /*reaches_into_cells=*/true),
-               lanes, point_weights_);
+  store_point_weights(*make_penalty_domain(*cells_, faces_of[1]), lanes, point_weights_);
+  store_point_weights(
+      *make_face_domain(*cells_, walls_of[1].positions, /*reaches_into_cells=*/true), lanes,
+      point_weights_);
 }
 
 template <class Number>

@@ -13,7 +13,7 @@ struct Data : Color<typename Element::Number> {
       : Color<typename Element::Number>(color), basis(basis_of(color)) {}
 
   std::conditional_t<detail::is_simplex<Element>, detail::SimplexBasis<typename Element::Number>,
-                     detail::Basis<Element>>
+                     detail::HypercubeBasis<Element>>
       basis;
 
  private:
@@ -21,7 +21,7 @@ struct Data : Color<typename Element::Number> {
     if constexpr (detail::is_simplex<Element>)
       return {color.simplex_table.data()};
     else
-      return detail::Basis<Element>::get();
+      return detail::HypercubeBasis<Element>::get();
   }
   /// \endcond
 };

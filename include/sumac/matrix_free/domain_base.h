@@ -51,8 +51,8 @@ class DomainBase {
   /// \endcond
 
  private:
-  template <class Kernel, class... Kept>
-  void for_each_with(const Kernel& kernel, const Kept&... arguments) const {
+  template <class Kernel, class... Captured>
+  void for_each_with(const Kernel& kernel, const Captured&... arguments) const {
     [[maybe_unused]] const Vector<Number>* no_dst = nullptr;
     (detail::prepare_argument(*domain_, arguments, no_dst), ...);
     if constexpr (detail::check_degree_is_named<typename Batch::Element>())

@@ -75,11 +75,11 @@ struct SameInputs {
 struct BoundWith {};
 
 template <class Function>
-Coefficient<Function> keep(const Coefficient<Function>& coefficient) {
+Coefficient<Function> capture(const Coefficient<Function>& coefficient) {
   return coefficient;
 }
 
-inline FieldCoefficient keep(const FieldCoefficient& field) { return field; }
+inline FieldCoefficient capture(const FieldCoefficient& field) { return field; }
 
 template <int dim, class Number, class Inputs, class Given>
 const Vector<Number>* resolve(const DomainPointer<Number>& domain, Inputs& inputs,
@@ -117,19 +117,19 @@ PointData<Number> resolve(const DomainPointer<Number>& domain, Inputs& /*inputs*
   return tabulate<dim>(domain, other);
 }
 
-template <class Batch, class Number, class Kernel, class... Kept>
+template <class Batch, class Number, class Kernel, class... Captured>
 std::unique_ptr<Term<Number>> make_kernel_term(const DomainPointer<Number>& domain,
-                                               const Kernel& kernel, Kept... arguments) {
+                                               const Kernel& kernel, Captured... arguments) {
   if constexpr (check_degree_is_named<typename Batch::Element>())
-    return std::make_unique<KernelTerm<Batch, Kernel, Kept...>>(domain, kernel, arguments...);
+    return std::make_unique<KernelTerm<Batch, Kernel, Captured...>>(domain, kernel, arguments...);
   else
     return nullptr;
 }
 
-template <EntityKind kind, class Kernel, class... Kept>
+template <EntityKind kind, class Kernel, class... Captured>
 struct KernelForm : Form {
   Kernel kernel;
-  std::tuple<Kept...> arguments;
+  std::tuple<Captured...> arguments;
   BoundaryGroups groups;
 
   template <class Element>
@@ -149,9 +149,9 @@ struct KernelForm : Form {
     using Batch = BatchOf<kind, Element>;
     const auto domain = domain_on(matrix_free);
     return std::apply(
-        [&](const auto&... kept) {
+        [&](const auto&... captured) {
           return make_kernel_term<Batch>(domain, kernel,
-                                         resolve<Element::dim>(domain, inputs, kept)...);
+                                         resolve<Element::dim>(domain, inputs, captured)...);
         },
         arguments);
   }
@@ -160,9 +160,9 @@ struct KernelForm : Form {
 /// Whether a form, or a list of them, integrates over interior faces alone.
 template <class Form>
 inline constexpr bool is_on_interior_faces = false;
-template <class Kernel, class... Kept>
-inline constexpr bool is_on_interior_faces<KernelForm<EntityKind::interior_face, Kernel, Kept...>> =
-    true;
+template <class Kernel, class... Captured>
+inline constexpr bool
+    is_on_interior_faces<KernelForm<EntityKind::interior_face, Kernel, Captured...>> = true;
 template <class Form>
 inline constexpr bool is_on_interior_faces<std::vector<Form>> = is_on_interior_faces<Form>;
 
@@ -181,15 +181,15 @@ std::unique_ptr<Term<typename Element::Number>> bind_form(const FormOrKernel& fo
 }
 
 template <class Argument>
-auto keep_in_form(Argument&& argument) {
-  auto kept = keep(argument);
-  static_assert(std::is_lvalue_reference_v<Argument> || !std::is_pointer_v<decltype(kept)>,
+auto capture_in_form(Argument&& argument) {
+  auto captured = capture(argument);
+  static_assert(std::is_lvalue_reference_v<Argument> || !std::is_pointer_v<decltype(captured)>,
                 "sumac: a form refers to its vectors, so they cannot be temporaries");
-  return kept;
+  return captured;
 }
 
 template <class Argument>
-using KeptInForm = decltype(keep_in_form(std::declval<Argument>()));
+using CapturedInForm = decltype(capture_in_form(std::declval<Argument>()));
 
 }  // namespace detail
 
@@ -197,8 +197,8 @@ using KeptInForm = decltype(keep_in_form(std::declval<Argument>()));
 /// `coefficient`, a `PointData`, or a `Vector` that outlives whatever is built from the form.
 template <class Kernel, class... Arguments>
 auto cell_term(const Kernel& kernel, Arguments&&... arguments) {
-  return detail::KernelForm<detail::EntityKind::cell, Kernel, detail::KeptInForm<Arguments>...>{
-      {}, kernel, {detail::keep(arguments)...}, {}};
+  return detail::KernelForm<detail::EntityKind::cell, Kernel, detail::CapturedInForm<Arguments>...>{
+      {}, kernel, {detail::capture(arguments)...}, {}};
 }
 
 /// Like `cell_term`, over the faces in any of `groups`, or over the whole boundary if none is
@@ -206,8 +206,8 @@ auto cell_term(const Kernel& kernel, Arguments&&... arguments) {
 template <class Kernel, class... Arguments>
 auto boundary_term(BoundaryGroups groups, const Kernel& kernel, Arguments&&... arguments) {
   return detail::KernelForm<detail::EntityKind::boundary_face, Kernel,
-                            detail::KeptInForm<Arguments>...>{
-      {}, kernel, {detail::keep(arguments)...}, std::move(groups)};
+                            detail::CapturedInForm<Arguments>...>{
+      {}, kernel, {detail::capture(arguments)...}, std::move(groups)};
 }
 
 /// Like `cell_term`, over the faces between cells, for a space with a discontinuous field. A
@@ -215,8 +215,8 @@ auto boundary_term(BoundaryGroups groups, const Kernel& kernel, Arguments&&... a
 template <class Kernel, class... Arguments>
 auto interior_face_term(const Kernel& kernel, Arguments&&... arguments) {
   return detail::KernelForm<detail::EntityKind::interior_face, Kernel,
-                            detail::KeptInForm<Arguments>...>{
-      {}, kernel, {detail::keep(arguments)...}, {}};
+                            detail::CapturedInForm<Arguments>...>{
+      {}, kernel, {detail::capture(arguments)...}, {}};
 }
 
 }  // namespace sumac

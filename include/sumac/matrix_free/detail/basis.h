@@ -19,7 +19,7 @@ CellRule rule_of() {
 /// The 1D tables of an element. They are copied into the functor, where a GPU reads them as
 /// constants.
 template <class Element>
-struct Basis {
+struct HypercubeBasis {
   using Number = typename Element::Number;
   static constexpr int n_nodes = Element::n_nodes_1d;
   static constexpr int n_points = Element::n_points_1d;
@@ -32,13 +32,13 @@ struct Basis {
   Number points[n_points];
   Number weights[n_points];
 
-  static const Basis& get() {
-    static const Basis basis(rule_of<Element>().line);
+  static const HypercubeBasis& get() {
+    static const HypercubeBasis basis(rule_of<Element>().line);
     return basis;
   }
 
  private:
-  explicit Basis(const Rule& rule)
+  explicit HypercubeBasis(const Rule& rule)
       : values(lagrange_values(gauss_lobatto_rule(n_nodes).points, rule.points)),
         derivatives(lagrange_derivatives(rule.points, rule.points)) {
     for (int q = 0; q < n_points; ++q) {

@@ -94,7 +94,7 @@ class Evaluator {
     if constexpr (is_simplex<Element>)
       return Products<with_values, with_gradients>::flops;
     else
-      return n_components * sweep_flops<dim, Basis<Element>>(with_gradients);
+      return n_components * sweep_flops<dim, HypercubeBasis<Element>>(with_gradients);
   }
 
   const Batch& batch_;

@@ -111,7 +111,7 @@ class Geometry<Element, CellClass::cartesian> {
   }
 
  private:
-  const Basis<Element>& basis_;
+  const HypercubeBasis<Element>& basis_;
   Value determinant_;
   Vector inverse_lengths_;
 };
@@ -216,7 +216,7 @@ class Geometry<Element, CellClass::multilinear> {
   }
 
  private:
-  const Basis<Element>& basis_;
+  const HypercubeBasis<Element>& basis_;
   PackReader<Number, 1, dim << dim> coefficients_;
 };
 

@@ -69,17 +69,17 @@ void zero_fresh([[maybe_unused]] const Color<Number>& color, BatchRange batches,
 // How a further argument of a loop is captured, checked, and shown to the kernel.
 
 template <class Number>
-const Vector<Number>* keep(const Vector<Number>& vector) {
+const Vector<Number>* capture(const Vector<Number>& vector) {
   return &vector;
 }
 
 template <class Number>
-PointData<Number> keep(const PointData<Number>& data) {
+PointData<Number> capture(const PointData<Number>& data) {
   return data;
 }
 
 template <class Other>
-auto keep(const Other& other) {
+auto capture(const Other& other) {
   static_assert(!sizeof(Other),
                 "sumac: a further argument of a kernel is a Vector, a PointData, "
                 "coefficient(space, vector) or, in a form, coefficient(function). Use "
@@ -91,7 +91,7 @@ auto keep(const Other& other) {
 /// must be unqualified.
 template <class Number, class Argument>
 auto keep_in_loop(const DomainPointer<Number>& /*domain*/, const Argument& argument) {
-  return keep(argument);
+  return capture(argument);
 }
 
 template <class Number>
@@ -119,23 +119,23 @@ auto handle_of(const Domain<Number>& /*domain*/, const Color<Number>& color,
   return data.template handle<Batch::Team::n_points>(color);
 }
 
-/// A user's kernel as a term. `Kept` are the results of `keep`.
-template <class Batch, class Kernel, class... Kept>
+/// A user's kernel as a term. `Captured` are the results of `capture`.
+template <class Batch, class Kernel, class... Captured>
 class KernelTerm final : public TermOn<Batch> {
   using Number = typename Batch::Element::Number;
 
  public:
-  KernelTerm(DomainPointer<Number> domain, const Kernel& kernel, Kept... arguments)
+  KernelTerm(DomainPointer<Number> domain, const Kernel& kernel, Captured... arguments)
       : TermOn<Batch>(std::move(domain)), kernel_(kernel), arguments_(std::move(arguments)...) {}
 
   void prepare(const Vector<Number>* dst) const override {
-    prepare(dst, std::index_sequence_for<Kept...>());
+    prepare(dst, std::index_sequence_for<Captured...>());
   }
 
   using TermOn<Batch>::run;
   void run(std::size_t color, BatchRange batches, const SourceOn<Batch>& src,
            const TargetOn<Batch>& dst) const override {
-    run(this->domain().colors[color], batches, src, dst, std::index_sequence_for<Kept...>());
+    run(this->domain().colors[color], batches, src, dst, std::index_sequence_for<Captured...>());
   }
 
  private:
@@ -152,7 +152,7 @@ class KernelTerm final : public TermOn<Batch> {
   }
 
   Kernel kernel_;
-  std::tuple<Kept...> arguments_;
+  std::tuple<Captured...> arguments_;
 };
 
 }  // namespace sumac::detail

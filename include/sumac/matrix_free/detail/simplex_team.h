@@ -28,8 +28,8 @@ class SimplexTeam {
   static constexpr int tiles_for(int /*n_tiles*/) { return 1; }
 
   SimplexTeam() = default;
-  SUMAC_FUNCTION SimplexTeam(unsigned thread, Value* scratch, int /*tile_stride*/)
-      : thread_(thread), scratch_(scratch) {}
+  SUMAC_FUNCTION SimplexTeam(unsigned thread, Value* tile, int /*tile_stride*/)
+      : thread_(thread), tile_(tile) {}
 
   /// Calls `visit(i, own)` for the first `n` points or nodes, where `own` is the place of i in
   /// `OwnLines`.
@@ -59,7 +59,7 @@ class SimplexTeam {
 
   SUMAC_FUNCTION unsigned thread() const { return thread_; }
   SUMAC_FUNCTION void barrier() const { team_barrier(); }
-  SUMAC_FUNCTION Value* tile() const { return scratch_; }
+  SUMAC_FUNCTION Value* tile() const { return tile_; }
 
   SUMAC_FUNCTION void prefetch(const Value* begin, int count) const {
     prefetcher_.start(begin, count, thread_);
@@ -70,7 +70,7 @@ class SimplexTeam {
 
  private:
   int thread_ = 0;
-  Value* scratch_ = nullptr;
+  Value* tile_ = nullptr;
   mutable Prefetcher<Value, n_points, (n_points + 2) / 3> prefetcher_;
 };
 

@@ -128,9 +128,9 @@ class Team {
   /// The team of a CPU thread.
   Team() = default;
 
-  /// On a GPU, tile i of this cell starts at `scratch + i * tile_stride`.
-  SUMAC_FUNCTION Team(unsigned thread, Value* scratch, int tile_stride)
-      : u_(thread % n), v_(thread / n), scratch_(scratch), tile_stride_(tile_stride) {}
+  /// On a GPU, tile i of this cell starts at `tiles + i * tile_stride`.
+  SUMAC_FUNCTION Team(unsigned thread, Value* tiles, int tile_stride)
+      : u_(thread % n), v_(thread / n), tiles_(tiles), tile_stride_(tile_stride) {}
 
   /// Calls `visit(u, v)` for u < n_u and v < n_v; an axis that the cell lacks counts as one.
   template <int n_u, int n_v, class Visit>
@@ -159,7 +159,7 @@ class Team {
 
   /// The tile through which `lines` are shared. On a CPU it is those lines themselves.
   SUMAC_FUNCTION Tile tile(int number, OwnLines& lines) const {
-    return Tile(on_gpu ? scratch_ + number * tile_stride_ : lines.entries);
+    return Tile(on_gpu ? tiles_ + number * tile_stride_ : lines.entries);
   }
 
   /// Copies the thread's own lines into their tile.
@@ -189,7 +189,7 @@ class Team {
  private:
   int u_ = 0;
   int v_ = 0;
-  Value* scratch_ = nullptr;
+  Value* tiles_ = nullptr;
   int tile_stride_ = 0;
   /// A kernel visits each line about ten times, and each point once.
   mutable Prefetcher<Value, n_points, (dim == 3 ? 10 : 8) * n_lines + n_points> prefetcher_;

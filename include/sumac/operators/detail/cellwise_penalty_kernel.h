@@ -31,8 +31,8 @@ class CellwisePenaltyKernel {
   static constexpr int scratch_per_cell = 2 * dim * n_planes * n_face_points;
   static constexpr double flops_per_point =
       Element::n_components *
-      (2.0 * sweep_flops<dim, Basis<Element>>(true) / Element::n_points + dim * (2 * dim - 1) +
-       2.0 * dim * (2 * P + 7 * dim + line_flops(4, Q)) / Q +
+      (2.0 * sweep_flops<dim, HypercubeBasis<Element>>(true) / Element::n_points +
+       dim * (2 * dim - 1) + 2.0 * dim * (2 * P + 7 * dim + line_flops(4, Q)) / Q +
        2.0 * dim * (dim - 1) * (2 * line_flops(Q, P) + 3 * line_flops(Q, Q)) / (Q * Q));
 
   explicit CellwisePenaltyKernel(const Rule& rule)
@@ -287,7 +287,7 @@ class CellwisePenaltyKernel {
 
   /// The parts of <{du/dn}, v> + <[u], {dv/dn}> that have a derivative along a line of a face.
   template <class Weight>
-  static SUMAC_FUNCTION Line along_face(const Basis<Element>& basis, const Line& own,
+  static SUMAC_FUNCTION Line along_face(const HypercubeBasis<Element>& basis, const Line& own,
                                         const Line& neighbor, const Weight& weight,
                                         int own_weight) {
     Line jump;

@@ -33,7 +33,7 @@ struct PenaltyFaceKernel {
     SUMAC_UNROLL_ON_GPU
     for (int c = 0; c < n_components; ++c) {
       if (face.data.cell_class == CellClass::cartesian)
-        couple_boxes(face, inner, outer, c);
+        couple_cartesian(face, inner, outer, c);
       else
         couple(face, inner, outer, c);
     }
@@ -113,7 +113,7 @@ struct PenaltyFaceKernel {
   /// Like `couple`, between Cartesian cells. There a normal derivative is a constant times the
   /// slope, so the sides can be combined at the nodes, and only the jump and the mean go to the
   /// points.
-  SUMAC_FUNCTION void couple_boxes(const Batch& face, Trace& inner, Trace& outer, int c) const {
+  SUMAC_FUNCTION void couple_cartesian(const Batch& face, Trace& inner, Trace& outer, int c) const {
     constexpr int P = Element::n_nodes_1d;
     const auto& team = face.team;
     const auto& basis = face.data.basis;
@@ -150,7 +150,7 @@ struct PenaltyFaceKernel {
   }
 
   static constexpr SUMAC_FUNCTION int flops(bool with_gradient) {
-    return sweep_flops<dim - 1, Basis<Element>>(with_gradient);
+    return sweep_flops<dim - 1, HypercubeBasis<Element>>(with_gradient);
   }
 };
 
