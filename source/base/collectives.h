@@ -1,6 +1,6 @@
 #pragma once
 
-// What all ranks learn together during set-up. All that takes a communicator is collective.
+// Gathers, broadcasts and scans for set-up. Each function that takes a communicator is collective.
 
 #include <mpi.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Ghost exchanges for lists on the host that have an entry for each index of a map. All that takes
-// a map is collective.
+// Ghost exchanges for lists on the host that have an entry for each index of a map. Each function
+// that takes a map is collective.
 
 #include <algorithm>
 #include <cstdint>

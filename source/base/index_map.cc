@@ -18,7 +18,7 @@ std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
   return hash ^ (hash >> 29);
 }
 
-/// The runs that the lists make when they are put one after the other.
+/// The rank, offset and length of each list in `mail`, once the lists are concatenated.
 std::vector<IndexMap::Neighbor> neighbors(const detail::Mail<LocalIndex>& mail) {
   std::vector<IndexMap::Neighbor> result;
   LocalIndex offset = 0;
@@ -38,8 +38,8 @@ void require_within_limit(std::size_t n_stored) {
 
 using Blocks = std::vector<std::shared_ptr<const IndexMap>>;
 
-/// The owned entries of the largest block come last. Its ghosts and scratch can then follow them,
-/// as kernels need it, and only the smaller blocks have to be copied for a loop.
+/// The block that is stored last, which is the largest. Its ghosts and scratch can then follow its
+/// owned entries, as kernels require, and only the smaller blocks have to be copied for a loop.
 const std::shared_ptr<const IndexMap>& last_stored(const Blocks& blocks) {
   if (blocks.size() < 2) throw UsageError("IndexMap: give at least two blocks.");
   for (const auto& block : blocks) {

@@ -19,7 +19,7 @@ constexpr int max_tallies = 4096;
 struct Shared {
   int n_logs = 0;
   bool is_hooked = false;
-  /// That of the user's tool, if any.
+  /// The deep-copy hook of the user's Kokkos tool, if any, which our hook calls in turn.
   Kokkos::Tools::beginDeepCopyFunction next_hook = nullptr;
   Kokkos::View<double*, detail::PinnedSpace> tallies;
   int n_tallies_taken = 0;

@@ -18,7 +18,7 @@ using nlohmann::json;
 struct Counter {
   const char* key;
   double LogCounts::*member;
-  /// Whether the ranks' values are added. Else the largest counts.
+  /// Whether the ranks' values are summed. If not, their maximum is reported.
   bool is_summed;
 };
 
@@ -108,7 +108,7 @@ struct Summary {
   Rows stages;
   Rows events;
   std::map<std::string, Rows> events_by_stage;
-  /// The events directly inside a stage or an event, by the names that lead to that one.
+  /// The events directly inside a stage or an event, by its path of names from the stage down.
   std::map<Path, Rows> nested;
 
   explicit Summary(const std::vector<json>& ranks) {

@@ -47,7 +47,7 @@ struct Shipment {
   std::function<void*(int sender, std::size_t count)> make_room;
 };
 
-/// Moves this rank's list for itself to `incoming`, and describes the way of the others.
+/// Moves this rank's list for itself to `incoming`, and returns the `Shipment` of the other lists.
 template <class T>
 Shipment prepare_shipment(MPI_Comm comm, Mail<T>& outgoing, Mail<T>& incoming) {
   static_assert(std::is_trivially_copyable_v<T>);
@@ -71,8 +71,8 @@ Mail<T> deliver(MPI_Comm comm, Mail<T> outgoing) {
   return incoming;
 }
 
-/// The same, if each rank knows exactly which `senders` have a list for it. A rank then waits for
-/// its partners alone.
+/// Collective. Delivers the lists when each rank knows exactly which `senders` have one for it. A
+/// rank then waits for its partners alone.
 template <class T>
 Mail<T> deliver(MPI_Comm comm, Mail<T> outgoing, const std::vector<int>& senders) {
   Mail<T> incoming;

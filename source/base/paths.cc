@@ -74,7 +74,7 @@ void PendingProfile::keep_off(const fs::path& other) {
 }
 
 PendingProfile& pending_profile() {
-  // It is never destroyed, since a Runtime may end while the program exits.
+  // The object is never destroyed, since a Runtime may end while the program exits.
   static auto* const profile = new PendingProfile;
   return *profile;
 }

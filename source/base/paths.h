@@ -28,7 +28,7 @@ void move_file(const std::filesystem::path& from, const std::filesystem::path& t
 
 /// The file that the `Runtime` will write at its end, as `SUMAC_PROFILE` asks.
 struct PendingProfile {
-  /// Only rank 0 has it. Clearing it cancels the profile.
+  /// The path is set on rank 0 only. Clearing it cancels the profile.
   std::string path;
   bool has_failed = false;
 

@@ -10,7 +10,8 @@ namespace sumac::detail {
 /// sumac's or the user's, could take a message that is meant for the other.
 struct PrivateCommunicator {
   MPI_Comm comm = MPI_COMM_NULL;
-  /// The exchanges so far whose senders were not known. All ranks count alike.
+  /// The number of discoveries so far: exchanges whose senders were not known. All ranks count
+  /// alike.
   std::uint64_t n_discoveries = 0;
 };
 
@@ -25,7 +26,7 @@ enum MessageTag : std::uint8_t {
   /// the one after that, since a barrier lies between. So these two take turns.
   even_discovery_tag,
   odd_discovery_tag,
-  /// For the bytes of a file that rank 0 writes for another rank.
+  /// The bytes of a file that rank 0 writes for another rank.
   relay_tag
 };
 

@@ -107,7 +107,7 @@ void Recorder::open(std::uint64_t id, std::string_view name, bool is_stage) {
 void Recorder::close(std::uint64_t id) {
   const auto scope = std::find_if(open_.begin(), open_.end(),
                                   [&](const OpenScope& candidate) { return candidate.id == id; });
-  if (scope == open_.end()) return;  // It is older than this recorder.
+  if (scope == open_.end()) return;  // The scope is older than this recorder.
   const double duration = now() - scope->start;
   LogCounts& counts = records_[scope->record].counts;
   if (scope->is_outermost) counts.seconds += duration;

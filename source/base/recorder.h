@@ -43,7 +43,7 @@ class Recorder {
   static constexpr std::string_view main_stage = "main";
   /// A limit for each record keeps the inner loops from crowding out the events around them.
   static constexpr double max_slices_per_record = 2000;
-  /// For all ranks together.
+  /// The limit on the slices of all ranks together.
   static constexpr std::size_t max_slices = 200000;
 
   Recorder(const LogOptions& options, const LoggedDevice& device);
@@ -72,7 +72,8 @@ class Recorder {
   struct OpenScope {
     std::uint64_t id;
     std::size_t record;
-    /// Where further events nest: `record`, unless an event around this one has that already.
+    /// The record in which further events nest: `record`, unless this event shares that with an
+    /// outer one of the same name.
     std::size_t innermost_record;
     double start;
     /// False inside a scope of the same name, which gets the counts already.
@@ -87,7 +88,7 @@ class Recorder {
   std::size_t slice_capacity_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::vector<LogRecord> records_;
-  /// For each record, those of the events that are directly nested in it.
+  /// For each record, the records of the events that are directly nested in it.
   std::vector<std::vector<std::size_t>> children_;
   std::vector<OpenScope> open_;
   std::vector<LogSlice> slices_;

@@ -12,8 +12,9 @@ using Patience = std::chrono::duration<double>;
 inline constexpr std::chrono::seconds patience_of_failing_rank(3);
 inline constexpr Patience endless_patience = Patience::max();
 
-/// Whether all ranks get here before any has lost its `patience`. All that get here have the same
-/// answer, however late. After a no, `comm` must be neither used nor freed.
+/// A barrier with a timeout. Returns whether all ranks arrive before any has waited for `patience`.
+/// Each rank that arrives gets the same answer, however late. After a false result, `comm` must be
+/// neither used nor freed.
 bool all_ranks_come(MPI_Comm comm, Patience patience);
 
 }  // namespace sumac::detail

@@ -22,10 +22,10 @@
 #include "sumac/base/error.h"
 #include "sumac/base/mpi.h"
 
-// However a rank leaves, it first answers a roll call. If all ranks do, the program can end in
-// order. A failing rank that waits in vain takes the others to be stuck in a collective call, and
-// aborts them. One that waits in vain without a known failure may have caught an exception, or may
-// just be early, and only its exit status can tell.
+// However a rank leaves, it first answers a roll call, which is a nonblocking all-reduce. If all
+// ranks do, the program can end in order. A failing rank that waits in vain takes the others to be
+// stuck in a collective call, and aborts them. One that waits in vain without a known failure may
+// have caught an exception, or may just be early, and only its exit status can tell.
 
 namespace sumac {
 namespace {
@@ -34,7 +34,7 @@ using Clock = std::chrono::steady_clock;
 
 constexpr int nobody = std::numeric_limits<int>::max();
 
-/// What the terminate handler needs, which takes no argument.
+/// The state that the terminate handler needs. It is global, since the handler takes no argument.
 struct Session {
   MPI_Comm comm = MPI_COMM_NULL;
   std::terminate_handler previous_handler = nullptr;
@@ -72,7 +72,7 @@ std::optional<int> roll_call(bool has_message) {
   return await_roll_call(Clock::now() + detail::patience_of_failing_rank);
 }
 
-/// It avoids `mpi::min`, which the log would count.
+/// Whether `is_well` holds on all ranks. This avoids `mpi::min`, which the log would count.
 bool all_are_well(int is_well) {
   MPI_Allreduce(MPI_IN_PLACE, &is_well, 1, MPI_INT, MPI_MIN, session.comm);
   return is_well != 0;

@@ -52,7 +52,7 @@ bool lets_hosts_share_a_file(int descriptor) {
   return std::count(unsafe.begin(), unsafe.end(), static_cast<std::uint32_t>(system.f_type)) == 0;
 }
 
-/// Returns -1 unless this rank finds the mark in the file, and can safely write there.
+/// Opens the draft. Returns -1 unless this rank finds the mark in it, and can safely write there.
 int open_marked(const std::string& name, const DraftMark& mark) {
   const int descriptor = open(name.c_str(), O_RDWR | O_CLOEXEC);
   if (descriptor < 0) return -1;
@@ -65,8 +65,8 @@ int open_marked(const std::string& name, const DraftMark& mark) {
   return -1;
 }
 
-/// The position comes first, and an empty message marks the end. Synchronous sends keep the
-/// messages from piling up on rank 0.
+/// Sends a share for rank 0 to write. The position comes first, and an empty message marks the end.
+/// Synchronous sends keep the messages from piling up on rank 0.
 void send_to_root(std::int64_t position, const ByteShare& share, MPI_Comm comm) {
   constexpr std::size_t max_message = 1 << 24;
   MPI_Ssend(&position, 1, MPI_INT64_T, 0, relay_tag, comm);

@@ -13,14 +13,15 @@
 
 namespace sumac::detail {
 
-/// Throws an InputError with the reason if it cannot be read, or if the profile would replace it.
+/// The contents of a file. Throws an InputError with the reason if it cannot be read, or if the
+/// profile would replace it.
 std::string read_file(const std::string& path);
 
 /// One rank's bytes of a longer sequence. They are made chunk by chunk, to spare memory.
 struct ByteShare {
   std::size_t n_bytes;
   std::size_t n_chunks;
-  /// Is called for each chunk in turn. The bytes need last only until the next call.
+  /// Makes each chunk in turn. Its bytes need last only until the next call.
   std::function<std::string_view(std::size_t)> chunk;
 
   /// A single chunk. The values must outlive the result.
@@ -33,8 +34,8 @@ struct ByteShare {
 };
 
 /// A file that rank 0 creates, and in which each rank writes its own ranges. A rank that cannot
-/// reach it passes its bytes through rank 0. It takes its name only once it is complete, so that a
-/// failure leaves an older file as it was. All members that change it are collective.
+/// reach it passes its bytes through rank 0. The file takes its name only once it is complete, so
+/// that a failure leaves an older file as it was. All members that change it are collective.
 class SharedFile {
  public:
   SharedFile(std::string path, MPI_Comm comm);
@@ -43,7 +44,7 @@ class SharedFile {
   SharedFile& operator=(const SharedFile&) = delete;
 
   MPI_Comm communicator() const { return comm_; }
-  /// The bytes so far. Only rank 0 knows them.
+  /// The number of bytes so far, which only rank 0 knows.
   std::int64_t size() const { return size_; }
 
   /// Appends rank 0's bytes.
@@ -70,7 +71,8 @@ class SharedFile {
   int descriptor_ = -1;
   int first_error_ = 0;
   std::int64_t size_ = 0;
-  /// On rank 0, the ranks that cannot reach the file. It is absent until the ranks have tried.
+  /// On rank 0, the ranks that cannot reach the file. The list is absent until they have tried to
+  /// open it.
   std::optional<std::vector<int>> relayed_ranks_;
 };
 

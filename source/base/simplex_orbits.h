@@ -13,9 +13,9 @@ struct SimplexOrbit {
   int dim;
   /// The number of points in the whole rule.
   int rule_size;
-  /// Of each point, as a share of the volume.
+  /// The weight of each point, as a fraction of the volume.
   double weight;
-  /// In ascending order.
+  /// The coordinates of one point, in ascending order.
   std::array<double, 4> barycentric;
 };
 

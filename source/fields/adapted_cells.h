@@ -14,7 +14,8 @@ template <class Read, class Children>
 Answers<double> transfer_cells(const Forest& old_forest, const Forest& forest,
                                std::size_t cell_size, Read& read, Children& children) {
   const int dim = forest.dimension;
-  // The children of a merged cell were all on one rank. No answer means that the cell is too far.
+  // The children of a merged cell were all on one rank. A cell gets no answer if it is more than
+  // one level from the old ones.
   const CellLocator locator(old_forest);
   const auto& old_keys = old_forest.keys;
   const auto look_up = [&](const CellKey& key, std::vector<double>& answer) {

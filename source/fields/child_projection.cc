@@ -71,7 +71,7 @@ void ChildProjection::project(double* nodal) const {
     for (double& value : values) value /= unit;
 
     const Numbers coefficients = solve(values, mass_diagonal);
-    // So the integral does not depend on where the iteration has stopped.
+    // This shift keeps the integral exact, wherever the iteration has stopped.
     const double shift = mean_of(values) - mean_of(to_points(coefficients));
     const Numbers at_nodes = sweep(to_nodes_, space_->degree + 1, coefficients);
     for (std::size_t i = 0; i < at_nodes.size(); ++i)

@@ -47,7 +47,7 @@ class ChildProjection {
   Numbers squares_from_points_;
   Numbers to_nodes_;
   Numbers JxW_;
-  /// As [component][point].
+  /// The children's values at the quadrature points, as [component][point].
   std::vector<Numbers> values_;
 };
 

@@ -15,7 +15,7 @@ class FaceSampler {
 
   /// `u` holds local values, and the entries of `result` from `first_entry` on get the components.
   void write_values(const double* u, const PackView<Number>& result, int first_entry) const;
-  /// The same as [component][direction].
+  /// As `write_values`, for the gradients as [component][direction].
   void write_gradients(const double* u, const PackView<Number>& result, int first_entry) const;
 
   struct Tables {

@@ -12,7 +12,7 @@ namespace {
 template <class Number>
 struct WriteFieldAtPoints {
   GridPolynomial field;
-  /// Only for gradients.
+  /// The mesh's mapping, which is set only if gradients are wanted.
   GridPolynomial mapping;
   int n_values;
   int n_entries;
@@ -47,7 +47,7 @@ struct WriteFieldAtPoints {
   }
 };
 
-/// Takes a field to the points of a domain. It allocates only in the first call.
+/// Evaluates a field at the quadrature points of a domain. It allocates only in the first call.
 template <class Number>
 class FieldAtPoints {
  public:

@@ -18,7 +18,7 @@ struct GatherNodes {
   int n_nodes;
   int n_components;
   const double* source;
-  /// Null if nothing is subtracted.
+  /// The value to subtract from each cell's nodes, or null.
   const Simd<double>* offsets;
   Simd<double>* nodal;
   /// The nodes of each cell that `nodal` has room for.

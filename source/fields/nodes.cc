@@ -53,7 +53,7 @@ struct LocateNodes {
   const LocalIndex* nodes;
   const LocalIndex* last_cell;
   const double* geometry;
-  /// That of the mapping, at the nodes of the space.
+  /// The mapping's shape functions, at the nodes of the space.
   LineBasis basis;
   double* result;
 

@@ -26,7 +26,7 @@ double factor_for_squares(double integral) {
 
 /// An `ExactFunction` at the points of a chunk, as [`list_position` + lane][component][entry].
 struct ExactNumbers {
-  /// Null without a function.
+  /// The function's values, or null if there is no function.
   double* numbers;
   int per_point;
   int per_component;
@@ -49,7 +49,7 @@ struct AddIntegrands {
   CellChunk chunk;
   GridPolynomial mapping;
   GridPolynomial field;
-  /// As [point].
+  /// The quadrature weight of each point.
   const double* weights;
   const int* components;
   int n_chosen;

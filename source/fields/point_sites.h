@@ -15,10 +15,11 @@ struct PointSite {
   Matrix<double, 3> inverse_jacobian;
 };
 
-/// The points at which this rank evaluates for all ranks, and the way of the results back to them.
+/// The points in this rank's cells that any rank has asked for, and the plan for returning their
+/// values.
 class PointSites {
  public:
-  /// Collective. One of `wanted` that has no rank gets NaN.
+  /// Collective. A point of `wanted` that has no rank evaluates to NaN.
   PointSites(const PointSearch& search, const std::vector<NearestPoint>& wanted);
 
   /// Collective. Returns [wanted point][component][value and gradient].

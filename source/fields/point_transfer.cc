@@ -82,7 +82,8 @@ class NearestPointTransfer {
   }
 
   std::size_t n_entries_;
-  /// The points of the children count in a row. These are the nearest ones on the other level.
+  /// For each point of the children, which are numbered consecutively, the nearest points of the
+  /// parent; and for each point of the parent, the nearest ones of the children.
   std::vector<std::vector<std::size_t>> in_parent_;
   std::vector<std::vector<std::size_t>> in_children_;
   std::vector<double> child_;

@@ -31,7 +31,7 @@ struct PointList {
 
 struct ListMaterials {
   PointList list;
-  /// If it is null, `of_cell` has an entry for each lane.
+  /// The cell in each lane. If this is null, `of_cell` has an entry for each lane.
   const LocalIndex* cell_in_lane;
   const int* of_cell;
   int* materials;
@@ -41,7 +41,7 @@ struct ListMaterials {
   }
 };
 
-/// The reduction finds the first value that is not finite.
+/// Stores values into point data. The reduction finds the first one that is not finite.
 template <class Number>
 struct StoreTabulated {
   PointList list;
@@ -64,7 +64,7 @@ struct StoreTabulated {
   }
 };
 
-/// Makes an array at least that long, and drops its contents if it has to.
+/// Makes an array at least `size` long, and drops its contents if it has to.
 template <class T>
 T* with_room(DeviceArray<T>& array, std::size_t size) {
   if (array.size() < size) array = allocate<T>("tabulation", size);
@@ -81,7 +81,8 @@ struct FirstDifference {
   }
 };
 
-/// `values` are those of the function at `points` of some faces, for their inner materials.
+/// Refuses a function whose values differ between the two materials of an interior face. `values`
+/// holds its results at `points` for the inner materials.
 void require_one_value(const MaterialFunction& function, const PointList& list,
                        const DeviceArray<double>& points, const double* values,
                        std::size_t n_entries, const std::vector<int>& outer_tags) {

@@ -23,7 +23,7 @@ class FileClaims {
  private:
   void add(const std::filesystem::path& path, const std::string& purpose);
 
-  /// By the resolved path.
+  /// The purpose of each file, by its resolved path.
   std::map<std::filesystem::path, std::string> purposes_;
   std::vector<std::pair<std::filesystem::path, std::string>> series_;
 };

@@ -23,7 +23,7 @@ using detail::do_on_root;
 
 struct StagedOutput {
   fs::path path;
-  /// Its name in the folder.
+  /// The file's name in the staging folder.
   std::string name;
   bool is_series = false;
   bool is_staged = false;
@@ -48,7 +48,7 @@ void write_text(const std::string& path, const std::string& text, MPI_Comm comm)
   file.commit();
 }
 
-/// All the work, which only rank 0 does.
+/// The implementation of `StagedFiles`, which only rank 0 runs.
 class StagedFiles::OnRoot {
  public:
   void add_input(const fs::path& path, const std::string& purpose) {
@@ -103,7 +103,8 @@ class StagedFiles::OnRoot {
   }
 
  private:
-  /// Clears it of what an earlier run has staged, and of nothing else.
+  /// Makes the folder of `take_over`, and clears it of what an earlier run has staged, and of
+  /// nothing else.
   fs::path make_own_folder() const {
     std::error_code error;
     fs::create_directory(own_folder_, error);
@@ -116,8 +117,8 @@ class StagedFiles::OnRoot {
     return own_folder_;
   }
 
-  /// Takes the first name that is free. So it takes nothing from an earlier run, or from one that
-  /// runs at the same time.
+  /// Makes a staging folder under the first name that is free. So it takes nothing from an earlier
+  /// run, or from one that runs at the same time.
   fs::path make_new_folder() const {
     const auto series = std::find_if(outputs_.begin(), outputs_.end(),
                                      [](const StagedOutput& output) { return output.is_series; });
@@ -151,7 +152,7 @@ class StagedFiles::OnRoot {
   detail::FileClaims claims_;
   std::vector<StagedOutput> outputs_;
   fs::path folder_;
-  /// The one that `take_over` has named.
+  /// The staging folder that `take_over` has named, if any.
   fs::path own_folder_;
 };
 

@@ -31,7 +31,7 @@ struct Hdf5Error : std::runtime_error {
     throw Hdf5Error(error);
   }
 
-  /// Such as `H5E_TRUNCATED`.
+  /// HDF5's minor error code, such as `H5E_TRUNCATED`.
   hid_t kind = H5I_INVALID_HID;
 };
 
@@ -99,14 +99,14 @@ hid_t hdf5_type() {
   if constexpr (std::is_same_v<T, std::int64_t>) return H5T_NATIVE_INT64;
 }
 
-/// The space of a dataset with `n_rows`.
+/// The HDF5 dataspace of a dataset with `n_rows`.
 inline Hdf5Handle space_of_rows(std::size_t n_rows, const RowShape& row) {
   std::vector<hsize_t> extents{n_rows};
   extents.insert(extents.end(), row.begin(), row.end());
   return Hdf5Handle(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
 }
 
-/// Some rows of a dataset.
+/// A dataspace that selects some rows of a dataset.
 inline Hdf5Handle select_rows(hid_t dataset, std::size_t first, std::size_t count,
                               const RowShape& row) {
   std::vector<hsize_t> start{first};
@@ -130,7 +130,8 @@ inline void for_each_piece(std::size_t n_rows, std::size_t row_bytes,
 }
 
 /// The share of some entries in their dataset's checksum, which is the sum of all shares. So it
-/// does not depend on how the ranks divide the entries. `first` is the place of the first.
+/// does not depend on how the ranks divide the entries. `first` is the index of `entries[0]` in the
+/// dataset.
 template <class T>
 std::uint64_t checksum_of(const T* entries, std::size_t count, std::uint64_t first) {
   // An odd weight lets no change of one entry pass. A product ignores what overflows, so the high
@@ -149,7 +150,7 @@ std::uint64_t checksum_of(const T* entries, std::size_t count, std::uint64_t fir
   return sum;
 }
 
-/// Collective.
+/// Collective. The sum of all ranks' shares of a checksum.
 inline std::uint64_t total_checksum(MPI_Comm comm, std::uint64_t share) {
   MPI_Allreduce(MPI_IN_PLACE, &share, 1, MPI_UINT64_T, MPI_SUM, comm);
   return share;

@@ -17,7 +17,7 @@
 namespace sumac::detail {
 namespace {
 
-/// The start of a file, which tells how long it should be.
+/// The size of HDF5's superblock, which starts a file and tells how long it should be.
 constexpr std::size_t superblock_bytes = 48;
 
 /// Opens an attribute that holds one value.
@@ -39,7 +39,7 @@ bool holds(hid_t dataset) {
   return H5Tget_class(type) == H5Tget_class(hdf5_type<T>()) && H5Tget_size(type) == sizeof(T);
 }
 
-/// Refuses a dataset that is larger than the file, or whose rows would be.
+/// The extents of a dataset. Refuses one that is larger than the file, or whose rows would be.
 std::vector<std::size_t> extents_of(hid_t dataset, std::size_t file_size) {
   std::vector<hsize_t> extents(H5S_MAX_RANK);
   extents.resize(succeeded(
@@ -70,7 +70,7 @@ void copy_rows(hid_t dataset, std::size_t first, std::size_t count, const RowSha
                     select_rows(dataset, first, count, row), H5P_DEFAULT, entries));
 }
 
-/// For HDF5's iterations. It ends each name with a zero.
+/// The callback for HDF5's iterations. It appends each name to a string, with a zero after it.
 template <class Info>
 herr_t append_name(hid_t /*parent*/, const char* name, const Info* /*info*/, void* names) {
   static_cast<std::string*>(names)->append(name, std::strlen(name) + 1);

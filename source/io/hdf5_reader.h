@@ -46,11 +46,12 @@ class Hdf5Reader {
   double number(const std::string& object, const std::string& name) const;
   std::string text(const std::string& object, const std::string& name) const;
 
-  /// Refuses a dataset with other entries or rows, and one that is larger than the file.
+  /// The number of rows. Refuses a dataset with another type or row shape, and one that is larger
+  /// than the file.
   template <class T>
   std::size_t count_rows(const std::string& dataset, const RowShape& row = {}) const;
 
-  /// Gives each rank in turn the next rows, which must add up to all.
+  /// Gives each rank in turn the next `n_rows`. Together the ranks must read the whole dataset.
   template <class T>
   void read_rows(const std::string& dataset, T* entries, std::size_t n_rows,
                  const RowShape& row) const;

@@ -55,7 +55,7 @@ Hdf5Handle without_times(hid_t property_class) {
 
 struct Hdf5Writer::OpenFile {
   Hdf5Silence silence;
-  /// Only rank 0 has it.
+  /// Only rank 0 has the draft.
   std::optional<Draft> draft;
   std::optional<FileDescriptor> descriptor;
   Hdf5Handle file;

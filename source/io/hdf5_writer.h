@@ -48,8 +48,8 @@ class Hdf5Writer {
   }
 
   void commit();
-  /// For a rank that has failed alone, and must not wait for the others to close the file. It is
-  /// not collective.
+  /// Leaves the file open, since closing it would wait for the other ranks. It is for a rank that
+  /// has failed alone, and is not collective.
   void abandon();
 
  private:
@@ -57,7 +57,7 @@ class Hdf5Writer {
 
   /// Runs calls of HDF5 on all ranks.
   void attempt(const std::function<void()>& work) const;
-  /// Takes room on the disk for one more object with so many bytes of data.
+  /// Reserves disk space for one more object with `n_bytes` of data.
   void reserve(std::size_t n_bytes);
   void read_back() const;
   void set_attribute(const std::string& object, const std::string& name, std::int64_t type,

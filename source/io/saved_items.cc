@@ -23,7 +23,7 @@ const char* kind_of(const NumberContent& /*content*/) { return "number"; }
 const char* kind_of(const Binding<std::vector<double>>& /*content*/) { return "numbers"; }
 const char* kind_of(const Binding<std::string>& /*content*/) { return "text"; }
 
-/// The file has double precision.
+/// Converts between a vector's precision and the file's, which is double.
 template <class To, class From>
 std::vector<To> converted(std::vector<From> numbers) {
   if constexpr (std::is_same_v<To, From>)
@@ -41,8 +41,8 @@ std::vector<double> reference_points(const Domain<Number>& domain) {
   return coordinates;
 }
 
-/// Collective. Each of our faces as the number of its cell on all ranks, and its own in that cell.
-/// Of two cells it is the inner one, which is the same on any number of ranks.
+/// Collective. Each of our faces as the global number of its cell, and its number in that cell. An
+/// interior face takes its inner cell, which is the same on any number of ranks.
 template <class Number>
 std::vector<std::uint64_t> numbered_faces(const Domain<Number>& domain) {
   const MeshArrays& mesh = *domain.space->mesh;

@@ -10,7 +10,7 @@ namespace sumac::detail {
 
 void write_item(Hdf5Writer& file, const CheckpointItem& item);
 
-/// The file has an item of this name. If it throws, the item's object is as it was.
+/// Loads an item, whose name the file must have. If this throws, the item's object is as it was.
 void read_item(const Hdf5Reader& file, const CheckpointItem& item);
 
 }  // namespace sumac::detail

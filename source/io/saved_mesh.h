@@ -10,7 +10,7 @@ namespace sumac::detail {
 
 void write_mesh(Hdf5Writer& file, const MeshState& mesh);
 
-/// `transform` may be empty. If not, it must give the saved shape.
+/// Rebuilds the saved mesh. A `transform` that is not empty must give the saved shape.
 std::shared_ptr<const MeshState> read_saved_mesh(const Hdf5Reader& file, Shape::Map transform);
 
 /// `original` with the saved refinement and the saved added groups.

@@ -11,7 +11,7 @@ namespace {
 
 /// Turns a space's order of the owned nodes into that of the file, or back. A space numbers the
 /// vertices, edges, faces and interiors as the file does. But the nodes within an edge or a face
-/// follow a frame that its cells share, and the file has them as the first of those sees them.
+/// follow a frame that its cells share, and the file orders them as the first of those cells does.
 class NodeOrder {
  public:
   explicit NodeOrder(const SpaceArrays& space)
@@ -78,7 +78,8 @@ class NodeOrder {
   std::size_t n_owned_;
   /// The number of nodes of each entry of a cell.
   std::vector<std::size_t> sizes_;
-  /// By entry and orientation, where the space has each of the file's nodes. Empty if in its place.
+  /// By entry and orientation, where the space has each of the file's nodes. A list is empty if the
+  /// two orders agree.
   std::vector<std::vector<int>> offsets_;
 };
 

@@ -15,8 +15,8 @@ namespace sumac::detail {
 void write_fields(Hdf5Writer& file, const std::string& group, const SpaceArrays& space,
                   const double* owned);
 
-/// Collective. Refuses other fields than those of the space, before it reads any. `item` is for the
-/// message.
+/// Collective. Reads the `owned` entries of a vector. It first refuses saved fields that differ
+/// from the space's, with `item` in the message.
 void read_fields(const Hdf5Reader& file, const std::string& group, const std::string& item,
                  const SpaceArrays& space, double* owned);
 

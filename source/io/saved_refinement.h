@@ -1,7 +1,7 @@
 #pragma once
 
-// A checkpoint gives the level of each cell along the space-filling curve. That tells the cells,
-// since each starts where the one before it ends. All calls are collective.
+// A checkpoint gives the level of each cell along the space-filling curve. That determines the
+// cells, since each starts where the one before it ends. All calls are collective.
 
 #include "../mesh/rooted_forest.h"
 #include "hdf5_reader.h"

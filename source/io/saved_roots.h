@@ -12,9 +12,10 @@ namespace sumac::detail {
 /// Collective.
 void write_roots(Hdf5Writer& file, const RootSummary& roots);
 
-/// All that makes a `RootSummary`. Ranks other than 0 have only the kind of cell.
+/// The saved data from which a `RootSummary` is built. Ranks other than 0 have only the kind of
+/// cell.
 struct SavedRoots {
-  /// Collective. Refuses indices that point nowhere.
+  /// Collective. Refuses indices that are out of range.
   explicit SavedRoots(const Hdf5Reader& file);
 
   /// Collective. Refuses roots that come from other cells, or have other periodic sides.
@@ -27,7 +28,8 @@ struct SavedRoots {
   RootArrangement arrangement;
 };
 
-/// Collective. Whether two lists of points, as [point][dim], differ only as builds may round.
+/// Collective. Whether two lists of points, as [point][dim], agree up to the rounding in which two
+/// builds may differ.
 bool agree_to_rounding(MPI_Comm comm, int dim, const std::vector<double>& first,
                        const std::vector<double>& second);
 

@@ -45,7 +45,7 @@ double number_after(char mark, const std::string& text) {
   return number;
 }
 
-/// The time near the start of a frame, which tells it from a user's file of such a name.
+/// The time near the start of a frame, which distinguishes it from a user's file of such a name.
 std::optional<double> time_of_frame(const fs::path& path) {
   std::error_code ignored;
   if (!fs::is_regular_file(path, ignored)) return {};

@@ -21,8 +21,8 @@ std::string list_entry(const std::filesystem::path& list, std::size_t index, dou
 /// The times of the frames that a list names. There are none if it cannot be read.
 std::vector<double> listed_times(const std::filesystem::path& list);
 
-/// Those up to `time`. Throws an InputError if the list is none of a series, or if one of those
-/// frames is missing or has another time.
+/// The listed times up to `time`. Throws an InputError if sumac has not written the list, or if one
+/// of those frames is missing or has another time.
 std::vector<double> checked_times_until(const std::filesystem::path& list, double time);
 
 /// Removes the half-written list and frames that killed runs have left.
@@ -35,7 +35,7 @@ void move_series(const std::filesystem::path& from, const std::filesystem::path&
 void replace_list(const std::filesystem::path& list, const std::string& entries,
                   std::size_t n_frames);
 
-/// Adds to a list that has the `entries`, at a cost that does not grow with them.
+/// Appends `entry` to a list that has the `entries`, at a cost that does not grow with them.
 void extend_list(const std::filesystem::path& list, const std::string& entries,
                  const std::string& entry);
 

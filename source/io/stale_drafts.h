@@ -8,11 +8,11 @@
 
 namespace sumac::detail {
 
-/// Those in `folder` of the files whose names are selected.
+/// Removes the drafts in `folder` of the files whose names are selected.
 void remove_drafts(const std::filesystem::path& folder,
                    const std::function<bool(const std::string& name)>& is_selected);
 
-/// Those of one file, or of what it links to.
+/// Removes the drafts of one file, or of what it links to.
 void remove_drafts_of(const std::filesystem::path& path);
 
 }  // namespace sumac::detail

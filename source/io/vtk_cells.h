@@ -9,10 +9,10 @@
 
 namespace sumac::detail {
 
-/// A linear cell for order 1, and else a Lagrange cell.
+/// VTK's type number: a linear cell for order 1, and else a Lagrange cell.
 std::uint8_t vtk_cell_type(ReferenceCell cell, int order);
 
-/// Our number for each point of that cell.
+/// Our node number for each point of VTK's cell, in VTK's order.
 std::vector<int> vtk_point_order(ReferenceCell cell, int order);
 
 }  // namespace sumac::detail

@@ -146,14 +146,14 @@ void add_cells(Appendix& arrays, const OutputPoints& points, GlobalIndex n_cells
                     [&](ArrayWriter& writer) { points.append_cell_ends<Index>(writer); });
 }
 
-/// `space` numbers the points.
+/// Writes the file, whose points are numbered as the nodes of `space`.
 void write_grid(const std::string& path, const std::shared_ptr<const SpaceArrays>& space,
                 GlobalIndex n_cells, const std::vector<NamedField>& fields,
                 std::optional<double> time, const VtuOptions& options) {
   const MeshArrays& mesh = *space->mesh;
   const OutputPoints points(space, options.single_precision);
   Appendix arrays(space->index_map->communicator(), options);
-  // A series knows its frames by the time within their first 256 bytes.
+  // A series recognizes its frames by the time, which must lie within their first 512 bytes.
   if (time)
     arrays.add_xml(fmt::format(R"(<FieldData>
 <DataArray type="Float64" Name="TimeValue" NumberOfTuples="1" format="ascii">{}</DataArray>

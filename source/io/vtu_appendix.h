@@ -84,7 +84,7 @@ class Appendix {
     std::string name;
     int width;
     std::string type;
-    /// In the file, with the sizes that precede the values.
+    /// The array's size in the file, with the sizes that precede its values.
     std::uint64_t n_bytes;
     Append append;
     std::string xml_after;

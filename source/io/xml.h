@@ -9,7 +9,7 @@
 
 namespace sumac::detail {
 
-/// Whether XML can hold it: valid UTF-8 without control characters, U+FFFE and U+FFFF.
+/// Whether XML can hold `text`: valid UTF-8 without control characters, U+FFFE and U+FFFF.
 inline bool is_printable(const std::string& text) {
   for (std::string_view rest = text; !rest.empty();)
     if (const char32_t code = take_character(rest).value_or(0);

@@ -25,7 +25,7 @@ struct FreeConstant {
   double volume = 0;
   /// About how many DoFs of the field lie on the longest line across the part.
   double n_dofs_across = 0;
-  /// That of the field.
+  /// The polynomial degree of the field.
   int degree = 1;
 };
 
@@ -53,8 +53,8 @@ class FreeConstants {
   /// For each constant, the sum of the magnitudes of its rows.
   std::vector<double> magnitudes(const Vector<Number>& residual) const;
 
-  /// The share of the volume of a constant's part on which the rows of `rhs` have next to nothing
-  /// of `sum`, their sum.
+  /// The share of the volume of a constant's part on which the source density of `rhs` is below a
+  /// tenth of its mean, in magnitude. `sum` is the sum of the part's rows.
   double share_without_source(std::size_t constant, const Vector<Number>& rhs, double sum) const;
 
  private:

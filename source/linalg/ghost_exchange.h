@@ -40,7 +40,8 @@ class GhostExchange {
   void start_compress();
   void finish_compress();
 
-  /// About the device memory that the exchange of a vector keeps, once it has run both ways.
+  /// An estimate of the device memory that the exchange of a vector keeps, once it has run both
+  /// ways.
   static std::size_t bytes(const IndexMap& map) {
     return map.shared_entries().size() * (sizeof(Number) + 4 * sizeof(LocalIndex));
   }
@@ -48,7 +49,7 @@ class GhostExchange {
  private:
   enum class Task { none, update, compress };
 
-  /// One end of the messages: a device array, and its stand-in if MPI cannot reach the device.
+  /// One end of the messages: a device array, and a host copy if MPI cannot reach the device.
   struct Buffer {
     Kokkos::View<Number*, MemorySpace, Kokkos::MemoryUnmanaged> device;
     Kokkos::View<Number*, PinnedSpace> staged;

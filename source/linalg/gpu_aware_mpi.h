@@ -33,8 +33,8 @@ inline bool open_mpi_has_cuda_switched_off() {
 }
 #endif
 
-/// The library that runs need not be the one that we were compiled with, so only its own answer
-/// counts.
+/// Asks MPI at run time, since the library that runs need not be the one that we were compiled
+/// with.
 inline bool mpi_takes_cuda_pointers() {
 #if defined(OMPI_HAVE_MPI_EXT_CUDA)
   return MPIX_Query_cuda_support() == 1 && !open_mpi_has_cuda_switched_off();

@@ -50,7 +50,7 @@ detail::TallBlock<EntryOf<Scalar>> tall(const MultiVector<Scalar>& x) {
   return {x.view().data(), x.n_local_rows(), static_cast<std::size_t>(x.n_columns())};
 }
 
-/// The entries for BLAS, once all kernels have left them.
+/// Waits for all kernels, and returns the entries for BLAS.
 template <class Scalar>
 Scalar* on_host(const MultiVector<Scalar>& x) {
   ExecutionSpace().fence();
@@ -70,7 +70,7 @@ double sum_of_squares(const double* x, std::size_t count, double unit) {
   return sum;
 }
 
-/// Few enough bits that the sum over all ranks cannot overflow.
+/// A hash of a rank's number of rows, with so few bits that the sum over all ranks cannot overflow.
 std::int64_t hash_rows(int rank, std::size_t n_rows) {
   std::uint64_t hash = (std::uint64_t{1} * rank << 32) + n_rows + 1;
   for (int round = 0; round < 3; ++round) hash = (hash ^ (hash >> 29)) * 0x9e3779b97f4a7c15U;

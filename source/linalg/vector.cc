@@ -37,7 +37,7 @@ void swap_entries(Number* x, Number* y, std::size_t count) {
       });
 }
 
-/// What else may be wrong with a vector whose layout is `given`.
+/// The advice for an error about a vector whose layout is `given`, and not `expected`.
 const char* layout_advice(const IndexMap& given, const IndexMap& expected) {
   const auto has_block = [](const IndexMap& whole, const IndexMap& part) {
     return std::any_of(whole.blocks().begin(), whole.blocks().end(),
@@ -72,7 +72,8 @@ Vector<Number>::Vector(std::shared_ptr<const IndexMap> index_map)
   detail::private_communicator(index_map_->communicator());
 
   provide_blocks(index_map_->blocks().size());
-  // On a rank that owns no entry of the last block, two blocks may end at the room behind it.
+  // On a rank that owns no entry of the last block, two blocks may end where the ghosts begin. Only
+  // one gets that room.
   bool is_room_free = true;
   for (std::size_t i = 0; i < blocks_.size(); ++i) {
     Vector& block = *blocks_[i];

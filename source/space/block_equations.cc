@@ -8,9 +8,10 @@
 namespace sumac::detail {
 namespace {
 
-/// Stiffness goes with the square of a pivot, so that of a smaller one is lost to rounding.
+/// Stiffness goes with the square of a pivot, so the stiffness of a smaller pivot is lost to
+/// rounding.
 constexpr double least_pivot = 3e-7;
-/// A shortcut trusts only pivots that are far above that.
+/// The shortcut `try_with_each_neighbor` trusts only pivots that are far above `least_pivot`.
 constexpr double clear_pivot = 1e-4;
 
 /// The rows that are not empty, scaled down so that many equations weigh no more than one.

@@ -56,23 +56,23 @@ class BlockEquations {
     ReducedEquations own;
     /// Positions in `couplings_`.
     std::set<std::size_t> couplings{};
-    /// How many other blocks those have, counted with repeats.
+    /// The number of other blocks in these couplings, counted with repeats.
     std::size_t n_neighbors = 0;
   };
 
   void attach(Coupling coupling);
   std::vector<Coupling> detach_all(Block block);
-  /// Zero for a block that its own equations determine.
+  /// The key for the order of elimination. It is zero for a block that its own equations determine.
   std::size_t cost(Block block) const;
   void substitute_zero(Block block, std::vector<Coupling> couplings);
   /// Reduces a block's own equations with `couplings`. The block's columns come first, so the later
-  /// rows are free of it. Those of the `neighbors`, which ascend, follow.
+  /// rows are free of it. The columns of the `neighbors`, which ascend, follow.
   ReducedEquations gather(Block block, const std::vector<Block>& neighbors,
                           const std::vector<Coupling>& couplings) const;
   /// Two blocks may determine each other, as the halves of a three-hinged arch do. Finding that
   /// spares a large lattice the fill of an elimination.
   void try_with_each_neighbor(Block block);
-  /// Whether the block follows from its `neighbors`, which ascend. If so, it leaves the equations.
+  /// Whether the block follows from its `neighbors`, which ascend. If so, it is eliminated.
   bool eliminate(Block block, const std::vector<Block>& neighbors, std::vector<Coupling> couplings);
 
   std::size_t block_size_;

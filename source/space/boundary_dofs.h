@@ -19,7 +19,8 @@ struct DirichletPlaces {
   std::vector<std::uint8_t> node_groups{};
 };
 
-/// Throws if a group or a component does not exist.
+/// The faces and node groups that `dirichlet` names. Throws if a group or a component does not
+/// exist.
 DirichletPlaces dirichlet_places(const MeshArrays& mesh, int n_components,
                                  const Dirichlet& dirichlet);
 
@@ -31,7 +32,7 @@ DirichletPlaces places_in(const MeshArrays& mesh, int n_components, const Bounda
 /// those that lie there, with masters in the place of the constrained ones.
 std::vector<std::uint8_t> dofs_at(const SpaceArrays& space, const DirichletPlaces& places);
 
-/// Collective. Throws if the places have a lone vertex that hangs. To hold that would hold the
+/// Collective. Throws if the places have a lone vertex that hangs. Prescribing it would fix the
 /// whole edge or face of the coarser cell.
 void refuse_hanging_pins(const SpaceArrays& space, const DirichletPlaces& places);
 

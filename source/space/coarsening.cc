@@ -51,7 +51,8 @@ CoarseCells on_merged_cells(const Forest& fine, const Forest& coarse, const Spac
   return cells;
 }
 
-/// Flags the local DoFs that are Dirichlet or follow others; with `hanging_only`, by hanging.
+/// Flags the local DoFs that are Dirichlet or have masters. With `hanging_only`, periodic and user
+/// constraints do not count.
 std::vector<std::uint8_t> bound_dofs(const SpaceArrays& space, bool hanging_only) {
   auto flags = space.is_dirichlet;
   const Constraints& constraints = space.constraints;
@@ -79,7 +80,8 @@ FaceFlags dirichlet_faces(const SpaceArrays& space) {
   return flags;
 }
 
-/// Null if the user's constraints have no counterpart at another degree.
+/// The space of a lower degree on a mesh from deal.II, or null if the user's constraints have no
+/// counterpart there.
 std::shared_ptr<const SpaceArrays> lower_user_space(const MeshState& mesh, const SpaceArrays& fine,
                                                     int degree) {
   const DirichletPlaces faces{dirichlet_faces(fine)};
@@ -94,7 +96,7 @@ std::shared_ptr<const SpaceArrays> lower_user_space(const MeshState& mesh, const
   return build_space(mesh, degree, fine.n_components, faces);
 }
 
-/// Collective. For a discontinuous space.
+/// Collective. Whether a discontinuous space has a periodic face on any rank.
 bool has_periodic_faces(const SpaceArrays& space) {
   const auto& pairs = space.faces->pairs;
   const auto is_periodic = [](const FacePair& pair) { return pair.is_periodic; };
@@ -102,8 +104,9 @@ bool has_periodic_faces(const SpaceArrays& space) {
                   std::any_of(pairs.begin(), pairs.end(), is_periodic)) > 0;
 }
 
-/// The public constructor refuses a pin that hangs. On a level such a pin holds more, which only
-/// makes the coarse space smaller.
+/// Builds a level's space without the public constructor, which refuses a Dirichlet vertex that
+/// hangs. On a level such a vertex fixes a whole edge or face, which only makes the coarse space
+/// smaller.
 template <int dim>
 FunctionSpace<dim> level_space(const FunctionSpace<dim>& fine, const Mesh<dim>& mesh, int degree) {
   const int n = fine.n_components();

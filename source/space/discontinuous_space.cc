@@ -42,7 +42,7 @@ SpaceArrays build_discontinuous_space(const MeshState& mesh, int degree, int n_c
   space.degree = degree;
   space.n_components = n_components;
   const std::size_t dofs_per_cell = space.element().dofs_per_cell();
-  // The negative degree tells the layout from that of a continuous space.
+  // The negative degree distinguishes the layout from that of a continuous space.
   space.index_map = std::make_shared<IndexMap>(
       mesh.forest().comm, space.mesh->n_cells * dofs_per_cell, std::vector<GlobalIndex>(),
       space.faces->ghost_sides.size() * dofs_per_cell,

@@ -69,7 +69,7 @@ class HeldPoints {
         add_node_group(mesh_.node_groups[group], &places.node_groups[group * n]);
   }
 
-  /// Here and below, an empty predicate holds everywhere.
+  /// In `add_faces` and `add_cells`, an empty predicate holds everywhere.
   void add_faces(const BoundaryGroups& groups, const PointPredicate& holds_at) {
     for (const LocalIndex face : mesh_.faces_in(groups.names(), groups.excluded()))
       add_face(face, all_components_.data(), holds_at);
@@ -170,7 +170,7 @@ class Linkage {
       return FreeMotion<3>{false, shape_(mesh_.vertex(root, 0))};
     }
 
-    // A single joint passes a constant on.
+    // One joint makes two parts share their constants, so only rotations can form a mechanism.
     if (modes_.n_rotations == 0 || joints_.empty()) return {};
     std::iota(bodies.begin(), bodies.end(), 0);
     const auto part = find_free_body(held, bodies.size(), bodies);
@@ -182,7 +182,7 @@ class Linkage {
   }
 
  private:
-  /// The parts of one body move as one.
+  /// A body that can move, if any. A body is a set of parts that move as one.
   std::optional<std::uint32_t> find_free_body(
       const Mail<double>& held, std::size_t n_bodies,
       const std::vector<std::uint32_t>& body_of_part) const {
@@ -204,7 +204,7 @@ class Linkage {
   std::vector<Joint> joints_;
 };
 
-/// Collective.
+/// Collective. A motion that the held points and the joints leave free, if any.
 std::optional<FreeMotion<3>> motion_despite(const HeldPoints& held, const MeshState& state,
                                             const ZeroEnergyModes& modes) {
   MPI_Comm comm = state.forest().comm;

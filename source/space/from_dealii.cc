@@ -141,7 +141,7 @@ std::shared_ptr<const MeshState> borrow_mesh(const dealii::Mapping<dim>& mapping
   return std::make_shared<MeshState>(forest, degree, std::move(nodes));
 }
 
-/// Collective. Each cell has nodes of its own.
+/// Collective. The node counts of a space in which each cell has nodes of its own.
 Nodes discontinuous_nodes(const Forest& forest, int degree) {
   Nodes nodes;
   nodes.n_owned = forest.keys.size() * power(degree + 1, forest.dimension);

@@ -27,7 +27,7 @@ class GhostCells {
     return n_own + position_of(space_.faces->ghost_sides[outer - n_own].cell, cells_);
   }
 
-  /// Collective. The layout with so many entries for each of our cells, and for each ghost cell.
+  /// Collective. The layout with `entries_per_cell` for each of our cells, and for each ghost cell.
   std::shared_ptr<const IndexMap> layout(int entries_per_cell) const {
     std::vector<GlobalIndex> ghosts;
     ghosts.reserve(size() * entries_per_cell);

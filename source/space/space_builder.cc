@@ -21,7 +21,8 @@ namespace {
 
 using Master = ConstraintRow::Master;
 
-/// The same cells may be numbered otherwise if they grew from other roots, or came from deal.II.
+/// A hash of the node numbering. The same cells may be numbered otherwise if they grew from other
+/// roots, or came from deal.II.
 std::uint64_t hash_of(const CellNodes& nodes) {
   const auto hash_bytes = [](const auto& list) {
     return std::hash<std::string_view>()(
@@ -50,7 +51,7 @@ void fetch_rows(MPI_Comm comm, const Range& owned, std::vector<GlobalIndex> want
   };
   for (const auto& entry : rows) want_masters(entry.second);
 
-  // A row travels as its masters, behind one entry that holds the rest.
+  // A row travels as its masters, after one entry that holds `is_hanging` and the offset.
   const auto pack = [&](GlobalIndex dof, std::vector<Master>& packed) {
     const auto found = rows.find(dof);
     if (found == rows.end()) return;

@@ -19,7 +19,8 @@ SpaceArrays connect_nodes(const MeshState& mesh, int degree, int n_components, N
 std::shared_ptr<const SpaceArrays> build_space(const MeshState& mesh, int degree, int n_components,
                                                const DirichletPlaces& dirichlet);
 
-/// Collective. Refuses what `check_element` does, and simplices.
+/// Collective. The space whose cells share no nodes. Refuses what `check_element` does, and
+/// simplices.
 SpaceArrays build_discontinuous_space(const MeshState& mesh, int degree, int n_components);
 
 }  // namespace sumac::detail

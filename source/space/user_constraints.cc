@@ -24,8 +24,8 @@ ConstraintRows send_to_owners(MPI_Comm comm, const Owners<GlobalIndex>& owners,
   return rows;
 }
 
-/// Closing has folded Dirichlet masters into the offsets, where new boundary values would not reach
-/// them. So a hanging node gets the mesh's own row.
+/// `AffineConstraints::close` has folded Dirichlet masters into the offsets, where new boundary
+/// values would not reach them. So a hanging node gets the mesh's own row.
 void restore_hanging_rows(const ConstraintRows& hanging_nodes, int n_components,
                           ConstraintRows& rows) {
   for (const auto& entry : hanging_nodes)

@@ -33,8 +33,8 @@ class IndexMap {
   IndexMap(MPI_Comm comm, std::size_t n_owned, std::vector<GlobalIndex> ghosts = {})
       : IndexMap(comm, n_owned, std::move(ghosts), 0) {}
 
-  /// Collective. The layout of a vector that consists of others; see `Vector::block`. Each rank
-  /// owns its entries of all `blocks`, and only those have ghosts.
+  /// Collective. The layout of a block vector; see `Vector::block`. Each rank owns its entries of
+  /// all `blocks`. The blocks have ghosts, and this map has none.
   explicit IndexMap(const std::vector<std::shared_ptr<const IndexMap>>& blocks);
 
   /// Empty unless the map was made of blocks.
@@ -58,8 +58,8 @@ class IndexMap {
   LocalIndex to_local(GlobalIndex global) const;
 
   /// \cond INTERNAL
-  /// Scratch follows the ghosts, and is room for the values that constraints derive from the rest.
-  /// `numbering` tells apart maps of equal sizes whose entries mean different things.
+  /// The scratch entries follow the ghosts. They hold stand-ins, such as the values of hanging
+  /// nodes. `numbering` tells apart maps of equal sizes whose entries mean different things.
   IndexMap(MPI_Comm comm, std::size_t n_owned, std::vector<GlobalIndex> ghosts,
            std::size_t n_scratch, std::uint64_t numbering = 0);
 

@@ -9,7 +9,7 @@ two use different builds of Kokkos. Move the deal.II code to a file of its own, 
 SUMAC_ALLOW_DEALII_WITH_KOKKOS if both use the same Kokkos."
 #endif
 
-// The same in the other order, for which the compiler quotes this line.
+// This catches deal.II included after this header. The compiler's error quotes the pragma's line.
 #ifndef SUMAC_ALLOW_DEALII_WITH_KOKKOS
 #pragma GCC poison DEAL_II_PACKAGE_NAME  // sumac: include deal.II in a file without kernels.
 #endif

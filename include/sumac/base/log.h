@@ -60,8 +60,8 @@ class LogScope {
 
 }  // namespace detail
 
-/// Books all that happens while it lives under `name`, and under the events around it. Any rank may
-/// have events that the others lack.
+/// While it lives, all that happens is logged under `name`, and under the events around it. Any
+/// rank may have events that the others lack.
 class LogEvent : detail::LogScope {
  public:
   [[nodiscard]] explicit LogEvent(std::string_view name) : LogScope(name, false) {}
@@ -102,8 +102,9 @@ struct LogOptions {
   bool timeline = false;
 };
 
-/// Records while it lives. `Runtime` keeps one for `-log_view` and `SUMAC_PROFILE`; make your own
-/// to look at a part of a program. Several may live at once, and none may outlive the `Runtime`.
+/// A log of all events during its lifetime. `Runtime` keeps one for `-log_view` and
+/// `SUMAC_PROFILE`; make your own to look at a part of a program. Several may live at once, and
+/// none may outlive the `Runtime`.
 class Log {
  public:
   explicit Log(const LogOptions& options = {});

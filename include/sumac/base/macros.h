@@ -21,14 +21,14 @@
 #define SUMAC_UNROLL _Pragma("GCC unroll 18")
 #endif
 
-/// For a loop of any length over a table of constants, which the compiler then folds.
+/// Unrolls a long loop over a table of constants, which the compiler then folds.
 #if defined(__CUDACC__) || defined(__clang__)
 #define SUMAC_UNROLL_FULLY SUMAC_UNROLL
 #else
 #define SUMAC_UNROLL_FULLY _Pragma("GCC unroll 512")
 #endif
 
-/// For a loop with a long body, whose arrays are in memory on a CPU whatever we do.
+/// Unrolls a loop with a long body on a GPU only. On a CPU its arrays are in memory anyway.
 #if defined(__CUDA_ARCH__)
 #define SUMAC_UNROLL_ON_GPU _Pragma("unroll")
 #elif defined(__CUDACC__)
@@ -37,7 +37,7 @@
 #define SUMAC_UNROLL_ON_GPU _Pragma("GCC unroll 1")
 #endif
 
-/// For a loop whose body is too costly to compile more than once.
+/// Forbids unrolling a loop whose body is too costly to compile more than once.
 #if defined(__CUDA_ARCH__)
 #define SUMAC_NO_UNROLL _Pragma("unroll 1")
 #else

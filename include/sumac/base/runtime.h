@@ -20,7 +20,7 @@ class LogRequest;
 /// doc/log.md.
 class Runtime {
  public:
-  /// Collective. A program that has started MPI may give it a part of its ranks.
+  /// Collective. A program that has started MPI may pass a `comm` with only some of its ranks.
   Runtime(int& argc, char**& argv, MPI_Comm comm = MPI_COMM_WORLD);
   ~Runtime();
   Runtime(const Runtime&) = delete;

@@ -1,7 +1,7 @@
 #pragma once
 
-// For a program that words its own failures, handles signals, or chooses its own exit status.
-// Nothing here is collective.
+// Hooks for a program that reports its own failures, handles signals, or chooses its own exit
+// status. Nothing here is collective.
 
 #include <cstdlib>
 
@@ -11,7 +11,7 @@ namespace sumac {
 struct FailureReport {
   /// Replaces the line that reports a lack of memory, unless it is null.
   const char* out_of_memory_line = nullptr;
-  /// The exit status in that case.
+  /// The exit status after a lack of memory.
   int out_of_memory_status = EXIT_FAILURE;
   /// Runs after the message, on each rank that has such an exception. It must not communicate.
   void (*before_exit)() = nullptr;
@@ -26,7 +26,8 @@ void remove_unfinished_file();
 /// Keeps the `Runtime` from writing the file of `SUMAC_PROFILE`. Only rank 0's call counts.
 void cancel_profile();
 
-/// On rank 0, once the `Runtime` has ended: whether it failed to write that file, and has said so.
+/// On rank 0, once the `Runtime` has ended: whether it failed to write the profile, and has said
+/// so.
 bool profile_has_failed();
 
 }  // namespace sumac

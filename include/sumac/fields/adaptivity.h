@@ -87,8 +87,8 @@ std::vector<Mark> mark_cells(const Mesh<dim>& mesh, const std::vector<double>& i
   return detail::mark_cells(mesh.state(), indicators, refine_fraction, coarsen_fraction).marks;
 }
 
-/// The same, and tells all ranks whether it has passed over a cell that the indicators ask for. The
-/// largest errors then stay, however often the mesh is adapted.
+/// Marks as above, and tells all ranks whether a cell that the indicators select is at the limit of
+/// refinement. The largest errors then stay, however often the mesh is adapted.
 template <int dim>
 std::vector<Mark> mark_cells(const Mesh<dim>& mesh, const std::vector<double>& indicators,
                              double refine_fraction, double coarsen_fraction, bool& has_met_limit) {
@@ -116,7 +116,7 @@ template <int dim, class... Numbers>
   return adapted;
 }
 
-/// The same for all fields of a `MixedSpace`, and vectors that have them all.
+/// Adapts all fields of a `MixedSpace`, and vectors that have them all.
 template <int dim, class... Numbers>
 [[nodiscard]] MixedSpace<dim> adapt(const MixedSpace<dim>& space, const std::vector<Mark>& marks,
                                     Vector<Numbers>&... vectors) {
@@ -133,9 +133,9 @@ template <int dim, class... Numbers>
   return adapted;
 }
 
-/// The same for a `MatrixFree`, whose options the result has too. Each of `data` is a `Vector`, or
-/// a `PointData` of `matrix_free`, and is replaced by one of the result. A point gets the entries
-/// of the nearest old point, so cells that are kept keep their numbers, and no new extremes arise.
+/// Adapts a `MatrixFree`, and keeps its options. Each of `data` is a `Vector`, or a `PointData` of
+/// `matrix_free`, and is replaced by one of the result. A point gets the entries of the nearest old
+/// point, so cells that are kept keep their numbers, and no new extremes arise.
 template <class Element, class... Arrays>
 [[nodiscard]] MatrixFree<Element> adapt(const MatrixFree<Element>& matrix_free,
                                         const std::vector<Mark>& marks, Arrays&... data) {

@@ -12,8 +12,8 @@ namespace detail {
 
 /// Owned Dirichlet DoFs on the device, with their coordinates as [DoF][dim] if those are needed.
 struct DirichletDofs {
-  /// Collective. Those on `groups`, or all if none is named, and likewise of `components`.
-  /// The function for them returns `n_returned` numbers.
+  /// Collective. Finds the DoFs of `components` on `groups`, where an empty list means all. The
+  /// function that gives their values returns `n_returned` numbers.
   DirichletDofs(const SpaceArrays& space, const BoundaryGroups& groups,
                 const std::vector<int>& components, int n_returned, bool needs_coordinates);
 
@@ -93,7 +93,8 @@ class DirichletData {
     });
   }
 
-  /// The same for one field of a `MixedSpace`. `apply` then takes a vector with all fields.
+  /// Prescribes Dirichlet DoFs of one field of a `MixedSpace`. `apply` then takes a vector with all
+  /// fields.
   template <int dim, class Function>
   void add(const MixedSpace<dim>& space, int field, const BoundaryGroups& groups,
            const Function& function, const std::vector<int>& components = {}) {

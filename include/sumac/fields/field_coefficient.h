@@ -36,7 +36,7 @@ PointData<Number> keep_in_loop(const DomainPointer<Number>& domain, const FieldC
 }  // namespace detail
 
 /// The function `vector` of `space` as a coefficient of a kernel, a stock form, a law or a quantity
-/// on the same mesh. Those see it as point data, with its Dirichlet values. `what` is `values`,
+/// on the same mesh. They see it as point data, with its Dirichlet values. `what` is `values`,
 /// `gradients` or `values | gradients`. The values of all components come first, and then
 /// d u_c / d x_d by rows.
 ///

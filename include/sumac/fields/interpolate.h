@@ -9,8 +9,8 @@
 
 namespace sumac {
 
-/// Sets `u` to the function's values at the nodes. Those of a discontinuous space lie on the cells'
-/// faces too, so `project` a function that jumps there.
+/// Sets `u` to the function's values at the nodes. The nodes of a discontinuous space lie on the
+/// cells' faces too, so `project` a function that jumps there.
 template <int dim, class Function, class Number>
 void interpolate(const FunctionSpace<dim>& space, const Function& function, Vector<Number>& u) {
   detail::interpolate(*space.arrays(), detail::point_function<dim>(*space.arrays(), function),

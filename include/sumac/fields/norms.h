@@ -14,7 +14,7 @@
 
 namespace sumac {
 
-/// What one pass over the cells tells of a function.
+/// The integrals and norms of a function, which one pass over the cells computes.
 struct Norms {
   /// The integral of each of the chosen components.
   std::vector<double> integrals;
@@ -48,7 +48,8 @@ Norms norms(const FunctionSpace<dim>& space, const Vector<Number>& u,
   return detail::norms_of(*space.arrays(), u, components);
 }
 
-/// The same of `u - exact`. See `l2_error` and `h1_seminorm_error` for the two functions.
+/// The integrals and norms of `u - exact`. See `l2_error` and `h1_seminorm_error` for the two
+/// functions.
 template <int dim, class Number, class Function, class Gradient>
 Norms error_norms(const FunctionSpace<dim>& space, const Vector<Number>& u, const Function& exact,
                   const Gradient& exact_gradient, const std::vector<int>& components = {}) {

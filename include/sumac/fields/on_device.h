@@ -4,7 +4,7 @@
 
 namespace sumac {
 
-/// Has a function of a point evaluated in a kernel, where it would else run on the host, as in
+/// Marks a function of a point to run in a kernel, and not on the host, as in
 /// `interpolate(space, on_device(Wave{2.0}), u)`. `function` is trivially copyable, and has
 ///
 ///     SUMAC_FUNCTION double operator()(const Point<dim>& x) const;

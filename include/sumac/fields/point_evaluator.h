@@ -29,12 +29,12 @@ class PointLocator {
 };
 
 /// Where a point lies, relative to a mesh. Its cell is the one that holds it, or else the nearest.
-/// Of several, it is the same one on any number of ranks.
+/// If several qualify, the choice is the same on any number of ranks.
 template <int dim>
 struct PointLocation {
   /// Whether the point is in the mesh, up to a millionth of its cell.
   bool is_found = false;
-  /// From the mesh. It is zero if the point is found.
+  /// The distance from the mesh, which is zero if the point is found.
   double distance = 0;
   /// The point of the mesh that is nearest.
   Point<dim> nearest{};
@@ -52,7 +52,7 @@ class PointValues {
  public:
   /// On a face, a discontinuous function has the value in the point's cell.
   double value(std::size_t point, int component = 0) const;
-  /// On a face it is that of the point's cell.
+  /// On a face, this is the gradient in the point's cell.
   Tensor<double, dim> gradient(std::size_t point, int component = 0) const;
 
  private:
@@ -62,7 +62,7 @@ class PointValues {
   const double* numbers_of(std::size_t point, int component) const;
 
   int n_components_ = 1;
-  /// As [point][component][value and gradient].
+  /// The results, as [point][component][value and gradient].
   std::vector<double> numbers_;
 };
 
@@ -84,13 +84,13 @@ class PointEvaluator {
                  Outside outside = Outside::nan)
       : PointEvaluator(PointLocator<dim>(mesh), points, outside) {}
 
-  /// For each of this rank's points.
+  /// The location of each of this rank's points.
   const std::vector<PointLocation<dim>>& locations() const { return *locations_; }
 
-  /// Collective. `space` is any space on the mesh.
+  /// Collective. Evaluates `u` at this rank's points. `space` is any space on the mesh.
   template <class Number>
   PointValues<dim> evaluate(const FunctionSpace<dim>& space, const Vector<Number>& u) const;
-  /// The same for all fields, whose components count in a row.
+  /// Evaluates all fields of a `MixedSpace`, whose components are numbered consecutively.
   template <class Number>
   PointValues<dim> evaluate(const MixedSpace<dim>& space, const Vector<Number>& u) const;
 

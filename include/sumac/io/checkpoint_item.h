@@ -5,8 +5,8 @@
 
 namespace sumac {
 
-/// Something to save or to load, under a name. An item refers to its object, so one list of them
-/// serves both ways. It keeps a copy of a temporary. That, or a constant, can only be saved.
+/// Something to save or to load, under a name. An item refers to its object, so one list serves for
+/// saving and loading. It keeps a copy of a temporary. A temporary or a constant can only be saved.
 class CheckpointItem {
  public:
   /// A `Vector` on a space.

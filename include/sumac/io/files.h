@@ -29,18 +29,18 @@ class StagedFiles {
   StagedFiles(const StagedFiles&) = delete;
   StagedFiles& operator=(const StagedFiles&) = delete;
 
-  /// Keeps all outputs off this file.
+  /// Registers a file that the run reads, so that no output may replace it.
   void add_input(const std::string& path, const std::string& purpose);
-  /// Refuses a path that cannot be written. In the folder the file has `staged_name`, or by default
-  /// its own name, with a number in front if that is taken.
+  /// Registers an output, and refuses a path that cannot be written. In the folder the file has
+  /// `staged_name`, or by default its own name, with a number in front if that is taken.
   void add_output(const std::string& path, const std::string& purpose,
                   const std::string& staged_name = "");
-  /// The same for the PVD file of a `TimeSeries`, and for all frames that it may get.
+  /// Registers the PVD file of a `TimeSeries` as an output, with all frames that it may get.
   void add_series(const std::string& path, const std::string& purpose);
 
-  /// For a job that is killed and started again, and never runs twice at once. Stages in `folder`
-  /// in place of a new one, and removes what killed runs have left: the outputs in it, and the
-  /// drafts of all outputs. Call it after adding the files, and before `stage`.
+  /// Stages in `folder` in place of a new one, and removes what killed runs have left: the outputs
+  /// in it, and the drafts of all outputs. It suits a job that is killed and started again, and
+  /// never runs twice at once. Call it after adding the files, and before `stage`.
   void take_over(const std::string& folder);
 
   /// Where to write the output that was added as `path`. The first call makes the folder, beside

@@ -43,7 +43,7 @@ class MultiVector {
   /// This rank's entries, column by column.
   std::vector<Scalar> copy_to_host() const;
   void copy_from_host(const std::vector<Scalar>& entries);
-  /// The two blocks must share no column.
+  /// this = x. The two blocks must share no column.
   void copy_from(const MultiVector& x);
 
   /// Multiplies each column by its factor.
@@ -66,7 +66,7 @@ class MultiVector {
   MPI_Comm comm_;
   std::size_t n_local_rows_;
   int n_columns_;
-  /// Equal on all ranks. It tells apart the ways to spread rows over a communicator.
+  /// A hash of how the rows are spread over the communicator. It is equal on all ranks.
   std::int64_t fingerprint_ = 0;
   std::shared_ptr<detail::DeviceArray<Entry>> storage_;
   /// Where in the storage this block begins.

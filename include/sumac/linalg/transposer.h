@@ -14,7 +14,7 @@ class TransposePlan;
 enum class TransposeAlgorithm {
   /// The ranks of a grid row all exchange at once.
   all_to_all,
-  /// They take turns to gather their columns, or to scatter them.
+  /// The ranks of a grid row take turns to gather their columns, or to scatter them.
   gatherv
 };
 

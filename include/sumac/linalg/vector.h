@@ -37,7 +37,7 @@ class Vector {
   void swap(Vector& other) noexcept;
 
   const std::shared_ptr<const IndexMap>& index_map() const { return index_map_; }
-  /// That of the index map, or one if it has no blocks.
+  /// The number of blocks of the index map, or one if it has none.
   int n_blocks() const;
 
   /// The part that belongs to one field of a `MixedSpace`, as a vector of that field's space. It
@@ -69,10 +69,10 @@ class Vector {
   /// this = s this + a x
   void scale_and_add(Number s, Number a, const Vector& x);
 
-  /// Sums in double precision.
+  /// The inner product, summed in double precision.
   double dot(const Vector& x) const;
   double l2_norm() const;
-  /// NaN if any entry is.
+  /// The largest magnitude of an entry, or NaN if any entry is NaN.
   double max_norm() const;
 
   /// Copies the owners' entries into the ghosts. Work that touches neither may run between
@@ -92,8 +92,8 @@ class Vector {
   /// for those.
   View storage() const { return storage_; }
 
-  /// This vector or, for a block without that room, a twin that has it. Updating the ghosts brings
-  /// the whole twin up to date.
+  /// This vector or, for a block without room for ghosts and scratch, its twin: a copy that has the
+  /// room. Updating the ghosts brings the whole twin up to date.
   Vector& with_halo() const;
 
   /// Calls `edit(i, vector)` with each block or its twin, and keeps the changes.
@@ -106,7 +106,7 @@ class Vector {
     }
   }
 
-  /// These do nothing if there is no twin.
+  /// The two copies do nothing for a vector that needs no twin.
   void copy_to_twin() const;
   void copy_from_twin();
 
@@ -123,15 +123,15 @@ class Vector {
   bool needs_twin() const { return is_block_ && storage_.size() < layout().n_stored(); }
   void provide_blocks(std::size_t count);
   void swap_storage(Vector& other) noexcept;
-  /// Null on a rank without neighbours.
+  /// The ghost exchange, made on first use. It is null on a rank without neighbours.
   detail::GhostExchange<Number>* exchange() const;
 
   std::shared_ptr<const IndexMap> index_map_;
   detail::DeviceArray<Number> storage_;
   mutable std::unique_ptr<detail::GhostExchange<Number>> exchange_;
 
-  /// They stay with this object whatever it is assigned, so that references to them remain valid.
-  /// Those past the index map's have no layout.
+  /// The blocks stay with this object whatever it is assigned, so that references to them remain
+  /// valid. Any beyond the index map's number have no layout.
   std::vector<std::unique_ptr<Vector>> blocks_;
   bool is_block_ = false;
   mutable std::unique_ptr<Vector> twin_;

@@ -13,7 +13,7 @@ struct Dirichlet {
   struct Part {
     std::vector<std::string> groups;  ///< Names or tags of boundary groups.
     std::vector<int> components;      ///< Empty for all.
-    bool complement = false;          ///< Whether it is the rest of the boundary that is meant.
+    bool complement = false;          ///< Whether the part is the boundary outside `groups`.
   };
   std::vector<Part> parts;
   /// \endcond
@@ -35,7 +35,7 @@ inline Dirichlet dirichlet_everywhere(std::vector<int> components = {}) {
   return dirichlet_except({}, std::move(components));
 }
 
-/// Prescribes all that either does.
+/// The union of two conditions.
 inline Dirichlet operator+(Dirichlet a, const Dirichlet& b) {
   a.parts.insert(a.parts.end(), b.parts.begin(), b.parts.end());
   return a;

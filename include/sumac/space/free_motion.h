@@ -18,7 +18,7 @@ enum class Motions : std::uint8_t {
 /// Where terms without a gradient hold all components, as a Robin condition or a spring does.
 template <int dim>
 struct Supports {
-  /// It is asked at quadrature points. An empty one stands for all of them.
+  /// Whether a support acts at a quadrature point. An empty predicate is true everywhere.
   using Predicate = std::function<bool(const Point<dim>&)>;
 
   struct Faces {

@@ -57,8 +57,8 @@ class FunctionSpace {
   std::shared_ptr<const detail::SpaceArrays> arrays_;
 };
 
-/// The same polynomials on quadrilaterals or hexahedra, but each cell has nodes of its own. Terms
-/// on the interior faces couple the cells, and those on the boundary impose its conditions.
+/// Discontinuous Lagrange elements on quadrilaterals or hexahedra: each cell has nodes of its own.
+/// Terms on the interior faces couple the cells, and those on the boundary impose its conditions.
 /// Collective.
 template <int dim>
 FunctionSpace<dim> discontinuous_space(const Mesh<dim>& mesh, int degree, int n_components = 1);

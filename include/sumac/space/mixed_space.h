@@ -24,7 +24,7 @@ class MixedSpace {
   int n_fields() const { return static_cast<int>(fields_.size()); }
   const FunctionSpace<dim>& field(int i) const;
 
-  /// Of all fields together.
+  /// The number of DoFs of all fields together.
   GlobalIndex n_dofs() const { return index_map()->n_global(); }
   int n_components() const { return arrays_->n_components; }
 

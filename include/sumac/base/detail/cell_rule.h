@@ -24,7 +24,7 @@ constexpr SUMAC_FUNCTION int n_simplex_points(int dim, int exactness) {
   return dim == 1 ? exactness / 2 + 1 : counts[dim - 2][exactness - 1];
 }
 
-/// A rule with positive weights and inner points that is exact for polynomials of a degree.
+/// A rule with positive weights and interior points, exact for polynomials of degree `exactness`.
 WeightedPoints simplex_rule(int dim, int exactness);
 
 /// The quadrature on the cells of one family, and on their faces.
@@ -39,13 +39,14 @@ struct CellRule {
     return rule;
   }
 
-  /// The default for elements of a degree. It is exact for their mass matrix on affine cells.
+  /// The default rule for elements of a degree. It is exact for their mass matrix on affine cells.
   static CellRule for_degree(CellFamily family, int degree) {
     return family == CellFamily::simplex ? on_simplices(2 * degree)
                                          : CellRule(gauss_rule(degree + 1));
   }
 
-  /// For a cell or a face with `dim` dimensions. A tensor product is in lexicographic order.
+  /// The rule on a cell or a face with `dim` dimensions. A tensor product is in lexicographic
+  /// order.
   WeightedPoints in_dimension(int dim) const;
   int n_points(int dim) const;
 

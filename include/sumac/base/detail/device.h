@@ -13,7 +13,7 @@ static_assert(!sumac::on_gpu, "sumac: CUDA is the only GPU back end");
 
 namespace sumac::detail {
 
-/// The bytes of fast scratch that the teams on one multiprocessor of a GPU share, or a lower bound.
+/// The bytes of shared memory on one multiprocessor of a GPU, or a lower bound.
 #if defined(KOKKOS_ARCH_HOPPER)
 inline constexpr int fast_scratch_per_multiprocessor = 228 * 1024;
 #elif defined(KOKKOS_ARCH_AMPERE80)
@@ -22,7 +22,7 @@ inline constexpr int fast_scratch_per_multiprocessor = 164 * 1024;
 inline constexpr int fast_scratch_per_multiprocessor = 64 * 1024;
 #endif
 
-/// Tells the compiler that `pointer` lies in a team's fast scratch, which it cannot see through
+/// Tells the compiler that `pointer` lies in a GPU's shared memory, which it cannot see through
 /// Kokkos, so that it emits the short instructions for that memory.
 SUMAC_FUNCTION void assume_fast_scratch([[maybe_unused]] const void* pointer) {
 #ifdef __CUDA_ARCH__
@@ -100,7 +100,7 @@ SUMAC_FUNCTION void prefetch_line([[maybe_unused]] std::uintptr_t address) {
 #endif
 }
 
-/// Out of line, since a kernel inlines all else that it calls, at each of its checks.
+/// This function stays out of line, or a kernel would inline the throw at each of its checks.
 [[noreturn, gnu::cold, gnu::noinline]] inline void throw_usage_error(const char* message) {
   throw UsageError(message);
 }

@@ -7,10 +7,10 @@
 
 namespace sumac::detail {
 
-/// Carries an exception out of a parallel region, which none may leave by itself.
+/// Carries the first exception out of a parallel region, through which no exception may unwind.
 class FirstError {
  public:
-  /// Call it in a catch block.
+  /// Stores the exception of the enclosing catch block, unless one is stored already.
   [[gnu::noinline]] void keep_current() {
     std::call_once(once_, [this] { error_ = std::current_exception(); });
   }

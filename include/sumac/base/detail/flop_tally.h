@@ -7,11 +7,11 @@
 
 namespace sumac::detail {
 
-/// Books `n_cells` cells for the kernel that owns `slot`, which is negative at first. Returns where
+/// Logs `n_cells` cells for the kernel that owns `slot`, which is negative at first. Returns where
 /// that kernel shall write the flops of one cell.
 double* book_cells(int& slot, double n_cells);
 
-/// The same for a kernel's type. Null while no log lives.
+/// Calls `book_cells` with the slot of a kernel's type. Returns null while no log lives.
 template <class Kernel>
 double* flop_tally(double n_cells) {
   static int slot = -1;

@@ -6,13 +6,13 @@
 
 namespace sumac::detail {
 
-/// The numbers in a number or in a `Tensor`, however nested.
+/// How many scalars a number or a `Tensor` holds, however nested.
 template <class T>
 inline constexpr int n_numbers = 1;
 template <class T, int n>
 inline constexpr int n_numbers<Tensor<T, n>> = n* n_numbers<T>;
 
-/// Writes those numbers by rows.
+/// Writes the scalars of a number or a `Tensor` by rows.
 template <class T>
 void write_numbers(const T& value, double* numbers) {
   if constexpr (is_tensor<T>)

@@ -25,7 +25,7 @@ using PinnedSpace = Kokkos::CudaHostPinnedSpace;
 using PinnedSpace = Kokkos::HostSpace;
 #endif
 
-/// Has the functor passed as a kernel argument, which saves a copy and a wait.
+/// Makes Kokkos pass the functor as a kernel argument, which saves a copy and a wait.
 template <class Policy>
 auto light_weight(const Policy& policy) {
   return Kokkos::Experimental::require(policy,

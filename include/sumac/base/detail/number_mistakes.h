@@ -31,7 +31,8 @@ SUMAC_FUNCTION void convert_to_plain_number() {
                 "lists. Keep results in `auto` variables.");
 }
 
-/// The parameter of an overload that any other one beats, as each argument needs a conversion.
+/// The parameter of the overloads below. Each argument needs a conversion to it, so any other
+/// viable overload wins.
 struct MistakenArgument {
   template <class T, std::enable_if_t<is_pack<T> || std::is_arithmetic_v<T>, int> = 0>
   SUMAC_FUNCTION MistakenArgument(const T& /*number*/) {

@@ -97,7 +97,7 @@ class PointBasis {
 
   ReferenceCell cell_;
   int degree_;
-  /// Along each direction of a hypercube.
+  /// The 1D nodes of a hypercube, and the denominators of their Lagrange polynomials.
   double nodes_[max_degree + 1] = {};
   double denominators_[max_degree + 1] = {};
 };

@@ -19,7 +19,7 @@ std::vector<double> simplex_values(int dim, int degree, const std::vector<Point<
 std::vector<double> simplex_derivatives(int dim, int degree, const std::vector<Point<3>>& points,
                                         int d);
 
-/// The values, and then the derivatives along each direction.
+/// The table of `simplex_values`, and then that of `simplex_derivatives` for each direction.
 std::vector<std::vector<double>> simplex_shapes(int dim, int degree,
                                                 const std::vector<Point<3>>& points);
 
@@ -29,7 +29,7 @@ std::vector<std::vector<double>> simplex_shapes(int dim, int degree,
 /// most three shapes on all levels (Bey, Computing 55, 1995).
 LatticePoint child_vertex(int dim, int child, int vertex);
 
-/// The parent's reference coordinates for those of a child.
+/// Maps a point from a child's reference coordinates to its parent's.
 Point<3> in_parent_simplex(int dim, int child, const Point<3>& xi);
 
 }  // namespace sumac::detail

@@ -13,7 +13,7 @@ namespace sumac::detail {
 /// Kelly's indicator for each of our cells: the root of the sum, over the cell's inner and periodic
 /// faces F, of h_F / (2 degree) times the integral of the squared jump of du/dn. h_F is the length
 /// of F, or the root of its area. A discontinuous space adds degree (degree + 1) / (2 h_F) times
-/// that of u. All are zero for a function that is constant up to noise.
+/// the integral of the squared jump of u. All are zero for a function that is constant up to noise.
 template <int dim>
 std::vector<double> kelly_indicator(const FunctionSpace<dim>& space,
                                     const std::vector<double>& local_values);
@@ -30,8 +30,9 @@ struct Marking {
   bool has_met_limit = false;
 };
 
-/// The same for the cells of a mesh. Those that are too fine to be split leave their turn to
-/// others. A cell without neighbors, which has no jumps to measure, is refined.
+/// Marks the cells of a mesh by the same fractions. If a selected cell is too fine to be split, the
+/// fractions apply to the other cells alone. A cell without neighbors, which has no jumps to
+/// measure, is refined.
 Marking mark_cells(const MeshState& mesh, const std::vector<double>& indicators,
                    double refine_fraction, double coarsen_fraction = 0);
 

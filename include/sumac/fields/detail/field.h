@@ -29,8 +29,8 @@ struct ExactFunction {
 };
 
 /// Collective. Integrates `components` of u - exact, or all if none is listed, with the default
-/// rule of the next degree. `u` is complete. The seminorm uses only `exact_gradient`, which gives
-/// [component][dim], and the rest only `exact_value`.
+/// rule of the next degree. `u` has been through `complete`. The seminorm uses only
+/// `exact_gradient`, which gives [component][dim], and the rest only `exact_value`.
 Integrals integrate(const SpaceArrays& space, const Vector<double>& u,
                     const ExactFunction& exact_value = {}, const ExactFunction& exact_gradient = {},
                     std::vector<int> components = {});

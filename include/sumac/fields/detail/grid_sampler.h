@@ -56,7 +56,7 @@ struct NestedLoop {
   }
 };
 
-/// Calls `work(outer, inner)` for all pairs. On a CPU, one thread takes all those of one `outer`.
+/// Calls `work(outer, inner)` for all pairs. On a CPU, one thread takes all pairs of one `outer`.
 template <class Work>
 void for_each_pair(const char* label, std::size_t n_outer, int n_inner, const Work& work) {
   Kokkos::parallel_for(label, range(on_gpu ? n_outer * n_inner : n_outer),
@@ -149,13 +149,13 @@ struct GridJacobian {
 /// it.
 class GridSampler {
  public:
-  /// With `derivatives`, each cell's nodes count from its first. That keeps the derivatives
-  /// accurate on a small cell far from the origin.
+  /// With `derivatives`, a cell's first nodal value is subtracted from all of them. That keeps the
+  /// derivatives accurate on a small cell far from the origin.
   enum Need { only_values, derivatives };
 
-  /// For the mapping of a mesh.
+  /// Samples the mapping of a mesh.
   GridSampler(const MeshArrays& mesh, const SampleGrid& grid, Need need);
-  /// For a function whose local values are on the device.
+  /// Samples a function whose local values are on the device.
   GridSampler(const SpaceArrays& space, const double* local_values, const SampleGrid& grid,
               Need need);
 

@@ -32,7 +32,7 @@ std::vector<double> to_local_values(const SpaceArrays& space, std::vector<double
 using HostFunction = std::function<void(const double* x, double* result)>;
 
 struct Integrals {
-  std::vector<double> integral;  ///< For each component.
+  std::vector<double> integral;  ///< The integral of each component.
   double l2_norm = 0;
   double h1_seminorm = 0;
 };

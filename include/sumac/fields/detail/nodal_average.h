@@ -13,11 +13,12 @@ struct SampledChunk {
   CellChunk chunk;
   GridPolynomial mapping;
   GridPolynomial field;
-  /// Of all cells of this rank.
+  /// The material tags of all cells of this rank.
   const int* materials;
 };
 
-/// Makes the `SampledChunk` of each chunk. The space and the complete `u` must outlive it.
+/// Makes the `SampledChunk` of each chunk. The space and `u`, which has been through `complete`,
+/// must outlive it.
 class ChunkSampler {
  public:
   ChunkSampler(const SpaceArrays& space, const Vector<double>& u, const SampleGrid& grid)
@@ -79,7 +80,7 @@ struct NodalSums : SampledChunk {
   int n_components;
   bool has_threads;
   double* sums;
-  /// In the first component of each node.
+  /// The number of cells that have added to each node, stored in its first component.
   double* counts;
 
   SUMAC_FUNCTION void add(double* address, double value) const {
@@ -109,16 +110,17 @@ struct AddToNodes : NodalSums {
 /// Launches `add_to_nodes` for some cells.
 using AddChunk = std::function<void(const NodalSums& sums)>;
 
-/// `quantity(FieldPoint)` returns a `Tensor` of packs, with at least the target's components.
+/// Adds a quantity to the nodes of a chunk. `quantity(FieldPoint)` returns a `Tensor` of packs,
+/// with at least the target's components.
 template <class Quantity>
 void add_to_nodes(const NodalSums& sums, const Quantity& quantity) {
   for_each_pair("add_to_nodes", sums.chunk.n_batches(), sums.field.n_lines,
                 AddToNodes<Quantity>{sums, quantity});
 }
 
-/// Collective. A quantity of a complete `u`, averaged over the cells at each node of `target`. The
-/// result is complete. The quantity is taken just inside each cell, to find the right side of a
-/// coefficient that jumps.
+/// Collective. A quantity of `u`, averaged over the cells at each node of `target`. Both `u` and
+/// the result have been through `complete`. The quantity is taken just inside each cell, to find
+/// the right side of a coefficient that jumps.
 Vector<double> nodal_average(const SpaceArrays& space, const Vector<double>& u,
                              const SpaceArrays& target, const AddChunk& add_chunk);
 

@@ -19,9 +19,9 @@ class OwnedNodes {
   /// beyond its components are zero.
   DeviceArray<double> sample(GridSampler sampler, int width) const;
 
-  /// As [node][dim].
+  /// The coordinates of all owned nodes, as [node][dim].
   DeviceArray<double> coordinates() const;
-  /// Those of some nodes only, as [position in `nodes`][dim].
+  /// The coordinates of some nodes, as [position in `nodes`][dim].
   DeviceArray<double> coordinates(const std::vector<LocalIndex>& nodes) const;
 
  private:

@@ -75,7 +75,8 @@ struct EvaluateAtPacks {
   }
 };
 
-/// The point that a function takes: one of packs only if it takes none of doubles.
+/// The argument type of a function: a point of doubles if it accepts that, and else a point of
+/// packs.
 template <int dim, class Function>
 using PointFor = std::conditional_t<std::is_invocable_v<const Function&, Point<dim>>, Point<dim>,
                                     Point<dim, Simd<double>>>;
@@ -116,7 +117,7 @@ PointFunction point_function(const OnDevice<Function>& given) {
   };
 }
 
-/// The same for a function that gives all components of a space.
+/// Erases the type of a function, and checks that it gives all components of a space.
 template <int dim, class Function>
 PointFunction point_function(const SpaceArrays& space, const Function& function,
                              int per_component = 1) {

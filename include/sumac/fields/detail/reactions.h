@@ -23,8 +23,8 @@ std::vector<double> dirichlet_sums(const SpaceArrays& space, const BoundaryGroup
 /// The sum of the entries of each component.
 std::vector<double> component_sums(const SpaceArrays& space, const Vector<double>& vector);
 
-/// Those sums over each of some lists of owned DoFs. Lists that have a DoF in common share its
-/// entry evenly.
+/// The sums of each component over each of some lists of owned DoFs. Lists that have a DoF in
+/// common share its entry evenly.
 std::vector<std::vector<double>> component_sums(const SpaceArrays& space,
                                                 const Vector<double>& vector,
                                                 const std::vector<std::vector<LocalIndex>>& lists);

@@ -17,7 +17,7 @@ struct SampleGrid {
   static SampleGrid of_rule(const CellRule& rule, int dim);
   /// The nodes of the element of a degree.
   static SampleGrid of_nodes(ReferenceCell cell, int degree);
-  /// As many points, in the same order.
+  /// Equally spaced points, as many as `of_nodes` has and in the same order.
   static SampleGrid evenly_spaced(ReferenceCell cell, int degree);
 
   /// Moves each point by a fraction of its way to the center of the cell.
@@ -30,8 +30,8 @@ struct SampleGrid {
   int n_points() const { return n_lines() * points_per_line(); }
 
   ReferenceCell cell;
-  std::vector<double> points_1d;  ///< Along each direction of a hypercube.
-  std::vector<Point<3>> points;   ///< In a simplex.
+  std::vector<double> points_1d;  ///< The coordinates along each axis of a hypercube.
+  std::vector<Point<3>> points;   ///< The points in a simplex.
 };
 
 /// The shape functions of a line's nodes at its points. Tables are [point][node].

@@ -21,7 +21,7 @@ struct Binding {
   explicit Binding(T&& temporary) : source(std::make_shared<T>(std::move(temporary))) {}
 
   std::shared_ptr<const T> source;
-  /// Null if it can only be saved.
+  /// The variable to load into, or null for a constant or a temporary.
   T* target = nullptr;
 };
 
@@ -65,7 +65,8 @@ struct NumberContent {
   }
 
   std::function<long double()> get;
-  /// Returns whether the value fits. It is empty if the number can only be saved.
+  /// Sets the variable, and returns whether the value fits. This is empty if the number can only be
+  /// saved.
   std::function<bool(double)> set;
 };
 

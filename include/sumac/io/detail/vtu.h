@@ -15,7 +15,7 @@ namespace sumac::detail {
 struct NamedField {
   std::string name;
   std::shared_ptr<const SpaceArrays> space;
-  /// After `complete`.
+  /// The field's vector, with its ghosts and constrained entries set by `complete`.
   std::shared_ptr<const Vector<double>> values;
 };
 

@@ -24,8 +24,8 @@ DenseMatrix<double> product(Operand form, const DenseMatrix<double>& a,
 /// Some columns of `a`, in the given order.
 DenseMatrix<double> select_columns(const DenseMatrix<double>& a, const std::vector<int>& columns);
 
-/// Orthonormal columns whose span holds those of `a`, be they independent or not. There are as many
-/// as `a` has columns, or rows if those are fewer.
+/// Orthonormal columns whose span contains the columns of `a`, even if those are dependent. There
+/// are as many as `a` has columns, or rows if those are fewer.
 DenseMatrix<double> orthonormal_basis(const DenseMatrix<double>& a);
 
 struct DenseEigenpairs {
@@ -34,7 +34,7 @@ struct DenseEigenpairs {
 };
 
 /// Solves a x = lambda b x for b-orthonormal x, from the upper triangles of symmetric matrices.
-/// Nothing comes back unless all entries are finite and b is positive definite.
+/// Returns nothing unless all entries are finite and b is positive definite.
 std::optional<DenseEigenpairs> eigenpairs(DenseMatrix<double> a, DenseMatrix<double> b);
 
 }  // namespace sumac::detail

@@ -20,7 +20,7 @@ struct SolverState {
   /// Whose state this is, as in "TimeStepper".
   std::string kind;
   std::map<std::string, double> numbers;
-  /// All have the layout of the solution.
+  /// Each vector has the layout of the solution.
   std::map<std::string, Vector<double>> vectors;
 };
 

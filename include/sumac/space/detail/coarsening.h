@@ -16,7 +16,8 @@ struct CoarseCells {
   /// The value in `child` for a cell that was not merged.
   static constexpr std::uint8_t same_cell = 255;
 
-  /// For each fine cell, the coarse cell around it. Those of other ranks count on from our own.
+  /// For each fine cell, the coarse cell around it. The cells of other ranks are numbered after our
+  /// own.
   std::vector<LocalIndex> parent;
   /// For each fine cell, `same_cell` or which child it is. In a hypercube, that has a bit for each
   /// direction that is set in the upper half. See `child_vertex` for a simplex.
@@ -29,7 +30,7 @@ struct CoarseCells {
 template <int dim>
 struct CoarseSpace {
   FunctionSpace<dim> space;
-  CoarseCells cells;  ///< For the cells of the finer space.
+  CoarseCells cells;  ///< Where the finer space's cells lie in this space's.
 };
 
 /// The continuous functions of a discontinuous space, without Dirichlet conditions. Throws for a

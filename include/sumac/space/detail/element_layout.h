@@ -12,7 +12,7 @@ struct ElementLayout {
   CellFamily family;
 
   constexpr SUMAC_FUNCTION ReferenceCell cell() const { return {family, dim}; }
-  /// Along an edge.
+  /// The number of nodes along an edge.
   constexpr SUMAC_FUNCTION int n_nodes_1d() const { return degree + 1; }
   constexpr SUMAC_FUNCTION int nodes_per_cell() const { return cell().n_nodes(degree); }
   constexpr SUMAC_FUNCTION int nodes_per_face() const { return cell().face().n_nodes(degree); }

@@ -21,11 +21,11 @@ inline constexpr int max_fields = 8;
 /// constrained in this way has itself as its only master.
 struct Constraints {
   std::vector<LocalIndex> nodes;         ///< Ascending; every such node that our cells touch.
-  std::vector<std::uint8_t> is_hanging;  ///< For each of `nodes`.
+  std::vector<std::uint8_t> is_hanging;  ///< A flag for each of `nodes`.
   std::vector<std::size_t> row_starts{0};
   std::vector<LocalIndex> masters;
   std::vector<double> weights;
-  std::vector<double> offsets;  ///< For each row.
+  std::vector<double> offsets;  ///< The inhomogeneity of each row.
 };
 
 /// Component c of node n is DoF `n * n_components + c`, locally and globally. Local nodes are the
@@ -35,16 +35,17 @@ struct SpaceArrays {
   std::shared_ptr<const MeshArrays> mesh;
   int degree = 0;
   int n_components = 0;
-  /// Counts DoFs. Its scratch has two entries for each row of `constraints`.
+  /// The layout of the DoFs. Its scratch has two entries for each row of `constraints`.
   std::shared_ptr<const IndexMap> index_map;
   CellNodes cell_nodes;
-  /// For each local DoF, ghosts too. A DoF that hangs, or follows a periodic partner, is not
+  /// A flag for each local DoF, ghosts too. A DoF that hangs, or follows a periodic partner, is not
   /// Dirichlet: its masters are.
   std::vector<std::uint8_t> is_dirichlet;
   Constraints constraints;
 
-  /// Null unless a field is discontinuous. Such a space has the nodes of each cell in a row, and no
-  /// ghosts or constraints. Its scratch has a stand-in for the cell of each ghost side.
+  /// The interior faces, or null unless a field is discontinuous. Such a space has the nodes of
+  /// each cell in a row, and no ghosts or constraints. Its scratch has a stand-in for the cell of
+  /// each ghost side.
   std::shared_ptr<const FacePairs> faces;
   bool is_discontinuous() const { return faces && fields.empty(); }
 
@@ -53,11 +54,11 @@ struct SpaceArrays {
   std::vector<double> dirichlet_values;   ///< For each local DoF; zero if it is not Dirichlet.
   std::vector<GlobalIndex> user_indices;  ///< The user's global index of each owned DoF.
 
-  /// Those of a `MixedSpace`. That sets only the mesh, the faces, the index map, the highest
-  /// degree, and the number of all components.
+  /// The fields of a `MixedSpace`. Such a space sets only the mesh, the faces, the index map, the
+  /// highest degree, and the number of all components.
   std::vector<std::shared_ptr<const SpaceArrays>> fields;
 
-  /// Any other space is its own only field.
+  /// A space that is not mixed is its own only field.
   int n_fields() const { return fields.empty() ? 1 : static_cast<int>(fields.size()); }
   const SpaceArrays& field(int i) const { return fields.empty() ? *this : *fields[i]; }
 
