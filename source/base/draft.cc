@@ -18,25 +18,25 @@ std::atomic<const char*> unfinished_file = nullptr;
 
 }  // namespace
 
-Draft::Draft(std::string path)
+DraftFile::DraftFile(std::string path)
     : path_(std::move(path)), target_(writable_target(path_)), name_(draft_name(target_)) {
-  pending_profile().keep_off(target_);
+  pending_profile().require_distinct_from(target_);
   unfinished_file = name_.c_str();
 }
 
-Draft::~Draft() {
+DraftFile::~DraftFile() {
   if (!is_committed_) unlink(name_.c_str());
   unregister();
 }
 
-void Draft::commit() {
+void DraftFile::commit() {
   if (std::rename(name_.c_str(), target_.c_str()) != 0)
     refuse_to_write(path_, std::strerror(errno));
   is_committed_ = true;
   unregister();
 }
 
-void Draft::unregister() const {
+void DraftFile::unregister() const {
   // A later draft may have taken the place.
   const char* ours = name_.c_str();
   unfinished_file.compare_exchange_strong(ours, nullptr);

@@ -6,14 +6,14 @@ namespace sumac::detail {
 
 /// The name under which a file is written until it is complete, so that a failure leaves an older
 /// file as it was. It serves one rank, and nothing here is collective.
-class Draft {
+class DraftFile {
  public:
   /// Throws an InputError if `path` must not be replaced. The caller creates the file `name()`,
   /// which the destructor and `remove_unfinished_file` remove unless it has been committed.
-  explicit Draft(std::string path);
-  ~Draft();
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
+  explicit DraftFile(std::string path);
+  ~DraftFile();
+  DraftFile(const DraftFile&) = delete;
+  DraftFile& operator=(const DraftFile&) = delete;
 
   const std::string& name() const { return name_; }
   /// The path with links followed.

@@ -16,7 +16,7 @@ namespace tools = Kokkos::Tools::Experimental;
 constexpr int max_tallies = 4096;
 
 /// What all living logs share.
-struct Shared {
+struct LogGlobals {
   int n_logs = 0;
   bool is_hooked = false;
   /// The deep-copy hook of the user's Kokkos tool, if any, which our hook calls in turn.

@@ -66,7 +66,7 @@ void move_file(const fs::path& from, const fs::path& to) {
   if (error) refuse_to_write(to, error.message());
 }
 
-void PendingProfile::keep_off(const fs::path& other) {
+void PendingProfile::require_distinct_from(const fs::path& other) {
   if (!path.empty() && resolved(path) == resolved(other))
     throw InputError(fmt::format(
         "SUMAC_PROFILE names {}, which the run needs for something else. Choose another name.",

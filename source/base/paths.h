@@ -33,7 +33,7 @@ struct PendingProfile {
   bool has_failed = false;
 
   /// Cancels the profile and throws an InputError, if it would replace `other`.
-  void keep_off(const std::filesystem::path& other);
+  void require_distinct_from(const std::filesystem::path& other);
 };
 
 PendingProfile& pending_profile();

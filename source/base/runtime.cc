@@ -35,7 +35,7 @@ using Clock = std::chrono::steady_clock;
 constexpr int nobody = std::numeric_limits<int>::max();
 
 /// The state that the terminate handler needs. It is global, since the handler takes no argument.
-struct Session {
+struct RuntimeState {
   MPI_Comm comm = MPI_COMM_NULL;
   std::terminate_handler previous_handler = nullptr;
   int exceptions_at_start = 0;
@@ -46,7 +46,7 @@ struct Session {
   std::function<void()> end;
   /// Memory that is given back so that a lack of it can still be reported.
   std::vector<char> spare;
-} session;
+} runtime_state;
 
 bool has_mpi_ended() {
   int has_ended = 0;
@@ -58,23 +58,23 @@ bool has_mpi_ended() {
 std::optional<int> await_roll_call(Clock::time_point deadline) {
   while (Clock::now() < deadline) {
     int all_came = 0;
-    MPI_Test(&session.roll_call, &all_came, MPI_STATUS_IGNORE);
-    if (all_came) return session.first_with_message;
+    MPI_Test(&runtime_state.roll_call, &all_came, MPI_STATUS_IGNORE);
+    if (all_came) return runtime_state.first_with_message;
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   return std::nullopt;
 }
 
 std::optional<int> roll_call(bool has_message) {
-  session.first_with_message = has_message ? mpi::rank(session.comm) : nobody;
-  MPI_Iallreduce(MPI_IN_PLACE, &session.first_with_message, 1, MPI_INT, MPI_MIN, session.comm,
-                 &session.roll_call);
+  runtime_state.first_with_message = has_message ? mpi::rank(runtime_state.comm) : nobody;
+  MPI_Iallreduce(MPI_IN_PLACE, &runtime_state.first_with_message, 1, MPI_INT, MPI_MIN,
+                 runtime_state.comm, &runtime_state.roll_call);
   return await_roll_call(Clock::now() + detail::patience_of_failing_rank);
 }
 
 /// Whether `is_well` holds on all ranks. This avoids `mpi::min`, which the log would count.
 bool all_are_well(int is_well) {
-  MPI_Allreduce(MPI_IN_PLACE, &is_well, 1, MPI_INT, MPI_MIN, session.comm);
+  MPI_Allreduce(MPI_IN_PLACE, &is_well, 1, MPI_INT, MPI_MIN, runtime_state.comm);
   return is_well != 0;
 }
 
@@ -91,8 +91,8 @@ void flush_output() {
 
 [[noreturn]] void fail_with_all_ranks(int status) {
   // This lets the message out, and whatever a rank has to add to it.
-  MPI_Barrier(session.comm);
-  if (mpi::size(session.comm) < mpi::size(MPI_COMM_WORLD)) abort_all_ranks(status);
+  MPI_Barrier(runtime_state.comm);
+  if (mpi::size(runtime_state.comm) < mpi::size(MPI_COMM_WORLD)) abort_all_ranks(status);
   flush_output();
   MPI_Finalize();
   std::_Exit(status);
@@ -117,7 +117,7 @@ Uncaught current_failure() {
 }
 
 [[noreturn]] void report_uncaught_exception() {
-  session.spare = std::vector<char>();
+  runtime_state.spare = std::vector<char>();
   flush_output();
   const FailureReport& report = detail::failure_report;
   const Uncaught failure = current_failure();
@@ -125,7 +125,7 @@ Uncaught current_failure() {
     fmt::print(stderr, "Error: {}\n", failure.message);
     std::_Exit(EXIT_FAILURE);
   }
-  const int rank = mpi::rank(session.comm);
+  const int rank = mpi::rank(runtime_state.comm);
   const std::optional<int> first = roll_call(true);
   if (!first || first == rank) {
     if (failure.is_out_of_memory && report.out_of_memory_line)
@@ -142,13 +142,13 @@ Uncaught current_failure() {
 
 void end_at_exit(int status, void* /*unused*/) {
   if (status != EXIT_SUCCESS) abort_all_ranks(EXIT_FAILURE);
-  session.end();
+  runtime_state.end();
 }
 
 }  // namespace
 
 Runtime::Runtime(int& argc, char**& argv, MPI_Comm comm) {
-  if (session.comm != MPI_COMM_NULL)
+  if (runtime_state.comm != MPI_COMM_NULL)
     throw UsageError("A sumac::Runtime already exists. Create one only, at the top of main.");
   if (has_mpi_ended())
     throw UsageError("MPI cannot start twice. Create one sumac::Runtime, at the top of main.");
@@ -162,31 +162,31 @@ Runtime::Runtime(int& argc, char**& argv, MPI_Comm comm) {
   }
   is_root_ = mpi::rank(comm) == 0;
 
-  MPI_Comm_dup(comm, &session.comm);
-  session.exceptions_at_start = std::uncaught_exceptions();
-  session.spare.reserve(std::size_t{1} << 22);
-  session.previous_handler = std::set_terminate(report_uncaught_exception);
+  MPI_Comm_dup(comm, &runtime_state.comm);
+  runtime_state.exceptions_at_start = std::uncaught_exceptions();
+  runtime_state.spare.reserve(std::size_t{1} << 22);
+  runtime_state.previous_handler = std::set_terminate(report_uncaught_exception);
 
   // Kokkos deals a node's GPUs to its ranks in turn, unless the user's options say otherwise.
   owns_kokkos_ = !Kokkos::is_initialized();
   if (owns_kokkos_) Kokkos::initialize(argc, argv);
-  log_ = std::make_unique<detail::LogRequest>(argc, argv, session.comm);
+  log_ = std::make_unique<detail::LogRequest>(argc, argv, runtime_state.comm);
 }
 
 Runtime::~Runtime() {
   if (has_mpi_ended()) {
     if (is_root_ && log_->is_wanted())
       fmt::print(stderr, "Warning: the log is lost, since MPI ended before the sumac::Runtime.\n");
-    std::set_terminate(session.previous_handler);
-    session.comm = MPI_COMM_NULL;
+    std::set_terminate(runtime_state.previous_handler);
+    runtime_state.comm = MPI_COMM_NULL;
     log_.reset();
     if (owns_kokkos_) Kokkos::finalize();
     return;
   }
 
-  const bool unwinding = std::uncaught_exceptions() > session.exceptions_at_start;
+  const bool unwinding = std::uncaught_exceptions() > runtime_state.exceptions_at_start;
   const bool all_came = roll_call(false).has_value();
-  std::set_terminate(session.previous_handler);
+  std::set_terminate(runtime_state.previous_handler);
   if (!all_came && (unwinding || detail::has_failed_alone)) {
     log_.reset();
     if (owns_kokkos_) Kokkos::finalize();
@@ -195,17 +195,17 @@ Runtime::~Runtime() {
     return;
   }
 
-  session.end = [unwinding, owns_kokkos = owns_kokkos_, owns_mpi = owns_mpi_,
-                 log = std::shared_ptr<detail::LogRequest>(std::move(log_))]() mutable {
+  runtime_state.end = [unwinding, owns_kokkos = owns_kokkos_, owns_mpi = owns_mpi_,
+                       log = std::shared_ptr<detail::LogRequest>(std::move(log_))]() mutable {
     if (await_roll_call(Clock::time_point::max()) != nobody) fail_with_all_ranks(EXIT_FAILURE);
     if (all_are_well(!unwinding)) log->report();
     log.reset();
     if (owns_kokkos) Kokkos::finalize();
-    MPI_Comm_free(&session.comm);
+    MPI_Comm_free(&runtime_state.comm);
     if (owns_mpi) MPI_Finalize();
   };
   if (all_came || !owns_mpi_ || !owns_kokkos_)
-    session.end();
+    runtime_state.end();
   else
     on_exit(end_at_exit, nullptr);
 }

@@ -82,7 +82,7 @@ void send_to_root(std::int64_t position, const ByteShare& share, MPI_Comm comm) 
 }  // namespace
 
 std::string read_file(const std::string& path) {
-  pending_profile().keep_off(path);
+  pending_profile().require_distinct_from(path);
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
                                                              &std::fclose);
   std::string contents;

@@ -67,7 +67,7 @@ class SharedFile {
   MPI_Comm comm_;
   MPI_Comm relay_comm_ = MPI_COMM_NULL;
   bool is_root_;
-  std::optional<Draft> draft_;
+  std::optional<DraftFile> draft_;
   int descriptor_ = -1;
   int first_error_ = 0;
   std::int64_t size_ = 0;

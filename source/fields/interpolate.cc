@@ -35,7 +35,7 @@ struct FindNotFinite {
   }
 };
 
-void refuse_discontinuous_walls(const SpaceArrays& space) {
+void refuse_discontinuous_space(const SpaceArrays& space) {
   if (space.is_discontinuous())
     throw UsageError(
         "A discontinuous space has no Dirichlet DoFs. Impose its boundary values weakly, by a term "
@@ -46,7 +46,7 @@ void refuse_discontinuous_walls(const SpaceArrays& space) {
 
 void require_dirichlet_dofs(const SpaceArrays& space, const BoundaryGroups& groups,
                             std::size_t n_found) {
-  refuse_discontinuous_walls(space);
+  refuse_discontinuous_space(space);
   if (!groups.names().empty() && mpi::max(space.index_map->communicator(), n_found) == 0)
     throw UsageError(
         fmt::format("The space has no Dirichlet condition on \"{}\". Name it in "
@@ -99,7 +99,7 @@ void interpolate(const SpaceArrays& space, const PointFunction& function,
 template <class Number>
 void set_stored_dirichlet_values(const SpaceArrays& space, Vector<Number>& u) {
   u.require_layout(*space.index_map, "The vector");
-  refuse_discontinuous_walls(space);
+  refuse_discontinuous_space(space);
   if (!space.is_from_dealii)
     throw UsageError(
         "Only a space from deal.II knows its Dirichlet values. Pass the groups and a "

@@ -137,11 +137,11 @@ std::vector<double> estimate(const Forest& forest, const SpaceArrays& space,
         on_face[face.neighbor_face].append(locator.local_cell(face.neighbor), answer);
       });
 
-  struct Share {
+  struct CellContribution {
     CellKey cell;
     double square;
   };
-  Mail<Share> shares;
+  Mail<CellContribution> contributions;
   std::vector<double> indicators(forest.keys.size());
   std::vector<Point<3>> ours;
   std::vector<Point<3>> theirs;
@@ -190,9 +190,9 @@ std::vector<double> estimate(const Forest& forest, const SpaceArrays& space,
     if (owner == self)
       indicators[neighbor] += square_for(hangs ? 2 * length : length);
     else if (hangs)
-      shares[owner].push_back({face.neighbor, square_for(2 * length)});
+      contributions[owner].push_back({face.neighbor, square_for(2 * length)});
   }
-  for (const auto& [rank, received] : deliver(forest.comm, std::move(shares)))
+  for (const auto& [rank, received] : deliver(forest.comm, std::move(contributions)))
     for (const auto& [cell, square] : received) indicators[locator.local_cell(cell)] += square;
   for (double& indicator : indicators) indicator = unit * std::sqrt(indicator);
   return indicators;

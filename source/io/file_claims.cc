@@ -31,7 +31,7 @@ bool may_be_frame_of(const fs::path& list, const fs::path& resolved_path) {
 }  // namespace
 
 void FileClaims::add_input(const fs::path& path, const std::string& purpose) {
-  pending_profile().keep_off(path);
+  pending_profile().require_distinct_from(path);
   add(path, purpose);
 }
 

@@ -103,7 +103,7 @@ Hdf5Reader::~Hdf5Reader() {
 }
 
 void Hdf5Reader::open_file() {
-  pending_profile().keep_off(path_);
+  pending_profile().require_distinct_from(path_);
   if (access(path_.c_str(), R_OK) != 0) {
     const char* cause = std::strerror(errno);
     refuse(mpi::rank(comm_) == 0

@@ -56,7 +56,7 @@ Hdf5Handle without_times(hid_t property_class) {
 struct Hdf5Writer::OpenFile {
   Hdf5Silence silence;
   /// Only rank 0 has the draft.
-  std::optional<Draft> draft;
+  std::optional<DraftFile> draft;
   std::optional<FileDescriptor> descriptor;
   Hdf5Handle file;
 };
@@ -119,7 +119,7 @@ void Hdf5Writer::reserve(std::size_t n_bytes) {
     while (error == EINTR)
       error = fallocate(*open_->descriptor, 0, start, n_reserved_ - start) == 0 ? 0 : errno;
     if (error == EOPNOTSUPP)
-      has_reserved_ = false;
+      can_reserve_ = false;
     else if (error != 0)
       refuse_to_write(path_, std::strerror(error));
   });
@@ -211,7 +211,7 @@ void Hdf5Writer::commit() {
   attempt([&] {
     if (fsync(*open_->descriptor) != 0) refuse_to_write(path_, std::strerror(errno));
   });
-  if (!from_root(comm_, has_reserved_)) read_back();
+  if (!from_root(comm_, can_reserve_)) read_back();
   attempt([&] {
     if (open_->draft) open_->draft->commit();
   });

@@ -67,7 +67,7 @@ class Hdf5Writer {
   MPI_Comm comm_;
   std::size_t n_reserved_ = 0;
   /// False on rank 0 once the file system has turned out to set no room aside.
-  bool has_reserved_ = true;
+  bool can_reserve_ = true;
   std::unique_ptr<OpenFile> open_;
 };
 

@@ -19,7 +19,7 @@ void check(cudaError_t status) {
 }
 }  // namespace
 
-void QueueMark::set() {
+void DeviceEvent::set() {
   if (!event_) {
     cudaEvent_t event = nullptr;
     check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
@@ -28,12 +28,12 @@ void QueueMark::set() {
   check(cudaEventRecord(static_cast<cudaEvent_t>(event_.get()), ExecutionSpace().cuda_stream()));
 }
 
-void QueueMark::wait() const {
+void DeviceEvent::wait() const {
   check(cudaEventSynchronize(static_cast<cudaEvent_t>(event_.get())));
 }
 #else
-void QueueMark::set() {}
-void QueueMark::wait() const { ExecutionSpace().fence(); }
+void DeviceEvent::set() {}
+void DeviceEvent::wait() const { ExecutionSpace().fence(); }
 #endif
 
 template <class Number>

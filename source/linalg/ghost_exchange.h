@@ -11,7 +11,7 @@
 namespace sumac::detail {
 
 /// A point in the device's queue. Unlike a fence, waiting for it ignores the work queued later.
-class QueueMark {
+class DeviceEvent {
  public:
   void set();
   void wait() const;
@@ -80,7 +80,7 @@ class GhostExchange {
   DeviceArray<LocalIndex> sources_;
 
   Task task_ = Task::none;
-  QueueMark ready_to_send_;
+  DeviceEvent ready_to_send_;
   std::vector<MPI_Request> requests_;
 };
 

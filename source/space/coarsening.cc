@@ -53,7 +53,7 @@ CoarseCells on_merged_cells(const Forest& fine, const Forest& coarse, const Spac
 
 /// Flags the local DoFs that are Dirichlet or have masters. With `hanging_only`, periodic and user
 /// constraints do not count.
-std::vector<std::uint8_t> bound_dofs(const SpaceArrays& space, bool hanging_only) {
+std::vector<std::uint8_t> flag_constrained_dofs(const SpaceArrays& space, bool hanging_only) {
   auto flags = space.is_dirichlet;
   const Constraints& constraints = space.constraints;
   const std::size_t n = space.n_components;
@@ -68,13 +68,13 @@ std::vector<std::uint8_t> bound_dofs(const SpaceArrays& space, bool hanging_only
 
 /// The boundary faces on which a component is prescribed, read off a space of degree 2 or more.
 FaceFlags dirichlet_faces(const SpaceArrays& space) {
-  const auto is_bound = bound_dofs(space, true);
+  const auto is_constrained = flag_constrained_dofs(space, true);
   FaceFlags flags;
   for (const BoundaryFace& face : space.mesh->boundary_faces) {
     const auto on_face = face_indices(space.mesh->dim, space.degree + 1, face.face);
     for (int c = 0; c < space.n_components; ++c)
       flags.push_back(std::all_of(on_face.begin(), on_face.end(), [&](int i) {
-        return is_bound[space.cell_nodes(face.cell, i) * space.n_components + c];
+        return is_constrained[space.cell_nodes(face.cell, i) * space.n_components + c];
       }));
   }
   return flags;
@@ -86,9 +86,9 @@ std::shared_ptr<const SpaceArrays> lower_user_space(const MeshState& mesh, const
                                                     int degree) {
   const DirichletPlaces faces{dirichlet_faces(fine)};
   if (fine.is_from_dealii) {
-    const auto given = bound_dofs(fine, false);
+    const auto given = flag_constrained_dofs(fine, false);
     const auto rebuilt =
-        bound_dofs(*build_space(mesh, fine.degree, fine.n_components, faces), false);
+        flag_constrained_dofs(*build_space(mesh, fine.degree, fine.n_components, faces), false);
     const bool agree =
         std::equal(given.begin(), given.begin() + fine.index_map->n_owned(), rebuilt.begin());
     if (mpi::min(mesh.forest().comm, agree) == 0) return nullptr;

@@ -205,8 +205,8 @@ class Linkage {
 };
 
 /// Collective. A motion that the held points and the joints leave free, if any.
-std::optional<FreeMotion<3>> motion_despite(const HeldPoints& held, const MeshState& state,
-                                            const ZeroEnergyModes& modes) {
+std::optional<FreeMotion<3>> motion_left_free(const HeldPoints& held, const MeshState& state,
+                                              const ZeroEnergyModes& modes) {
   MPI_Comm comm = state.forest().comm;
   const Mail<double> equations = held.gather();
   const Shape::Map shape = map_of_root_vertices(state.own_forest(), state.shape());
@@ -259,14 +259,14 @@ std::optional<FreeMotion<dim>> find_free_motion(const FunctionSpace<dim>& space,
     for (const auto& faces : supports.faces)
       held.add_faces(faces.groups, detail::predicate_in_space(faces.holds_at));
   });
-  auto motion = detail::motion_despite(held, state, modes);
+  auto motion = detail::motion_left_free(held, state, modes);
   // There are many more cells than faces, so they are asked only if the faces do not suffice.
   if (motion && !supports.cells.empty()) {
     mpi::fail_together(space.communicator(), [&] {
       for (const auto& cells : supports.cells)
         held.add_cells(cells.material_tag, detail::predicate_in_space(cells.holds_at));
     });
-    motion = detail::motion_despite(held, state, modes);
+    motion = detail::motion_left_free(held, state, modes);
   }
   if (!motion) return {};
   return FreeMotion<dim>{motion->is_mechanism, detail::resized<dim>(motion->point)};

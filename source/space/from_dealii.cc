@@ -177,16 +177,16 @@ std::vector<GlobalIndex> match_dofs(const dealii::DoFHandler<dim>& dof_handler,
   return user_indices;
 }
 
-std::vector<Term> terms_of(const dealii::AffineConstraints<double>& constraints,
-                           GlobalIndex n_dofs) {
-  std::vector<Term> terms;
+std::vector<ConstraintTerm> terms_of(const dealii::AffineConstraints<double>& constraints,
+                                     GlobalIndex n_dofs) {
+  std::vector<ConstraintTerm> terms;
   for (const auto& line : constraints.get_lines()) {
     const auto dof = static_cast<GlobalIndex>(line.index);
-    terms.push_back({dof, Term::no_master, line.inhomogeneity});
+    terms.push_back({dof, ConstraintTerm::no_master, line.inhomogeneity});
     for (const auto& [master, weight] : line.entries)
       if (weight != 0) terms.push_back({dof, static_cast<GlobalIndex>(master), weight});
   }
-  for (const Term& term : terms)
+  for (const ConstraintTerm& term : terms)
     if (std::max(term.dof, term.master) >= n_dofs)
       refuse(fmt::format("the constraints name DoF {}, and there are only {}.",
                          std::max(term.dof, term.master), n_dofs));
@@ -201,14 +201,14 @@ struct FieldDof {
 
 /// Collective. Takes `terms` from the user's numbering to ours, and sorts them by field. `ours` has
 /// an entry for each of the `owned` DoFs.
-std::vector<std::vector<Term>> translate(MPI_Comm comm, const dealii::IndexSet& owned,
-                                         const std::vector<FieldDof>& ours,
-                                         const std::vector<Term>& terms,
-                                         const std::vector<UserField>& fields) {
+std::vector<std::vector<ConstraintTerm>> translate(MPI_Comm comm, const dealii::IndexSet& owned,
+                                                   const std::vector<FieldDof>& ours,
+                                                   const std::vector<ConstraintTerm>& terms,
+                                                   const std::vector<UserField>& fields) {
   std::vector<DealiiIndex> wanted;
   wanted.reserve(terms.size());
-  for (const Term& term : terms)
-    wanted.push_back(term.master == Term::no_master ? term.dof : term.master);
+  for (const ConstraintTerm& term : terms)
+    wanted.push_back(term.master == ConstraintTerm::no_master ? term.dof : term.master);
   sort_unique(wanted);
   dealii::IndexSet wanted_set(owned.size());
   wanted_set.add_indices(wanted.begin(), wanted.end());
@@ -221,12 +221,13 @@ std::vector<std::vector<Term>> translate(MPI_Comm comm, const dealii::IndexSet& 
         answer.push_back(ours[owned.index_within_set(index)]);
       });
   const auto look_up = [&](DealiiIndex index) { return *answers[position_of(index, wanted)]; };
-  std::vector<std::vector<Term>> by_field(fields.size());
+  std::vector<std::vector<ConstraintTerm>> by_field(fields.size());
   mpi::fail_together(comm, [&] {
-    for (const Term& term : terms) {
+    for (const ConstraintTerm& term : terms) {
       const FieldDof dof = look_up(term.dof);
-      const FieldDof master = term.master == Term::no_master ? FieldDof{dof.field, Term::no_master}
-                                                             : look_up(term.master);
+      const FieldDof master = term.master == ConstraintTerm::no_master
+                                  ? FieldDof{dof.field, ConstraintTerm::no_master}
+                                  : look_up(term.master);
       if (master.field != dof.field)
         refuse(fmt::format(
             "the constraints tie DoF {} of field {} to DoF {} of field {}. Each must stay within "
@@ -253,7 +254,7 @@ std::vector<FunctionSpace<dim>> borrow_spaces(const dealii::Mapping<dim>& mappin
   if (dof_handler.get_fe_collection().size() == 0) refuse("call distribute_dofs first.");
   MPI_Comm comm = detail::communicator_of(dof_handler.get_triangulation());
   std::vector<UserField> fields;
-  std::vector<Term> terms;
+  std::vector<ConstraintTerm> terms;
   mpi::fail_together(comm, [&] {
     check_triangulation(dof_handler.get_triangulation());
     fields = fields_of(dof_handler, is_mixed);

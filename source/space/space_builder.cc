@@ -32,7 +32,7 @@ std::uint64_t hash_of(const CellNodes& nodes) {
 }
 
 /// The DoFs that this rank owns.
-struct Range {
+struct OwnedRange {
   GlobalIndex first;
   GlobalIndex size;
 
@@ -40,7 +40,7 @@ struct Range {
 };
 
 /// Adds the owners' rows for `wanted`, for all masters, and for their masters in turn.
-void fetch_rows(MPI_Comm comm, const Range& owned, std::vector<GlobalIndex> wanted,
+void fetch_rows(MPI_Comm comm, const OwnedRange& owned, std::vector<GlobalIndex> wanted,
                 ConstraintRows& rows) {
   const Owners owners(comm, owned.size > 0 ? &owned.first : nullptr);
   std::unordered_set<GlobalIndex> seen(wanted.begin(), wanted.end());
@@ -142,7 +142,7 @@ std::vector<GlobalIndex> dofs_of(const std::vector<GlobalIndex>& nodes, int n_co
 /// The constrained nodes of our cells, in the order of their local indices.
 std::vector<GlobalIndex> constrained_nodes(const Nodes& nodes, int n_components,
                                            const ConstraintRows& rows) {
-  const Range owned{nodes.first_owned, static_cast<GlobalIndex>(nodes.n_owned)};
+  const OwnedRange owned{nodes.first_owned, static_cast<GlobalIndex>(nodes.n_owned)};
   const std::unordered_set<GlobalIndex> ghosts(nodes.ghosts.begin(), nodes.ghosts.end());
   std::vector<GlobalIndex> result;
   for (const auto& entry : rows) {
@@ -155,8 +155,9 @@ std::vector<GlobalIndex> constrained_nodes(const Nodes& nodes, int n_components,
   return result;
 }
 
-Constraints compress(const IndexMap& map, int n_components, const std::vector<GlobalIndex>& nodes,
-                     const std::vector<ConstraintRow>& rows) {
+Constraints to_local_constraints(const IndexMap& map, int n_components,
+                                 const std::vector<GlobalIndex>& nodes,
+                                 const std::vector<ConstraintRow>& rows) {
   Constraints constraints;
   for (const GlobalIndex node : nodes)
     constraints.nodes.push_back(map.to_local(node * n_components) / n_components);
@@ -214,8 +215,8 @@ void check_element(const MeshState& mesh, int degree, int n_components) {
 SpaceArrays connect_nodes(const MeshState& mesh, int degree, int n_components, Nodes nodes,
                           ConstraintRows rows) {
   MPI_Comm comm = mesh.forest().comm;
-  const Range owned{nodes.first_owned * n_components,
-                    static_cast<GlobalIndex>(nodes.n_owned) * n_components};
+  const OwnedRange owned{nodes.first_owned * n_components,
+                         static_cast<GlobalIndex>(nodes.n_owned) * n_components};
   std::vector<GlobalIndex> constrained;
   std::vector<ConstraintRow> resolved;
   if (mpi::sum(comm, static_cast<std::int64_t>(rows.size())) > 0) {
@@ -240,7 +241,7 @@ SpaceArrays connect_nodes(const MeshState& mesh, int degree, int n_components, N
       comm, owned.size, dofs_of(ghosts, n_components), 2 * resolved.size(),
       hash_in(hash_in(hash_in(space.mesh->fingerprint, degree), n_components),
               hash_of(nodes.cell_nodes)));
-  space.constraints = compress(*space.index_map, n_components, constrained, resolved);
+  space.constraints = to_local_constraints(*space.index_map, n_components, constrained, resolved);
   space.cell_nodes = std::move(nodes.cell_nodes);
 
   std::vector<LocalIndex> sorted_place;

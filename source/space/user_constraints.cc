@@ -7,9 +7,9 @@ namespace sumac::detail {
 namespace {
 
 ConstraintRows send_to_owners(MPI_Comm comm, const Owners<GlobalIndex>& owners,
-                              const std::vector<Term>& terms) {
-  Mail<Term> mail;
-  for (const Term& term : terms) mail[owners(term.dof)].push_back(term);
+                              const std::vector<ConstraintTerm>& terms) {
+  Mail<ConstraintTerm> mail;
+  for (const ConstraintTerm& term : terms) mail[owners(term.dof)].push_back(term);
   mail = deliver(comm, std::move(mail));
   std::swap(mail[0], mail[mpi::rank(comm)]);
 
@@ -17,7 +17,7 @@ ConstraintRows send_to_owners(MPI_Comm comm, const Owners<GlobalIndex>& owners,
   bool is_first = false;
   for (const auto& [rank, received] : mail)
     for (const auto& [dof, master, value] : received)
-      if (master == Term::no_master)
+      if (master == ConstraintTerm::no_master)
         is_first = rows.emplace(dof, ConstraintRow{{}, value}).second;
       else if (is_first)
         rows[dof].masters.push_back({master, value});
@@ -43,7 +43,7 @@ void restore_hanging_rows(const ConstraintRows& hanging_nodes, int n_components,
 }  // namespace
 
 SpaceArrays constrain_as_given(const MeshState& mesh, int degree, int n_components, Nodes nodes,
-                               const std::vector<Term>& terms) {
+                               const std::vector<ConstraintTerm>& terms) {
   MPI_Comm comm = mesh.forest().comm;
   const GlobalIndex first = nodes.first_owned * n_components;
   ConstraintRows rows = send_to_owners(comm, {comm, nodes.n_owned > 0 ? &first : nullptr}, terms);

@@ -8,7 +8,7 @@ namespace sumac::detail {
 
 /// A piece of a user's constraint: a weighted master or, without a master, the offset. The offset
 /// comes first, and every constraint has one.
-struct Term {
+struct ConstraintTerm {
   static constexpr GlobalIndex no_master = -1;
 
   GlobalIndex dof;
@@ -19,6 +19,6 @@ struct Term {
 /// Collective. The space with the user's constraints in the place of the mesh's own. `terms` are in
 /// our global numbering, and may be for any rank's DoFs; if ranks disagree, the owner is right.
 SpaceArrays constrain_as_given(const MeshState& mesh, int degree, int n_components, Nodes nodes,
-                               const std::vector<Term>& terms);
+                               const std::vector<ConstraintTerm>& terms);
 
 }  // namespace sumac::detail
