@@ -9,7 +9,8 @@
 constexpr int degree = 2;
 using Point = sumac::Point<2>;
 
-// From 0 on one edge at the corner to 3 pi / 2 on the other. It jumps only outside the domain.
+// The polar angle, from 0 on one edge at the corner to 3 pi / 2 on the other. It jumps only outside
+// the domain.
 double angle(const Point& x) { return 0.75 * M_PI + std::atan2(-x[0] - x[1], x[1] - x[0]); }
 
 double exact(const Point& x) { return std::cbrt(dot(x, x)) * std::sin(2 * angle(x) / 3); }

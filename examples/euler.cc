@@ -42,7 +42,7 @@ struct Gas {
   Tensor<T, 4> u;
   Tensor<T, 2> v;
   T pressure;
-  T squared_speed;  // Of the flow, plus that of sound.
+  T squared_speed;  // |v|^2 + c^2, where c is the speed of sound.
 };
 
 // A law describes du/dt - div flux = 0, so each of its fluxes has a minus sign.

@@ -51,7 +51,7 @@ int main(int argc, char** argv) {
   const sumac::Runtime runtime(argc, argv);
   sumac::CG cg({/*relative_tolerance=*/1e-12});
   sumac::Richardson richardson(cg.rule);
-  richardson.damping = 1;  // Multigrid needs none.
+  richardson.damping = 1;  // Multigrid needs no damping.
   const std::map<std::string, sumac::LinearSolver<double>*> solvers{{"cg", &cg},
                                                                     {"richardson", &richardson}};
   const std::map<std::string, sumac::TimeScheme> schemes{

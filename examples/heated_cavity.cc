@@ -25,7 +25,7 @@ struct Boussinesq {
   }
 };
 
-// Its integral is the Nusselt number.
+// The horizontal heat flux, whose integral is the Nusselt number.
 struct HeatFlux {
   template <class U, class Gradient, class At>
   SUMAC_FUNCTION auto operator()(const U& u, const Gradient& grad_u, const At& /*at*/) const {

@@ -30,7 +30,8 @@ struct Plasticity {
   }
 };
 
-// It moves at 60 m/s from 0.2 to 0.6 microseconds, and starts and stops smoothly.
+// The piston's displacement. It moves at 60 m/s from 0.2 to 0.6 microseconds, and starts and stops
+// smoothly.
 struct Piston {
   SUMAC_FUNCTION static double ramp(double t) { return 2e-8 * std::log(1 + std::exp(t / 2e-8)); }
 

@@ -47,7 +47,7 @@ int main(int argc, char** argv) {
   const double stirred = probes.evaluate(space, dye).value(1);
   sumac::write_vtu("stirring.vtu", mesh, {{"dye", space, dye}, {"velocity", vectors, velocity}});
 
-  velocity.scale(-1);  // The stepper reads it in each stage.
+  velocity.scale(-1);  // The stepper reads the velocity in each stage.
   make_half_a_turn();
   const double unstirred = probes.evaluate(space, dye).value(0);
   if (runtime.is_root())

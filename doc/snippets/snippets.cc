@@ -90,7 +90,7 @@ void loop_over_faces(const MatrixFree& matrix_free, const Outflow& kernel, const
 }
 
 double local_volume(const MatrixFree& matrix_free) {
-  double volume = 0;  // Of this rank's cells.
+  double volume = 0;  // The volume of this rank's cells.
   for (std::size_t color = 0; color < matrix_free.n_colors(); ++color) {
     const auto host = sumac::copy_mf_data_to_host(matrix_free.get_data(color));
     for (std::size_t cell = 0; cell < host.n_cells; ++cell)

@@ -10,8 +10,8 @@
 namespace sumac::detail {
 namespace {
 
-/// Asks the predicate about the entities that a group of this kind can have. Lower ones come first,
-/// since a node group takes an entity only with its rim.
+/// Evaluates the predicate on the entities that a group of this kind can have. Lower dimensions
+/// come first, since a node group takes an entity only with its boundary.
 std::vector<GroupMember> select_members(const RootedForest& forest, const CellPoints& points,
                                         GroupKind kind, const PointPredicate& is_selected) {
   const EntitySets sets(forest.cell());
@@ -59,7 +59,7 @@ std::vector<GroupMember> select_members(const RootedForest& forest, const CellPo
                                     : "the vertices"));
 }
 
-/// What one group has of each of our cells.
+/// For each of our cells, its entities that are in one group.
 std::vector<EntitySet> entities_by_cell(const Forest& forest,
                                         const std::vector<GroupMember>& members) {
   std::vector<EntitySet> entities(forest.keys.size());
@@ -68,7 +68,7 @@ std::vector<EntitySet> entities_by_cell(const Forest& forest,
   return entities;
 }
 
-/// `groups` is the one with the number zero.
+/// Adds each member to `groups[member.group]`.
 void fill_node_groups(const Forest& forest, const std::vector<GroupMember>& members,
                       NodeGroup* groups) {
   const EntitySets sets(forest.cell());
@@ -93,7 +93,7 @@ std::set<int> united_over_ranks(MPI_Comm comm, const std::set<int>& ours) {
   return {all.begin(), all.end()};
 }
 
-/// Whether splitting the parent again would give its children no more than they have.
+/// Whether splitting the parent again would put no further entities of its children into the group.
 bool merges_without_loss(const EntitySets& sets, const EntitySet* children) {
   const int n_children = 1 << sets.cell.dim;
   EntitySet parent = 0;

@@ -16,7 +16,8 @@ enum class GroupKind : std::uint8_t { boundary, material, nodes };
 
 using PointPredicate = std::function<bool(const Point<3>&)>;
 
-/// The result refers to `predicate`, and is empty if that is.
+/// Lets a predicate take points with three coordinates. The result keeps a reference to
+/// `predicate`, and is empty if that is empty.
 template <int dim>
 PointPredicate predicate_in_space(const std::function<bool(const Point<dim>&)>& predicate) {
   if (!predicate) return {};
@@ -34,13 +35,13 @@ class AddedGroups {
   struct Added {
     GroupKind kind;
     std::string name;
-    /// Those that this rank has found. Their cells ascend through the ranks.
+    /// The members that this rank has found. Their cells ascend through the ranks.
     std::vector<GroupMember> members;
-    /// For a material, what becomes of each label that its cells had before.
+    /// For a material, the new label for each label that its cells had before.
     std::map<int, int> new_labels;
   };
 
-  /// Asks the predicate on the forest's cells. Refuses a name in use, and an empty group.
+  /// Evaluates the predicate on the forest's cells. Refuses a name in use, and an empty group.
   void add(const RootedForest& forest, const CellPoints& points, GroupKind kind,
            const std::string& name, const PointPredicate& is_selected);
   /// Adds a group whose members are known, unless its name is in use.
@@ -49,7 +50,7 @@ class AddedGroups {
   /// In the order in which they were added.
   const std::vector<std::shared_ptr<const Added>>& list() const { return groups_; }
   bool empty() const { return groups_.empty(); }
-  /// Those of the roots, and then the added ones. Of the latter, only materials have tags and
+  /// The groups of the roots, and then the added ones. Of the latter, only materials have tags and
   /// labels.
   std::vector<Group> all(const RootSummary& roots, GroupKind kind) const;
   /// The material tags that cells have, in ascending order.
@@ -57,10 +58,10 @@ class AddedGroups {
     return materials_.empty() ? roots.material_labels : material_labels_;
   }
 
-  /// Gives the arrays of a forest these groups, behind those of the roots.
+  /// Writes these groups into the arrays of a forest, behind those of the roots.
   void write(const Forest& forest, MeshArrays& mesh) const;
 
-  /// Turns `coarsen` into `keep` where the merged cell could not tell what is in a group.
+  /// Turns `coarsen` into `keep` where merging cells would change a group.
   std::vector<Mark> protect(const Forest& forest, std::vector<Mark> marks) const;
 
  private:
@@ -75,7 +76,7 @@ class AddedGroups {
   std::vector<int> material_labels_;
 };
 
-/// Collective. Gives the arrays of a forest the node groups of its roots.
+/// Collective. Writes the node groups of a forest's roots into its arrays.
 void write_node_groups(const Forest& forest, MeshArrays& mesh);
 
 }  // namespace sumac::detail

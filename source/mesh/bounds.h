@@ -7,7 +7,7 @@
 
 namespace sumac::detail {
 
-/// The box around a mesh.
+/// The bounding box of a mesh's geometry nodes on all ranks.
 struct Bounds {
   /// Collective.
   Bounds(const MeshArrays& mesh, MPI_Comm comm);

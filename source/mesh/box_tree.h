@@ -94,7 +94,7 @@ class BoxTree {
         descend(level - 1, near[k].second * n_children, x, radius, visit);
   }
 
-  /// From the items up.
+  /// The boxes of each level, from the items up to the top.
   std::vector<std::vector<AlignedBox>> levels_;
 };
 

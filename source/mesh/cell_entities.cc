@@ -1,6 +1,6 @@
 // The entities of the roots are found by their corners. Refining a hypercube needs no search: each
-// entity has a block of 3^d finer ones inside it, and a child looks its own up in those of its
-// parent. The children of a simplex name their vertices by the edges that they halve, and then find
+// entity has a block of 3^d finer ones inside it, and a child looks its entities up in its parent's
+// blocks. The children of a simplex name their vertices by the edges that they halve, and then find
 // their entities as the roots do.
 
 #include "cell_entities.h"
@@ -19,7 +19,7 @@ constexpr LocalIndex unnumbered = ~LocalIndex{0};
 /// Where an entity of a child lies, in the block of one of its parent's entities.
 struct Inheritance {
   std::uint8_t parent_entity;
-  /// Both by the orientation of the parent's entity.
+  /// Both arrays are indexed by the orientation of the parent's entity.
   std::array<std::uint8_t, 8> place_in_block;
   std::array<Orientation, 8> orientation;
 };
@@ -44,7 +44,7 @@ constexpr auto inheritances = [] {
 /// Walks along the cells, and keeps the entities of the present one and of all its ancestors.
 class EntityWalk {
  public:
-  /// An entity of any level.
+  /// An entity of any level. `block` is the first record of the finer entities inside it.
   struct Record {
     LocalIndex block = unnumbered;
     LocalIndex number = unnumbered;

@@ -18,14 +18,14 @@ struct CellEntities {
   std::size_t place(std::size_t cell, int entity) const { return cell * per_cell + entity; }
 
   int per_cell;
-  /// Both as [cell][per_cell].
+  /// The number and the orientation of each entity of each cell, as [cell][per_cell].
   std::vector<LocalIndex> numbers;
   std::vector<Orientation> orientations;
   /// For each number, the entity's dimension.
   std::vector<std::uint8_t> dimensions;
 };
 
-/// The order in which a hypercube numbers its new nodes, as lexicographic indices. Those on its
+/// The order in which a hypercube numbers its new nodes, as lexicographic indices. The nodes on its
 /// upper sides come first, sorted by the Gray code of the sides that they lie on. So what a later
 /// cell shares with it is nearly contiguous, which saves memory traffic when the two do not run
 /// together. Checkpoints store entities in this order, so another one needs a step in `NodeOrder`.

@@ -107,7 +107,7 @@ void sample_hypercubes(const RootedForest& forest, const Shape& shape,
 }
 
 // Where a cell meets a coarser one it must follow that cell's polynomial, and not the maps, or gaps
-// would open. There its own parent has the same polynomial.
+// would open. On that face or edge, its own parent has the coarser cell's polynomial.
 void follow_coarser_cells(const RootedForest& forest, const Shape& shape,
                           std::vector<double>& nodes) {
   const int dim = forest.dimension;

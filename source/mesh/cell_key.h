@@ -45,8 +45,8 @@ struct CellKey {
   }
 };
 
-/// The first level on which a cell has another ancestor than the `previous` cell, which may be
-/// null. A walk along the cells keeps what it knows of the ancestors above that level.
+/// The first level on which a cell's ancestor differs from that of the `previous` cell, which may
+/// be null. A walk along the cells keeps what it knows of the ancestors above that level.
 inline int first_new_level(int dim, const CellKey* previous, const CellKey& key) {
   if (!previous || previous->tree != key.tree) return 0;
   int level = 1;

@@ -7,23 +7,24 @@
 
 namespace sumac::detail {
 
-/// Finds the cell of a forest that holds the first corner of a cell of another, on the same roots.
+/// Finds the cell of a forest that holds the first corner of a given cell. That may come from any
+/// forest on the same roots.
 class CellLocator {
  public:
   /// Collective.
   explicit CellLocator(const Forest& forest)
       : keys_(forest.keys), owners_(forest.comm, keys_.empty() ? nullptr : keys_.data()) {}
 
-  /// The owner of that cell.
+  /// The rank that owns the cell at the first corner of `key`.
   int operator()(const CellKey& key) const { return owners_(first_corner(key)); }
 
-  /// Its place among the cells of its owner, who alone may ask.
+  /// The local index of the cell at the first corner of `key`. Only its owner may call this.
   std::size_t local_cell(const CellKey& key) const {
     return std::upper_bound(keys_.begin(), keys_.end(), first_corner(key)) - keys_.begin() - 1;
   }
 
  private:
-  /// Sorts behind every cell that starts where this one does.
+  /// A key that sorts behind every cell that starts where `key` does.
   static CellKey first_corner(const CellKey& key) {
     return {key.path, key.tree, CellKey::path_bits};
   }

@@ -86,8 +86,8 @@ CellMap::Linearization CellMap::operator()(const Point<3>& xi) const {
 
 Point<3> CellMap::center() const { return origin() + (*this)(reference_center(reference_)).offset; }
 
-// The map differs from the straight one by at most the Lebesgue constant times what the nodes do.
-// Twice the degree bounds that constant for the nodes that mappings have.
+// The map differs from the straight one by at most the Lebesgue constant times the nodes'
+// deviation. Twice the degree bounds that constant for the nodes that mappings have.
 Point<3> CellMap::bulge() const {
   Point<3> largest{};
   if (degree_ == 1) return largest;
@@ -155,7 +155,8 @@ std::optional<Point<3>> CellMap::invert(const Point<3>& x) const {
   return {};
 }
 
-// Gauss-Newton steps are halved until they come nearer, since a curved side makes them overshoot.
+// Gauss-Newton steps are halved until they lower the distance, since a curved side makes them
+// overshoot.
 Point<3> CellMap::project(const Point<3>& x) const {
   const Point<3> target = x - origin();
   Point<3> xi = reference_center(reference_);

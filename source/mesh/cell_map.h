@@ -8,7 +8,7 @@
 
 namespace sumac::detail {
 
-/// What the maps of all cells of a mesh share.
+/// The shape functions that the maps of all cells of a mesh share.
 struct MappingBasis {
   explicit MappingBasis(const MeshArrays& mesh);
 

@@ -47,7 +47,7 @@ struct CoarseMesh {
   std::vector<std::uint32_t> faces;
   std::vector<Group> boundaries;       ///< By ascending tag. A face may be in several.
   std::vector<Group> materials;        ///< By ascending tag. A cell may be in several, or in none.
-  std::vector<NodeGroup> node_groups;  ///< Of those with one tag, the tag means the first.
+  std::vector<NodeGroup> node_groups;  ///< A tag that repeats means its first group.
   /// What was done to the mesh that the user should hear of.
   std::vector<std::string> notes;
 };
@@ -62,7 +62,7 @@ using ReadFile = std::function<std::string(const std::string&)>;
 /// Whether the contents start as those of an Abaqus file do.
 bool is_inp(const std::string& contents);
 
-/// The same as `parse_msh` for an Abaqus file, which may include others.
+/// Like `parse_msh`, for an Abaqus file, which may include others.
 CoarseMesh parse_inp(const std::string& contents, const std::string& file_name,
                      const ReadFile& read_file, Simplices simplices = Simplices::split);
 

@@ -7,9 +7,9 @@
 namespace sumac::detail {
 namespace {
 
-/// One rank's word that it has an entity.
+/// One rank's message that it has an entity.
 struct Claim {
-  /// The name that it shares with its periodic images, and its own.
+  /// The name that the entity shares with its periodic images, and its own.
   EntityName shared_name;
   EntityName own_name;
   EntityOfCell holder;
@@ -21,7 +21,7 @@ struct Claim {
   }
 };
 
-/// The name that an entity has apart from its periodic images.
+/// The name that tells an entity from its periodic images.
 EntityName own_name(const RootedForest& forest, const CellKey& key, int entity) {
   return name_entity(forest.cell(), forest.trees(), key, entity, PeriodicEntities()).name;
 }
@@ -60,7 +60,7 @@ std::vector<Claim> outer_entities(const RootedForest& forest, const CellEntities
   return claims;
 }
 
-/// The claims of all ranks, spread over them by name.
+/// The claims of all ranks, each stored on the keeper of its name.
 class Registry {
  public:
   /// Collective.

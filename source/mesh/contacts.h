@@ -6,7 +6,8 @@ namespace sumac::detail {
 
 class RootedForest;
 
-/// An entity as one cell of any rank sees it. The frame is one that its periodic images share.
+/// An entity as one cell of any rank sees it. The orientation refers to a frame that all periodic
+/// images of the entity share.
 struct EntityOfCell {
   CellKey key;
   int rank;
@@ -15,10 +16,11 @@ struct EntityOfCell {
   Orientation orientation;
 };
 
-/// What our entities have to do with other ranks, with coarser cells, and with periodic images.
+/// Which of our entities are shared with other ranks, hang on coarser cells, or have periodic
+/// images.
 ///
-/// All of that happens on faces that two of our cells do not share. The entities of those faces go
-/// by their names to their `Keepers`, which tell each holder of the others.
+/// All such entities lie on faces that only one of our cells has. Each rank sends their names to
+/// the `Keepers`, which reply with the other ranks' entities of the same name.
 struct Contacts {
   /// An entity that a lower rank has too, and therefore owns.
   struct Ghost {
@@ -31,11 +33,12 @@ struct Contacts {
   struct Contact {
     LocalIndex cell;
     int entity;
-    /// If so, `other` is the entity of the cell's parent around ours, as a coarser cell has it.
+    /// If our entity hangs, `other` is the edge or face of the cell's parent that it lies in, as a
+    /// coarser cell has it.
     bool hangs;
     /// Whether `other` is a periodic image of that entity, or of ours.
     bool is_periodic;
-    /// How our cell, or its parent, sees `other`.
+    /// The orientation of `other` in our cell, or in its parent if our entity hangs.
     Orientation orientation;
     EntityOfCell other;
   };
@@ -44,8 +47,8 @@ struct Contacts {
   Contacts(const RootedForest& forest, const CellEntities& entities);
 
   std::vector<Ghost> ghosts;
-  /// The entities whose nodes follow those of another: all that hang, and of each set of periodic
-  /// images all but one.
+  /// The entities whose nodes are constrained to those of another: all that hang, and of each set
+  /// of periodic images all but one.
   std::vector<Contact> constraints;
   /// The faces behind which there is a coarser cell, one of another rank, or a periodic image.
   std::vector<Contact> faces;

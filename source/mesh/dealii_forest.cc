@@ -21,7 +21,8 @@ void prepare_dealii() {
   dealii::MultithreadInfo::set_thread_limit(1);
 }
 
-/// A user's own triangulation may come before any forest of ours.
+/// Prepares deal.II when the Runtime starts, since a user may make a triangulation before any
+/// forest of ours.
 [[maybe_unused]] const bool starts_with_runtime = (after_mpi_has_started = prepare_dealii, true);
 
 /// One group for each id that any rank has.

@@ -27,9 +27,9 @@ class DealiiForest final : public Forest {
   void for_each_inner_face(const std::function<void(const InnerFace&)>& visit) const override;
   std::uint32_t root_of(std::uint32_t tree) const override { return root_of_tree_[tree]; }
 
-  /// Throws if it has changed or gone.
+  /// Throws if the triangulation has changed or is gone.
   const Triangulation& triangulation() const;
-  /// In the order of `keys`.
+  /// Our cells, in the order of `keys`.
   const std::vector<Cell>& cells() const { return cells_; }
 
  private:

@@ -112,7 +112,7 @@ ConstraintRows hanging_rows(const dealii::DoFHandler<dim>& dof_handler) {
 
 template <int dim>
 Nodes DealiiForest<dim>::number_nodes(int degree) const {
-  // Checked once from below, before any memory is spent, and once exactly.
+  // A lower bound on the count is checked before any memory is spent, and the exact count after.
   check_node_count(static_cast<double>(n_global_cells) * power(degree, dim));
   const dealii::FE_Q<dim> element(degree);
   dealii::DoFHandler<dim> dof_handler(triangulation());

@@ -14,7 +14,7 @@ template <int dim>
 int periodic_vertex(const typename DealiiForest<dim>::Cell& cell, int face, int v,
                     const typename DealiiForest<dim>::Cell& neighbor, int neighbor_face);
 
-/// Collective. See `Forest::periodic_refusal`.
+/// Collective. The text for `Forest::periodic_refusal`, which is empty if all sides are usable.
 template <int dim>
 std::string find_periodic_refusal(const DealiiForest<dim>& forest);
 

@@ -1,8 +1,9 @@
 #pragma once
 
-// The entities of a cell are its vertices, edges, faces and interior. A hypercube's 3^dim count
-// like the nodes of a quadratic element: digit d of the number, in base 3, is 0 or 2 if the entity
-// lies on the lower or upper side along direction d, and 1 if it spans that direction.
+// The entities of a cell are its vertices, edges, faces and interior. A hypercube's 3^dim entities
+// are numbered like the nodes of a quadratic element: digit d of the number, in base 3, is 0 or 2
+// if the entity lies on the lower or upper side along direction d, and 1 if it spans that
+// direction.
 
 #include <algorithm>
 #include <array>
@@ -13,11 +14,11 @@
 namespace sumac::detail {
 
 struct EntityShape {
-  /// The number of directions that it spans, and those directions in ascending order.
+  /// The number of directions that the entity spans, and those directions in ascending order.
   int dim = 0;
   std::array<int, 3> axes{};
   std::array<int, 3> digits{};
-  /// The cell's vertex at its lower end.
+  /// The cell's vertex at the entity's lower end.
   int first_vertex = 0;
 };
 
@@ -99,7 +100,7 @@ struct Orientation {
 using Corners = std::array<std::uint32_t, 4>;
 inline constexpr std::uint32_t no_vertex = ~std::uint32_t{0};
 
-/// In the cell's lexicographic order.
+/// The vertex numbers of a hypercube's entity, in the cell's lexicographic order.
 inline Corners corners_of(const std::uint32_t* cell_vertices, const EntityShape& shape) {
   Corners corners{no_vertex, no_vertex, no_vertex, no_vertex};
   for (int i = 0; i < 1 << shape.dim; ++i)

@@ -10,7 +10,7 @@
 
 namespace sumac::detail {
 
-/// A name for an entity of any level, on which all cells and ranks agree without talking.
+/// A name for an entity of any level, on which all cells and ranks agree without communication.
 struct EntityName {
   /// The sorted corners of the root's entity that it lies in.
   Corners root_entity;
@@ -24,7 +24,7 @@ struct EntityName {
   friend bool operator==(const EntityName& a, const EntityName& b) { return !(a < b) && !(b < a); }
 };
 
-/// The rank that collects what all ranks know of an entity.
+/// Hashes a name to a rank. `Keepers` calls this with one name for a whole patch of entities.
 inline int keeper_of(const EntityName& name, std::size_t n_ranks) {
   std::uint64_t hash = hash_in(0, name.center);
   for (const std::uint32_t corner : name.root_entity) hash = hash_in(hash, corner);

@@ -6,8 +6,8 @@
 
 namespace sumac::detail {
 
-/// Which nodes of an element lie inside which entity. Those of one entity count in lexicographic
-/// order of the frame that all cells around it share.
+/// Which nodes of an element lie inside which entity. The nodes of one entity are numbered
+/// lexicographically in the frame that all cells around it share.
 class EntityNodes {
  public:
   EntityNodes(const ReferenceCell& cell, int degree);

@@ -23,13 +23,13 @@ class EntitySets : public ReferenceEntities {
   VertexSet vertices_around(const Point<3>& xi) const;
   /// The entities that have no other vertices than these.
   EntitySet spanned_by(VertexSet vertices) const;
-  /// These entities, and all that lie on their rims.
+  /// These entities, and all that lie on their boundaries.
   EntitySet closure(EntitySet entities) const;
 
   /// The pieces that a child has of its parent's `entities`. A piece of an edge is an edge, and so
   /// on.
   EntitySet in_child(int child, EntitySet entities) const;
-  /// The parent's entities that those of a child lie in.
+  /// The parent's entities that contain a child's `entities`.
   EntitySet in_parent(int child, EntitySet entities) const;
 
  private:

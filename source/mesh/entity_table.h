@@ -8,7 +8,7 @@ namespace sumac::detail {
 
 /// Numbers vertices, edges and faces in the order of their arrival, given their sorted corners.
 ///
-/// Each vertex heads a short list of the entities whose highest corner it is. Neighboring cells so
+/// Each vertex heads a short list of the entities whose highest corner it is. So neighboring cells
 /// touch neighboring memory, where a hash table would miss the cache for each entity.
 class EntityTable {
  public:

@@ -21,7 +21,7 @@ namespace sumac::detail {
 struct Nodes {
   GlobalIndex first_owned = 0;
   std::size_t n_owned = 0;
-  /// As in `SpaceArrays`, but that the ghosts are those below.
+  /// The local nodes of each cell. Local node `n_owned` + i is `ghosts[i]`.
   CellNodes cell_nodes;
   /// The other ranks' nodes in our cells, in no particular order.
   std::vector<GlobalIndex> ghosts;
@@ -46,7 +46,7 @@ class Forest {
  public:
   virtual ~Forest() = default;
 
-  /// Both are collective. The second refuses simplices.
+  /// These two are collective, and `for_each_inner_face` refuses simplices.
   virtual Nodes number_nodes(int degree) const = 0;
   virtual void for_each_inner_face(const std::function<void(const InnerFace&)>& visit) const = 0;
 
@@ -71,7 +71,7 @@ class Forest {
   int min_level = 0;
   int max_level = 0;
 
-  std::vector<CellKey> keys;  ///< Of our cells, ascending.
+  std::vector<CellKey> keys;  ///< The keys of our cells, ascending.
   std::vector<int> materials;
   std::vector<BoundaryFace> boundary_faces;
   std::vector<int> boundary_labels;  ///< For each of `boundary_faces`.

@@ -14,7 +14,8 @@ CellKey last_descendant(int dim, const CellKey& key) {
   return {key.path | finer_levels, key.tree, CellKey::path_bits};
 }
 
-/// `cell` is the member's cell, or one of its ancestors or descendants.
+/// The member's entities, carried over to `cell`. That is the member's cell, or one of its
+/// ancestors or descendants.
 EntitySet entities_in(const EntitySets& sets, const GroupMember& member, const CellKey& cell) {
   const int dim = sets.cell.dim;
   EntitySet entities = member.entities;

@@ -13,7 +13,7 @@ namespace sumac::detail {
 
 class Forest;
 
-/// What a group has of a cell on any level. Any rank may hold it.
+/// The entities of one cell, on any level, that are in a group. Any rank may store a member.
 struct GroupMember {
   CellKey cell;
   EntitySet entities;
@@ -21,7 +21,7 @@ struct GroupMember {
   std::uint32_t group;
 };
 
-/// What a group has of one of our cells.
+/// The entities of one of our cells that are in a group.
 struct PlacedMember {
   std::uint32_t group;
   LocalIndex cell;

@@ -63,7 +63,7 @@ std::vector<const AnyGroup*> find_groups(const std::vector<AnyGroup>& groups,
                                fmt::join(names_of(groups), "\", \"")));
 }
 
-/// A name or tag that fits a boundary group too means that one.
+/// Whether a name or tag means a node group. A boundary group that it fits takes precedence.
 inline bool means_node_group(const MeshArrays& mesh, const std::string& name) {
   return has_group(mesh.node_groups, name) && !has_group(mesh.boundary_groups, name);
 }

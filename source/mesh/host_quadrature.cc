@@ -8,7 +8,7 @@
 namespace sumac::detail {
 namespace {
 
-/// The simplex's reference coordinates for those of one of its faces.
+/// Takes points from the reference coordinates of a face to those of its simplex.
 std::vector<Point<3>> on_simplex_face(ReferenceCell cell, int face, std::vector<Point<3>> points) {
   const auto vertices = simplex_nodes(cell.dim, 1);
   const auto vertex = [&](int i) { return vertices[cell.face_node(1, face, i)]; };
@@ -19,7 +19,8 @@ std::vector<Point<3>> on_simplex_face(ReferenceCell cell, int face, std::vector<
   return points;
 }
 
-/// Its length is the face's measure over that of the cell on which the face's rule is given.
+/// A normal to a face of the reference cell. Its length is the face's measure over that of the
+/// reference face, on which the rule is given.
 Point<3> normal_of_face(ReferenceCell cell, int face) {
   if (cell.is_simplex() && face == 0) return {1, 1, cell.dim - 2.0};
   Point<3> normal{};

@@ -16,14 +16,14 @@ class HostQuadrature {
   HostQuadrature(const MeshArrays& mesh, int degree);
 
   void on_cell(std::size_t cell, const Visit& visit);
-  /// `position` is that in `MeshArrays::boundary_faces`.
+  /// `position` is the face's index in `MeshArrays::boundary_faces`.
   void on_face(std::size_t position, const Visit& visit);
 
  private:
   const MeshArrays& mesh_;
   std::vector<double> cell_weights_;
   std::vector<double> face_weights_;
-  /// For each face, and then for the cell.
+  /// Evaluators of the map at the points of each face, and then at those of the cell.
   std::vector<GridEvaluator> geometry_;
   std::vector<Matrix<double, 3>> jacobians_;
 };

@@ -35,7 +35,7 @@ int Keepers::operator()(const EntityName& name) const {
 }
 
 // This unpacks the center of `name_in_hypercube`, whose lowest set bit tells the level. A vertex
-// counts to the first level that has it.
+// belongs to the first level that has it.
 Keepers::Place Keepers::place_in_hypercube(std::uint64_t center) const {
   const int n_bits = deepest_level(cell_.dim) + 1;
   const bool is_vertex = center % 2 == 1;

@@ -34,7 +34,7 @@ std::vector<std::pair<int, int>> ends_of_edges(ReferenceCell cell, int degree) {
   return ends;
 }
 
-/// Of this rank's cells, by their material tags.
+/// The volume of this rank's cells with each material tag.
 std::map<int, double> volumes_by_tag(const MeshArrays& mesh) {
   std::map<int, double> volumes;
   // The Jacobian's determinant has less than three times the mapping's degree.
@@ -46,7 +46,7 @@ std::map<int, double> volumes_by_tag(const MeshArrays& mesh) {
   return volumes;
 }
 
-/// Of this rank's faces in each boundary group.
+/// The area of this rank's faces in each boundary group.
 std::vector<double> areas_by_group(const MeshArrays& mesh) {
   // The area of a bent face is no polynomial, and takes more points.
   HostQuadrature quadrature(mesh, std::max(7, 2 * mesh.mapping_degree));

@@ -19,7 +19,7 @@ namespace sumac::detail {
 namespace {
 
 std::uint64_t fingerprint_of(const MeshArrays& mesh) {
-  // Terms that are hashed apart need not wait for each other.
+  // Summing separate hashes avoids one long chain of dependent multiplications.
   std::uint64_t hash = hash_in(mesh.dim, mesh.boundary_faces.size());
   for (std::size_t i = 0; i < mesh.geometry_nodes.size(); ++i) {
     std::uint64_t bits = 0;
@@ -52,7 +52,7 @@ bool is_near_rounding(const ReferenceCell& cell, int degree, const double* nodes
   return false;
 }
 
-/// A device or a pipe might never end.
+/// Reads a file that an Abaqus file includes. Refuses a device or a pipe, which might never end.
 std::string read_included_file(const std::string& path) {
   std::error_code ignored;
   if (std::filesystem::is_other(path, ignored))
@@ -154,7 +154,7 @@ std::shared_ptr<const MeshState> MeshState::made_periodic(const PeriodicPair& pa
   require_maps();
   if (forest_->min_level < forest_->max_level)
     throw UsageError("Call make_periodic before refining the mesh locally.");
-  // Periodic sides turn the roots, in which those groups know their members.
+  // Periodic sides may rotate the roots, and added groups store their members in the roots' axes.
   if (!added_groups_.empty())
     throw UsageError(
         "Call make_periodic before adding groups to the mesh. It joins the groups of a file, or "

@@ -12,21 +12,21 @@
 
 namespace sumac::detail {
 
-/// What a `Mesh` is at one time. It never changes.
+/// The immutable state behind a `Mesh`. Each change to the mesh makes a new one.
 class MeshState {
  public:
   MeshState(std::shared_ptr<const Forest> forest, Shape shape, AddedGroups added_groups = {})
       : forest_(std::move(forest)),
         shape_(std::move(shape)),
         added_groups_(std::move(added_groups)) {}
-  /// For a user's triangulation, whose geometry nodes are given. Collective.
+  /// The state of a user's triangulation, whose geometry nodes are given. Collective.
   MeshState(std::shared_ptr<const Forest> forest, int degree, std::vector<double> geometry_nodes);
 
   const Forest& forest() const { return *forest_; }
   int mapping_degree() const { return shape_.degree; }
   const Shape& shape() const { return shape_; }
   const AddedGroups& added_groups() const { return added_groups_; }
-  /// Those of the roots and the added ones.
+  /// The groups of the roots, and then the added ones.
   std::vector<Group> groups(GroupKind kind) const {
     return added_groups_.all(*forest_->roots, kind);
   }
@@ -47,12 +47,13 @@ class MeshState {
   /// its edges are about to be lost in the rounding of its coordinates.
   std::vector<bool> finest_cells() const;
 
-  /// Throws for a user's triangulation.
+  /// The forest, which sumac must have made. Throws for a user's triangulation.
   const RootedForest& own_forest() const;
   /// Throws if the shape is known on the present cells and their ancestors only.
   void require_maps() const;
 
-  /// The point with the reference coordinates `xi` in a cell, before it is interpolated.
+  /// The point with the reference coordinates `xi` in a cell, by the exact maps and not their
+  /// interpolant.
   Point<3> point(const CellKey& cell, const Point<3>& xi) const;
 
   /// Collective the first time. Throws an InputError if a cell is inverted.

@@ -13,7 +13,7 @@
 
 namespace sumac::detail {
 
-/// p4est has a copy of each name for each dimension.
+/// p4est's types and functions, which have other names in 2D than in 3D.
 template <int dim>
 struct P4estApi;
 

@@ -13,7 +13,8 @@
 namespace sumac::detail {
 namespace {
 
-/// The entities of one dimension, as [tree][entity], with one number for all periodic images.
+/// Numbers the roots' entities of one dimension, as [tree][entity], with one number for all
+/// periodic images.
 std::vector<p4est_topidx_t> number_root_entities(const RootSummary& roots, MPI_Comm comm,
                                                  const std::vector<int>& entities) {
   std::vector<p4est_topidx_t> numbers;
@@ -44,7 +45,7 @@ p4est_topidx_t count_distinct(const std::vector<p4est_topidx_t>& numbers) {
   return 1 + *std::max_element(numbers.begin(), numbers.end());
 }
 
-/// For each face, as [tree][face], the one that it meets. One on the boundary leads back to itself.
+/// For each face, as [tree][face], the face that it meets, or itself on the boundary.
 std::vector<p4est_topidx_t> pair_faces(const RootSummary& roots, MPI_Comm comm) {
   std::vector<int> entities(2 * roots.dim);
   for (int face = 0; face < 2 * roots.dim; ++face) entities[face] = face_entity(roots.dim, face);
@@ -60,7 +61,8 @@ std::vector<p4est_topidx_t> pair_faces(const RootSummary& roots, MPI_Comm comm) 
 }
 
 /// Renumbers corners or edges, so that two trees share one only if a chain of faces around it
-/// connects them. Returns whether that has split any.
+/// connects them. Such a set of trees is a fan. Returns whether any corner or edge has several
+/// fans.
 bool separate_fans(int dim, const std::vector<int>& entities,
                    const std::vector<p4est_topidx_t>& partners,
                    std::vector<p4est_topidx_t>& numbers) {

@@ -19,7 +19,7 @@ Corners translated(Corners corners, const Corners& from, const Corners& to) {
   return corners;
 }
 
-/// The numbers of the images of a periodic face's vertices, in the places of those in their root.
+/// For each vertex of a root that lies on its periodic `face`, the number of that vertex's image.
 std::array<std::uint32_t, 8> image_vertices(const RootMesh& mesh, int face, const Link& link) {
   const ReferenceCell cell = mesh.cell();
   std::array<std::uint32_t, 8> images{};

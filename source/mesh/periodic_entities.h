@@ -12,7 +12,7 @@ struct RootMesh;
 struct PeriodicEntities {
   struct Entry {
     Corners sorted_corners;
-    /// For each of those, the representative's.
+    /// For each of those corners, the matching corner of the representative.
     Corners images;
   };
 
@@ -20,7 +20,7 @@ struct PeriodicEntities {
   /// no periodic side represents itself.
   Corners representative(const Corners& corners) const;
 
-  /// By ascending corners.
+  /// The entities on periodic sides, by ascending corners.
   std::vector<Entry> entries;
 };
 

@@ -62,7 +62,8 @@ std::vector<Point<3>> face_samples(const ReferenceCell& face, int degree) {
   return grid_points(face.dim, points);
 }
 
-/// Curved faces may differ although their corners agree.
+/// Whether a face is a translate of its partner. Curved faces may differ although their corners
+/// agree.
 bool has_the_same_shape(const RootMesh& mesh, const RootFace& from, const Link& to,
                         const Point<3>& shift) {
   const ReferenceCell cell = mesh.cell();

@@ -20,7 +20,7 @@ using RootFace = std::pair<std::uint32_t, int>;
 struct PeriodicPair {
   std::string group;
   std::string partner;
-  /// What carries the group onto its partner.
+  /// The translation that carries the group onto its partner.
   Point<3> shift{};
 };
 
@@ -30,12 +30,12 @@ struct Link {
   int face = 0;
   /// For each vertex of the periodic face, which vertex of `root` is its image.
   std::array<int, 4> vertices{};
-  /// The place in `RootMesh::periodic_pairs`.
+  /// The position of the faces' pair in `RootMesh::periodic_pairs`.
   std::size_t pair = 0;
 };
 
-/// Finds the shift of a pair, and the image of each vertex of its group. Throws an InputError if
-/// one has none.
+/// Finds the shift of a pair, and the image of each vertex of its group. Throws an InputError if a
+/// vertex has no image.
 VertexImages match_vertices(const RootMesh& mesh, PeriodicPair& pair);
 
 /// The link of each periodic face, given the images for each of the mesh's

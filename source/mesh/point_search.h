@@ -19,7 +19,7 @@ struct NearestPoint {
   Point<3> xi{};
   Point<3> point{};
   double distance = HUGE_VAL;
-  /// Whether the given point is in the cell, up to a millionth of it.
+  /// Whether the given point is in the cell, up to a millionth of the cell's size.
   bool is_inside = false;
   int material = 0;
   double cell_diameter = 0;
@@ -50,7 +50,7 @@ class PointSearch {
     std::size_t point;
   };
 
-  /// Collective. Improves `nearest` by the answers.
+  /// Collective. Sends the questions, and keeps in `nearest` the best answer for each point.
   void put(const std::vector<Question>& questions, std::vector<NearestPoint>& nearest) const;
   NearestPoint find_holder(const Point<3>& x) const;
   NearestPoint find_nearest(const Point<3>& x, double radius) const;
@@ -60,7 +60,7 @@ class PointSearch {
   MPI_Comm comm_;
   int rank_;
   MappingBasis basis_;
-  /// The cells in the order of their tree, or nothing if that is their own.
+  /// The cell for each item of `cell_tree_`. It is empty if item i is cell i.
   std::vector<std::uint32_t> order_;
   BoxTree cell_tree_;
   /// The ranks that have cells, which are the items of `rank_tree_`.

@@ -34,7 +34,7 @@ struct ReferenceEntities {
     return shape.first_vertex | (k == 0 ? 0 : 1 << shape.axes[k - 1]);
   }
 
-  /// Picks those of a vertex, edge or face from the numbers of a cell's vertices.
+  /// Picks the corners of a vertex, edge or face from the numbers of a cell's vertices.
   Corners corners(const std::uint32_t* cell_vertices, int entity) const {
     if (!cell.is_simplex()) return corners_of(cell_vertices, entity_shapes[entity]);
     Corners result{no_vertex, no_vertex, no_vertex, no_vertex};

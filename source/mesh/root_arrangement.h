@@ -13,15 +13,17 @@ struct RootArrangement {
     return cells == other.cells && axes == other.axes;
   }
 
-  /// In the order of their roots. If cells were split, each has 2^dim roots in a row.
+  /// The mesh's cells, in the order of their roots. If cells were split, each has 2^dim roots in a
+  /// row.
   std::vector<std::uint32_t> cells;
-  /// As [root][dim]: twice the cell's axis that the root's runs along, plus one if it runs back.
+  /// For each axis of each root, as [root][dim]: twice the cell's axis that it runs along, plus one
+  /// if it runs backwards.
   std::vector<std::uint8_t> axes;
 };
 
 RootArrangement arrangement_of(int dim, const std::vector<Root>& roots);
 
-/// Gives roots that still have the axes of their cells those of `RootArrangement::axes`.
+/// Rotates roots as `RootArrangement::axes` says. They must still have the axes of their cells.
 void turn_roots(const ReferenceCell& cell, const std::vector<std::uint8_t>& axes,
                 std::vector<Root>& roots);
 

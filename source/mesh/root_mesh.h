@@ -14,7 +14,8 @@ namespace sumac::detail {
 /// The label of a face that is no boundary.
 inline constexpr int inner_label = -1;
 
-/// All that refinement leaves alone, for the whole mesh. Only rank 0 has it.
+/// All roots of a mesh, with their groups and periodic links. Refinement never changes it, and only
+/// rank 0 has it.
 struct RootMesh {
   /// Orders and orients the cells, after splitting them if it must, and labels cells and faces.
   /// With an `arrangement` that fits the mesh, it repeats those choices.
@@ -41,7 +42,7 @@ struct RootMesh {
 
   CoarseMesh source;
   std::vector<PeriodicPair> periodic_pairs;
-  /// In the order of the space-filling curve, which is that of the trees.
+  /// The roots in the order of the space-filling curve, which is that of the trees.
   std::vector<Root> roots;
   std::vector<Group> boundaries;
   std::vector<Group> materials;
@@ -49,12 +50,12 @@ struct RootMesh {
   std::vector<GroupMember> node_group_members;
   std::vector<int> cell_labels;  ///< For each cell of `source`.
   std::vector<int> face_labels;  ///< For each face of each cell of `source`.
-  /// A part is all the cells that can be reached from one across faces, but for periodic ones.
+  /// A part is all the cells that can be reached from one across faces that are not periodic.
   std::uint32_t n_parts = 0;
   std::vector<std::uint32_t> cell_parts;  ///< For each cell of `source`.
   /// For each periodic face, its partner.
   std::map<RootFace, Link> links;
-  /// Those of `source`, and our own.
+  /// The notes of `source`, and any from making the roots.
   std::vector<std::string> notes;
 
  private:
@@ -64,8 +65,8 @@ struct RootMesh {
   void drop_periodic_faces_from_groups();
   void find_node_groups_in_roots();
 
-  /// As [vertex][dim], by their numbers in roots that were not split. A file's own order would miss
-  /// the cache.
+  /// Coordinates as [vertex][dim], by the vertices' numbers in roots that were not split. A file's
+  /// own order would miss the cache.
   std::vector<double> vertices_;
 };
 

@@ -9,8 +9,8 @@
 
 namespace sumac::detail {
 
-/// What every rank knows of a mesh's roots. Nothing in it grows with the volume of the mesh, but on
-/// rank 0. Meshes that share it come from the same cells.
+/// What every rank knows of a mesh's roots. Except on rank 0, nothing in it grows with the volume
+/// of the mesh. Meshes that share it come from the same cells.
 struct RootSummary {
   RootSummary() = default;
   /// Collective. Only rank 0's arguments count.
@@ -31,11 +31,11 @@ struct RootSummary {
   std::uint32_t n_roots = 0;
   /// The material tags that cells have, in ascending order.
   std::vector<int> material_labels;
-  /// See `RootMesh::n_parts`.
+  /// The number of connected parts, as `RootMesh::n_parts` defines them.
   std::uint32_t n_parts = 0;
   PeriodicEntities periodic_entities;
 
-  /// Only rank 0 has it.
+  /// All roots on rank 0, and null on the other ranks.
   std::unique_ptr<const RootMesh> whole;
 
  private:

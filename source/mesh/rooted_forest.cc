@@ -7,7 +7,7 @@
 namespace sumac::detail {
 namespace {
 
-/// The face behind one of ours, with the places there of our face's corners.
+/// Describes a contact of faces, with our face's corners in the neighbor's reference coordinates.
 InnerFace describe_face(int dim, const CellKey& key, const Contacts::Contact& contact) {
   const auto face_of = [&](int entity) {
     const auto& digits = entity_shapes[entity].digits;

@@ -24,7 +24,8 @@ class RootedForest : public Forest {
   Nodes number_nodes(int degree) const final;
   void for_each_inner_face(const std::function<void(const InnerFace&)>& visit) const final;
   /// For each cell, the faces and edges that are part of a coarser cell's. They meet at the corner
-  /// that the cell shares with its parent. Bit m is the one that is normal to the directions in m.
+  /// that the cell shares with its parent. Bit m stands for the face or edge that is normal to the
+  /// directions whose bits are set in m.
   std::vector<std::uint8_t> hanging_parts() const;
 
   std::uint32_t root_of(std::uint32_t tree) const final { return trees()[tree].root; }
@@ -50,19 +51,20 @@ class RootedForest : public Forest {
   mutable std::optional<Connections> connections_;
 };
 
-/// Collective. The forest in which all cells are on one level. It needs no neighbors to change.
-/// Every such forest is made here, so that the cells of a forest decide how the ranks share them.
+/// Collective. The forest in which all cells are on one level. Refining or coarsening it needs no
+/// neighbors. Every such forest is made here, so that the cells of a forest decide how the ranks
+/// share them.
 RootedForest::Pointer make_conforming_forest(const std::shared_ptr<const RootSummary>& roots,
                                              MPI_Comm comm, int level = 0,
                                              const RootedForest* related = nullptr);
 
-/// Collective. The forest of hypercubes whose `keys` the ranks have in turn, shared out anew. It
-/// has more cells if those were not balanced.
+/// Collective. The forest of hypercubes with the `keys` of all ranks, which ascend through the
+/// ranks. It is partitioned anew, and has more cells if those were not balanced.
 RootedForest::Pointer make_p4est_forest(const std::shared_ptr<const RootSummary>& roots,
                                         MPI_Comm comm, const std::vector<CellKey>& keys);
 
 /// Collective. Hands a conforming forest to p4est, which balances local refinement, and adapts it.
-/// Every rank then holds how all roots meet.
+/// Every rank then stores the connectivity of all roots.
 RootedForest::Pointer adapt_with_p4est(const RootedForest& conforming,
                                        const std::vector<Mark>& marks);
 

@@ -51,7 +51,7 @@ GlobalIndex global_node_in(const Nodes& nodes, std::size_t cell, int node) {
   return local < nodes.n_owned ? nodes.first_owned + local : nodes.ghosts[local - nodes.n_owned];
 }
 
-/// Has the owned nodes of periodic entities equal those of their images. Collective.
+/// Constrains the owned nodes of periodic entities to equal those of their images. Collective.
 void write_periodic_rows(MPI_Comm comm, const EntityNodes& element,
                          const std::vector<Contact>& contacts, Nodes& nodes) {
   const auto append_nodes = [&](const Contact& contact, std::vector<GlobalIndex>& list) {
@@ -73,8 +73,8 @@ void write_periodic_rows(MPI_Comm comm, const EntityNodes& element,
             {images[k][element.offset(node, contacts[k].orientation)], 1}};
 }
 
-/// Calls `visit(place)` for the nodes of an entity, as places in the cell's grid. Those on its rim,
-/// which belong to lower entities, are left out if `margin` is 1.
+/// Calls `visit(place)` for the nodes of an entity, as places in the cell's grid. The nodes on its
+/// boundary, which belong to entities of lower dimension, are left out if `margin` is 1.
 template <class Visit>
 void for_each_node_of(const EntityShape& shape, int degree, int margin, const Visit& visit) {
   const int n = degree + 1 - 2 * margin;
@@ -118,7 +118,8 @@ class HangingRows {
                           place[0] + (degree_ + 1) * (place[1] + (degree_ + 1) * place[2]));
   }
 
-  /// The nodes of one of our entities, with those on its rim, in the order of its shared frame.
+  /// The nodes of one of our entities, with those on its boundary, in the order of its shared
+  /// frame.
   void append_nodes(const EntityOfCell& holder, std::vector<GlobalIndex>& list) const {
     const EntityShape& shape = entity_shapes[holder.entity];
     const std::size_t first = list.size();

@@ -13,7 +13,7 @@ namespace sumac::detail {
 /// A cell that is never merged with others, and from which a tree of finer ones grows. It is a cell
 /// of a `CoarseMesh` or one of its children, and may be rotated against it.
 struct Root {
-  /// Its place in the order of the file, by which users know it.
+  /// The root's place in the order of the file, by which users know it.
   std::uint32_t number = 0;
   std::uint32_t source = 0;                 ///< The cell of the `CoarseMesh`.
   std::array<std::uint32_t, 8> vertices{};  ///< A simplex leaves the last ones zero.
@@ -22,7 +22,7 @@ struct Root {
   std::array<float, 3> start{0, 0, 0};
   std::array<float, 3> end{1, 1, 1};
 
-  /// The source's reference coordinates for those of the root.
+  /// Takes a point from the root's reference coordinates to those of its source cell.
   Point<3> in_source(const Point<3>& xi) const {
     Point<3> result;
     for (int d = 0; d < 3; ++d) result[axis[d]] = start[d] + xi[d] * (end[d] - start[d]);
@@ -34,7 +34,7 @@ struct Root {
 std::vector<std::uint32_t> cells_along_curve(const CoarseMesh& mesh);
 
 /// One root for each of `cells`. Their vertices are numbered anew in that order, and
-/// `vertex_numbers` gets the new number of each of the mesh's.
+/// `vertex_numbers` gets the new number of each vertex of the mesh.
 std::vector<Root> roots_of_cells(const CoarseMesh& mesh, const std::vector<std::uint32_t>& cells,
                                  std::vector<std::uint32_t>& vertex_numbers);
 

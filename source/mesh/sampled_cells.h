@@ -19,7 +19,7 @@ class SampledCells {
   SampledCells(MPI_Comm comm, std::vector<CellKey> keys, std::vector<double> nodes,
                std::size_t cell_size);
 
-  /// Any rank may ask for any of the cells.
+  /// The nodes of `cells`, one cell after the other. Any rank may ask for any sampled cell.
   std::vector<double> nodes_of(const std::vector<CellKey>& cells) const;
 
  private:

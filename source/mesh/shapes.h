@@ -5,7 +5,7 @@
 
 namespace sumac::detail {
 
-/// The group on a side of a box, such as "xmin".
+/// The name of the group on a side of a box, such as "xmin".
 std::string box_side_name(int face);
 
 /// A box with a group for each side.

@@ -8,7 +8,8 @@
 
 namespace sumac::detail {
 
-/// Classes of items that are each either the same as their representative or its opposite.
+/// A union-find structure with signs: each item equals either the representative of its class or
+/// the opposite of that.
 class SignedClasses {
  public:
   explicit SignedClasses(std::size_t n_items) : parent_(n_items), is_opposite_(n_items) {
@@ -27,7 +28,7 @@ class SignedClasses {
     return {item, opposite};
   }
 
-  /// Returns false if this contradicts what is known.
+  /// Makes `a` equal or opposite to `b`. Returns false if that contradicts earlier joins.
   bool join(std::size_t a, std::size_t b, bool opposite) {
     const auto [class_a, opposite_a] = find(a);
     const auto [class_b, opposite_b] = find(b);

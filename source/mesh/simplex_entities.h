@@ -13,13 +13,13 @@
 
 namespace sumac::detail {
 
-/// Something for each vertex of a simplex. A triangle ignores the last.
+/// A value for each vertex of a simplex. A triangle ignores the last.
 template <class T>
 using AtVertices = std::array<T, 4>;
 
 struct SimplexEntity {
   int dim = -1;
-  /// The first `dim` + 1 are its vertices, in ascending order.
+  /// The first `dim` + 1 entries are the entity's vertices, in ascending order.
   AtVertices<int> vertices{};
 
   /// The orientation for an order in which the cell's vertices have ascending `places`.
@@ -62,7 +62,7 @@ AtVertices<T> refine_values(int dim, int child, const AtVertices<T>& values, Com
   return result;
 }
 
-/// The same, all the way from the root to the cell with `key`.
+/// Refines the values at a root's vertices level by level, down to the cell with `key`.
 template <class T, class Combine>
 AtVertices<T> refine_values(int dim, const CellKey& key, AtVertices<T> values, Combine combine) {
   for (int level = 1; level <= key.level; ++level)

@@ -11,7 +11,7 @@ SimplexMap::SimplexMap(int dim, int degree, const std::vector<Point<3>>& points)
     : dim_(dim),
       n_nodes_(n_simplex_nodes(dim, degree)),
       values_(simplex_values(dim, degree, points)) {
-  // Thirds round, but the nodes off a face must have no weight on it.
+  // Coordinates such as 1/3 are rounded, but the nodes off a face must have no weight on it.
   for (double& value : values_)
     if (std::abs(value) < 1e-14) value = 0;
   for (int d = 0; d < dim; ++d) derivatives_[d] = simplex_derivatives(dim, degree, points, d);

@@ -26,7 +26,7 @@ class SimplexMap {
 
   int dim_;
   int n_nodes_;
-  /// Of the shape functions, as [point][node].
+  /// The values and derivatives of the shape functions, as [point][node].
   std::vector<double> values_;
   std::array<std::vector<double>, 3> derivatives_;
   std::vector<int> nearest_nodes_;

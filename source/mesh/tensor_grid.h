@@ -49,7 +49,8 @@ class GridEvaluator {
                 const std::array<std::vector<double>, 3>& points);
   GridEvaluator(int dim, int degree, int n_components, const std::vector<double>& points)
       : GridEvaluator(dim, degree, n_components, {points, points, points}) {}
-  /// For any points of a simplex, which take one dense product in place of the sweeps.
+  /// An evaluator for any points of a simplex, which takes one dense product in place of the
+  /// sweeps.
   static GridEvaluator on_simplex(int dim, int degree, int n_components,
                                   const std::vector<Point<3>>& points);
 
@@ -81,7 +82,8 @@ void append_gradients(int dim, GridEvaluator& field, const double* nodal,
                       const std::vector<Matrix<double, 3>>& jacobians,
                       std::vector<Point<3>>& gradients);
 
-/// For each child, an evaluator with `points[s]` along the directions in which it is half s.
+/// For each child, an evaluator with `points[s]` along each direction in which the child is the
+/// lower (s = 0) or upper (s = 1) half.
 std::vector<GridEvaluator> evaluators_by_child(int dim, int degree, int n_components,
                                                const std::array<std::vector<double>, 2>& points);
 

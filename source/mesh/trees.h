@@ -6,14 +6,14 @@ namespace sumac::detail {
 
 /// What a rank needs of a root in which it has cells.
 struct Tree {
-  /// See `Root::number`.
+  /// The root's number for users, `Root::number`.
   std::uint32_t root;
-  /// See `RootMesh::n_parts`.
+  /// The connected part that the root is in, as `RootMesh::n_parts` defines it.
   std::uint32_t part;
   int material;
-  /// A periodic face has `inner_label` too.
+  /// The boundary label of each face. Inner and periodic faces have `inner_label`.
   std::array<int, 6> face_labels;
-  /// The numbers that they have in the whole mesh.
+  /// The numbers of the root's vertices in the whole mesh.
   std::array<std::uint32_t, 8> vertices;
 };
 
@@ -27,13 +27,13 @@ class Trees {
 
   std::size_t size() const { return trees_.size(); }
   const Tree& operator[](std::uint32_t tree) const { return trees_[tree - begin_]; }
-  /// See `RootMesh::append_nodes`.
+  /// The equally spaced nodes of a root's map, as [node][dim].
   const double* nodes(std::uint32_t tree) const {
     return &nodes_[std::size_t{tree - begin_} * n_coordinates_];
   }
 
  private:
-  /// Of the nodes of one tree.
+  /// The number of entries that each tree has in `nodes_`.
   int n_coordinates_ = 0;
   std::uint32_t begin_ = 0;
   std::vector<Tree> trees_;

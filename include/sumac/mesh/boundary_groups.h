@@ -29,7 +29,7 @@ class BoundaryGroups {
     return rest;
   }
 
-  /// Empty for the whole boundary.
+  /// The groups' names or tags. The list is empty for the whole boundary.
   const std::vector<std::string>& names() const { return names_; }
   const std::vector<std::string>& excluded() const { return excluded_; }
 

@@ -34,7 +34,7 @@ struct BoundingBox {
   double diameter() const { return norm(upper - lower); }
 };
 
-/// Distances between the two ends of an edge.
+/// The extreme lengths of edges, each measured straight from end to end.
 struct EdgeLengths {
   double shortest = 0;
   double longest = 0;
@@ -42,7 +42,7 @@ struct EdgeLengths {
 
 /// A group of boundary faces or of cells. Its name may be empty.
 struct MeshGroup {
-  /// Only a group from `add_boundary_group` has none.
+  /// Only a group from `add_boundary_group` has no tag.
   std::optional<int> tag;
   std::string name;
 };
@@ -50,15 +50,15 @@ struct MeshGroup {
 /// Volumes and areas, or in 2D areas and lengths.
 struct MeshMeasures {
   double volume = 0;
-  /// One for each of `Mesh::boundary_groups`.
+  /// The area of each of `Mesh::boundary_groups`.
   std::vector<double> boundaries;
-  /// One for each of `Mesh::material_groups`.
+  /// The volume of each of `Mesh::material_groups`.
   std::vector<double> materials;
 };
 
 /// A mesh of quadrilaterals or triangles (`dim` = 2), or of hexahedra or tetrahedra (`dim` = 3),
-/// spread over the ranks of a communicator, which must outlive it. All that makes or changes a mesh
-/// is collective.
+/// spread over the ranks of a communicator, which must outlive it. Every call that makes or changes
+/// a mesh is collective.
 ///
 /// A mesh is a value that is cheap to copy. Changing it leaves earlier copies, and the function
 /// spaces on them, as they were.
@@ -87,7 +87,7 @@ class Mesh {
   /// keep their shape under refinement. Triangles and tetrahedra are split.
   static Mesh read(const std::string& path, MPI_Comm comm = MPI_COMM_WORLD);
 
-  /// The same, with a choice for a file of triangles or tetrahedra. If they are kept, spaces have a
+  /// Reads a file, and splits or keeps its triangles or tetrahedra. If they are kept, spaces have a
   /// degree up to 4, and the mesh cannot be refined locally.
   static Mesh read(const std::string& path, Simplices simplices, MPI_Comm comm = MPI_COMM_WORLD);
 
@@ -96,9 +96,9 @@ class Mesh {
   /// before refining locally, and before adding groups.
   void make_periodic(const std::string& group, const std::string& partner);
 
-  /// Names the boundary faces whose centers are selected. Like the next two calls, this asks about
-  /// the present cells, and only now: their children inherit the group, and no merge of cells
-  /// changes it. Refuses a name that is taken, and a group that would be empty.
+  /// Names the boundary faces whose centers are selected. Like the next two calls, this evaluates
+  /// the predicate once, on the present cells: their children inherit the group, and no merge of
+  /// cells changes it. Refuses a name that is taken, and a group that would be empty.
   void add_boundary_group(const std::string& name,
                           const std::function<bool(const Point<dim>& center)>& is_selected);
 
@@ -108,7 +108,7 @@ class Mesh {
                     const std::function<bool(const Point<dim>& center)>& is_selected);
 
   /// Names the selected vertices, for Dirichlet conditions. An edge, a face or a cell is in the
-  /// group too if its whole rim is, and its center is selected.
+  /// group too if its whole boundary is, and its center is selected.
   void add_node_group(const std::string& name,
                       const std::function<bool(const Point<dim>& point)>& is_selected);
 
@@ -139,7 +139,7 @@ class Mesh {
   /// The smallest box around the nodes of all cells. A curved cell may bulge a little beyond its
   /// nodes. Collective.
   BoundingBox<dim> bounding_box() const;
-  /// The extremes over all edges of all cells. Collective.
+  /// The shortest and the longest edge of all cells. Collective.
   EdgeLengths edge_lengths() const;
   /// Integrates over the mesh and over each of its groups, on the host. Collective.
   MeshMeasures measures() const;
@@ -156,14 +156,14 @@ class Mesh {
   std::string cell_id(std::size_t local_cell) const;
   MPI_Comm communicator() const;
 
-  /// The boundary groups. One without a name is known by its tag, as in "7".
+  /// The names of the boundary groups. A group without a name is known by its tag, as in "7".
   std::vector<std::string> boundary_names() const;
-  /// The material groups, named in the same way.
+  /// The names of the material groups, or the tags of those without one.
   std::vector<std::string> material_names() const;
-  /// The same groups with their tags. Those that share a name are listed apart.
+  /// The boundary or material groups with their tags. Groups that share a name are listed apart.
   std::vector<MeshGroup> boundary_groups() const;
   std::vector<MeshGroup> material_groups() const;
-  /// The node groups, named in the same way: points, curves and inner faces. They take Dirichlet
+  /// The names or tags of the node groups: points, curves and inner faces. They take Dirichlet
   /// conditions, but no integrals.
   std::vector<std::string> node_group_names() const;
 

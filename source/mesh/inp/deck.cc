@@ -38,7 +38,8 @@ std::string squeezed(Text word) {
 
 bool abbreviates(Text word, Text whole) { return word.size() >= 2 && starts_with(whole, word); }
 
-/// Takes the next line off `rest` that is neither blank nor a comment. It is empty at the end.
+/// Takes the next line off `rest` that is neither blank nor a comment. The result is empty at the
+/// end of the file.
 Text next_line(Text& rest) {
   while (!rest.empty()) {
     const std::size_t size = std::find_if(rest.begin(), rest.end(), ends_line) - rest.begin();

@@ -27,14 +27,14 @@ struct Block {
   std::vector<Parameter> parameters;
   std::vector<Text> lines;
 
-  /// The value of a parameter, which the file may abbreviate. That of a flag is empty.
+  /// The value of a parameter, which the file may abbreviate. A flag's value is empty.
   std::optional<Text> find(std::string_view parameter) const;
 };
 
 /// The name without its quotes.
 std::string unquoted(Text name);
 
-/// The same for all spellings of a name: unquoted, and in capitals.
+/// The form that all spellings of a name share: unquoted, and in capitals.
 std::string canonical(Text name);
 
 /// Splits a line at the commas outside quotes, trims the fields, and drops empty ones at the end.
@@ -51,12 +51,12 @@ class Deck {
 
   /// The value of a parameter that the keyword needs.
   Text require(const Block& block, std::string_view parameter) const;
-  /// Refuses all other parameters, since one of them might change the mesh.
+  /// Refuses any parameter that is not listed, since it might change the mesh.
   void allow(const Block& block, std::initializer_list<std::string_view> parameters) const;
 
   /// The number of a node or an element. `what` says what is expected, for the error message.
   std::uint64_t label(Text field, const char* what) const;
-  /// An empty field is zero.
+  /// The real number in a field, or zero if the field is empty.
   double real(Text field) const;
 
   /// A few lines can repeat files, parts and sets without end. So whatever makes such a copy first
@@ -77,8 +77,8 @@ class Deck {
   std::string name_;
   const ReadFile& read_file_;
   std::map<std::string, std::string> included_;  ///< The contents, by path.
-  std::map<std::string, Text> files_;            ///< The same, with the main file.
-  std::vector<std::string> open_files_;          ///< Each includes the next.
+  std::map<std::string, Text> files_;            ///< Views of those and of the main file.
+  std::vector<std::string> open_files_;          ///< The chain of includes being read.
   std::vector<Block> blocks_;
   double bytes_left_;
 };

@@ -35,13 +35,13 @@ const std::map<std::string, std::string> irregular_names = {
 constexpr std::string_view discrete_prefixes[] = {"MASS", "ROTARYI", "HEATCAP", "SPRING", "DASHPOT",
                                                   "CONN", "JOINT",   "GAP",     "DGAP",   "DCOUP"};
 
-/// By dimension and number of nodes.
+/// Gmsh's number for each element type, by dimension and number of nodes.
 const std::map<std::pair<int, int>, int> gmsh_codes = {
     {{1, 2}, 1},   {{1, 3}, 8},   {{2, 3}, 2}, {{2, 6}, 9},   {{2, 4}, 3},
     {{2, 8}, 16},  {{2, 9}, 10},  {{3, 4}, 4}, {{3, 10}, 11}, {{3, 6}, 6},
     {{3, 15}, 18}, {{3, 18}, 13}, {{3, 8}, 5}, {{3, 20}, 17}, {{3, 27}, 12}};
 
-/// Where Abaqus lists each node, for the shapes that it numbers otherwise than Gmsh. An element
+/// Where Abaqus lists each node, for the shapes that it numbers differently from Gmsh. An element
 /// with fewer nodes takes the start of the list.
 const std::map<std::string_view, std::vector<int>> abaqus_positions = {
     {"tetrahedron", {0, 1, 2, 3, 4, 5, 6, 7, 9, 8}},

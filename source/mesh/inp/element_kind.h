@@ -27,7 +27,7 @@ struct ElementKind {
   Mask side(int number) const;
 };
 
-/// `name` is in capitals.
+/// The kind of the element type `name`, which is in capitals, or nothing if it is unknown.
 std::optional<ElementKind> find_element_kind(const std::string& name);
 
 /// Gmsh writes its prism of 18 nodes as a C3D6, and leaves the nodes in its own order.

@@ -40,7 +40,7 @@ NodeParts parts_within(const Model& model, const Topology& topology, PartFinder&
     for (int v = 0; v < shape.n_vertices(); ++v)
       if (is_listed(model.nodes(element)[v])) listed |= shape.vertices[v];
 
-    // The masks within `listed` descend, so a part comes before those on its rim.
+    // The masks within `listed` descend, so a part comes before those on its boundary.
     const std::size_t first = found.parts.size();
     for (Mask mask = listed; mask != 0; mask = (mask - 1) & listed) {
       const auto misses = [&](Mask factor) { return (factor & mask) == 0; };

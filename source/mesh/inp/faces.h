@@ -23,7 +23,7 @@ class FaceFinder {
   /// The cells' faces that an element of the next lower dimension lies on: none, one or two.
   SortedKeys::Run faces_under(Index element) const;
 
-  /// Cells among the elements are passed over.
+  /// The faces that these elements lie on. Elements that are cells are skipped.
   Patch of_elements(const std::vector<Index>& elements) const;
   /// The faces all of whose nodes are among these.
   Patch of_nodes(std::vector<Index> nodes) const;
@@ -42,13 +42,13 @@ class FaceFinder {
 
 /// The parts of cells that a set of nodes stands for.
 struct NodeParts {
-  /// Those that have all their nodes in the set, and lie in no larger such part of their cell.
+  /// The parts that have all their nodes in the set, and lie in no larger such part of their cell.
   std::vector<Part> parts;
   /// Whether a node of the set is on none of them.
   bool has_rest = false;
 };
 
-/// `nodes` ascend.
+/// Finds the parts that `nodes` fill. The nodes must be in ascending order.
 NodeParts parts_within(const Model& model, const Topology& topology, PartFinder& finder,
                        const std::vector<Index>& nodes);
 

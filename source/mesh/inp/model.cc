@@ -44,7 +44,7 @@ Model::Model(Deck& deck, const Outline& outline) : MeshFile(abaqus_advice()), de
   read_sets(*this, outline.assembly, assembly);
 }
 
-/// Each kind of block takes its turn, so that a file may use a label before it defines it.
+/// Reads all nodes before any element, so that a file may use a label before it defines it.
 void Model::read_items(const Blocks& blocks, const Motion& placement, Scope& scope) {
   Motion system;
   for (const Block* block : blocks) {

@@ -31,9 +31,9 @@ struct Surface {
 
   std::string name;
   std::vector<Side> sides;
-  std::vector<Index> nodes;        ///< Of a node-based surface, which has no sides.
-  bool is_skipped = false;         ///< Analytical, cropped or the like.
-  bool has_unknown_sides = false;  ///< On elements that are no cells. They are left out.
+  std::vector<Index> nodes;        ///< A node-based surface has these, and no sides.
+  bool is_skipped = false;         ///< It is analytical, cropped or the like.
+  bool has_unknown_sides = false;  ///< Unknown sides of elements that are no cells were left out.
 };
 
 /// Things in the order of their definition, which are found by any spelling of their names.
@@ -132,9 +132,9 @@ class Model final : public MeshFile {
   void add_element(const ElementKind& kind, const std::vector<Text>& fields, Scope& scope);
   Index node_of(const Element& element, Text field, const Scope& scope) const;
 
-  int dim_ = 0;  ///< The highest of any element.
+  int dim_ = 0;  ///< The highest dimension of any element.
   std::map<std::string, ElementKind> kinds_;
-  std::vector<Origin> origins_;  ///< Of each element.
+  std::vector<Origin> origins_;  ///< Where each element was defined.
 };
 
 /// Reads the sets, surfaces and ties among the blocks of a scope, once all elements are known.

@@ -15,7 +15,7 @@ using Keywords = std::set<std::string_view>;
 
 const Keywords mesh_keywords = {"NODE", "ELEMENT", "SYSTEM", "NSET", "ELSET", "SURFACE"};
 
-/// These make or move nodes and elements.
+/// These keywords make or move nodes and elements.
 const Keywords refused_keywords = {"NGEN",
                                    "NFILL",
                                    "NCOPY",
@@ -28,7 +28,7 @@ const Keywords refused_keywords = {"NGEN",
                                    "ADJUST",
                                    "PARAMETERSHAPEVARIATION"};
 
-/// The two sides of a sector are not glued together, but periodic.
+/// Whether a block glues surfaces together. The sides of a cyclic sector are periodic instead.
 bool is_tie(const Block& block) {
   if (block.keyword == "TIE") return !block.find("CYCLICSYMMETRY");
   return block.keyword == "CONTACTPAIR" && block.find("TIED");

@@ -15,16 +15,16 @@ using Blocks = std::vector<const Block*>;
 struct Instance {
   std::string name;
   Motion placement;
-  Blocks blocks;  ///< Those of the part, and then its own.
+  Blocks blocks;  ///< The part's blocks, and then the instance's own.
 };
 
-/// The blocks that describe the mesh, sorted by whom they belong to.
+/// The blocks that describe the mesh, sorted into the instances and the assembly.
 struct Outline {
   /// Refuses the keywords that would change the mesh in ways that sumac does not follow.
   explicit Outline(Deck& deck);
 
   std::vector<Instance> instances;
-  /// The blocks outside of parts and instances, which in a file without parts are all.
+  /// The blocks outside of parts and instances, or all blocks of a file without parts.
   Blocks assembly;
   std::vector<std::string> skipped_keywords;
   std::vector<std::string> unplaced_parts;

@@ -24,9 +24,9 @@ class Groups {
  public:
   explicit Groups(const Model& model) : model_(model) {}
 
-  /// A set of the assembly keeps its name. One of an instance joins those of its name in the other
-  /// instances, and is "instance.name" wherever the name alone might mean something else.
-  /// The assembly must come first.
+  /// A set of the assembly keeps its name. A set of an instance joins the sets of that name in the
+  /// other instances, and is "instance.name" wherever the name alone might mean something else. The
+  /// assembly must come first.
   void add(const Scope& scope, const std::string& name, const std::vector<Index>& members) {
     if (members.empty()) return;
     const bool in_assembly = &scope == &model_.assembly;

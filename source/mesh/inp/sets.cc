@@ -12,7 +12,7 @@ namespace sumac::detail::reader::inp {
 
 namespace {
 
-/// Nodes or elements.
+/// Selects the nodes or the elements of a scope, and names them in messages.
 struct Species {
   Items Scope::*items;
   const char* noun;

@@ -48,7 +48,7 @@ std::vector<Index> tied_nodes(const Model& model, const Tie& tie, int side) {
 /// The pairs of nodes, one from each surface, that are at one place.
 std::vector<std::pair<Index, Index>> match_nodes(const Model& model, const Tie& tie,
                                                  double tolerance) {
-  // Along a skew direction, few nodes are as high as any other.
+  // Few nodes of a mesh have the same height along a skew direction.
   const Point<3> skew{0.4243, 0.5477, 0.7211};
   const auto height = [&](Index node) { return dot(model.points[node], skew); };
   const std::vector<Index> first = tied_nodes(model, tie, 0);

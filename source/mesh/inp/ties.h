@@ -5,7 +5,7 @@
 
 // Instances share no nodes, so without its ties an assembly would fall apart. Where the meshes of
 // two tied surfaces match, merging their nodes is exactly what the tie asks for. Where they do not,
-// no conforming mesh says the same.
+// no conforming mesh is equivalent to the tie.
 
 namespace sumac::detail::reader::inp {
 

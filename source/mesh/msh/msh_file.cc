@@ -17,8 +17,8 @@ namespace {
 // This keeps the work linear in the size of the file.
 constexpr std::size_t max_groups_per_entity = 256;
 
-/// Fills a MshFile section by section. Counts bound loops that consume input, so a false one ends
-/// in an error, and never reserves more than the file could fill.
+/// Fills a MshFile section by section. A count in the file only bounds a loop that consumes input,
+/// so a wrong count ends in an error, and never reserves more than the file could fill.
 class Reader {
  public:
   explicit Reader(MshFile& file)

@@ -24,7 +24,7 @@ class MshFile final : public MeshFile {
 
   struct Origin {
     const Entity* entity;
-    std::size_t offset;  ///< In the file.
+    std::size_t offset;  ///< The element's byte offset in the file.
   };
 
   MshFile(const std::string& contents, const std::string& name);
@@ -35,7 +35,7 @@ class MshFile final : public MeshFile {
   Source source;
   std::map<DimAndTag, std::string> group_names;
   std::map<DimAndTag, Entity> entities;
-  std::vector<Origin> origins;  ///< Of each element.
+  std::vector<Origin> origins;  ///< Where each element was defined.
   bool has_periodic_links = false;
 
  private:

@@ -14,7 +14,7 @@ class NodePositions {
   /// Only tags below `n_dense` go into the array, which bounds its size.
   explicit NodePositions(std::size_t n_dense) : n_dense_(n_dense) {}
 
-  /// It is `none` for a new tag.
+  /// The position of a tag's node, which is `none` for a new tag.
   Index& operator[](std::uint64_t tag) {
     if (tag >= n_dense_) return sparse_.try_emplace(tag, none).first->second;
     if (tag >= dense_.size()) dense_.resize(tag + 1, none);

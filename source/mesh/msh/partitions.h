@@ -10,8 +10,8 @@ namespace sumac::detail::reader::msh {
 /// What a file tells about the partitions of its mesh.
 struct Partitions {
   std::uint64_t count = 0;         ///< Zero if the file does not tell.
-  std::set<int> present;           ///< Those that are in this file.
-  std::set<int> at_cuts;           ///< Those on either side of a cut that is in this file.
+  std::set<int> present;           ///< The partitions that are in this file.
+  std::set<int> at_cuts;           ///< The partitions on either side of a cut in this file.
   std::uint64_t highest_node = 0;  ///< The largest tag of a node in this file.
 };
 

@@ -52,11 +52,11 @@ class Builder {
   CoarseMesh mesh_;
 
   std::map<std::pair<int, bool>, std::vector<Child>> children_;  ///< By type and inversion.
-  std::vector<Index> first_cell_;  ///< In `mesh_`, of each cell of the file.
+  std::vector<Index> first_cell_;  ///< For each cell of the file, its first child in `mesh_`.
   std::vector<Index> vertex_of_node_;
   KeyTable shared_parts_;
   std::vector<Index> vertex_of_part_;
-  /// For each part of the element at hand.
+  /// The vertex at the center of each part of the element at hand, by the part's mask.
   std::array<Index, 64> vertex_in_element_{};
   std::vector<Point<3>> points_;
   /// Where each exterior face that is in a group begins and ends in `mesh_.faces`, by its code.

@@ -138,7 +138,7 @@ class ConformityCheck {
   const MeshFile& file_;
   const Topology& topology_;
   std::vector<Index> parents_;  ///< A forest with one tree of cells for each connected piece.
-  std::vector<bool> is_first_in_box_;  ///< For each node. Such a one need not be looked up again.
+  std::vector<bool> is_first_in_box_;  ///< By node. A first one needs no second look-up.
   KeyTable visited_;
   std::vector<Visit> visits_;
   Index crack_ = none;

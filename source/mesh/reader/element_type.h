@@ -59,7 +59,7 @@ struct ElementType {
   std::vector<Barycentric> nodes;
 };
 
-/// Those of a hexahedron of fifth order.
+/// The most nodes that an element has, as a hexahedron of fifth order does.
 inline constexpr int max_nodes = 216;
 
 /// The type with this number in Gmsh, or null if sumac does not take it.

@@ -12,8 +12,8 @@ namespace sumac::detail::reader {
 
 using Key = Corners;
 
-/// The same for all elements that share the edge or face `part`: its vertices, ascending, and
-/// padded with `none`.
+/// The key of the edge or face `part`, on which all its elements agree: its vertices, ascending,
+/// and padded with `none`.
 inline Key key_of(const Shape& shape, const Index* nodes, Mask part) {
   Key key{none, none, none, none};
   for (int v = 0, n = 0; v < shape.n_vertices(); ++v)

@@ -49,7 +49,7 @@ struct Advice {
   std::string no_cells;
   std::string not_flat;        ///< A 2D mesh is not parallel to the xy plane.
   std::string twisted;         ///< The Jacobian vanishes or changes sign at a corner.
-  std::string bent;            ///< It does so elsewhere.
+  std::string bent;            ///< The Jacobian does so away from the corners.
   std::string mixed_orders;    ///< "{}" stands for the highest order.
   std::string only_simplices;  ///< It follows "or", and "{}" stands for the simplices.
   std::string mixed_faces;     ///< A quadrilateral meets two triangles.

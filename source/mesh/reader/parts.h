@@ -30,7 +30,7 @@ class PartFinder {
 
   const MeshFile& file_;
   const Topology& topology_;
-  std::vector<Index> starts_;  ///< In `cells_`, of those at each node.
+  std::vector<Index> starts_;  ///< Where the cells of each node start in `cells_`.
   std::vector<Index> cells_;
 };
 

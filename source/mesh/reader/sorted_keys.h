@@ -57,7 +57,7 @@ class SortedKeys {
       }
   }
 
-  /// The run is empty if there is no such key.
+  /// The run of the entries with this key, which is empty if there are none.
   Run find(const Key& key) const {
     const auto [first, end] =
         std::equal_range(entries_.data() + starts_[key[0]], entries_.data() + starts_[key[0] + 1],
@@ -73,7 +73,7 @@ class SortedKeys {
             std::uint64_t{entry.rest[2]} << 32 | entry.value};
   }
 
-  std::vector<Index> starts_;  ///< In `entries_`, of the keys with each first node.
+  std::vector<Index> starts_;  ///< Where the keys with each first node start in `entries_`.
   std::vector<Entry> entries_;
 };
 

@@ -27,9 +27,9 @@ Mask part_at(const Barycentric& point) {
   return part;
 }
 
-/// An incomplete element lacks the centers of its squares and cubes. Its polynomials put each at
-/// twice the mean of the midpoints of a square's edges less the mean of its vertices, and at three
-/// times less twice that for a cube. This moves the weight of each center to those nodes.
+/// An incomplete element lacks the centers of its squares and cubes. With m the mean of the edges'
+/// midpoints and v that of the vertices, its polynomials put the center of a square at 2 m - v, and
+/// that of a cube at 3 m - 2 v. This moves the weight of each center to those nodes.
 void spread_missing_nodes(const ElementType& type, std::vector<double>& weights) {
   for (std::size_t center = type.n_nodes; center < weights.size(); ++center) {
     const Mask part = part_at(type.nodes[center]);
@@ -90,7 +90,8 @@ Child make_child(const ElementType& type, int vertex, bool split, bool mirrored)
           node_weights(type, corners, cell, type.order)};
 }
 
-/// Where the first-order element has node `n`, unless rounding cannot explain the distance.
+/// Where the first-order element has node `n`, or nothing if the node is farther from there than
+/// rounding explains.
 std::optional<Point<3>> straight_position(const MeshFile& file, const Element& element, int n,
                                           double rounding) {
   const ElementType& type = *element.type;

@@ -21,15 +21,15 @@ struct Child {
   /// Each corner is the center of this part of the element.
   std::vector<Mask> corners;
   std::vector<Weights> corner_weights;
-  /// For the equally spaced nodes of the element's order. Along a child's axes the element's map
-  /// has no higher degree than that, so these reproduce it exactly.
+  /// The weights for the child's equally spaced nodes, at the element's order. Along a child's axes
+  /// the element's map has no higher degree than that, so these reproduce it exactly.
   std::vector<Weights> node_weights;
 };
 
-/// With `split`, one quadrilateral or hexahedron at each vertex, reaching to the centers of the
-/// edges and faces there and of the element. Neighbors then cut the face between them alike,
-/// whatever their shapes. Without, the element itself, which must not be a prism. `mirrored` turns
-/// each child inside out.
+/// The cells of an element. With `split`, there is one quadrilateral or hexahedron at each vertex,
+/// reaching to the centers of the edges and faces there and of the element. Neighbors then cut the
+/// face between them alike, whatever their shapes. Without it, the only cell is the element itself,
+/// which must not be a prism. `mirrored` turns each child inside out.
 std::vector<Child> subdivide(const ElementType& type, bool split, bool mirrored);
 
 /// The equally spaced nodes of a cell, in the order of reference_cell.h.
@@ -37,10 +37,10 @@ std::vector<Barycentric> lattice_of(ReferenceCell cell, int degree);
 
 Point<3> evaluate(const MeshFile& file, const Element& element, const Weights& weights);
 
-/// Moves the nodes that only rounding keeps from where first-order elements would have them to
-/// those places, so that the straight cells of a curved mesh get the cheaper kernels. Neighbors
-/// share the nodes, so no gap opens. `MeshFile::rounding` does not count here, so that a curved
-/// mesh is the same in every format.
+/// Snaps each node to its place in the first-order element if only rounding keeps it from there, so
+/// that the straight cells of a curved mesh get the cheaper kernels. Neighbors share the nodes, so
+/// no gap opens. `MeshFile::rounding` does not count here, so that a curved mesh is the same in
+/// every format.
 void straighten(MeshFile& file);
 
 /// Whether a node is away from where the first-order element would have it.

@@ -19,7 +19,8 @@ int first_vertex(const Shape& shape, const Index* nodes, Mask part) {
   return first;
 }
 
-/// One corner with its edges. Two elements that share it are the same, or else they overlap.
+/// A key from an element's lowest vertex and its neighbors. Two elements that share it are the
+/// same, or else they overlap.
 Key corner_key(const Shape& shape, const Index* nodes) {
   const int v = first_vertex(shape, nodes, shape.whole());
   Key key{nodes[v], none, none, none};

@@ -25,19 +25,20 @@ struct CellNodeTable {
 };
 
 /// The local nodes of each cell. They are either listed one by one, or compressed to the first node
-/// on each vertex, edge, face and interior, whose other nodes follow that one.
+/// on each vertex, edge, face and interior, whose other nodes are numbered consecutively from
+/// there.
 struct CellNodes {
   int nodes_per_cell = 1;
   int entries_per_cell = 1;
-  /// As [cell][entries_per_cell].
+  /// Node numbers as [cell][entries_per_cell].
   std::vector<LocalIndex> entries;
 
   // These three are empty if the nodes are listed one by one.
-  /// For each of `entries`, how the cell sees that edge or face, from 0 to 7.
+  /// For each of `entries`, the orientation of that edge or face in the cell, from 0 to 7.
   std::vector<std::uint8_t> orientations;
-  /// For each node of a cell, which of the cell's entries it follows.
+  /// For each node of a cell, which of the cell's entries is the first node of its entity.
   std::vector<std::uint16_t> entry_of_node;
-  /// By how much it does, as [orientation][node].
+  /// The offset of each node from that entry, as [orientation][node].
   std::vector<std::uint16_t> offsets;
 
   std::size_t n_cells() const { return entries.size() / entries_per_cell; }

@@ -21,11 +21,12 @@ struct NodeSteps {
   int inward;
 };
 
-/// How a cell sees a face. The plain number of the face, from 0 to 5, is the inner cell's frame.
+/// The number and the orientation of a face in one of its cells. The inner cell's frame is just the
+/// face's number, from 0 to 5.
 struct FaceFrame {
-  /// Bits above the face's number: whether the cell has the face's two coordinates in the other
-  /// order, whether the first of them runs against the cell's, and `is_upper_half` for that one.
-  /// The next bit after each of the last two is for the second coordinate.
+  /// The bits above the face's number. `swapped` is set if the cell has the face's two coordinates
+  /// in the other order. For coordinate t, `reversed << t` is set if it runs against the cell's,
+  /// and `upper_half << t` holds `is_upper_half(t)`.
   enum Flags : std::uint8_t { swapped = 8, reversed = 16, upper_half = 64 };
 
   std::uint8_t bits;
@@ -41,7 +42,7 @@ struct FaceFrame {
   /// On the coarse side of a hanging face: which half of the cell's face it is, along coordinate t.
   constexpr SUMAC_FUNCTION bool is_upper_half(int t) const { return (bits >> t & upper_half) != 0; }
 
-  /// For a cell with n nodes along each edge.
+  /// The steps through the nodes of a cell that has n along each edge.
   constexpr SUMAC_FUNCTION NodeSteps steps(int dim, int n) const {
     NodeSteps result{0, {0, 0}, 0};
     for (int t = 0; t < dim; ++t) {
@@ -56,11 +57,11 @@ struct FaceFrame {
   }
 };
 
-/// A face with its two cells. The inner one is ours. It is the finer one or, of two equal ones, the
-/// later along the space-filling curve, so the partition has no say in it.
+/// A face with its two cells. This rank owns the inner cell. That is the finer one or, of two equal
+/// ones, the later along the space-filling curve, so the choice does not depend on the partition.
 struct FacePair {
   LocalIndex inner;
-  /// From `MeshArrays::n_cells` on, this counts the `FacePairs::ghost_sides`.
+  /// A local cell, or `MeshArrays::n_cells` plus a position in `FacePairs::ghost_sides`.
   LocalIndex outer;
   FaceFrame inner_frame;
   FaceFrame outer_frame;
@@ -73,7 +74,7 @@ struct FacePair {
 struct FacePairs {
   /// A face of another rank's cell.
   struct GhostSide {
-    /// Among the cells of all ranks, and among the `shared_sides` of all ranks.
+    /// Global indices among the cells of all ranks, and among their `shared_sides`.
     GlobalIndex cell;
     GlobalIndex shared_side;
     int face;
@@ -85,7 +86,7 @@ struct FacePairs {
 
   /// Sorted by cell and face.
   std::vector<GhostSide> ghost_sides;
-  /// The cell of each of those, as in `MeshArrays::geometry_nodes`.
+  /// The nodes of each ghost side's cell, laid out as in `MeshArrays::geometry_nodes`.
   std::vector<double> ghost_geometry;
   /// The faces of our cells that are ghost sides elsewhere, sorted by cell and face.
   std::vector<BoundaryFace> shared_sides;
@@ -100,7 +101,7 @@ struct FacePairs {
   }
 };
 
-/// Moves points of [0, 1] into its lower half, which is number zero, or into its upper one.
+/// Moves points of [0, 1] into its lower half (`half` = 0), or into its upper one (1).
 inline std::vector<double> in_half(std::vector<double> points, int half) {
   for (double& x : points) x = (x + half) / 2;
   return points;

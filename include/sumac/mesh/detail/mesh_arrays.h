@@ -32,7 +32,8 @@ struct BoundaryGroup {
 struct NodeGroup {
   struct Member {
     LocalIndex cell;
-    /// A bit for each of the cell's entities that is in the group, with those on their rims.
+    /// A bit for each of the cell's entities that is in the group, and for those on their
+    /// boundaries.
     std::uint32_t entities;
   };
 
@@ -50,13 +51,13 @@ struct MeshArrays {
   std::vector<double> geometry_nodes;
   /// Each cell's material tag.
   std::vector<int> materials;
-  /// All exterior faces of our cells, but for periodic ones.
+  /// All exterior faces of our cells, except periodic ones.
   std::vector<BoundaryFace> boundary_faces;
-  /// The same groups, in the same order, on every rank.
+  /// Every rank has all boundary groups, in the same order.
   std::vector<BoundaryGroup> boundary_groups;
-  /// The same groups, in the same order, on every rank.
+  /// Every rank has all node groups, in the same order.
   std::vector<NodeGroup> node_groups;
-  /// Tells this rank's cells from those of another mesh.
+  /// A hash that tells this rank's cells from those of another mesh.
   std::uint64_t fingerprint = 0;
 
   ReferenceCell cell() const { return {family, dim}; }
