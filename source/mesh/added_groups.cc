@@ -108,7 +108,7 @@ bool merges_without_loss(const EntitySets& sets, const EntitySet* children) {
 void AddedGroups::add(const RootedForest& forest, const CellPoints& points, GroupKind kind,
                       const std::string& name, const PointPredicate& is_selected) {
   if (name.empty()) throw InputError("The name of a new group is empty. Give it one.");
-  if (has_group(rivals(*forest.roots, kind), name))
+  if (has_group(groups_in_name_scope(*forest.roots, kind), name))
     throw InputError(fmt::format("The mesh has a {} \"{}\" already. Choose another name.",
                                  kind == GroupKind::material ? "material" : "group", name));
 
@@ -121,7 +121,7 @@ void AddedGroups::add(const RootedForest& forest, const CellPoints& points, Grou
 }
 
 void AddedGroups::add_if_new(const Forest& forest, Added group) {
-  if (has_group(rivals(*forest.roots, group.kind), group.name)) return;
+  if (has_group(groups_in_name_scope(*forest.roots, group.kind), group.name)) return;
   if (group.kind == GroupKind::material) add_labels(forest, group);
   groups_.push_back(std::make_shared<const Added>(std::move(group)));
 }
@@ -135,7 +135,8 @@ std::vector<Group> AddedGroups::all(const RootSummary& roots, GroupKind kind) co
 }
 
 // A Dirichlet condition names boundary groups and node groups alike.
-std::vector<Group> AddedGroups::rivals(const RootSummary& roots, GroupKind kind) const {
+std::vector<Group> AddedGroups::groups_in_name_scope(const RootSummary& roots,
+                                                     GroupKind kind) const {
   if (kind == GroupKind::material) return all(roots, kind);
   std::vector<Group> list = all(roots, GroupKind::boundary);
   for (Group& group : all(roots, GroupKind::nodes)) list.push_back(std::move(group));

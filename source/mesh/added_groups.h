@@ -66,7 +66,7 @@ class AddedGroups {
 
  private:
   /// The groups whose names and tags a new one must not have.
-  std::vector<Group> rivals(const RootSummary& roots, GroupKind kind) const;
+  std::vector<Group> groups_in_name_scope(const RootSummary& roots, GroupKind kind) const;
   std::vector<int> cell_labels(const Forest& forest) const;
   void add_labels(const Forest& forest, Added& material);
 

@@ -61,10 +61,10 @@ std::vector<Claim> outer_entities(const RootedForest& forest, const CellEntities
 }
 
 /// The claims of all ranks, each stored on the keeper of its name.
-class Registry {
+class ClaimRegistry {
  public:
   /// Collective.
-  Registry(const Forest& forest, const std::vector<Claim>& own)
+  ClaimRegistry(const Forest& forest, const std::vector<Claim>& own)
       : comm_(forest.comm), keepers_(forest, mpi::size(comm_)) {
     Mail<Claim> mail;
     for (const Claim& claim : own) mail[keepers_(claim.shared_name)].push_back(claim);
@@ -102,17 +102,17 @@ Contacts::Contacts(const RootedForest& forest, const CellEntities& entities) {
   if (!may_hang && !is_periodic && mpi::size(forest.comm) == 1) return;
 
   const std::vector<Claim> claims = outer_entities(forest, entities);
-  const Registry registry(forest, claims);
+  const ClaimRegistry registry(forest, claims);
 
   // An entity hangs if the edge or face of the parent that it lies in belongs to a cell. Touching
   // cells differ by one level at most, so no older ancestor need be asked for.
   std::vector<EntityName> names;
-  struct Asking {
+  struct ParentQuery {
     std::size_t claim;
     int entity_of_parent;
     Orientation orientation;
   };
-  std::vector<Asking> asking;
+  std::vector<ParentQuery> parent_queries;
   for (std::size_t c = 0; c < claims.size(); ++c) {
     const EntityOfCell& own = claims[c].holder;
     if (own.key.level == forest.min_level) continue;
@@ -122,13 +122,13 @@ Contacts::Contacts(const RootedForest& forest, const CellEntities& entities) {
     const auto [name, orientation] = name_entity(forest.cell(), forest.trees(), own.key.parent(dim),
                                                  outer, forest.roots->periodic_entities);
     names.push_back(name);
-    asking.push_back({c, outer, orientation});
+    parent_queries.push_back({c, outer, orientation});
   }
   const Answers<Claim> coarser = registry.look_up(names, 1);
   std::vector<bool> hangs(claims.size());
-  for (std::size_t k = 0; k < asking.size(); ++k) {
+  for (std::size_t k = 0; k < parent_queries.size(); ++k) {
     if (coarser.size(k) == 0) continue;
-    const auto [c, outer, orientation] = asking[k];
+    const auto [c, outer, orientation] = parent_queries[k];
     const EntityOfCell& own = claims[c].holder;
     hangs[c] = true;
     const bool is_image =

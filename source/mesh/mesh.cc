@@ -27,7 +27,7 @@ void check_mapping_degree(int degree) {
 
 /// One rank makes all roots, and multigrid cannot merge them. So a large box is made by refining
 /// a smaller one, where the numbers allow. Returns how many refinements that takes.
-int shrink(int dim, std::array<int, 3>& n_cells) {
+int halve_cell_counts(int dim, std::array<int, 3>& n_cells) {
   constexpr double few_roots = 1024;
   const auto is_even = [](int n) { return n % 2 == 0; };
   int times = 0;
@@ -71,7 +71,7 @@ Mesh<dim> Mesh<dim>::box(const Point<dim>& lower, const Point<dim>& upper,
       pairs.push_back({detail::box_side_name(2 * d), detail::box_side_name(2 * d + 1)});
   }
   detail::check_cell_count(n_total, comm);
-  const int times = shrink(dim, counts);
+  const int times = halve_cell_counts(dim, counts);
   if (std::ldexp(n_total, -dim * times) > detail::max_cells_per_rank)
     throw InputError(fmt::format(
         "A box of {} cells is too large for the rank that makes it. Take counts that can be halved "

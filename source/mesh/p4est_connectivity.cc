@@ -46,7 +46,7 @@ p4est_topidx_t count_distinct(const std::vector<p4est_topidx_t>& numbers) {
 }
 
 /// For each face, as [tree][face], the face that it meets, or itself on the boundary.
-std::vector<p4est_topidx_t> pair_faces(const RootSummary& roots, MPI_Comm comm) {
+std::vector<p4est_topidx_t> face_partners(const RootSummary& roots, MPI_Comm comm) {
   std::vector<int> entities(2 * roots.dim);
   for (int face = 0; face < 2 * roots.dim; ++face) entities[face] = face_entity(roots.dim, face);
   const auto numbers = number_root_entities(roots, comm, entities);
@@ -117,7 +117,7 @@ TreeConnections<dim> connect_trees(const RootSummary& roots, MPI_Comm comm) {
     throw InputError(fmt::format(
         "p4est cannot refine a mesh of {} unrefined cells locally. Start from a coarser one.",
         roots.n_roots));
-  const auto partners = pair_faces(roots, comm);
+  const auto partners = face_partners(roots, comm);
   bool has_pinches = false;
   const auto number_fans = [&](int entity_dim) {
     const std::vector<int> entities = entities_of_dimension(dim, entity_dim);

@@ -69,7 +69,7 @@ class P4estCells {
   }
 
   // New quadrants start with a mark of zero.
-  void follow(const std::vector<Mark>& marks) {
+  void apply_marks(const std::vector<Mark>& marks) {
     auto mark = marks.begin();
     for_each_quadrant([&](p4est_topidx_t, Quadrant& q) { q.p.user_long = long(*mark++); });
     const auto splits = [](Cells*, p4est_topidx_t, Quadrant* q) -> int {
@@ -156,7 +156,7 @@ class P4estForest final : public RootedForest {
 
   static Pointer adapt(P4estCells<dim> cells, const RootedForest& forest,
                        const std::vector<Mark>& marks) {
-    cells.follow(marks);
+    cells.apply_marks(marks);
     return make(std::move(cells), forest.roots, forest.comm, &forest);
   }
 

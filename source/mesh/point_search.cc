@@ -39,7 +39,7 @@ std::vector<NearestPoint> PointSearch::find(const std::vector<Point<3>>& points)
     rank_tree_.for_each_near(points[i], 0, [&](std::size_t item) {
       questions.push_back({points[i], 0, ranks_[item], i});
     });
-  put(questions, nearest);
+  ask_ranks(questions, nearest);
 
   // For a point in no cell, the rank with the nearest box gives a bound on the distance.
   questions.clear();
@@ -47,7 +47,7 @@ std::vector<NearestPoint> PointSearch::find(const std::vector<Point<3>>& points)
     if (nearest[i].rank < 0)
       questions.push_back({points[i], HUGE_VAL, ranks_[rank_tree_.nearest_item(points[i])], i});
   if (mpi::max(comm_, questions.size()) == 0) return nearest;
-  put(questions, nearest);
+  ask_ranks(questions, nearest);
 
   // The other ranks within that bound may be nearer still.
   std::vector<Question> further;
@@ -58,12 +58,12 @@ std::vector<NearestPoint> PointSearch::find(const std::vector<Point<3>>& points)
         further.push_back({asked.x, radius, ranks_[item], asked.point});
     });
   }
-  put(further, nearest);
+  ask_ranks(further, nearest);
   return nearest;
 }
 
-void PointSearch::put(const std::vector<Question>& questions,
-                      std::vector<NearestPoint>& nearest) const {
+void PointSearch::ask_ranks(const std::vector<Question>& questions,
+                            std::vector<NearestPoint>& nearest) const {
   const auto answers = ask<NearestPoint>(
       comm_, questions, [](const Question& question) { return question.rank; },
       [&](const Question& question, std::vector<NearestPoint>& list) {

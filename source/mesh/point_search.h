@@ -51,7 +51,7 @@ class PointSearch {
   };
 
   /// Collective. Sends the questions, and keeps in `nearest` the best answer for each point.
-  void put(const std::vector<Question>& questions, std::vector<NearestPoint>& nearest) const;
+  void ask_ranks(const std::vector<Question>& questions, std::vector<NearestPoint>& nearest) const;
   NearestPoint find_holder(const Point<3>& x) const;
   NearestPoint find_nearest(const Point<3>& x, double radius) const;
   LocalIndex cell_of(std::size_t item) const { return order_.empty() ? item : order_[item]; }

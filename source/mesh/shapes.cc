@@ -25,7 +25,7 @@ std::array<std::size_t, 3> place_in(std::size_t index, const std::array<std::siz
 }
 
 // Each ray blends linearly from the inner cube, which stays, to the sphere.
-Point<3> inflate(const Point<3>& x) {
+Point<3> onto_unit_ball(const Point<3>& x) {
   const double size = std::max({std::abs(x[0]), std::abs(x[1]), std::abs(x[2])});
   if (size <= core) return x;
   const double t = (size - core) / (1 - core);
@@ -95,6 +95,8 @@ CoarseMesh nested_cubes(int dim) {
   return mesh;
 }
 
-Point<3> BallMap::operator()(const Point<3>& x) const { return center + radius * inflate(x); }
+Point<3> BallMap::operator()(const Point<3>& x) const {
+  return center + radius * onto_unit_ball(x);
+}
 
 }  // namespace sumac::detail

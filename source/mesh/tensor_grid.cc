@@ -83,7 +83,7 @@ void GridEvaluator::sweep(const double* nodal, int differentiated, std::vector<d
     const double constant_part = differentiates ? 0 : 1;
     const std::size_t n_points = table.size() / n_nodes_;
     const std::size_t n_slabs = power(n_nodes_, n_sweeps_ - 1 - d);
-    auto& out = d == n_sweeps_ - 1 ? result : scratch_[d];
+    auto& out = d == n_sweeps_ - 1 ? result : partial_results_[d];
     out.resize(n_slabs * n_points * stride);
     for (std::size_t slab = 0; slab < n_slabs; ++slab)
       for (std::size_t q = 0; q < n_points; ++q)

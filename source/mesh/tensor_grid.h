@@ -69,7 +69,7 @@ class GridEvaluator {
   std::array<std::vector<double>, 3> derivative_tables_;
   std::vector<double> values_;
   std::array<std::vector<double>, 3> derivatives_;
-  std::array<std::vector<double>, 2> scratch_;
+  std::array<std::vector<double>, 2> partial_results_;
 };
 
 /// The Jacobians d x_e / d xi_d, as [e][d], from an evaluator with `dim` components. In 2D they are

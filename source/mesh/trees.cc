@@ -28,14 +28,14 @@ std::shared_ptr<const Trees> Trees::fetch(const RootSummary& roots, MPI_Comm com
                                           const std::shared_ptr<const Trees>& present) {
   const bool has_all =
       present && begin >= present->begin_ && end <= present->begin_ + present->size();
-  Mail<std::uint32_t> wish;
-  if (!has_all) wish[0] = {begin, end};
-  const std::vector<int> senders = ranks_of(wish);
+  Mail<std::uint32_t> request;
+  if (!has_all) request[0] = {begin, end};
+  const std::vector<int> senders = ranks_of(request);
 
   const int n_coordinates = roots.cell().n_nodes(roots.geometry_degree) * roots.dim;
   Mail<Tree> trees;
   Mail<double> nodes;
-  for (const auto& [rank, range] : deliver(comm, std::move(wish))) {
+  for (const auto& [rank, range] : deliver(comm, std::move(request))) {
     std::vector<Tree>& its_trees = trees[rank];
     std::vector<double>& its_nodes = nodes[rank];
     const std::size_t count = range[1] - range[0];

@@ -30,7 +30,7 @@ Text trimmed(Text text) {
 bool starts_with(Text text, Text start) { return text.substr(0, start.size()) == start; }
 
 /// Abaqus ignores blanks and case in the names of keywords and parameters.
-std::string squeezed(Text word) {
+std::string canonical_keyword(Text word) {
   std::string result = canonical(word);
   result.erase(std::remove_if(result.begin(), result.end(), is_space), result.end());
   return result;
@@ -54,7 +54,7 @@ Text next_line(Text& rest) {
 /// before data too.
 bool holds_parameters(Text line) {
   if (line.empty() || line[0] == '*') return false;
-  const std::string first = squeezed(line.substr(0, line.find(',')));
+  const std::string first = canonical_keyword(line.substr(0, line.find(',')));
   return line.find('=') != Text::npos || first == "GENERATE" || first == "INTERNAL" ||
          first == "UNSORTED" || first == "TIED";
 }
@@ -110,7 +110,7 @@ void Deck::read(const std::string& name, Text contents) {
          "This is not plain text. Unpack the file if it is compressed, or save it as UTF-8.");
   open_files_.push_back(std::filesystem::path(name).lexically_normal());
   for (Text line; !(line = next_line(contents)).empty();) {
-    expand(line.size() + sizeof(Text), line);
+    count_bytes(line.size() + sizeof(Text), line);
     if (line[0] != '*') {
       if (blocks_.empty())
         fail(line, "This line comes before any keyword. Start it with ** to make it a comment.");
@@ -129,14 +129,14 @@ void Deck::read(const std::string& name, Text contents) {
 
 Block Deck::read_keyword(Text line, Text& rest) const {
   const Text title = fields_of(line)[0];
-  Block block{title, squeezed(title.substr(1)), {}, {}};
+  Block block{title, canonical_keyword(title.substr(1)), {}, {}};
   while (true) {
     if (std::count(line.begin(), line.end(), '"') % 2 != 0)
       fail(line, "A quote in this line is not closed. Add the closing one.");
     for (const Text field : fields_of(line)) {
       if (field.empty() || field.data() == title.data()) continue;
       const std::size_t equals = std::min(field.find('='), field.size());
-      block.parameters.push_back({squeezed(field.substr(0, equals)),
+      block.parameters.push_back({canonical_keyword(field.substr(0, equals)),
                                   trimmed(field.substr(std::min(equals + 1, field.size())))});
     }
     if (line.back() != ',') return block;
@@ -151,7 +151,7 @@ void Deck::include(const Block& block) {
   namespace fs = std::filesystem;
   std::string given = unquoted(require(block, "INPUT"));
   std::replace(given.begin(), given.end(), '\\', '/');
-  expand(bytes_per_include, block.title);
+  count_bytes(bytes_per_include, block.title);
   if (open_files_.size() > max_include_depth)
     fail(block.title, fmt::format("Files may include one another at most {} deep. Join some.",
                                   max_include_depth));
@@ -172,7 +172,7 @@ void Deck::include(const Block& block) {
         problem = fmt::format("{} Put the file there, or correct INPUT.", error.what());
       continue;
     }
-    expand(contents.size(), block.title);
+    count_bytes(contents.size(), block.title);
     return read(path, contents);
   }
   fail(block.title, problem);
@@ -230,7 +230,7 @@ void Deck::fail_to_find(const char* what, Text field) const {
                                       : "Correct it, and put a comma between any two numbers."));
 }
 
-void Deck::expand(double n_bytes, Text cause) {
+void Deck::count_bytes(double n_bytes, Text cause) {
   bytes_left_ -= n_bytes;
   if (bytes_left_ < 0)
     fail(cause, fmt::format("With its includes, instances, ranges and sets written out, the model "

@@ -61,7 +61,7 @@ class Deck {
 
   /// A few lines can repeat files, parts and sets without end. So whatever makes such a copy first
   /// counts its bytes here, and fails at `cause` once they pass the limit.
-  void expand(double n_bytes, Text cause);
+  void count_bytes(double n_bytes, Text cause);
 
   /// The file and the line of a text, or the main file for a text that is in none.
   std::string locate(Text place) const;

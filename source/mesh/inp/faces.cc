@@ -8,7 +8,7 @@ namespace sumac::detail::reader::inp {
 
 namespace {
 
-void add(SortedKeys::Run sides, Patch& patch) {
+void add(SortedKeys::Run sides, BoundaryPatch& patch) {
   if (sides.size == 1)
     patch.faces.push_back(sides[0]);
   else
@@ -35,7 +35,7 @@ NodeParts parts_within(const Model& model, const Topology& topology, PartFinder&
   std::vector<Index> used;
   for (const Index cell : finder.cells_at(nodes)) {
     const Element& element = *topology.cells[cell].element;
-    const Shape& shape = element.shape();
+    const ElementShape& shape = element.shape();
     Mask listed = 0;
     for (int v = 0; v < shape.n_vertices(); ++v)
       if (is_listed(model.nodes(element)[v])) listed |= shape.vertices[v];
@@ -80,19 +80,19 @@ SortedKeys::Run FaceFinder::find(Index element, Mask part) const {
 }
 
 SortedKeys::Run FaceFinder::faces_under(Index element) const {
-  const Shape& shape = model_.elements[element].shape();
+  const ElementShape& shape = model_.elements[element].shape();
   return shape.dim == topology_.dim - 1 ? find(element, shape.whole()) : SortedKeys::Run{};
 }
 
-Patch FaceFinder::of_elements(const std::vector<Index>& elements) const {
-  Patch patch;
+BoundaryPatch FaceFinder::of_elements(const std::vector<Index>& elements) const {
+  BoundaryPatch patch;
   for (const Index element : elements)
     if (topology_.cell_of_element[element] == none) add(faces_under(element), patch);
   sort_unique(patch.faces);
   return patch;
 }
 
-Patch FaceFinder::of_nodes(std::vector<Index> nodes) const {
+BoundaryPatch FaceFinder::of_nodes(std::vector<Index> nodes) const {
   nodes.erase(std::remove_if(nodes.begin(), nodes.end(),
                              [&](Index node) { return !is_on_boundary_[node]; }),
               nodes.end());
@@ -100,7 +100,7 @@ Patch FaceFinder::of_nodes(std::vector<Index> nodes) const {
   const auto is_listed = [&](Index node) {
     return std::binary_search(nodes.begin(), nodes.end(), node);
   };
-  Patch patch;
+  BoundaryPatch patch;
   std::vector<Index> used;
   for (const Index node : nodes)
     for (auto entry = std::lower_bound(faces_by_node_.begin(), faces_by_node_.end(),
@@ -117,12 +117,12 @@ Patch FaceFinder::of_nodes(std::vector<Index> nodes) const {
   return patch;
 }
 
-Patch FaceFinder::of_surface(const Surface& surface) const {
+BoundaryPatch FaceFinder::of_surface(const Surface& surface) const {
   if (surface.is_skipped) return {{}, true};
-  Patch patch = of_nodes(surface.nodes);
+  BoundaryPatch patch = of_nodes(surface.nodes);
   patch.has_rest = patch.has_rest || surface.has_unknown_sides;
   for (const auto [element, part] : surface.sides) {
-    const Shape& shape = model_.elements[element].shape();
+    const ElementShape& shape = model_.elements[element].shape();
     const bool is_cell = shape.dim == topology_.dim;
     if (part == Surface::free_faces && is_cell) {
       for (int f = 0; f < shape.n_faces(); ++f)

@@ -9,7 +9,7 @@
 namespace sumac::detail::reader::inp {
 
 /// The part of a set or surface that lies on the boundary.
-struct Patch {
+struct BoundaryPatch {
   std::vector<Index> faces;  ///< The codes of exterior `Topology::Face`s, ascending.
   /// Whether anything else was named, such as inner faces, or boundary nodes that fill no face.
   bool has_rest = false;
@@ -24,10 +24,10 @@ class FaceFinder {
   SortedKeys::Run faces_under(Index element) const;
 
   /// The faces that these elements lie on. Elements that are cells are skipped.
-  Patch of_elements(const std::vector<Index>& elements) const;
+  BoundaryPatch of_elements(const std::vector<Index>& elements) const;
   /// The faces all of whose nodes are among these.
-  Patch of_nodes(std::vector<Index> nodes) const;
-  Patch of_surface(const Surface& surface) const;
+  BoundaryPatch of_nodes(std::vector<Index> nodes) const;
+  BoundaryPatch of_surface(const Surface& surface) const;
 
  private:
   SortedKeys::Run find(Index element, Mask part) const;

@@ -131,11 +131,11 @@ class Outliner {
                                         excerpt(part_name)));
     Blocks blocks = parts_[part->second].blocks;
     for (const Block* block : blocks) {
-      deck_.expand(sizeof(Block) * (1 + block->parameters.size()), instance.header->title);
+      deck_.count_bytes(sizeof(Block) * (1 + block->parameters.size()), instance.header->title);
       for (const auto& [name, value] : block->parameters)
-        deck_.expand(value.size(), instance.header->title);
+        deck_.count_bytes(value.size(), instance.header->title);
       for (const Text line : block->lines)
-        deck_.expand(line.size() + sizeof(Text), instance.header->title);
+        deck_.count_bytes(line.size() + sizeof(Text), instance.header->title);
     }
     blocks.insert(blocks.end(), instance.blocks.begin(), instance.blocks.end());
     outline_.instances.push_back(

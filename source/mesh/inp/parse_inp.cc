@@ -138,7 +138,7 @@ class Grouper {
 
   /// A set that fills no boundary face is a node group.
   void add_nodes(const Scope& scope, const Set& set) {
-    const Patch patch = finder_.of_nodes(set.members);
+    const BoundaryPatch patch = finder_.of_nodes(set.members);
     const NodeParts found = patch.faces.empty()
                                 ? parts_within(model_, topology_, part_finder_, set.members)
                                 : NodeParts();
@@ -156,7 +156,7 @@ class Grouper {
 
   /// Of a surface, an element set and a node set with one name, the first that has faces says best
   /// which are meant: the nodes of some faces may happen to be all those of another.
-  void add_boundary(const Scope& scope, const std::string& name, const Patch& patch,
+  void add_boundary(const Scope& scope, const std::string& name, const BoundaryPatch& patch,
                     bool is_material = false) {
     if (is_material && patch.faces.empty()) return;
     const std::string full_name = name_in_model(scope, name);

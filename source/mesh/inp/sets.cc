@@ -13,12 +13,12 @@ namespace sumac::detail::reader::inp {
 namespace {
 
 /// Selects the nodes or the elements of a scope, and names them in messages.
-struct Species {
+struct ItemKind {
   Items Scope::*items;
   const char* noun;
 };
 
-constexpr Species of_nodes{&Scope::nodes, "node"}, of_elements{&Scope::elements, "element"};
+constexpr ItemKind of_nodes{&Scope::nodes, "node"}, of_elements{&Scope::elements, "element"};
 
 class SetReader {
  public:
@@ -48,24 +48,24 @@ class SetReader {
     members.insert(members.end(), listed.begin(), listed.end());
   }
 
-  Set* find_set(Text field, const Scope& scope, Species species) const {
+  Set* find_set(Text field, const Scope& scope, ItemKind item_kind) const {
     return model_.look_up(field, scope, [&](const Scope& owner, Text name) {
-      return (owner.*species.items).sets.find(name);
+      return (owner.*item_kind.items).sets.find(name);
     });
   }
 
   /// Appends the item with this label, or the members of the set with this name.
-  void append(Text field, const Scope& scope, Species species, std::vector<Index>& members) {
+  void append(Text field, const Scope& scope, ItemKind item_kind, std::vector<Index>& members) {
     const Index* item = model_.look_up(field, scope, [&](const Scope& owner, Text name) {
-      return (owner.*species.items).find(name);
+      return (owner.*item_kind.items).find(name);
     });
     if (item != nullptr) return members.push_back(*item);
-    const Set* set = find_set(field, scope, species);
+    const Set* set = find_set(field, scope, item_kind);
     if (set == nullptr)
       deck_.fail(field, fmt::format("There is no {0} or {0} set \"{1}\"{2}. Define it first, or "
                                     "remove it here.{3}",
-                                    species.noun, excerpt(field), within(scope), hint(scope)));
-    deck_.expand(sizeof(Index) * set->members.size(), field);
+                                    item_kind.noun, excerpt(field), within(scope), hint(scope)));
+    deck_.count_bytes(sizeof(Index) * set->members.size(), field);
     if (&set->members != &members)
       members.insert(members.end(), set->members.begin(), set->members.end());
   }
@@ -91,33 +91,34 @@ class SetReader {
     return *instance;
   }
 
-  void read_set(const Block& block, Species species) {
+  void read_set(const Block& block, ItemKind item_kind) {
     deck_.allow(block, {block.keyword, "ELSET", "GENERATE", "INSTANCE", "INTERNAL", "UNSORTED"});
     const Scope& source = source_of(block);
     std::vector<Index>& members =
-        (scope_.*species.items).sets[deck_.require(block, block.keyword)].members;
+        (scope_.*item_kind.items).sets[deck_.require(block, block.keyword)].members;
     if (block.keyword == "NSET" && block.find("ELSET")) {
       std::vector<Index> elements;
       append(deck_.require(block, "ELSET"), source, of_elements, elements);
       for (const Index element : elements) {
         const std::size_t n_nodes = model_.kind(element).positions.size();
-        deck_.expand(sizeof(Index) * n_nodes, block.title);
+        deck_.count_bytes(sizeof(Index) * n_nodes, block.title);
         std::copy_n(model_.nodes(model_.elements[element]), n_nodes, std::back_inserter(members));
       }
     }
     const bool has_ranges = block.find("GENERATE").has_value();
     for (const Text line : block.lines) {
       if (has_ranges) {
-        append_range(line, source, species, members);
+        append_range(line, source, item_kind, members);
         continue;
       }
       for (const Text field : fields_of(line))
-        if (!field.empty()) append(field, source, species, members);
+        if (!field.empty()) append(field, source, item_kind, members);
     }
   }
 
   /// A range may pass over labels that are not in use.
-  void append_range(Text line, const Scope& scope, Species species, std::vector<Index>& members) {
+  void append_range(Text line, const Scope& scope, ItemKind item_kind,
+                    std::vector<Index>& members) {
     const std::vector<Text> fields = fields_of(line);
     const auto number = [&](std::size_t i) -> std::uint64_t {
       return i < fields.size() ? deck_.label(fields[i], "a whole number") : 1;
@@ -128,8 +129,8 @@ class SetReader {
                  "This is no range for GENERATE. Give the first label, a last one that is no "
                  "smaller, and optionally a positive step.");
     const std::uint64_t n_steps = (last - first) / step;
-    const auto& by_label = (scope.*species.items).by_label;
-    deck_.expand(sizeof(Index) * std::min<double>(n_steps + 1.0, by_label.size()), line);
+    const auto& by_label = (scope.*item_kind.items).by_label;
+    deck_.count_bytes(sizeof(Index) * std::min<double>(n_steps + 1.0, by_label.size()), line);
     const std::size_t size_before = members.size();
     if (n_steps < by_label.size()) {
       for (std::uint64_t i = 0; i <= n_steps; ++i)
@@ -141,7 +142,7 @@ class SetReader {
     }
     if (members.size() == size_before)
       deck_.fail(line, fmt::format("There is no {} in this range{}. Correct it, or remove it.{}",
-                                   species.noun, within(scope), hint(scope)));
+                                   item_kind.noun, within(scope), hint(scope)));
   }
 
   const Surface& surface_named(Text field) const {
@@ -178,7 +179,7 @@ class SetReader {
   void unite(Text field, Surface& whole) {
     const Surface& part = surface_named(field);
     if (&part == &whole) return;
-    deck_.expand(sizeof(Surface::Side) * (part.sides.size() + part.nodes.size()), field);
+    deck_.count_bytes(sizeof(Surface::Side) * (part.sides.size() + part.nodes.size()), field);
     whole.sides.insert(whole.sides.end(), part.sides.begin(), part.sides.end());
     whole.nodes.insert(whole.nodes.end(), part.nodes.begin(), part.nodes.end());
     whole.is_skipped = whole.is_skipped || part.is_skipped;
@@ -203,12 +204,12 @@ class SetReader {
     }
     std::vector<Index> elements;
     if (fields[0].empty()) {  // This stands for the whole model.
-      deck_.expand(sizeof(Index) * model_.elements.size(), fields[0]);
+      deck_.count_bytes(sizeof(Index) * model_.elements.size(), fields[0]);
       for (Index e = 0; e < model_.elements.size(); ++e) elements.push_back(e);
     } else {
       append(fields[0], scope_, of_elements, elements);
     }
-    deck_.expand(sizeof(Surface::Side) * elements.size(), fields[0]);
+    deck_.count_bytes(sizeof(Surface::Side) * elements.size(), fields[0]);
     for (const Index element : elements) {
       if (const std::optional<Mask> part = read_side(element, side, fields.back()))
         surface.sides.push_back({element, *part});
@@ -226,7 +227,7 @@ class SetReader {
   /// An unknown side is refused on a cell. Elsewhere it cannot be part of a boundary.
   std::optional<Mask> read_side(Index element, const std::string& side, Text field) const {
     const ElementKind& kind = model_.kind(element);
-    const Shape& shape = kind.type->shape;
+    const ElementShape& shape = kind.type->shape;
     if (side.empty() || side == "EDGE") return Surface::free_faces;
     if (shape.dim < 3 && (side == "SPOS" || side == "SNEG")) return shape.whole();
     // To CalculiX, S1 and S2 are the two faces of a shell. Its first edge is then S3, which other

@@ -20,7 +20,7 @@ namespace {
 double tie_tolerance(const Model& model) {
   double shortest = HUGE_VAL;
   for (const Element& element : model.elements) {
-    const Shape& shape = element.shape();
+    const ElementShape& shape = element.shape();
     const Index* nodes = model.nodes(element);
     for (int v = 0; shape.dim >= 2 && v < shape.n_vertices(); ++v)
       for (int d = 0; d < shape.dim; ++d)
@@ -32,7 +32,7 @@ double tie_tolerance(const Model& model) {
 
 std::vector<Index> tied_nodes(const Model& model, const Tie& tie, int side) {
   const Surface& surface = *tie.surfaces[side];
-  model.deck.expand(64.0 * surface.sides.size() + 16.0 * surface.nodes.size(), tie.line);
+  model.deck.count_bytes(64.0 * surface.sides.size() + 16.0 * surface.nodes.size(), tie.line);
   std::vector<Index> nodes = surface.nodes;
   for (const auto [index, part] : surface.sides) {
     const Element& element = model.elements[index];
@@ -61,7 +61,7 @@ std::vector<std::pair<Index, Index>> match_nodes(const Model& model, const Tie& 
       return height(candidate) < height(node) - tolerance;
     });
     for (; other != second.end() && height(*other) <= height(node) + tolerance; ++other) {
-      model.deck.expand(sizeof(Index), tie.line);
+      model.deck.count_bytes(sizeof(Index), tie.line);
       if (norm(model.points[*other] - model.points[node]) <= tolerance)
         pairs.emplace_back(node, *other);
     }

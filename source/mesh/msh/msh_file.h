@@ -32,7 +32,7 @@ class MshFile final : public MeshFile {
   /// The tags of the physical groups that an element is in.
   const std::vector<int>& groups(Index element) const { return origins[element].entity->groups; }
 
-  Source source;
+  SourceFile source;
   std::map<DimAndTag, std::string> group_names;
   std::map<DimAndTag, Entity> entities;
   std::vector<Origin> origins;  ///< Where each element was defined.

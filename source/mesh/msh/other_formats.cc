@@ -8,7 +8,7 @@
 
 namespace sumac::detail::reader::msh {
 
-std::string advise_on_other_format(const Source& source) {
+std::string advise_on_other_format(const SourceFile& source) {
   using namespace std::string_view_literals;
   using Texts = std::initializer_list<std::string_view>;
   const auto starts_with = [&](Texts starts) {

@@ -44,7 +44,7 @@ class PhysicalGroups {
   void add_boundaries() {
     Members members;
     for (const Element& element : file_.elements) {
-      const Shape& shape = element.shape();
+      const ElementShape& shape = element.shape();
       const std::vector<int>& groups = file_.groups(file_.index_of(element));
       if (shape.dim != topology_.dim - 1 || groups.empty()) continue;
       const SortedKeys::Run sides =

@@ -10,20 +10,20 @@
 
 namespace sumac::detail::reader::msh {
 
-void Source::fail(const std::string& message) const {
+void SourceFile::fail(const std::string& message) const {
   throw InputError(fmt::format("{}: {}", name, message));
 }
 
-std::string Source::locate(std::size_t offset) const {
+std::string SourceFile::locate(std::size_t offset) const {
   if (binary) return fmt::format("{}, byte {}", name, offset);
   return fmt::format("{}:{}", name, line_number(contents, offset));
 }
 
-void Source::fail_at(std::size_t offset, const std::string& message) const {
+void SourceFile::fail_at(std::size_t offset, const std::string& message) const {
   throw InputError(fmt::format("{}: {}", locate(offset), message));
 }
 
-Scanner::Scanner(const Source& source)
+Scanner::Scanner(const SourceFile& source)
     : source_(source),
       text_(source.contents),
       position_(text_.size() - without_byte_order_mark(text_).size()) {}

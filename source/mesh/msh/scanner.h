@@ -7,7 +7,7 @@
 namespace sumac::detail::reader::msh {
 
 /// The file being read. Places in it are byte offsets, and become line numbers only in an error.
-struct Source {
+struct SourceFile {
   std::string_view contents;
   std::string name;
   bool binary = false;
@@ -20,7 +20,7 @@ struct Source {
 /// Reads words and numbers. Each `what` says what is expected, for the error message.
 class Scanner {
  public:
-  explicit Scanner(const Source& source);
+  explicit Scanner(const SourceFile& source);
 
   /// Whether numbers are now raw bytes. Even a binary file has parts in text.
   bool binary() const { return binary_; }
@@ -51,7 +51,7 @@ class Scanner {
   Number number(const char* what);
   [[noreturn]] void fail_to_find(std::string_view what, std::string_view found) const;
 
-  const Source& source_;
+  const SourceFile& source_;
   std::string_view text_;
   std::size_t position_;
   std::size_t last_ = 0;

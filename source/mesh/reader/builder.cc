@@ -69,7 +69,7 @@ void Builder::append(const Point<3>& point, std::vector<double>& coordinates) co
 
 /// Where the number of the vertex at the center of `part` is kept.
 Index& Builder::vertex_at(const Element& element, Mask part) {
-  const Shape& shape = element.shape();
+  const ElementShape& shape = element.shape();
   const auto corner = std::find(shape.vertices.begin(), shape.vertices.end(), part);
   if (corner != shape.vertices.end())
     return vertex_of_node_[file_.nodes(element)[corner - shape.vertices.begin()]];

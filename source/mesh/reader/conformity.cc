@@ -28,7 +28,7 @@ class ConformityCheck {
     const std::size_t n_pieces = join_pieces();
     for (const Topology::Face face : topology_.exterior_faces) {
       const Index cell = face.cell();
-      const Shape& shape = element(cell).shape();
+      const ElementShape& shape = element(cell).shape();
       const Index* nodes = file_.nodes(element(cell));
       const Mask part = shape.face(face.number());
       check_for_triangles(cell, key_of(shape, nodes, part));

@@ -6,27 +6,27 @@ namespace {
 
 struct Shapes {
   // clang-format off
-  Shape point{"point", 0, {}, {0}, {{}}, {}, {}};
-  Shape line{"line", 1, {0b11}, {0b01, 0b10}, {{1}, {0}}, {{0, 1}}, {}};
-  Shape triangle{"triangle", 2, {0b111},
+  ElementShape point{"point", 0, {}, {0}, {{}}, {}, {}};
+  ElementShape line{"line", 1, {0b11}, {0b01, 0b10}, {{1}, {0}}, {{0, 1}}, {}};
+  ElementShape triangle{"triangle", 2, {0b111},
       {0b001, 0b010, 0b100},
       {{1, 2}, {2, 0}, {0, 1}},
       {{0, 1}, {1, 2}, {2, 0}}, {}};
-  Shape quadrilateral{"quadrilateral", 2, {0b00'11, 0b11'00},
+  ElementShape quadrilateral{"quadrilateral", 2, {0b00'11, 0b11'00},
       {0b01'01, 0b01'10, 0b10'10, 0b10'01},
       {{1, 3}, {2, 0}, {3, 1}, {0, 2}},
       {{0, 1}, {1, 2}, {2, 3}, {3, 0}}, {}};
-  Shape tetrahedron{"tetrahedron", 3, {0b1111},
+  ElementShape tetrahedron{"tetrahedron", 3, {0b1111},
       {0b0001, 0b0010, 0b0100, 0b1000},
       {{1, 2, 3}, {2, 0, 3}, {0, 1, 3}, {0, 2, 1}},
       {{0, 1}, {1, 2}, {2, 0}, {3, 0}, {3, 2}, {3, 1}},
       {{0, 2, 1}, {0, 1, 3}, {0, 3, 2}, {3, 1, 2}}};
-  Shape prism{"prism", 3, {0b00'111, 0b11'000},
+  ElementShape prism{"prism", 3, {0b00'111, 0b11'000},
       {0b01'001, 0b01'010, 0b01'100, 0b10'001, 0b10'010, 0b10'100},
       {{1, 2, 3}, {2, 0, 4}, {0, 1, 5}, {5, 4, 0}, {3, 5, 1}, {4, 3, 2}},
       {{0, 1}, {0, 2}, {0, 3}, {1, 2}, {1, 4}, {2, 5}, {3, 4}, {3, 5}, {4, 5}},
       {{0, 2, 1}, {3, 4, 5}, {0, 1, 4, 3}, {0, 3, 5, 2}, {1, 2, 5, 4}}};
-  Shape hexahedron{"hexahedron", 3, {0b00'00'11, 0b00'11'00, 0b11'00'00},
+  ElementShape hexahedron{"hexahedron", 3, {0b00'00'11, 0b00'11'00, 0b11'00'00},
       {0b01'01'01, 0b01'01'10, 0b01'10'10, 0b01'10'01,
        0b10'01'01, 0b10'01'10, 0b10'10'10, 0b10'10'01},
       {{1, 3, 4}, {2, 0, 5}, {3, 1, 6}, {0, 2, 7}, {7, 5, 0}, {4, 6, 1}, {5, 7, 2}, {6, 4, 3}},
@@ -41,10 +41,10 @@ const Shapes& shapes() {
   return all;
 }
 
-std::vector<Barycentric> gmsh_nodes(const Shape& shape, int order);
+std::vector<Barycentric> gmsh_nodes(const ElementShape& shape, int order);
 
 /// The nodes that lie on no face of a 2D or 3D element are those of a smaller element within it.
-std::vector<Barycentric> inner_nodes(const Shape& shape, int order) {
+std::vector<Barycentric> inner_nodes(const ElementShape& shape, int order) {
   std::vector<Barycentric> nodes;
   if (shape.is_simplex() || shape.is_hypercube()) {
     nodes = gmsh_nodes(shape, order - (shape.is_simplex() ? shape.dim + 1 : 2));
@@ -58,7 +58,7 @@ std::vector<Barycentric> inner_nodes(const Shape& shape, int order) {
 }
 
 /// Gmsh lists the vertices, then the nodes within each edge and each face, and then the rest.
-std::vector<Barycentric> gmsh_nodes(const Shape& shape, int order) {
+std::vector<Barycentric> gmsh_nodes(const ElementShape& shape, int order) {
   if (order < 0) return {};
   if (order == 0) return {Barycentric{}};
   const auto vertex = [&](int v) { return ones_in(shape.vertices[v]); };
@@ -82,7 +82,7 @@ std::vector<Barycentric> gmsh_nodes(const Shape& shape, int order) {
 
 std::vector<ElementType> make_element_types() {
   struct Codes {
-    const Shape& shape;
+    const ElementShape& shape;
     std::vector<int> complete;  ///< From first order up.
     int incomplete = 0;         ///< The second-order type without nodes inside its faces.
   };

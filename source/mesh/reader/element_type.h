@@ -29,7 +29,7 @@ Barycentric ones_in(Mask part);
 double lagrange(const Barycentric& node, const Barycentric& point);
 
 /// A reference cell, numbered as in Gmsh.
-struct Shape {
+struct ElementShape {
   const char* name;
   int dim;
   std::vector<Mask> factors;
@@ -52,7 +52,7 @@ struct Shape {
 
 struct ElementType {
   int code;
-  const Shape& shape;
+  const ElementShape& shape;
   int order;
   int n_nodes;
   /// The nodes of the complete element, in Gmsh's order. An incomplete one has the first `n_nodes`.

@@ -14,7 +14,7 @@ using Key = Corners;
 
 /// The key of the edge or face `part`, on which all its elements agree: its vertices, ascending,
 /// and padded with `none`.
-inline Key key_of(const Shape& shape, const Index* nodes, Mask part) {
+inline Key key_of(const ElementShape& shape, const Index* nodes, Mask part) {
   Key key{none, none, none, none};
   for (int v = 0, n = 0; v < shape.n_vertices(); ++v)
     if (contains(part, shape.vertices[v])) key[n++] = nodes[v];

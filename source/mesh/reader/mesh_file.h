@@ -41,7 +41,7 @@ struct Element {
   std::uint64_t tag;
   std::size_t first_node;  ///< In `MeshFile::connectivity`.
 
-  const Shape& shape() const { return type->shape; }
+  const ElementShape& shape() const { return type->shape; }
 };
 
 /// The fix for each fault of a mesh, in the terms of the programs that write a format.

@@ -10,7 +10,7 @@ namespace {
 /// A factor has one to four coordinates, so this multiple of any center is made of whole numbers.
 constexpr double center_scale = 12;
 
-Barycentric scaled_center(const Shape& shape, Mask part) {
+Barycentric scaled_center(const ElementShape& shape, Mask part) {
   Barycentric point{};
   for (const Mask factor : shape.factors) {
     const Barycentric ones = ones_in(part & factor);
@@ -72,7 +72,7 @@ std::vector<Weights> node_weights(const ElementType& type, const std::vector<Mas
 }
 
 Child make_child(const ElementType& type, int vertex, bool split, bool mirrored) {
-  const Shape& shape = type.shape;
+  const ElementShape& shape = type.shape;
   const bool is_simplex = shape.is_simplex() && !split;
   std::array<int, 3> axes = shape.neighbors[vertex];
   if (mirrored) std::swap(axes[0], axes[1]);

@@ -12,7 +12,7 @@ namespace sumac::detail::reader {
 namespace {
 
 /// The vertex of `part` with the lowest node, on which all elements that share it agree.
-int first_vertex(const Shape& shape, const Index* nodes, Mask part) {
+int first_vertex(const ElementShape& shape, const Index* nodes, Mask part) {
   int first = -1;
   for (int v = 0; v < shape.n_vertices(); ++v)
     if (contains(part, shape.vertices[v]) && (first < 0 || nodes[v] < nodes[first])) first = v;
@@ -21,7 +21,7 @@ int first_vertex(const Shape& shape, const Index* nodes, Mask part) {
 
 /// A key from an element's lowest vertex and its neighbors. Two elements that share it are the
 /// same, or else they overlap.
-Key corner_key(const Shape& shape, const Index* nodes) {
+Key corner_key(const ElementShape& shape, const Index* nodes) {
   const int v = first_vertex(shape, nodes, shape.whole());
   Key key{nodes[v], none, none, none};
   for (int d = 0; d < shape.dim; ++d) key[d + 1] = nodes[shape.neighbors[v][d]];
@@ -29,7 +29,7 @@ Key corner_key(const Shape& shape, const Index* nodes) {
 }
 
 /// On which side of its face a right-handed element lies.
-bool side_of(const Shape& shape, const Index* nodes, Mask face) {
+bool side_of(const ElementShape& shape, const Index* nodes, Mask face) {
   const auto& neighbors = shape.neighbors[first_vertex(shape, nodes, face)];
   int inward = 0;
   while (contains(face, shape.vertices[neighbors[inward]])) ++inward;
@@ -38,7 +38,7 @@ bool side_of(const Shape& shape, const Index* nodes, Mask face) {
 }
 
 bool is_inverted(const MeshFile& file, const Element& element) {
-  const Shape& shape = element.shape();
+  const ElementShape& shape = element.shape();
   const Index* nodes = file.nodes(element);
   int n_negative = 0;
   for (int v = 0; v < shape.n_vertices(); ++v) {
@@ -95,7 +95,7 @@ void Topology::find_cells(const MeshFile& file) {
   const std::vector<Element>& elements = file.elements;
   const SortedKeys corners(file.points.size(), [&](const auto& add) {
     for (Index e = 0; e < elements.size(); ++e)
-      if (const Shape& shape = elements[e].shape(); shape.dim == dim)
+      if (const ElementShape& shape = elements[e].shape(); shape.dim == dim)
         add(corner_key(shape, file.nodes(elements[e])), e);
   });
   // Until an element has its cell, this holds the first element with the same corner.
@@ -130,7 +130,7 @@ void Topology::find_cells(const MeshFile& file) {
 void Topology::find_faces(const MeshFile& file) {
   faces = SortedKeys(file.points.size(), [&](const auto& add) {
     for (Index cell = 0; cell < cells.size(); ++cell) {
-      const Shape& shape = cells[cell].element->shape();
+      const ElementShape& shape = cells[cell].element->shape();
       const Index* nodes = file.nodes(*cells[cell].element);
       for (int f = 0; f < shape.n_faces(); ++f) {
         // This tells a cell that is merely listed in mirrored order from one that is folded over.
