@@ -6,8 +6,8 @@
 
 namespace sumac::detail {
 
-/// The batches of a `PointBuffer` with `n_entries` at each point. On a CPU the buffer stays in the
-/// cache, and on a GPU it has points for most of the threads.
+/// How many batches a `PointBuffer` should hold, with `n_entries` at each point. On a CPU the
+/// buffer stays in the cache, and on a GPU it has points for most of the threads.
 template <class Number>
 std::uint32_t batches_in_buffer(const Domain<Number>& domain, int n_entries) {
   const std::size_t bytes =

@@ -27,12 +27,12 @@ SUMAC_FUNCTION StrainPacks scaled_stress(const LamePacks& lame, const StrainPack
   return hooke(lame[0], lame[1], strain) / sqrt(2 * lame[1]);
 }
 
-/// Keeps Lame's constants for one chunk after another.
+/// Holds Lame's constants for one chunk of cells at a time.
 class LameBuffer {
  public:
   explicit LameBuffer(const WriteLame& write) : write_(write) {}
 
-  /// At each point of a simplex, and at the first one of a hypercube.
+  /// Computes the constants at each point of a simplex, and at the first point of a hypercube.
   const LamePacks* operator()(const SampledChunk& cells) {
     const int n_points = cells.field.basis.is_simplex() ? cells.field.basis.n_points : 1;
     const std::size_t size = cells.chunk.n_batches() * n_points;
@@ -61,7 +61,7 @@ struct AddEnergy : SampledChunk {
 
   /// Null above degree 1, where only the strain and the displacement are measured.
   const LamePacks* lame;
-  /// All points of the rule have the same.
+  /// The quadrature weight, which is the same at all points of the rule.
   double weight;
   double diameter;
   EnergySums* totals;
@@ -85,9 +85,9 @@ struct AddEnergy : SampledChunk {
     sums[Energy::strain_squared] += JxW * dot(strain, strain);
   }
 
-  // A linear simplex has a constant strain, so it can only bend by jumps to its neighbors. What the
-  // stress differs from its nodal average estimates the energy in those (Zienkiewicz and Zhu, Int.
-  // J. Numer. Methods Eng. 24, 1987).
+  // A linear simplex has a constant strain, so it can only bend by jumps to its neighbors. The
+  // difference between the stress and its nodal average estimates the energy in those jumps
+  // (Zienkiewicz and Zhu, Int. J. Numer. Methods Eng. 24, 1987).
   SUMAC_FUNCTION void add_simplices(std::size_t batch, Pack* sums) const {
     for (int k = 0; k < field.basis.n_points; ++k) {
       const FieldPoint at(*this, batch, 0, k);
@@ -138,8 +138,8 @@ struct AddEnergy : SampledChunk {
       const Tensor<Pack, 3> stretch = odd_parts[axis] * n;
       const Tensor<Pack, 3> across = stretch - dot(stretch, n) * n;
       const Pack along = dot(n, hooke(lambda, mu, odd_parts[axis]) * n);
-      // Cells that have locked for good store no energy in their pressure, however large it is.
-      // They do so once lambda / mu exceeds the square of the number of cells across the mesh.
+      // Fully locked cells store no energy in their pressure, however large it is.
+      // They lock fully once lambda / mu exceeds the square of the number of cells across the mesh.
       const Pack n_across = diameter * inverse_width;
       const Pack modulus = 2 * mu + min(lambda, mu * n_across * n_across);
       sums[Energy::shear] += volume * 4 * mu * dot(across, across);

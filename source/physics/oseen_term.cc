@@ -10,8 +10,9 @@ TangentPart<Number> part_of(const std::optional<PointData<Number>>& data) {
   return data ? TangentPart<Number>::of(data->values()) : TangentPart<Number>();
 }
 
-/// The least diffusion in all directions and along the wind, over the wind times the distance h of
-/// the nodes. The second is half that of upwinding. With much less, the V-cycle is unstable.
+/// Lower bounds for the isotropic and the streamline diffusion, in units of |wind| h with the node
+/// spacing h. The second is half the diffusion of upwinding. With much less, the V-cycle is
+/// unstable.
 constexpr double least_isotropic = 0.1;
 constexpr double least_streamline = 0.25;
 
@@ -30,7 +31,7 @@ struct DiffusionAtPoint {
     const std::size_t batch = color.first_batch + i / n_points;
     const std::size_t q = i % n_points;
     const auto inverse = inv_jacobian_at<dim>(color, i / n_points, q);
-    // Squares could leave the range of float.
+    // Each lane is computed in double, since the squares could leave the range of float.
     for (int lane = 0; lane < Simd<Number>::width; ++lane) {
       Tensor<double, dim> w;
       Matrix<double, dim> per_node;

@@ -52,7 +52,7 @@ template <class Number>
 struct FillSlots {
   PointBuffer<Number> buffer;
   std::size_t first_batch;
-  /// Of the store: all, or one.
+  /// The stored points of each cell: all, or one.
   int n_points;
   TangentEntries<Number> store;
   const int* origins;
@@ -122,7 +122,8 @@ auto SparseTangent<Number>::inspect_and_store(const Linearize& linearize) -> Pat
       }
     }
 
-  // Going by columns keeps successive products from waiting for the same sum.
+  // The entries are listed by columns, so that successive products add to different sums, and need
+  // not wait for each other.
   const std::vector<std::uint64_t> signatures = download(signatures_);
   Patterns patterns;
   std::map<std::uint64_t, std::uint32_t> slots[2];

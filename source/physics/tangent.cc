@@ -68,7 +68,7 @@ struct Plan {
     }
   }
 
-  /// Whether both put the same numbers in the same places.
+  /// Whether both plans put the same numbers in the same places.
   bool operator==(const Plan& other) const {
     return is_zero == other.is_zero && has_scalar_reaction == other.has_scalar_reaction &&
            diffusion == other.diffusion &&

@@ -40,7 +40,7 @@ struct Runs {
   }
 };
 
-/// What some point shows. Findings are combined by bitwise or.
+/// A property of the tangent that was found at some point. Findings are combined by bitwise or.
 enum Finding : unsigned {
   reaction_is_not_scalar = 1,
   diffusion_is_not_scalar = 2,
@@ -66,8 +66,8 @@ struct BufferPoint {
   SUMAC_FUNCTION Value& operator[](int entry) const { return buffer(batch, point, entry); }
 };
 
-/// Whether numbers differ by more than rounding. What is not finite differs from everything, so
-/// that it is stored, and reaches the result.
+/// Tells whether any pair of numbers differs by more than rounding. A NaN or an infinity differs
+/// from everything, so that it is stored, and reaches the result.
 template <class Number>
 class Comparison {
   using Value = Simd<Number>;
@@ -89,8 +89,8 @@ class Comparison {
   Value n_differences_ = 0;
 };
 
-/// Looks at each point on its own, and adds the fits for strain to the buffer. Like `InspectCells`,
-/// it does not look again for what is already found.
+/// Finds the structure of the tangent at each point, and writes the fitted weights for strain to
+/// the buffer. Like `InspectCells`, it skips some checks whose finding is already made.
 template <class Number>
 struct InspectPoints {
   using Value = Simd<Number>;
@@ -130,7 +130,8 @@ struct InspectPoints {
     return comparison;
   }
 
-  /// Each entry has a scale of its own, as components may have very different units.
+  /// Compares the diffusion block with its transpose. Each entry has a scale of its own, as
+  /// components may have very different units.
   SUMAC_FUNCTION Comparison<Number> with_transpose(const BufferPoint<Number>& at) const {
     const int n = entries.n_gradients;
     const Value* first = n > 0 ? &at[entries.diffusion] : nullptr;

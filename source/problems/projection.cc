@@ -99,7 +99,7 @@ Vector<double> project(const SpaceArrays& target, const PointData<double>& data)
   moments.compress();
   constraints.condense(moments);
 
-  // It leaves out what hanging and periodic nodes add to their masters.
+  // The diagonal leaves out what hanging and periodic nodes add to their masters.
   Vector<double> diagonal(target.index_map);
   basis.add_mass_diagonal(diagonal);
   diagonal.compress();

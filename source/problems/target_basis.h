@@ -11,7 +11,7 @@ class TargetBasis {
  public:
   TargetBasis(const SpaceArrays& space, const DomainPointer<double>& cells);
 
-  // Each adds to the local entries of `dst`.
+  // Each of these three functions adds to the local entries of `dst`.
 
   /// The integral of each shape function times the data, whose entries count in `units`.
   void add_moments(Vector<double>& dst, const PointData<double>& data,
@@ -43,11 +43,11 @@ class TargetBasis {
   DeviceArray<double> to_points_;
   DeviceArray<double> to_nodes_;
   DeviceArray<double> squares_to_nodes_;
-  /// At [batch][node][lane]. Spare lanes have none.
+  /// The node indices, as [batch][node][lane]. A lane without a cell has an invalid index.
   DeviceArray<LocalIndex> nodes_;
   PointData<double> weights_;
   std::vector<Chunk> chunks_;
-  /// At [batch of the chunk][component][node or point].
+  /// Two work arrays, as [batch of the chunk][component][node or point].
   mutable DeviceArray<Simd<double>> work_[2];
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Operations with many vectors, a batch at a time, so that the one vector that they all meet is
-// read once per batch.
+// Dot products and linear combinations of a vector x with a list of vectors. Each kernel takes
+// several vectors of the list, so that x is read only once for all of those.
 
 #include <algorithm>
 #include <vector>

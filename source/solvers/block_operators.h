@@ -21,7 +21,7 @@ class BlockOperators {
     Block into;
   };
 
-  /// For blocks of up to `n_columns`, and operators on vectors with the given layout.
+  /// Prepares for blocks of up to `n_columns`, and operators on vectors with the given layout.
   BlockOperators(const ProcessGrid& grid, const std::shared_ptr<const IndexMap>& index_map,
                  int n_columns);
 
@@ -46,7 +46,8 @@ class BlockOperators {
 
   int n_grid_columns_;
   Transposer<double> transposer_;
-  /// In the columns-rows layout. A grid of one column has no use for them, and leaves them empty.
+  /// Work blocks in the columns-rows layout. A grid of one column has no use for them, and leaves
+  /// them empty.
   Block sources_;
   Block images_;
   Vector<double> src_;

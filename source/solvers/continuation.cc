@@ -51,17 +51,18 @@ class Relaxation {
   }
 
   double residual() { return work_[r].l2_norm(); }
-  /// Zero if F is, and not finite if F is not.
+  /// The inverse of the time step. At the start it is zero if F is, and not finite if F is not.
   double shift() const { return shift_; }
 
-  /// Tries a step, and counts it. Returns the share of F that is left, or one if it has not moved.
+  /// Tries a step, and counts it. Returns the share of F that is left, or one if the step was
+  /// rejected.
   double try_step(NewtonResult& counts) {
     ++counts.iterations;
     Outcome outcome;
     try {
       outcome = compute_step(counts);
     } catch (const SolverError&) {
-      outcome = {};  // A shorter step has a better matrix.
+      outcome = {};  // A shorter step has a better conditioned matrix.
     }
     const bool is_good = outcome.nonlinearity <= 0.5;
     const double longest = !is_good ? 0.5 : was_good_ ? 100 : 2;
@@ -72,7 +73,8 @@ class Relaxation {
     if (!is_good) return 1;
     u_.copy_from(work_[trial]);
     work_[r].swap(work_[trial_r]);
-    // The first step mostly meets the constraints, which no shift holds back.
+    // The first step mostly solves the equations without a time derivative, which the shift does
+    // not damp. So its gain is no sign of a steady state.
     const bool has_moved = std::exchange(has_moved_, true);
     return has_moved || massless_fields_.empty() ? outcome.remainder : 1;
   }
@@ -80,20 +82,21 @@ class Relaxation {
  private:
   enum Slot { r, step, trial, trial_r, defect, row_sizes, correction, mass_offset };
 
-  /// Both are relative to F before the step.
+  /// The result of a trial step. Both numbers are relative to F before the step.
   struct Outcome {
-    /// What the linearization has left out.
+    /// The error of the linearization.
     double nonlinearity = 20;
     double remainder = 1;
   };
 
-  /// Without the part that the offsets of constraints add.
+  /// dst = M change, without the part that the offsets of constraints add.
   void apply_mass(Vector<double>& dst, const Vector<double>& change) {
     problem_.mass(dst, change);
     dst.add(-1, work_[mass_offset]);
   }
 
-  /// A declared null space stays in F, since the shift makes the matrix regular.
+  /// Removes the excess of each free constant. A declared null space stays in F, since the shift
+  /// makes the matrix regular.
   void balance(Vector<double>& residual) const {
     if (null_modes_.has_constants()) null_modes_.remove_from_residual(residual);
   }
@@ -103,7 +106,7 @@ class Relaxation {
     for (const int field : massless_fields_) change.block(field).fill(0);
   }
 
-  /// The l2 norm of the other fields.
+  /// The l2 norm of the fields that have a time derivative.
   double moving_norm(const Vector<double>& vector) {
     if (massless_fields_.empty()) return vector.l2_norm();
     work_[correction].copy_from(vector);
@@ -112,7 +115,7 @@ class Relaxation {
   }
 
   /// s . J s for the step s. It is negative if the step is longer than the time in which a mode
-  /// grows, and so would go against the flow.
+  /// grows, and so would go against the evolution in time.
   double curvature(OperatorRef<double> J) {
     if (massless_fields_.empty()) return work_[step].dot(work_[r]);
     work_[trial].copy_from(work_[step]);
@@ -126,7 +129,7 @@ class Relaxation {
     const PreconditionerRef<double> P = problem_.set_up_preconditioner();
     null_modes_.follow(J);
     balance(work_[r]);
-    // With the shift, a system that needs many iterations is better made easier than solved.
+    // If a system needs many iterations, it is cheaper to give up and raise the shift.
     const int limit = std::min(solver_.rule.max_iterations.value_or(patience_), patience_);
     work_[step].fill(0);
     const SolverResult linear = solver_.solve(J, work_[step], work_[r], P, {1e-4, 0, limit});
@@ -185,7 +188,7 @@ NewtonResult Newton::solve_by_continuation(TimeProblem& problem, Vector<double>&
   constexpr int max_attempts = 4;
   Vector<double> candidate(u.index_map());
   for (int steps = 0, attempts = 0; steps < max_steps && attempts < max_attempts; ++steps) {
-    const bool is_near = relaxation.try_step(total) < 0.1;  // The shift holds u back no more.
+    const bool is_near = relaxation.try_step(total) < 0.1;  // The shift hardly damps the step.
     const bool is_last_chance =
         steps + 1 >= max_steps && relaxation.residual() < total.initial_residual;
     if (!is_near && !is_last_chance) continue;

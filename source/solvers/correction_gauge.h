@@ -21,7 +21,7 @@ class CorrectionGauge {
                   const NullModes<double>& null_modes, Vector<double>& row_sizes,
                   Vector<double>& correction, Vector<double>& spare);
 
-  /// Leaves the correction in its vector.
+  /// Returns the norm of the correction, which it leaves in the vector `correction`.
   double operator()(const Vector<double>& residual) const;
 
   bool has_preconditioner() const { return !preconditioner_.is_identity(); }

@@ -33,14 +33,14 @@ class DirichletMotion {
   StageSolver& stages_;
   double start_time_;
   bool has_dependent_nodes_;
-  /// The owned Dirichlet DoFs, and the data at each at the cubic's first node.
+  /// The owned Dirichlet DoFs, and their data at the first node of the cubic.
   DeviceArray<LocalIndex> dofs_;
   DeviceArray<double> first_values_;
-  /// Both are zero but on Dirichlet DoFs.
+  /// These two vectors are zero except on Dirichlet DoFs.
   Vector<double> change_;
   Vector<double> sample_;
-  /// What the offsets of constraints make of a vector of zeros, and M times that. A rate has no
-  /// offsets. They have no layout if there are none.
+  /// The offsets of inhomogeneous constraints, and M times those, which must be taken out of a
+  /// rate. Both vectors have no layout if there are no offsets.
   Vector<double> offsets_;
   Vector<double> mass_of_offsets_;
   WorkVectors<double> work_;

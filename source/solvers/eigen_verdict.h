@@ -22,7 +22,7 @@ struct Verdict {
   /// The pairs that have not converged, in ascending order. The others are locked: they stay in the
   /// basis, but cost no operator or preconditioner.
   std::vector<int> active;
-  /// Relative, for the wanted pairs.
+  /// The relative residuals of the wanted pairs.
   std::vector<double> residuals;
   bool meets_tolerance = true;
 };

@@ -182,7 +182,8 @@ void FirstOrderStep::bdf2(const Vector<double>& u, const Interval& interval) {
   const double of_old = ratio * ratio / (1 + 2 * ratio);
   Vector<double>& state = work_[work_state];
   Vector<double>& known = work_[work_known];
-  // Both states meet the present M, as a capacity may have changed since the last step.
+  // Both states are multiplied by the present M, as a capacity may have changed since the last
+  // step.
   state.copy_from(u);
   state.scale_and_add(1 + of_old, -of_old, old_state_);
   problem_.mass(known, state);

@@ -94,7 +94,7 @@ void GMRES<Number>::improve(detail::LinearSolve<Number>& solve) {
   LeastSquares least_squares(progress.residual());
   detail::Basis<Number> basis;
   detail::Basis<Number> preconditioned;
-  std::size_t n_used = 1;  // Work vector 0 is for passing values.
+  std::size_t n_used = 1;  // Work vector 0 holds temporary results.
 
   Vector<Number>* w = &solve.r;
   double norm = progress.residual();

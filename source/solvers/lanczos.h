@@ -9,7 +9,8 @@
 
 namespace sumac::detail {
 
-/// Both ends lie inside the true spectrum. The largest is close after a few steps.
+/// Estimates of the extreme eigenvalues. Both lie inside the true spectrum. The largest is close
+/// after a few steps.
 struct Spectrum {
   double smallest = 0;
   double largest = 0;

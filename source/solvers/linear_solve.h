@@ -17,7 +17,7 @@ class LinearSolve {
   const NullModes<Number>& null_modes;
   Vector<Number>& x;
   const Vector<Number>& b;
-  /// The residual b - A x when a method is called, which may then use it as it likes.
+  /// The residual b - A x when a method is called. The method may overwrite it.
   Vector<Number>& r;
   WorkVectors<Number>& work;
   Progress& progress;

@@ -63,7 +63,7 @@ double magnification_for(double rhs_norm) {
   return std::abs(exponent) < range / 6 ? 1 : std::ldexp(1.0, std::clamp(-exponent, -range, range));
 }
 
-/// The first residual's norm. A guess is dropped if it is too large to be magnified with `b`.
+/// The first residual's norm. A guess is dropped if it is too large to be scaled with `b`.
 template <class Number>
 double start_from_guess(LinearSolve<Number>& solve, double rhs_norm, double magnification) {
   // The guess may hold the function's values at hanging nodes, where A is the identity.
@@ -75,7 +75,8 @@ double start_from_guess(LinearSolve<Number>& solve, double rhs_norm, double magn
   return solve.compute_residual();
 }
 
-/// `kept` is the part of the right-hand side's norm that lies outside the null space.
+/// The note for a solve's result. `kept` is the part of the right-hand side's norm that lies
+/// outside the null space.
 template <class Number>
 std::string note_on(double kept, double lost_accuracy) {
   if (lost_accuracy > 0)

@@ -22,8 +22,8 @@ using detail::SearchSpace, detail::Verdict;
 
 constexpr int iterations_between_refreshes = 10;
 
-/// The last wanted pair converges by its distance from the first one outside the block. So a few
-/// more vectors save many iterations, above all if `count` cuts through a cluster.
+/// The last wanted pair converges at a rate set by its gap to the first pair outside the block. So
+/// a few more vectors save many iterations, above all if `count` cuts through a cluster.
 int block_width(int count) { return count + std::max(3, count / 5); }
 
 /// Adapts a search to a potential: the shift of the preconditioner, and the width of the block.
@@ -42,7 +42,8 @@ class Tuner {
     shift_preconditioner_(shift_);
   }
 
-  /// Equal wells give clusters of eigenvalues, and a block that ends within one converges slowly.
+  /// Equal potential wells give clusters of eigenvalues, and a block that ends within one converges
+  /// slowly.
   bool wants_wider_block(int iteration, double residual) {
     if (!may_widen_ || iteration % 10 != 0) return false;
     may_widen_ = residual <= 1e-2 * std::exchange(last_residual_, residual);

@@ -8,7 +8,7 @@
 namespace sumac::detail {
 namespace {
 
-/// Relative to the size of a row. It lets an operator run in single precision.
+/// The tolerance is relative to the size of a row, and lets an operator run in single precision.
 constexpr double mass_tolerance = 1e-4;
 
 /// A lumped matrix has the sums of the rows, up to its own quadrature.

@@ -19,7 +19,7 @@
 namespace sumac {
 namespace {
 
-/// The products of `product` with the last two z.
+/// The dot products of A z, which `product` holds, with the last two z.
 template <class Number>
 detail::Sums<2> lanczos_products(const Vector<Number>& product, const Vector<Number>& present,
                                  const Vector<Number>& previous) {

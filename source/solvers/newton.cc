@@ -30,7 +30,7 @@ constexpr double machine_epsilon = std::numeric_limits<double>::epsilon();
 /// Jacobian and preconditioner, so a looser one would save nothing.
 constexpr double loosest_forcing = 1e-2;
 
-/// That of the inner solves once the residual has proved misleading.
+/// The relative tolerance of the inner solves once the residual has proved misleading.
 constexpr double careful_forcing = 1e-6;
 
 /// After a step longer than this share of u, the old Jacobian says little about the next one.
@@ -50,9 +50,9 @@ bool gives_descent(const SolverResult& linear) {
   return linear.converged() || (fell_short && linear.residual < 0.9 * linear.initial_residual);
 }
 
-/// One solve. It goes by the l2 norm of the residual until that meets the rule, or is rounding
-/// error. If the correction is still large then, a few rows have hidden the others. The solve turns
-/// careful: its inner solves and its line search go by the correction, too.
+/// One Newton solve. It goes by the l2 norm of the residual until that meets the rule, or is
+/// rounding error. If the correction is still large then, a few rows have hidden the others. The
+/// solve turns careful: its inner solves and its line search go by the correction, too.
 class NewtonSolve {
  public:
   NewtonSolve(const Newton& options, LinearSolver<double>& solver,
@@ -110,10 +110,11 @@ class NewtonSolve {
   }
 
  private:
-  /// `hidden` says that the residual's norm cannot tell, and that the correction is large.
+  /// `hidden` means that the residual's norm is small or mere rounding error, but that the
+  /// correction may still be large.
   enum class Verdict { solved, unsolved, hidden };
 
-  /// The predictor is the first step. Only the next Jacobian can tell if it has settled u.
+  /// The predictor is the first step. Only the next Jacobian can tell if the correction is small.
   void count_prediction() {
     progress_.advance(iterate_.residual());
     const bool can_check = options_.rule.check_correction && progress_.running();
@@ -154,7 +155,8 @@ class NewtonSolve {
     }
 
     if (!move(gauge, /*has_overshot=*/!(after < before))) {
-      // A law with a kink, or with cancellation inside, has a noise that no difference shows.
+      // A law with a kink, or with cancellation inside, has noise that `rounding_error` cannot
+      // measure.
       if (meets_rule() && is_step_exact_ && step_length_ <= std::cbrt(machine_epsilon) * size())
         return finish();
       return progress_.stop(StopReason::line_search_failed);
@@ -169,8 +171,8 @@ class NewtonSolve {
       inner_.relative_tolerance = forcing_term(iterate_.residual(), before, progress_.target());
   }
 
-  /// CG tells that the Jacobian is symmetric, so that there is an energy. A load step goes by that
-  /// from the first full step on that raises the residual.
+  /// Does the line search. The choice of CG implies a symmetric Jacobian, and so an energy. Once a
+  /// full step has raised the residual, a load step minimizes that energy instead.
   bool move(const CorrectionGauge& gauge, bool has_overshot) {
     if (has_overshot && prediction_.is_load_step && dynamic_cast<CG<double>*>(&solver_))
       follows_energy_ = true;
@@ -251,14 +253,16 @@ class NewtonSolve {
 
   bool meets_rule() const { return iterate_.residual() <= progress_.target(); }
 
-  /// What corrections are compared with. The guess lends it a scale where the solution is zero.
+  /// The size of u, to which corrections are relative. The guess gives a scale if the solution is
+  /// zero.
   double size() const { return std::max(u_.l2_norm(), std::sqrt(machine_epsilon) * first_size_); }
 
   double wanted_correction() const {
     return std::max(10 * (progress_.target() / first_residual_) * size(), underflow_level);
   }
 
-  /// Only a Jacobian knows the constraints, so a solve that needed none makes one now.
+  /// Sets the hanging and periodic entries of u. Only a Jacobian knows the constraints, so a solve
+  /// that needed no Jacobian makes one now.
   void complete() {
     if (!detail::has_dependent_nodes(u_)) return;
     if (!has_jacobian_ && !progress_.converged()) return;

@@ -13,7 +13,7 @@ class NewtonIterate {
   /// The size of a residual vector with the given l2 norm, which a move must lower.
   using Merit = std::function<double(const Vector<double>& r, double norm)>;
 
-  /// The number of work vectors that it takes, from the first on.
+  /// This class uses the first `n_vectors` work vectors.
   static constexpr int n_vectors = 5;
 
   NewtonIterate(const NewtonCallbacks& problem, const NullModes<double>& null_modes,
@@ -22,7 +22,7 @@ class NewtonIterate {
   const Vector<double>& r() const { return r_; }
   double residual() const { return residual_; }
   Vector<double>& step() { return step_; }
-  /// Any call may overwrite it.
+  /// A work vector, which any call may overwrite.
   Vector<double>& spare() { return spare_; }
 
   /// After the free constants have changed: removes them from u, and evaluates F again.
@@ -34,11 +34,11 @@ class NewtonIterate {
   double try_full_step() { return try_length(1); }
   const Vector<double>& trial_r() const { return trial_r_; }
 
-  /// Comes after `try_full_step`. Halves the step until `merit` falls enough (Armijo's rule), which
+  /// Call `try_full_step` first. Halves the step until `merit` falls enough (Armijo's rule), which
   /// NaN never does. Returns whether it has moved.
   bool search_line(const Merit& merit);
 
-  /// The same for an F that is the gradient of an energy: it moves to near the least energy along
+  /// A line search for an F that is the gradient of an energy: it moves near the minimum along
   /// the step. Across the kinks of a law, as in plasticity, that allows far longer steps than the
   /// residual's norm does.
   bool search_energy();
@@ -66,7 +66,8 @@ class NewtonIterate {
   /// The trial vectors hold the point at this share of the step, unless it is zero.
   double trial_length_ = 0;
   double trial_residual_ = 0;
-  /// Whether the last full step did what it does far from the root of a power.
+  /// Whether the last full step lowered the merit only by a factor of 2 to 5, as it does far from
+  /// the root of u^p or of an exponential.
   bool was_creeping_ = false;
 };
 

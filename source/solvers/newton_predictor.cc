@@ -9,7 +9,7 @@ namespace sumac::detail {
 
 Prediction predict(const Newton& options, LinearSolver<double>& solver,
                    const NewtonCallbacks& problem, Vector<double>& u, WorkVectors<double>& work) {
-  // What the solve leaves of the change stays in the layer of cells, so it has to be accurate. One
+  // The error of this solve stays in the layer of cells at the boundary, so it has to be small. One
   // more step then ends a linear problem.
   constexpr double forcing = 1e-6;
 

@@ -7,9 +7,9 @@
 namespace sumac::detail {
 
 struct Prediction {
-  /// Whether `u` was a known solution, whatever its Dirichlet values.
+  /// Whether the problem has a committed solution, and `u` was a known one up to Dirichlet values.
   bool is_load_step = false;
-  /// The right-hand side of the linear problem, which measures the load step.
+  /// The norm of the linear problem's right-hand side, which measures the load step.
   double first_residual = 0;
   int linear_iterations = 0;
   /// Whether `u` has moved.

@@ -11,10 +11,12 @@
 namespace sumac::detail {
 namespace {
 
-/// An excess of a few percent of the flow through a domain comes to this in the measure below.
+/// A ratio of excess to flow, as `judge` measures it, above which the result gets a note. It stands
+/// for a few percent of the true flow through the domain.
 constexpr double largest_excess = 0.1;
-/// With a linear pressure, an inlet without an outlet comes to 5.5 or more, and a lid that moves
-/// only one of its ends to 3.5 at most. Both fall about as the root of the degree rises.
+/// The ratio above which the solve fails. With a linear pressure, an inlet without an outlet comes
+/// to 5.5 or more, and a lid that moves only one of its ends to 3.5 at most. Both fall about as the
+/// root of the degree rises.
 constexpr double gross_excess = 4.2;
 
 template <class Number>

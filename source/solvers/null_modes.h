@@ -12,9 +12,9 @@ namespace sumac::detail {
 
 /// By how much the equations of a field with a free constant miss their balance.
 struct Imbalance {
-  /// Empty if an error of interpolation explains it.
+  /// A message for the user, or empty if an error of interpolation explains the imbalance.
   std::string note;
-  /// Whether it is so large that a solution with it is of no use.
+  /// Whether the imbalance is so large that a solution with it is of no use.
   bool is_gross = false;
 
   /// Gives the result of a solve the note, and makes it a failure if the imbalance is gross.
@@ -31,7 +31,7 @@ class NullModes {
     follow(A);
   }
 
-  /// Takes over the constants of `A`, and returns whether they are other ones than before.
+  /// Takes over the constants of `A`, and returns whether they have changed.
   bool follow(OperatorRef<Number> A) {
     if (!declared_.empty()) return false;
     const auto constants = A.free_constants();
@@ -46,7 +46,7 @@ class NullModes {
     if (constants_) constants_->remove_means(x);
   }
 
-  /// Returns the excess of each free constant, which is what its rows have summed to.
+  /// Returns the excess of each free constant, which is the sum that its rows had before.
   std::vector<double> remove_from_residual(Vector<Number>& r) const {
     declared_.project_out(r);
     return constants_ ? constants_->balance(r) : std::vector<double>();

@@ -12,7 +12,7 @@ class Progress {
   /// Throws if the rule makes no sense. `monitor` must outlive this object.
   Progress(const char* solver, const StoppingRule& rule, int default_limit, const Monitor& monitor);
 
-  /// Says that all residuals from now on are `factor` times the user's. Comes before `start`.
+  /// Says that all residuals from now on are `factor` times the user's. Call it before `start`.
   void magnify(double factor) { magnification_ = factor; }
   /// The relative tolerance refers to `reference`. A residual below `floor` is rounding error.
   void start(double residual, double reference, double floor);

@@ -39,9 +39,9 @@ class RampSolves {
     return has_converged;
   }
 
-  /// A limit below that of a trial is a wish to stop early.
+  /// Whether a trial met the user's own, lower iteration limit, which is a request to stop early.
   bool was_cut_short() const { return met_limit_below(trial_steps); }
-  /// So is one below Newton's default, for a full solve.
+  /// Whether a full solve met an iteration limit below Newton's default.
   bool was_cut_short_at_end() const { return met_limit_below(default_newton_steps); }
 
   NewtonResult total;

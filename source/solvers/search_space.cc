@@ -20,7 +20,7 @@ std::vector<int> consecutive(int first, int end) {
   return numbers;
 }
 
-/// Uniform in [-1, 1), and the same however the rows are spread.
+/// The noise is uniform in [-1, 1), and does not depend on how the ranks share the rows.
 void fill_with_noise(const Block& x, GlobalIndex first_row) {
   for (int j = 0; j < x.n_columns(); ++j) {
     double* entries = column(x, j);
@@ -35,7 +35,7 @@ void fill_with_noise(const Block& x, GlobalIndex first_row) {
   }
 }
 
-/// Reads the kind and the size of each row off the images of noise.
+/// Finds whether each row is free, and its size in K and M, from their products with noise.
 void inspect_rows(const Block& noise, const Block& K_noise, const Block& M_noise,
                   bool skip_identity_rows, double* is_free, double* row_norms) {
   const std::size_t n_rows = noise.n_local_rows();

@@ -19,7 +19,7 @@ class SearchSpace {
  public:
   using Block = MultiVector<double>;
 
-  /// What decides whether a Ritz pair has converged.
+  /// The norms that decide whether a Ritz pair has converged.
   struct Norms {
     double residual;
     /// |M x|
@@ -42,9 +42,10 @@ class SearchSpace {
   void widen();
   /// Computes the residuals of all Ritz pairs.
   std::vector<Norms> measure();
-  /// Follows `measure`. It divides each row by its size, so that no row can hide the others.
+  /// Call `measure` first. Gives the same norms with each row divided by its size, so that no row
+  /// can hide the others.
   std::vector<Norms> measure_scaled();
-  /// Samples what rounding does to the first Ritz values. It overwrites what `measure` left.
+  /// Estimates the rounding errors of the first Ritz values. It overwrites what `measure` left.
   std::vector<double> rounding_errors(int count);
   /// Improves the Ritz pairs by the residuals of those that are `active`, as `measure` left them.
   /// Returns false if they hold no new direction.
@@ -69,7 +70,7 @@ class SearchSpace {
   Block spare_;
   /// One column, with 1 on free rows and 0 on the others.
   Block is_free_;
-  /// Two columns, with estimates for K and for M.
+  /// Two columns, with estimates of the norm of each row of K and of M.
   Block row_norms_;
   GlobalIndex n_free_rows_ = 0;
   std::vector<double> ritz_values_;

@@ -211,7 +211,8 @@ void SecondOrderStep::accelerate(Vector<double>& a, double time, const Vector<do
   a.scale(-1);
 }
 
-// No attempt gets as far as to overwrite the copy of the state before this has succeeded.
+// `work_[new_state]` still holds the present state, since no attempt overwrites it before this has
+// succeeded.
 void SecondOrderStep::require_acceleration() {
   if (!has_acceleration_) accelerate(work_[present_acceleration], time_, work_[new_state]);
   has_acceleration_ = true;

@@ -11,17 +11,17 @@
 namespace sumac::detail {
 namespace {
 
-/// These bring the largest eigenvalue of a mesh's operator to within about 1% and 5%.
+/// These step counts bring the largest eigenvalue of a mesh's operator to within about 1% and 5%.
 constexpr int n_lanczos_steps = 24;
 constexpr int n_power_steps = 24;
 
-/// For a step within 10% of the limit.
+/// The Lanczos steps for a time step within 10% of the limit.
 constexpr int n_fine_lanczos_steps = 120;
 
 constexpr int steps_per_window = 16;
 constexpr double alarming_growth = 4;
 
-/// The first four belong to Lanczos' method, which comes last.
+/// Lanczos' method, which runs last, overwrites the first four work vectors.
 enum StabilityWork { work_z0, work_z1, work_f1, work_f2, work_base, work_moved, work_free_rows };
 
 /// `scale` times dF/du, from differences of F. It takes vectors that are zero on constrained rows.
@@ -75,7 +75,7 @@ void find_free_rows(Vector<double>& free_rows, TimeProblem& problem, Vector<doub
 }
 
 /// Whether the product of `J` with `z` is `product` over a longer distance, too. It is not at a
-/// kink of F, or if rounding has eaten the difference.
+/// kink of F, or if the difference is lost in rounding.
 bool is_derivative(DifferenceQuotient J, const Vector<double>& z, const Vector<double>& product,
                    Vector<double>& spare) {
   J.distance *= 8;

@@ -17,7 +17,8 @@ class Stability {
   /// False for a scheme that is stable with any step.
   bool has_limit() const { return std::isfinite(reach_.for_real); }
 
-  /// The limit for the state `u`, or infinity if none can be told. `step` gives the time scale.
+  /// The limit for the state `u`, or infinity if none can be estimated. `step` gives the time
+  /// scale.
   double estimate(double time, const Vector<double>& u, double step);
 
   /// The limit for a step from `u`: the last estimate, or a new one if the limit may have changed.
@@ -47,7 +48,8 @@ class Stability {
     /// An oscillation passes through small changes, so they count by the largest in a window of
     /// steps.
     double largest_in_window = 0;
-    /// The least of those since the estimate. A change of `alarm` times that calls for a new one.
+    /// The least of those maxima since the estimate. A change of `alarm` times that calls for a new
+    /// one.
     double calm_change = 0;
     double alarm = 0;
     bool has_grown = false;

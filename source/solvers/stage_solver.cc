@@ -16,7 +16,7 @@ enum StageWork { work_residual, work_correction, work_stage_mass, work_row_sizes
 /// A preconditioner serves shifts that differ from its own by up to this factor.
 constexpr double shift_leeway = 1.25;
 
-/// After so many failures in a row, the equation likely has no solution, and the time is saved.
+/// After so many failures in a row, the equation likely has no solution, and continuation stops.
 constexpr int max_failed_continuations = 3;
 
 }  // namespace
@@ -207,7 +207,7 @@ void StageSolver::solve_nonlinear(Vector<double>& u) {
   const NewtonResult result = newton_.solve(*this, u);
   counts_.newton_iterations += result.iterations;
   counts_.linear_iterations += result.linear_iterations;
-  // A limit below the default is a wish to give up early, and no continuation starts from NaN.
+  // A limit below the default is a request to give up early, and no continuation starts from NaN.
   const bool may_continue = result.reason == StopReason::iteration_limit
                                 ? newton_.rule.max_iterations >= TimeOptions().max_newton_iterations
                                 : result.reason != StopReason::not_finite &&

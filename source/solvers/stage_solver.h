@@ -30,9 +30,9 @@ class StageSolver {
   /// Sets the hanging and periodic entries of `u`, the result of the last stage.
   void complete(Vector<double>& u);
 
-  /// After a failure, whose cause they may hold.
+  /// Drops the Jacobian and the preconditioner, which may be the cause of a failure.
   void forget_linearization();
-  /// From here on, the solves are those of a new object.
+  /// Forgets all earlier solves, so that the next ones run as in a new object.
   void renew();
 
   // The equation of the present stage, divided by its weight, as Newton takes it.
@@ -52,7 +52,7 @@ class StageSolver {
   bool solve_linear(Vector<double>& u);
   bool is_explained(Vector<double>& r, const Vector<double>& u, const SolverResult& linear);
   void solve_nonlinear(Vector<double>& u);
-  /// From the guess that Newton has failed with. Returns whether it has found a solution.
+  /// Starts from the guess that Newton has failed with. Returns whether it has found a solution.
   bool solve_by_continuation(Vector<double>& u);
   void watch_newton(int iteration, double residual);
 
@@ -60,7 +60,7 @@ class StageSolver {
   CG<double> cg_;
   GMRES<double> gmres_;
   LinearSolver<double>* given_solver_;
-  /// That of the present stage.
+  /// The linear solver of the present stage.
   LinearSolver<double>* solver_;
   Newton newton_;
   TimeResult& counts_;
@@ -76,12 +76,12 @@ class StageSolver {
   bool has_row_sizes_ = false;
   std::optional<PreconditionerRef<double>> preconditioner_;
   double shift_of_preconditioner_ = 0;
-  /// Those of the first Newton solve with the present preconditioner.
+  /// The linear iterations of the first Newton solve with the present preconditioner.
   std::optional<int> iterations_when_fresh_;
   double last_newton_residual_ = 0;
   /// Whether a step of the present Newton solve has gained little.
   bool is_far_from_linear_ = false;
-  /// In a row.
+  /// How many continuations have failed in a row.
   int failed_continuations_ = 0;
 };
 

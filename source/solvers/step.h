@@ -19,9 +19,9 @@ struct Interval {
 /// M^-1 dF/du.
 struct StableReach {
   double for_real = HUGE_VAL;
-  /// The largest for a lambda in any direction.
+  /// The largest reach over all directions of lambda in the complex plane.
   double widest = HUGE_VAL;
-  /// That of the time derivative in the equation.
+  /// The order of the time derivative in the equation.
   int order = 1;
 };
 
@@ -52,7 +52,7 @@ class Step {
   /// Null unless the equation is of second order, and has a state.
   virtual const Vector<double>* acceleration() { return nullptr; }
 
-  /// Drops the Jacobian, the preconditioner, and what the solves so far have taught.
+  /// Drops the Jacobian, the preconditioner, and all that earlier solves have left behind.
   virtual void renew_solver() = 0;
 
   /// Adds the history to `state`. The solution is the user's to save, so a checksum stands for it,

@@ -27,7 +27,7 @@ class StepController {
   void accept(double length, double error);
 
   void save(SolverState& state);
-  /// For a new controller, whose options may differ from those of the saved one.
+  /// Loads a saved state into a new controller, whose options may differ from the saved run's.
   void restore(const SavedState& state);
 
  private:

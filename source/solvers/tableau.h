@@ -28,7 +28,7 @@ struct Tableau {
   double stable_reach(double angle) const;
 };
 
-/// For BDF2, the scheme that starts it.
+/// The tableau of a scheme. For BDF2 it is the tableau of the first step.
 Tableau tableau_of(TimeScheme scheme, double theta);
 
 }  // namespace sumac::detail

@@ -221,7 +221,7 @@ class TimeStepper::Run {
 
   bool reject(const detail::Interval& interval, double factor, const char* reason) {
     ++result_.rejected_steps;
-    // Such steps grow for a long time before they overflow, so no retry could undo the harm.
+    // An unstable mode grows for many steps before it overflows, so no retry could undo the harm.
     const bool may_be_unstable = step_->is_explicit() && !controller_.controls_error();
     if (may_be_unstable || !controller_.reject(interval.length, factor))
       result_.failure = fmt::format(
@@ -236,7 +236,7 @@ class TimeStepper::Run {
   TimeProblem& problem_;
   TimeOptions options_;
   TimeResult result_;
-  /// Null unless the user has given one.
+  /// The user's linear solver, or null.
   LinearSolver<double>* solver_;
   std::unique_ptr<detail::Step> step_;
   detail::StepController controller_;

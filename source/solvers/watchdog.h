@@ -6,8 +6,9 @@
 
 namespace sumac::detail {
 
-/// Decides between a method's passes whether the answer is good, and whether more passes can help.
-/// It needs the true residual, and overwrites the solve's work vectors.
+/// After each pass, which is a call of `LinearSolver::improve`, this decides whether the answer is
+/// good, and whether more passes can help. It needs the true residual, and overwrites the solve's
+/// work vectors.
 template <class Number>
 class Watchdog {
  public:

@@ -42,7 +42,7 @@ template <class Site, class Inputs>
 class At {
  public:
   static constexpr int dim = Site::dim;
-  /// What the members return: a `Simd`, also while `u` is a `Dual`.
+  /// The number type that the members return. It is a `Simd`, even while `u` is a `Dual`.
   using Value = typename Inputs::Value;
 
   /// \cond INTERNAL

@@ -6,7 +6,7 @@
 namespace sumac {
 namespace detail {
 
-/// An empty list of these stands for a form that adds nothing to a block.
+/// A placeholder. An empty `std::vector<NoForm>` stands for a form that adds nothing to a block.
 struct NoForm : Form {
   static constexpr unsigned cell_geometry(int /*n_components*/) { return update_nothing; }
 
@@ -30,7 +30,7 @@ inline constexpr bool has_diagonal_blocks<std::vector<Form>> = has_diagonal_bloc
 /// The forms of a diagonal block: those from coupled laws, those from `on_field`, or both.
 enum class BlockPart { of_laws, of_own_terms, whole };
 
-/// `factor` scales the part from laws.
+/// The given `part` of diagonal block i of `form`. `factor` scales what comes from coupled laws.
 template <int i, BlockPart part, class Mixed, class Form>
 auto block_part([[maybe_unused]] const MatrixFree<Mixed>& matrix_free,
                 [[maybe_unused]] const Form& form, [[maybe_unused]] Parameter factor = 1) {
@@ -51,9 +51,9 @@ auto block_part([[maybe_unused]] const MatrixFree<Mixed>& matrix_free,
 
 }  // namespace detail
 
-/// What a form on a `MixedElement` does from field i to itself, as a form for an `Operator` or a
-/// `Multigrid` on `matrix_free.field<i>()`. `form` is the `jacobian` of a coupled law, a term in
-/// `on_field`, or a std::vector of these. Each `update()` reads the state of all fields again.
+/// The block of a form on a `MixedElement` that maps field i to itself, as a form for an `Operator`
+/// or a `Multigrid` on `matrix_free.field<i>()`. `form` is the `jacobian` of a coupled law, a term
+/// in `on_field`, or a std::vector of these. Each `update()` reads the state of all fields again.
 template <int i, class Element, class Form>
 auto diagonal_block(const MatrixFree<Element>& matrix_free, const Form& form) {
   static_assert(detail::is_mixed<Element> && i >= 0 && i < detail::n_fields_of<Element>,

@@ -23,7 +23,7 @@ auto elasticity(const Lambda& lambda, const Mu& mu, const M& m) {
       {}, keep_coefficient(lambda), keep_coefficient(mu), keep_coefficient(m)};
 }
 
-/// The same without the mass part.
+/// The elasticity form without the mass term m u . v.
 template <class Lambda, class Mu>
 auto elasticity(const Lambda& lambda, const Mu& mu) {
   return elasticity(lambda, mu, detail::Absent());

@@ -29,7 +29,8 @@ auto stokes(const Viscosity& viscosity = 1.0, ViscousStress stress = ViscousStre
       {}, detail::keep_coefficient(viscosity), {}, {}, detail::weights_of(stress)};
 }
 
-/// The same with density (u . grad) u . v. It is not linear, and so goes where `physics` does.
+/// The `stokes` form plus the integral of density (u . grad) u . v. It is nonlinear, so give it to
+/// whatever takes `physics`.
 template <class Viscosity, class Density = double>
 auto navier_stokes(const Viscosity& viscosity, const Density& density = 1.0,
                    ViscousStress stress = ViscousStress::symmetric) {

@@ -23,7 +23,8 @@ auto jacobian(const Term& term, [[maybe_unused]] const Vector<Number>& u,
     return term;
 }
 
-/// The same at u = 0. For a term that is linear in u, such as `robin`, that is its matrix.
+/// The derivative of a term's residual at u = 0. For a term that is linear in u, such as `robin`,
+/// that is its matrix.
 template <class Term>
 auto jacobian(const Term& term, [[maybe_unused]] Parameter time = {}) {
   if constexpr (detail::is_list<Term>)

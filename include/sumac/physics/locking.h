@@ -10,9 +10,10 @@ namespace sumac {
 struct Locking {
   /// On quadrilaterals and hexahedra, the shear that bending forces on them.
   double false_shear = 0;
-  /// On those too, the pressure that arises as they cannot bend and keep their volume.
+  /// On quadrilaterals and hexahedra, the pressure that arises as they cannot bend and keep their
+  /// volume.
   double false_pressure = 0;
-  /// On simplices, what lies in jumps of the stress from cell to cell.
+  /// On simplices, the energy in the jumps of the stress from cell to cell.
   double in_jumps = 0;
   /// The strain times the diameter of the mesh, over the displacement, in root mean squares. If
   /// this is as small as the solver's error, the body moves rigidly and the rest is noise.
@@ -38,15 +39,15 @@ struct LameAtPoints {
   }
 };
 
-/// Collective. `u` is complete.
+/// Collective. `u` must have its ghost, hanging and periodic entries set; see `completed`.
 Locking estimate_locking(const SpaceArrays& space, const Vector<double>& u,
                          const WriteLame& write_lame);
 
 }  // namespace detail
 
 /// Tells whether linear elements lock under the displacement `u` of an isotropic elastic body.
-/// `lame` is a `quantity` that returns lambda and mu as `lame_constants` does, and may use what
-/// one for `nodal_average` may. Collective.
+/// `lame` is a `quantity` that returns lambda and mu as `lame_constants` does, with the same limits
+/// as a quantity for `nodal_average`. Collective.
 template <int dim, class Function, class... Kept, class Number>
 Locking estimate_locking(const FunctionSpace<dim>& space,
                          const detail::Quantity<Function, Kept...>& lame, const Vector<Number>& u,

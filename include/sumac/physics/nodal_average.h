@@ -8,7 +8,7 @@
 namespace sumac {
 
 /// A `quantity` of `u` as a continuous function, for a picture of a flux or a stress. Each node of
-/// `target` gets the mean of what its cells have just inside them. Collective.
+/// `target` gets the mean over its cells, with the quantity taken just inside each. Collective.
 ///
 /// `space` has `n_components`, as in `nodal_average<3>(target, space, quantity(Stress{}), u)`.
 /// `target` is on the same mesh, with any degree, and has a component for each entry of the

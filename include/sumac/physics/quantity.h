@@ -34,7 +34,7 @@ void evaluate(const DomainBase<Batch>& where, const detail::Quantity<Parts...>& 
   On::evaluate(where.domain(), quantity, result, &u, time);
 }
 
-/// The same for a `function(at)`.
+/// Writes a quantity that is a `function(at)`, and so needs no `u`, into `result`.
 template <class Batch, class... Parts, class Number>
 void evaluate(const DomainBase<Batch>& where, const detail::Quantity<Parts...>& quantity,
               const PointData<Number>& result, double time = 0) {
@@ -52,7 +52,7 @@ auto integral(const DomainBase<Batch>& where, const detail::Quantity<Parts...>& 
   return On::integrate(where.domain(), quantity, &u, time);
 }
 
-/// The same for a `function(at)`.
+/// The integral of a quantity that is a `function(at)`, and so needs no `u`.
 template <class Batch, class... Parts>
 auto integral(const DomainBase<Batch>& where, const detail::Quantity<Parts...>& quantity,
               double time = 0) {

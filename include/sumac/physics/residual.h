@@ -7,7 +7,7 @@
 
 namespace sumac {
 
-/// The function F(t, u) that some terms add up to. All calls are collective.
+/// The residual F(t, u), which is the sum of some terms. All calls are collective.
 template <class Number>
 class Residual {
  public:
@@ -24,14 +24,15 @@ class Residual {
   }
 
   /// Like `evaluate`, but it keeps the Dirichlet rows. At a solution, each holds what the condition
-  /// supplies at its node: the force on the body, or the flux into it. For double precision.
+  /// supplies at its node: the force on the body, or the flux into it. It needs double precision.
   void evaluate_all_rows(Vector<Number>& r, const Vector<Number>& u, double time = 0) const {
     *time_ = time;
     sum_.follow_variables();
     detail::apply_to_all_rows(sum_.terms(), r, u);
   }
 
-  /// Only stock forms need this after a change of their `PointData`; see `Operator::update`.
+  /// Call this after changing the `PointData` of a stock form. Other terms do not need it; see
+  /// `Operator::update`.
   void update() { sum_.update(); }
 
   const std::shared_ptr<const IndexMap>& index_map() const { return sum_.index_map(); }
@@ -49,7 +50,7 @@ class Residual {
   /// \endcond
 
  private:
-  /// On the heap, so that the terms still find it after a move.
+  /// The time lives on the heap, so that the terms still find it after a move.
   std::unique_ptr<double> time_ = std::make_unique<double>();
   Operator<Number> sum_;
 };

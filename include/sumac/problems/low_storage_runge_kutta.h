@@ -32,7 +32,8 @@ class LowStorageRungeKutta {
   /// It is infinite if F does not depend on `u`. It costs about ten steps, and allocates.
   double stable_step(const Vector<Number>& u, double time = 0);
 
-  /// Only stock forms need this after a change of their `PointData`; see `Operator::update`.
+  /// Call this after changing the `PointData` of a stock form. Other terms do not need it; see
+  /// `Operator::update`.
   void update() { residual_.update(); }
 
  private:

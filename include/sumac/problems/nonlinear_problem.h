@@ -52,7 +52,8 @@ class NonlinearProblem {
   ///     template <class U, class Gradient, class At>
   ///     SUMAC_FUNCTION auto next_history(const U& u, const Gradient& grad_u, const At& at) const;
   ///
-  /// Its first coefficient is a `PointData`, which that result replaces. No other call changes it.
+  /// Such a law's first coefficient is a `PointData`, which that result replaces. No other call
+  /// changes it.
   void commit(const Vector<double>& u) {
     u.require_layout(*residual_.index_map(), "The vector to commit");
     history_updates_.apply(u, time);
@@ -69,7 +70,7 @@ class NonlinearProblem {
     preconditioner_.emplace(linearization_.precondition());
   }
 
-  /// That of the last `linearize`.
+  /// The Jacobian of the last `linearize`.
   const Operator<double>& jacobian() const {
     require_linearization();
     return *jacobian_;

@@ -18,7 +18,7 @@ Vector<double> project(const FunctionSpace<dim>& target, const PointData<double>
   return detail::project(*target.arrays(), data);
 }
 
-/// The same for a quantity of `u`.
+/// The L2 projection of a quantity of `u`.
 template <class Element, class... Parts>
 Vector<double> project(const FunctionSpace<Element::dim>& target,
                        const MatrixFree<Element>& matrix_free,
@@ -30,7 +30,7 @@ Vector<double> project(const FunctionSpace<Element::dim>& target,
   return project(target, On::tabulate(matrix_free.domain(), quantity, &u, time));
 }
 
-/// The same for a `function(at)`.
+/// The L2 projection of a quantity that is a `function(at)`, and so needs no `u`.
 template <class Element, class... Parts>
 Vector<double> project(const FunctionSpace<Element::dim>& target,
                        const MatrixFree<Element>& matrix_free,

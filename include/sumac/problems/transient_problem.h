@@ -31,7 +31,7 @@ class TransientProblem : public TimeProblem {
       : TransientProblem(detail::select_terms<false>(terms...),
                          detail::capacity_among(matrix_free, terms...), choice, matrix_free) {}
 
-  /// Dirichlet DoFs that it does not cover keep their initial values.
+  /// The Dirichlet data in time. Dirichlet DoFs that it does not cover keep their initial values.
   DirichletData dirichlet_values;
   /// If set, it overwrites `f`, which is subtracted from F and is zero on constrained rows. So a
   /// cell kernel can be given the time. The Jacobian ignores how it depends on `u`.
@@ -95,7 +95,8 @@ class TransientProblem : public TimeProblem {
   const Operator<double>& jacobian() const { return stage_.jacobian(); }
 
  private:
-  /// `residual` and `mass` are zero on Dirichlet rows, so only the terms can tell a reaction.
+  /// Throws if `forcing` or an override changes the equation. `residual` and `mass` are zero on
+  /// Dirichlet rows, so a reaction can come only from the terms.
   void require_own_equation(const Vector<double>& all_rows, double time, const Vector<double>& u,
                             const Vector<double>& rate) {
     Vector<double> difference = all_rows.clone();

@@ -14,7 +14,7 @@ struct ChebyshevOptions {
   int degree = 4;
   double smoothing_range = 20;
   double safety_factor = 1.2;
-  /// If unset, it is estimated by `lanczos_steps` applies, and one more.
+  /// The largest eigenvalue of D^-1 A. If unset, it is estimated with `lanczos_steps + 1` applies.
   std::optional<double> largest_eigenvalue = std::nullopt;
   int lanczos_steps = 10;
 };
@@ -34,7 +34,7 @@ class Chebyshev {
   /// Improves `x` as a solution of A x = b, with `degree` applies.
   void step(Vector<Number>& x, const Vector<Number>& b) const { iterate(x, b, false); }
 
-  /// Of D^-1 A, without the safety factor.
+  /// The largest eigenvalue of D^-1 A, without the safety factor.
   double largest_eigenvalue() const { return largest_eigenvalue_; }
 
  private:

@@ -8,7 +8,7 @@ namespace sumac {
 template <class Number>
 class Jacobi {
  public:
-  /// Collective. Throws an InputError if an entry is zero or not finite.
+  /// Collective. Throws a SolverError if an entry is zero or not finite.
   explicit Jacobi(Vector<Number>&& diagonal);
   explicit Jacobi(const Vector<Number>& diagonal) : Jacobi(diagonal.clone()) {}
 

@@ -23,7 +23,7 @@ class LinearSolver {
                                    PreconditionerRef<Number> preconditioner = {}) {
     return solve(A, x, b, preconditioner, rule);
   }
-  /// The same, with a rule for this solve alone.
+  /// Solves A x = b with `own_rule` in place of `rule`, for this solve alone.
   [[nodiscard]] SolverResult solve(OperatorRef<Number> A, Vector<Number>& x,
                                    const Vector<Number>& b,
                                    PreconditionerRef<Number> preconditioner,
@@ -31,9 +31,9 @@ class LinearSolver {
 
   StoppingRule rule;
   Monitor monitor;
-  /// If A is singular, set this. The solver then ignores the part of `b` that lies in it, and
-  /// returns the solution that is orthogonal to it. A coupled `Operator` whose pressure is known
-  /// only up to a constant needs none: that pressure gets a mean of zero.
+  /// The null space of A, which a singular A needs. The solver then ignores the part of `b` that
+  /// lies in it, and returns the solution that is orthogonal to it. A coupled `Operator` whose
+  /// pressure is known only up to a constant needs none: that pressure gets a mean of zero.
   NullSpace<Number> null_space;
 
  protected:

@@ -13,9 +13,10 @@ namespace sumac {
 /// The lowest eigenpairs, and how the search for them went. `residual` is the largest of
 /// `residuals`. After a failure the pairs are the last approximations, if there are any.
 struct EigenResult : SolverResult {
-  /// In ascending order, each as often as it is repeated.
+  /// The eigenvalues in ascending order, each as often as it is repeated.
   std::vector<double> eigenvalues;
-  /// M-orthonormal, and zero on constrained rows. Every grid column gets all of them.
+  /// The eigenvectors, which are M-orthonormal, and zero on constrained rows. Every grid column
+  /// gets all of them.
   std::vector<Vector<double>> modes;
   /// |K x - lambda M x| / |lambda M x| for each pair. For an eigenvalue that is zero up to
   /// rounding, the divisor is the size of the terms that cancel in K x.
@@ -46,7 +47,7 @@ class LOBPCG {
                                   PreconditionerRef<double> preconditioner = {}) const;
 
   StoppingRule rule;
-  /// Sees the largest relative residual of the wanted pairs.
+  /// The monitor gets the largest relative residual of the wanted pairs.
   Monitor monitor;
   /// If set, it is called a few times between iterations, on every rank, with a sigma that suits
   /// the pairs that are left. It should renew the preconditioner for K + sigma M. That need not be

@@ -8,9 +8,9 @@ namespace sumac {
 
 class TimeProblem;
 
-/// `iterations` counts Newton steps.
+/// How a Newton solve went. `iterations` counts Newton steps.
 struct NewtonResult : SolverResult {
-  /// The sum over all inner solves.
+  /// The iterations of all linear solves together.
   int linear_iterations = 0;
 };
 
@@ -18,7 +18,8 @@ namespace detail {
 
 struct NewtonCallbacks {
   std::function<void(Vector<double>& r, const Vector<double>& u)> residual;
-  /// A problem may return its Jacobian and preconditioner by value, so they last only for a call.
+  /// A problem may return its Jacobian and preconditioner by value, so they last only for one call
+  /// of a `Use`.
   using Use = std::function<void(OperatorRef<double>, PreconditionerRef<double>)>;
   /// Linearizes at `u`, and calls `use` unless that is empty.
   std::function<void(const Vector<double>& u, const Use& use)> linearize;
@@ -63,10 +64,11 @@ class Newton {
   ///     void residual(Vector<double>& r, const Vector<double>& u);  // zero on constrained rows
   ///     void linearize(const Vector<double>& u);
   ///     jacobian();        // the operator at the last linearization
-  ///     preconditioner();  // for it
+  ///     preconditioner();  // its preconditioner
   ///
-  /// If `u` is the last or the committed solution of a `NonlinearProblem` but for its Dirichlet
-  /// values, the first step solves the linearization at that solution for their change.
+  /// If `u` differs from the last or the committed solution of a `NonlinearProblem` only in its
+  /// Dirichlet values, the first step is a predictor: it solves the linearization at that solution
+  /// for their change.
   template <class Problem>
   [[nodiscard]] NewtonResult solve(Problem& problem, Vector<double>& u) {
     detail::NewtonCallbacks erased;
@@ -97,7 +99,7 @@ class Newton {
 
   StoppingRule rule;
   Monitor monitor;
-  /// Solves each linear system only as accurately as the step deserves (Eisenstat and Walker). If
+  /// Solves each linear system only as accurately as the step needs (Eisenstat and Walker). If
   /// false, the linear solver's own tolerances hold.
   bool inexact = true;
 

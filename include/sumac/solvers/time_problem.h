@@ -33,7 +33,7 @@ class TimeProblem {
   /// before its monitor. F(time, u) must stay as it is, since the next step may start from that.
   virtual void commit(double /*time*/, const Vector<double>& /*u*/) {}
 
-  /// For explicit schemes, and for those of M u''.
+  /// M and its preconditioner, which explicit schemes and the schemes for M u'' need.
   virtual MassMatrix mass_matrix() = 0;
   /// Whether some equations have no time derivative. The stepper then refuses the schemes that
   /// would be wrong. It asks before each step.
@@ -45,8 +45,8 @@ class TimeProblem {
                                         double /*shift*/) {
     throw UsageError("An implicit scheme needs TimeProblem::linearize. Override it.");
   }
-  /// Sets up a preconditioner for the latest linearization. The stepper keeps it for later ones, as
-  /// long as it serves them well.
+  /// Sets up a preconditioner for the latest linearization. The stepper reuses it for later
+  /// linearizations, as long as it works well.
   virtual PreconditionerRef<double> set_up_preconditioner() { return {}; }
   /// Saving or loading a checkpoint calls this. If `set_up_preconditioner` updates an old one, as
   /// with `Multigrid::update`, its next call must build a new one instead, as a resumed run does.

@@ -36,15 +36,15 @@ struct TimeOptions {
   double start_time = 0;
   /// The weight of the step's end in `TimeScheme::theta`.
   double theta = 0.5;
-  /// Either one turns on the step control of an embedded pair. It keeps the root mean square of
-  /// each step's error over `absolute_tolerance + relative_tolerance |u|` below one.
+  /// Either tolerance turns on the step control of an embedded pair. It keeps the root mean square
+  /// of each step's error over `absolute_tolerance + relative_tolerance |u|` below one.
   double relative_tolerance = 0;
   double absolute_tolerance = 0;
   /// No failed step is retried with less than this. By default it is `step` / 1000 or, under step
   /// control, `step` / 1e10.
   std::optional<double> min_step = std::nullopt;
   int max_newton_iterations = 20;
-  /// No step is longer, under step control too. A long one can pass over a pulse in the data.
+  /// A bound on all steps, under step control too. A long step can pass over a pulse in the data.
   std::optional<double> max_step = std::nullopt;
   /// Multiplies `absolute_tolerance` by the largest magnitude that the solution has had, once that
   /// is not zero. Step control then does not depend on the unit of `u`.
@@ -58,14 +58,14 @@ struct TimeOptions {
 struct TimeResult {
   double time = 0;
   std::int64_t steps = 0;
-  /// Those that failed or were too inaccurate.
+  /// The steps that failed or were too inaccurate.
   std::int64_t rejected_steps = 0;
   std::int64_t newton_iterations = 0;
-  /// With those for the mass matrix.
+  /// The iterations of all linear solves, including those with the mass matrix.
   std::int64_t linear_iterations = 0;
   /// Why the stepper stopped short. Empty if it did not.
   std::string failure;
-  /// The first `note` that a solve has had, such as one on accuracy that rounding has cost.
+  /// The first `note` that a solve has had, such as a warning that rounding has cost accuracy.
   std::string note;
 
   bool succeeded() const { return failure.empty(); }
@@ -79,7 +79,8 @@ class TimeStepper {
  public:
   /// Solves with CG, or for coupled fields with GMRES. `problem` must outlive this object.
   TimeStepper(TimeProblem& problem, const TimeOptions& options);
-  /// Solves with `solver`, whose tolerances hold for Newton too. It must outlive this object.
+  /// Solves with `solver`, whose tolerances hold for Newton too, and which must outlive this
+  /// object.
   TimeStepper(TimeProblem& problem, const TimeOptions& options, LinearSolver<double>& solver);
   TimeStepper(TimeStepper&&) noexcept;
   TimeStepper& operator=(TimeStepper&&) noexcept;
@@ -90,8 +91,8 @@ class TimeStepper {
   /// `time()` its time. A step leaves the function's values at hanging and periodic nodes.
   /// Collective.
   [[nodiscard]] TimeResult advance(Vector<double>& u, double end_time);
-  /// The same for M u'' + F(t, u) = 0, with `leapfrog` or `generalized_alpha`. Each step updates
-  /// `velocity` along with `u`, before it calls the monitor.
+  /// Advances M u'' + F(t, u) = 0 in the same way, with `leapfrog` or `generalized_alpha`. Each
+  /// step updates `velocity` along with `u`, before it calls the monitor.
   [[nodiscard]] TimeResult advance(Vector<double>& u, Vector<double>& velocity, double end_time);
 
   /// u'' of the state at `time()`, with its Dirichlet entries. It holds until the next step, and

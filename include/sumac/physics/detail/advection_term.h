@@ -123,7 +123,7 @@ class AdvectionTerm final : public Term<Number> {
   Velocity velocity_{};
 };
 
-// A velocity as its form keeps it.
+// These overloads give a velocity the type in which its form stores it.
 
 template <class T, int n>
 Tensor<T, n> keep_velocity(const Tensor<T, n>& uniform) {
@@ -135,7 +135,7 @@ Coefficient<Function> keep_velocity(const Coefficient<Function>& function) {
   return function;
 }
 
-/// Throws unless it is the values of a continuous field.
+/// Throws if `field` is discontinuous, or has gradients.
 FieldCoefficient keep_velocity(const FieldCoefficient& field);
 
 template <class Other>

@@ -92,7 +92,7 @@ struct BlockWithFaces : Block {
 /// Throws if a field other than `field` is discontinuous.
 void require_continuous_other_fields(const SpaceArrays& space, int field);
 
-/// The fields other than i as a tuple of coefficients. `k` counts through those.
+/// The fields other than i as a tuple of coefficients. `k` runs from 0 to `n_fields - 2`.
 template <int i, class What, int dim, class Number, int... k>
 auto other_fields(const MixedSpace<dim>& space, const Vector<Number>& u,
                   std::integer_sequence<int, k...>) {
@@ -100,7 +100,7 @@ auto other_fields(const MixedSpace<dim>& space, const Vector<Number>& u,
   return std::make_tuple(field(k < i ? k : k + 1)...);
 }
 
-/// `factor` times what a coupled Jacobian does from field i to itself, as a form on that field.
+/// `factor` times diagonal block i of a coupled Jacobian, as a form on field i.
 template <int i, class Mixed, EntityKind kind, class Law, class... Kept, class Given>
 auto block_of_law([[maybe_unused]] const MatrixFree<Mixed>& matrix_free,
                   const JacobianForm<Physics<kind, Law, Kept...>, Given>& form, Parameter factor) {

@@ -95,7 +95,7 @@ class FieldOnBothSides<Face, false> {
   Inner inner_;
 };
 
-/// The same for all fields of a mixed face, shown as one field with all their components.
+/// A `FieldOnBothSides` for each field of a mixed face, shown as one field with all components.
 template <class Face, class Indices>
 class AllFieldsOnBothSides;
 

@@ -43,7 +43,7 @@ SUMAC_FUNCTION All join_parts([[maybe_unused]] const Result& result,
   return all;
 }
 
-/// A coupled law's source, for all components in a row.
+/// A coupled law's source, as one tensor with the components of all fields.
 template <class Law, class Mixed>
 struct CoupledSource {
   using TakesAllComponents = void;

@@ -48,7 +48,8 @@ SUMAC_FUNCTION Matrix<T, dim> metric_of(const Matrix<T, dim>& inv_jacobian, bool
   return 0.5 * (metric + outer(remaining, remaining));
 }
 
-/// det(metric)^(-1 / (2 dim)). That determinant would leave the range of float on small cells.
+/// The cell size det(metric)^(-1 / (2 dim)). It is computed from det(J^-1), since det(metric) would
+/// overflow a float on small cells.
 template <class T, int dim>
 SUMAC_FUNCTION T cell_size_of(const Matrix<T, dim>& inv_jacobian, bool on_simplex) {
   // The volume of the reference simplex over that of the regular one with unit edges.

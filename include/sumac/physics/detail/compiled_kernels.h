@@ -7,12 +7,12 @@
 
 namespace sumac::detail::compiled {
 
-/// See `StateKernel`. In float, it takes only scalar fields.
+/// Runs a `StateKernel`. In float, it takes only scalar fields.
 template <class Number>
 void write_state(const Domain<Number>& domain, const Color<Number>& color,
                  const PointBuffer<Number>& buffer, const Source<Number>& u);
 
-/// For scalar fields.
+/// Adds a stored tangent times `src` to `dst`. It takes only scalar fields.
 template <class Number>
 void apply_tangent(const Domain<Number>& domain, const StoredTangent<Number>& stored,
                    const Color<Number>& color, BatchRange batches, const Source<Number>& src,

@@ -54,17 +54,18 @@ struct EvaluateLaw {
 
 namespace compiled {
 
-/// Does what `EvaluateLaw` does.
+/// A type-erased `EvaluateLaw`.
 using LawOnBuffer = std::function<void(const Color<double>&, const PointBuffer<double>&)>;
 
 std::unique_ptr<Term<double>> law_term(const DomainPointer<double>& domain, LawOnBuffer law,
                                        bool has_flux, BoundCoefficients<double> coefficients);
 
-/// -(f, v), which needs no buffer.
+/// The term -(f, v), which needs no buffer.
 std::unique_ptr<Term<double>> load_term(const DomainPointer<double>& domain,
                                         const BoundCoefficient<double>& f);
 
-/// Only `Load` is known to ignore u: a law that just compares u has no dual numbers in its result.
+/// The residual of a law as a term. Only `Load` is known to ignore u. A result without dual numbers
+/// would be no proof, since a law may use u in comparisons alone.
 template <class Element, EntityKind kind, class Number, class Law, int n_coefficients>
 std::unique_ptr<Term<Number>> residual_term(const DomainPointer<Number>& domain,
                                             [[maybe_unused]] const Law& law,

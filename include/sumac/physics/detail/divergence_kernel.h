@@ -4,7 +4,7 @@
 
 namespace sumac::detail {
 
-/// -div u q, which is the block of a flow that takes the velocity to the pressure's rows.
+/// The integral of -q div u: the block of a flow that takes the velocity to the pressure's rows.
 struct DivergenceKernel {
   template <class Cell>
   SUMAC_FUNCTION void operator()(const Cell& cell, Source<double> src, Target<double> dst) const {
@@ -18,7 +18,7 @@ struct DivergenceKernel {
   }
 };
 
-/// Runs that kernel on a color of a mixed domain.
+/// Runs the `DivergenceKernel` on a color of a mixed domain.
 using AddDivergence = void (*)(const Color<double>& color, BatchRange batches,
                                const Source<double>& velocity, const Target<double>& pressure);
 
@@ -30,7 +30,7 @@ void add_divergence(const Color<double>& color, BatchRange batches, const Source
 
 namespace compiled {
 
-/// That of a `MixedElement` of `AnyElement`s, from the library sumac::elements.
+/// The `add_divergence` for a `MixedElement` of `AnyElement`s, from the library sumac::elements.
 AddDivergence divergence_on(const Domain<double>& domain);
 
 }  // namespace compiled

@@ -35,7 +35,7 @@ struct ElasticityForm : Form {
 template <class Lambda, class Mu, class Mass>
 inline constexpr bool lacks_face_terms<ElasticityForm<Lambda, Mu, Mass>> = true;
 
-/// See the overload for a `HelmholtzForm`.
+/// Adds `shift` times `capacity` to the mass coefficient, like the overload for a `HelmholtzForm`.
 template <class Lambda, class Mu, class Mass, class Capacity>
 auto add_mass(const ElasticityForm<Lambda, Mu, Mass>& form, Parameter shift,
               const Capacity& capacity) {

@@ -37,7 +37,7 @@ std::optional<BoundCoefficient<Number>> bind_on_faces(
     return bind_coefficient<dim>(faces, inputs, function);
 }
 
-/// The values of a field come first, so they keep their entries without the gradients.
+/// Drops a field's gradients. Its values come first, so their entries keep their numbers.
 template <int dim, class Number, class Inputs>
 std::optional<BoundCoefficient<Number>> bind_on_faces(const DomainPointer<Number>& faces,
                                                       Inputs& inputs, FieldCoefficient field) {
@@ -46,7 +46,7 @@ std::optional<BoundCoefficient<Number>> bind_on_faces(const DomainPointer<Number
   return bind_coefficient<dim>(faces, inputs, field);
 }
 
-/// A coefficient that has no single value has no entries here.
+/// The `DeviceInputs` of a numerical flux. A coefficient that has no single value has no entries.
 template <class Number, int n_coefficients>
 struct DeviceFaceInputs : DeviceInputs<Number, n_coefficients> {
   SUMAC_FUNCTION Simd<Number> coefficient(int i, int entry, std::size_t batch,
@@ -69,7 +69,7 @@ struct FaceInputs {
   /// For each coefficient, whether it has a single value on the faces.
   std::vector<bool> has_value;
 
-  /// With the values that the parameters have now.
+  /// The inputs for a kernel, with the present values of the parameters.
   DeviceFaceInputs<Number, n_coefficients> for_device() const {
     DeviceFaceInputs<Number, n_coefficients> result{bound.for_device()};
     for (int i = 0; i < n_coefficients; ++i)
@@ -85,7 +85,7 @@ struct FaceInputs {
   std::size_t bytes() const { return bound.listed().bytes(); }
 };
 
-/// Collective.
+/// Collective. Binds the time and the coefficients of a law to interior faces.
 template <int dim, class Number, class Inputs, class... Kept>
 FaceInputs<Number, sizeof...(Kept)> face_inputs(const DomainPointer<Number>& faces,
                                                 [[maybe_unused]] Inputs& inputs,

@@ -5,7 +5,8 @@
 
 namespace sumac::detail {
 
-/// The coefficients are those of `FlowKernel`, as `keep_coefficient` gives them.
+/// The form of Stokes flow, Navier-Stokes flow and mixed elasticity. `FlowKernel` explains the
+/// coefficients.
 template <class Viscosity, class Compressibility, class Mass, class Density = Absent>
 struct FlowForm : Form {
   Viscosity viscosity;
@@ -54,7 +55,7 @@ struct FlowForm : Form {
 template <class... Coefficients>
 inline constexpr bool lacks_face_terms<FlowForm<Coefficients...>> = true;
 
-/// The nonlinear term. `form` has `Convection::none`, and so is its Jacobian at rest.
+/// The Navier-Stokes term. `form` has `Convection::none`, and so is its Jacobian at u = 0.
 template <class Form>
 struct NavierStokes {
   Form form;
@@ -89,7 +90,8 @@ inline constexpr bool is_physics<NavierStokes<Form>> = true;
 template <class Form>
 inline constexpr bool has_own_forms<NavierStokes<Form>> = true;
 
-/// See the overload for a `HelmholtzForm`. The mass is that of field 0.
+/// Adds `shift` times `capacity` to the mass coefficient of field 0, like the overload for a
+/// `HelmholtzForm`.
 template <class Viscosity, class Compressibility, class Mass, class Density, class Capacity>
 auto add_mass(const FlowForm<Viscosity, Compressibility, Mass, Density>& form, Parameter shift,
               const Capacity& capacity) {

@@ -30,8 +30,8 @@ struct FlowCoefficients {
   const Vector<Number>* velocity = nullptr;
 };
 
-/// stress : grad v + (m u + convection) . v - (div u + c p) q. Without `tests_values`, it has
-/// neither m nor convection.
+/// Integrates stress : grad v + (m u + convection) . v - (div u + c p) q, with the mass m and the
+/// compressibility c. Without `tests_values`, it has neither m nor convection.
 template <class Number, bool tests_values>
 struct FlowKernel {
   TangentPart<Number> viscosity;

@@ -6,7 +6,8 @@
 namespace sumac::detail {
 
 // Members are found by name and not by signature, so that one with a wrong signature is a compile
-// error and not a missing term. A name that both bases have is ambiguous.
+// error and not a missing term. If the law has one of these names, that name is ambiguous in
+// `LawProbe`.
 struct LawNames {
   int flux;
   int source;
@@ -48,7 +49,7 @@ inline constexpr bool omits_gradient =
     std::conjunction_v<std::negation<IsValidCall<void, Call, Law, U, Gradient, At>>,
                        IsValidCall<void, Call, Law, U, At>>;
 
-/// In place of a gradient on a face, or of a flux or source that a law lacks.
+/// Stands in for the gradient on a face, or for a flux or source that a law lacks.
 struct Nothing {};
 
 template <class Law, class U, class Gradient, class At>
@@ -115,7 +116,7 @@ void require_entries(int n_entries, int expected);
 /// Throws unless a velocity has an entry for each direction.
 void require_velocity_entries(int n_entries, int dim);
 
-/// A term over no faces.
+/// A term that adds nothing: its domain is an empty set of faces.
 template <class Number>
 std::unique_ptr<Term<Number>> make_zero_term(const Domain<Number>& cells);
 

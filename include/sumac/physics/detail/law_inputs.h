@@ -76,7 +76,7 @@ struct LawInputs {
   int n_points;
   std::array<BoundCoefficient<Number>, n_coefficients> coefficients;
 
-  /// With the values that the parameters have now.
+  /// The inputs for a kernel, with the present values of the parameters.
   DeviceInputs<Number, n_coefficients> for_device() const {
     DeviceInputs<Number, n_coefficients> result{Number(time.value()), n_points, {}};
     auto* handle = result.coefficients;
@@ -99,7 +99,7 @@ struct ConstantFunction {
   }
 };
 
-// A law's coefficient as its term keeps it.
+// These overloads give a law's coefficient the type in which its term stores it.
 
 inline Parameter keep_for_law(Parameter number) { return number; }
 

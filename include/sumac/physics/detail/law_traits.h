@@ -6,7 +6,7 @@
 
 namespace sumac::detail {
 
-/// The site of an `At` in a call that is only asked for its type.
+/// A dummy quadrature point for an `At`, in calls of a law within `decltype`.
 template <class Number, int dim_, EntityKind kind_>
 struct UnevaluatedSite {
   static constexpr int dim = dim_;
@@ -61,7 +61,8 @@ inline constexpr bool acts_on_discontinuous_field =
     has_discontinuous_field<Element> && !std::is_same_v<Flux, Nothing> &&
     !std::is_same_v<Flux, NoTerm>;
 
-/// A wrong number of parts counts too, and so reaches the message of `join_parts`.
+/// Whether any part of a coupled flux acts on a discontinuous field. It is also true for a wrong
+/// number of parts, so that `join_parts` reports that error.
 template <class... Elements, class... Parts>
 constexpr bool acts_on_any_field(const MixedElement<Elements...>* /*element*/,
                                  const PerField<Parts...>* /*flux*/) {

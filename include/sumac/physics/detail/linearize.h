@@ -21,7 +21,7 @@ struct LinearizeLaw {
   using Gradient = std::conditional_t<!offers_gradients(kind), Nothing,
                                       PerComponent<Tensor<Dual<Simd<Number>>, dim>, n_components>>;
 
-  /// The types that a law returns tell if it ignores u.
+  /// False if the law returns no dual numbers, so that its tangent is zero.
   static constexpr bool is_needed =
       holds_duals<decltype(flux_of(std::declval<Law>(), U(), Gradient(),
                                    std::declval<At<Site, Inputs>>()))> ||

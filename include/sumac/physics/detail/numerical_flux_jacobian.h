@@ -1,7 +1,7 @@
 #pragma once
 
 // The derivative of a numerical flux of n components has 2 n^2 entries, and its arguments only 2 n.
-// So a Jacobian stores those, and each apply evaluates the flux once, with dual numbers.
+// So a Jacobian stores the arguments, and each apply evaluates the flux once, with dual numbers.
 
 #include "sumac/physics/detail/numerical_flux_term.h"
 #include "sumac/physics/detail/state.h"
@@ -96,7 +96,7 @@ class NumericalFluxJacobian final : public TermOn<InteriorFace<Element>> {
 
  private:
   FaceInputs<Number, n_coefficients> inputs_;
-  /// With the time and the parameters of the last update.
+  /// The flux, with the time and the parameters of the last update.
   Flux flux_;
   const Vector<Number>* u_;
   PointData<Number> state_;

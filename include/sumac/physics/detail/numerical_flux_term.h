@@ -52,7 +52,8 @@ struct InteriorSite {
   SUMAC_FUNCTION std::size_t index() const { return q.index; }
 };
 
-/// The numerical flux of a user's law on `Element`, for all components in a row.
+/// The numerical flux of a user's law on `Element`, with the components of all fields in one
+/// tensor.
 template <class Element, class Law, class U, class At>
 SUMAC_FUNCTION U numerical_flux_on(const Law& law, const U& u_inner, const U& u_outer,
                                    const At& at) {
@@ -133,6 +134,6 @@ std::unique_ptr<Term<Number>> numerical_flux_term(const MatrixFree<Element>& mat
 
 }  // namespace sumac::detail
 
-/// The law in it has passed `check_law`.
+/// The kernel's law has already passed `check_law`.
 template <class Flux>
 struct sumac::is_device_copyable<sumac::detail::NumericalFluxKernel<Flux>> : std::true_type {};

@@ -1,8 +1,8 @@
 #pragma once
 
-// A stable relative of the velocity block of a Navier-Stokes Jacobian, for multigrid. It leaves out
-// (u . grad) wind, which is indefinite, and adds diffusion where the cells are too large to resolve
-// the convection.
+// A stable approximation of the velocity block of a Navier-Stokes Jacobian, for multigrid. It
+// leaves out (u . grad) wind, which is indefinite, and adds diffusion where the cells are too large
+// to resolve the convection.
 
 #include "sumac/operators/detail/stock_coefficient.h"
 
@@ -12,7 +12,7 @@ template <class Number>
 struct OseenCoefficients {
   StockCoefficient<Number> viscosity;
   StockCoefficient<Number> mass;
-  /// See `StressWeights`.
+  /// The weight of grad u^T in the stress; see `StressWeights`.
   double transposed;
   /// The density times the velocity. Without it and `transposed`, the term is `helmholtz`.
   std::optional<PointData<Number>> wind;
@@ -23,7 +23,7 @@ struct ArtificialDiffusion {
   enum Entry {
     isotropic,   ///< Includes the viscosity.
     streamline,  ///< The factor of wind wind^T.
-    equivalent,  ///< The isotropic one that has about the same diagonal as the two.
+    equivalent,  ///< An isotropic diffusion with about the same diagonal as these two together.
     n_entries
   };
 };
@@ -67,7 +67,7 @@ struct OseenKernel {
   }
 };
 
-/// All of the term that needs no element.
+/// The part of `OseenTerm` that does not depend on the element.
 template <class Number>
 class OseenTermBase : public Term<Number> {
  public:
@@ -75,7 +75,7 @@ class OseenTermBase : public Term<Number> {
 
   void update() final;
   void follow_variables() final;
-  /// With a wind, the diagonal that follows from it is only close, but always positive.
+  /// With a wind, this tangent gives a diagonal that is only approximate, but always positive.
   std::optional<ColorTangent<Number>> tangent(std::size_t color) const final;
   std::size_t bytes() const final;
 

@@ -48,7 +48,8 @@ struct OutflowKernel {
 template <class Number>
 PointData<Number> face_dual_basis(const DomainPointer<Number>& faces);
 
-/// Collective. The same faces as `faces`, on the points of `data`. Throws if that has others.
+/// Collective. The domain of `data`, for a term on `faces`. Throws unless the two have the same
+/// faces and points.
 template <class Number>
 DomainPointer<Number> faces_of_data(const Domain<Number>& faces, const PointData<Number>& data);
 

@@ -11,7 +11,7 @@ inline constexpr bool reads_field = !std::is_invocable_v<const Function&, const 
 template <class Function, class U, class At>
 inline constexpr bool reads_only_value = std::is_invocable_v<const Function&, const U&, const At&>;
 
-/// A quantity of any kind at one point.
+/// Evaluates a quantity at one point, whichever of the three signatures it has.
 template <class Function, class U, class Gradient, class At>
 SUMAC_FUNCTION auto value_of(const Function& function, [[maybe_unused]] const U& u,
                              [[maybe_unused]] const Gradient& grad_u, const At& at) {

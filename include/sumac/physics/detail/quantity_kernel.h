@@ -10,7 +10,8 @@
 
 namespace sumac::detail {
 
-/// `Mixed` is the element if that has several fields, and else void.
+/// Evaluates a quantity at the points of a buffer. `Mixed` is the element if that has several
+/// fields, and else void.
 template <class Function, class Inputs, class Number, int dim, int n_components, EntityKind kind,
           class Mixed>
 struct QuantityKernel {
@@ -29,7 +30,7 @@ struct QuantityKernel {
   Inputs inputs;
   Color<Number> color;
   PointBuffer<Number> buffer;
-  /// The packs of two `PointData`. The first serves faces, whose buffer has no gradient.
+  /// The values of two `PointData`. Only faces use `face_gradients`, as their buffer has none.
   const Simd<Number>* face_gradients;
   Simd<Number>* results;
 
@@ -120,7 +121,7 @@ struct QuantityOn {
         gradients = face_gradients(domain, *u);
     }
 
-    // A GPU reads coefficients through a cache that is only for data that the kernel leaves alone.
+    // A GPU reads coefficients through its read-only cache, so the kernel must not write to them.
     bool is_staged = false;
     for (const auto& one : bound.coefficients)
       if (on_gpu && one.data && one.data->values().data() == result.values().data())

@@ -26,7 +26,8 @@ struct KernelSite {
   SUMAC_FUNCTION std::size_t index() const { return q.index; }
 };
 
-/// Unless `takes_gradient`, the law gets a zero for grad u, which it does not read.
+/// Integrates the flux and the source of a law. Unless `takes_gradient`, the law gets a zero for
+/// grad u, which it does not read.
 template <class Law, class Inputs, bool takes_gradient>
 struct ResidualKernel {
   Law law;
@@ -145,7 +146,7 @@ auto residual_form(const Term& term, [[maybe_unused]] Parameter time = {}) {
 
 }  // namespace sumac::detail
 
-/// The law in it has passed `check_law`.
+/// The kernel's law has already passed `check_law`.
 template <class Law, class Inputs, bool takes_gradient>
 struct sumac::is_device_copyable<sumac::detail::ResidualKernel<Law, Inputs, takes_gradient>>
     : std::true_type {};

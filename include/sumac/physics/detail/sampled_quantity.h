@@ -7,7 +7,7 @@
 
 namespace sumac::detail {
 
-/// The site of an `At`.
+/// A point of a `SampleGrid`, as `At` needs it.
 template <int dim_>
 struct GridSite {
   static constexpr int dim = dim_;
@@ -23,7 +23,7 @@ struct GridSite {
 
   SUMAC_FUNCTION Point<dim, Simd<double>> point() const { return shortened(at.position()); }
   SUMAC_FUNCTION Simd<double> material() const { return at.material(); }
-  /// Row d is the gradient of a reference coordinate. A grid has no middle one in 2D.
+  /// Row d is the gradient of reference coordinate d. In 2D, a grid uses its axes 0 and 2.
   SUMAC_FUNCTION Matrix<Simd<double>, dim> inv_jacobian() const {
     Matrix<Simd<double>, dim> result;
     for (int d = 0; d < dim; ++d) {
@@ -34,12 +34,12 @@ struct GridSite {
     return result;
   }
   SUMAC_FUNCTION bool on_simplex() const { return at.cells.mapping.basis.is_simplex(); }
-  // Constant coefficients need no place.
+  // All coefficients are constant here, so these indices are never used.
   SUMAC_FUNCTION std::size_t batch() const { return 0; }
   SUMAC_FUNCTION std::size_t index() const { return 0; }
 };
 
-/// The numbers in a kept coefficient, or zero if it varies in space.
+/// How many entries a coefficient has, or zero if it varies in space.
 template <class Kept>
 inline constexpr int n_constants = std::is_same_v<Kept, Parameter> ? 1 : 0;
 template <class T>

@@ -32,7 +32,7 @@ class SeparableStokesKernel {
   static constexpr int P = Velocity::n_nodes_1d;
   using Line = Tensor<Value, P>;
 
-  /// Takes the pressure's nodes to the velocity's, as a `Basis` takes nodes to points.
+  /// Takes the pressure's nodes to the velocity's, as an element's basis takes nodes to points.
   struct Embedding {
     static constexpr int n_nodes = Pressure::n_nodes_1d;
     static constexpr int n_points = P;
@@ -192,10 +192,10 @@ class SeparableStokesKernel {
   LineMatrix<Value, P, P> M_;
   LineMatrix<Value, P, P, Reflection::flips_sign> D_;
   LineMatrix<Value, P, P, Reflection::flips_sign> E_;
-  /// E D.
+  /// The product E D.
   LineMatrix<Value, P, P> L_;
   Embedding embedding_;
-  /// The same, followed by M.
+  /// The embedding followed by M, whose transpose tests with the pressure's shape functions.
   Embedding tested_;
 };
 

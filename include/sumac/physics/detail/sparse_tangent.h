@@ -14,7 +14,7 @@ namespace sumac::detail {
 struct TangentEntry {
   std::uint16_t row;
   std::uint16_t column;
-  /// Which of the stored numbers it equals.
+  /// The index of its value among the distinct stored ones.
   std::uint32_t slot;
 
   bool operator==(const TangentEntry& other) const {
@@ -22,7 +22,7 @@ struct TangentEntry {
   }
 };
 
-/// The entries that are stored in one way, as a kernel sees them.
+/// Either the entries stored per cell or those stored per point, as a kernel sees them.
 template <class Number>
 struct TangentEntries {
   const TangentEntry* entries = nullptr;
@@ -41,7 +41,7 @@ struct TangentEntries {
   }
 };
 
-/// That tangent at all points of a domain on this rank.
+/// The tangent of a coupled law at all points of a domain on this rank.
 template <class Number>
 class SparseTangent {
  public:
@@ -63,7 +63,7 @@ class SparseTangent {
     std::vector<TangentEntry> entries;
     std::vector<int> origins;
   };
-  /// For the entries that are stored once for each cell, and for those at each point.
+  /// The pattern of the entries that are stored per cell, and that of those stored per point.
   using Patterns = std::array<Pattern, 2>;
 
   struct Store {

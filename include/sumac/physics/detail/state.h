@@ -25,7 +25,7 @@ struct EvaluationOf<Batch, true> {
 template <class Batch>
 using EvaluationOn = typename EvaluationOf<Batch>::type;
 
-/// All that can be evaluated on a batch.
+/// The flags for all that a law can read on a batch: values, and on cells gradients too.
 template <class Batch>
 using AllOn = std::conditional_t<offers_gradients(Batch::kind), ValuesAndGradients, Values>;
 

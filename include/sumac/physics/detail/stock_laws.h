@@ -27,7 +27,7 @@ struct Robin {
   }
 };
 
-/// What a velocity, which is coefficient 0, carries into the domain of the values in coefficient 1.
+/// The inflow max(-b . n, 0) g, where the velocity b is coefficient 0, and g is coefficient 1.
 struct Inflow {
   template <class U, class At>
   SUMAC_FUNCTION auto source(const U& /*u*/, const At& at) const {

@@ -1,8 +1,8 @@
 #pragma once
 
 // A law's derivative at a point is its tangent; see stored_tangent.h. An apply is bound by the
-// bytes that it reads, so a `Tangent` looks at the numbers, and stores only those that it takes to
-// rebuild the matrix to within rounding.
+// bytes that it reads, so a `Tangent` inspects the entries, and stores only those that are needed
+// to rebuild the matrix to within rounding.
 
 #include <functional>
 
@@ -15,7 +15,7 @@ namespace sumac::detail {
 struct BufferEntries {
   int dim;
   int n_values;
-  /// Zero on a face.
+  /// The number of entries of grad u, or zero on a face.
   int n_gradients;
 
   /// Where each run of numbers starts.
@@ -38,7 +38,7 @@ struct PointBuffer {
   Simd<Number>* values;
   int n_points;
   int n_entries;
-  /// Within their color. The buffer counts its own batches from zero.
+  /// The batches, numbered within their color. The buffer counts its own batches from zero.
   BatchRange batches;
 
   SUMAC_FUNCTION Simd<Number>& operator()(std::size_t batch, std::size_t point, int entry) const {
@@ -69,7 +69,7 @@ class Tangent {
   void lay_out(unsigned findings);
 
   const Domain<Number>* domain_;
-  /// What the storage is laid out for.
+  /// The structure that the storage is laid out for, as bits of `Finding`.
   unsigned findings_ = 0;
   StoredTangent<Number> stored_;
   DeviceArray<Simd<Number>> buffer_;

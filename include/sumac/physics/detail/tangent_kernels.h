@@ -77,7 +77,8 @@ struct FaceTangentKernel {
   }
 };
 
-/// For all but the two kinds of strain. The most common structure has a loop without branches.
+/// Applies any tangent on cells but those of small and finite strain. The most common structure has
+/// a loop without branches.
 template <class Number>
 struct CellTangentKernel {
   using Stored = StoredTangent<Number>;
@@ -116,7 +117,7 @@ struct CellTangentKernel {
   }
 };
 
-/// For small and finite strain, which come without the other blocks.
+/// Applies a tangent of small or finite strain, which has only the diffusion block.
 template <class Number>
 struct StrainTangentKernel {
   using Stored = StoredTangent<Number>;

@@ -5,7 +5,7 @@
 
 namespace sumac::detail {
 
-/// The part of Nitsche's terms that is left of the jump u - g where u is zero.
+/// The part of Nitsche's terms that has the data g: they are evaluated with -g for the jump u - g.
 template <class Number>
 struct WallDataKernel {
   PenaltyWallKernel<Number> wall;

@@ -53,7 +53,7 @@ inline constexpr bool starts_with_point_data = false;
 template <class... Others>
 inline constexpr bool starts_with_point_data<PointData<double>, Others...> = true;
 
-/// Advances the history of those among some terms whose laws have one. Collective.
+/// Advances the history of each law among the terms that has one. Collective.
 class HistoryUpdates {
  public:
   template <class Element, class... Terms>

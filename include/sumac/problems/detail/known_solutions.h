@@ -29,7 +29,7 @@ class KnownSolutions {
 
  private:
   std::shared_ptr<const DeviceConstraints<double>> constraints_;
-  /// Each has no layout until it is set.
+  /// Each of these vectors has no layout until it is set.
   Vector<double> latest_;
   Vector<double> committed_;
 };

@@ -17,7 +17,7 @@ struct WithDirectSolver {};
 
 namespace detail {
 
-/// What `MultigridOptions` stand for.
+/// The preconditioner that a problem builds if it is given `MultigridOptions`.
 template <class Element, class... Forms>
 using DefaultPreconditioner = std::conditional_t<
     !is_mixed<Element>, Multigrid,
@@ -34,7 +34,7 @@ class Linearization {
     bind(choice, matrix_free, sumac::jacobian(terms, u_, std::cref(time_))...);
   }
 
-  /// The forms refer to members.
+  /// It cannot move, since its forms refer to its members.
   Linearization(Linearization&&) = delete;
 
   const Operator<double>& move_to(double time, const Vector<double>& u) {
@@ -52,7 +52,7 @@ class Linearization {
     return *jacobian_;
   }
 
-  /// For the latest Jacobian.
+  /// Sets up or updates the preconditioner for the latest Jacobian.
   PreconditionerRef<double> precondition() {
     if (!jacobian_) throw UsageError("There is no Jacobian to precondition. Linearize first.");
     return precondition_();

@@ -55,8 +55,8 @@ auto capacity_among(const MatrixFree<Element>& matrix_free, const Terms&... term
     return bind_capacity(matrix_free, std::get<0>(select_terms<true>(terms...)).value);
 }
 
-/// Takes shift c u from a law's source, where the shift and c are the coefficients i and i + 1. It
-/// inherits the flux, if there is one.
+/// Subtracts shift c u from a law's source, where the shift and c are the coefficients i and i + 1.
+/// It inherits the flux, if there is one.
 template <class Law, int i>
 struct WithCapacity : Law {
   /// Zero if all components share one capacity, and one otherwise.
@@ -102,7 +102,8 @@ inline constexpr bool is_stock_form<
     std::void_t<decltype(add_mass(std::declval<Term>(), Parameter(), std::declval<Value>()))>> =
     true;
 
-/// A first term that is a stock form, or physics on the cells, takes M along. That saves a pass.
+/// If the first term is a stock form or physics on the cells, shift M is merged into it. That saves
+/// a pass over the cells.
 template <class Choice, class Element, class Value, bool may_have_components, class First,
           class... Rest>
 Linearization stage_linearization(const Choice& choice, const MatrixFree<Element>& matrix_free,
@@ -125,8 +126,8 @@ Linearization stage_linearization(const Choice& choice, const MatrixFree<Element
   }
 }
 
-/// On a mixed space, each field's M is a term of its own. A term of flow takes that of the velocity
-/// along, which also tells its preconditioner the length of the step.
+/// On a mixed space, each field's M is a term of its own. The velocity's M is merged into a term of
+/// flow, which also tells its preconditioner the length of the step.
 template <class Choice, class Element, class First, class... Others, class... Terms>
 Linearization stage_linearization(const Choice& choice, const MatrixFree<Element>& matrix_free,
                                   const std::tuple<First, Others...>& capacities, Parameter shift,

@@ -105,7 +105,7 @@ class TransientMass {
     add(capacity.value);
   }
 
-  /// For a mixed space. Each of `capacities` is the `FieldCapacity` of another field.
+  /// The M of a mixed space. Each of `capacities` is the `FieldCapacity` of a different field.
   template <class Element, class... Capacities>
   TransientMass(const MatrixFree<Element>& matrix_free, const std::tuple<Capacities...>& capacities)
       : has_zero_number_(sizeof...(Capacities) < Element::n_fields),
@@ -140,7 +140,7 @@ class TransientMass {
   std::function<Operator<double>()> bind_;
   std::vector<PointData<double>> data_;
   std::optional<Operator<double>> matrix_;
-  /// A stale one stays in place, since a solver may still refer to it.
+  /// An outdated preconditioner stays in place, since a solver may still refer to it.
   std::optional<Jacobi<double>> jacobi_;
   bool is_jacobi_current_ = false;
 };
