@@ -2,7 +2,7 @@
 
 namespace sumac::detail {
 
-FieldCoefficient keep_velocity(const FieldCoefficient& field) {
+FieldCoefficient capture_velocity(const FieldCoefficient& field) {
   if (field.space->is_discontinuous())
     throw UsageError(
         "The velocity is a field of a discontinuous space, and so has two values on an interior "

@@ -14,7 +14,7 @@ namespace {
 /// which is zero for zeros, so equal entries are found without comparing each pair. The second
 /// counts the batches in which it varies within a cell.
 template <class Number>
-struct SignEntries {
+struct ComputeSignatures {
   PointBuffer<Number> buffer;
   int first_entry;
   /// The buffer's first batch, counted through all colors.
@@ -111,8 +111,9 @@ auto SparseTangent<Number>::inspect_and_store(const Linearize& linearize) -> Pat
           buffer_.data(), n_points, places.end, {begin, static_cast<std::uint32_t>(begin + count)}};
       const std::size_t first = color.first_batch + begin;
       linearize(color, buffer);
-      Kokkos::parallel_for("sign_tangent", range(count * size * size),
-                           SignEntries<Number>{buffer, places.reaction, first, signatures_.data()});
+      Kokkos::parallel_for(
+          "sign_tangent", range(count * size * size),
+          ComputeSignatures<Number>{buffer, places.reaction, first, signatures_.data()});
       for (const Store& store : stores_) {
         const int n_stored = store.values.extent_int(1);
         if (store.origins.size() > 0)

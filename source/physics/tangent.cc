@@ -23,7 +23,7 @@ struct Origin {
 
 /// The smallest storage format that holds the tangent exactly.
 template <class Number>
-struct Plan {
+struct StoragePlan {
   using Stored = StoredTangent<Number>;
 
   bool is_zero;
@@ -31,7 +31,7 @@ struct Plan {
   Diffusion diffusion;
   Origin origins[Stored::n_parts];
 
-  Plan(const BufferEntries& entries, unsigned findings) {
+  StoragePlan(const BufferEntries& entries, unsigned findings) {
     const auto found = [&](unsigned finding) { return (findings & finding) != 0; };
     const bool has_other_blocks =
         found(is_nonzero(reaction_run) | is_nonzero(advection_run) | is_nonzero(transport_run));
@@ -69,7 +69,7 @@ struct Plan {
   }
 
   /// Whether both plans put the same numbers in the same places.
-  bool operator==(const Plan& other) const {
+  bool operator==(const StoragePlan& other) const {
     return is_zero == other.is_zero && has_scalar_reaction == other.has_scalar_reaction &&
            diffusion == other.diffusion &&
            std::equal(origins, origins + Stored::n_parts, other.origins,
@@ -82,7 +82,7 @@ struct Plan {
 template <class Number>
 struct StoreTangent {
   PointBuffer<Number> buffer;
-  Plan<Number> plan;
+  StoragePlan<Number> plan;
   StoredTangent<Number> stored;
   /// The buffer's first batch, counted through all colors.
   std::size_t first_batch;
@@ -107,7 +107,7 @@ void Tangent<Number>::update(const Linearize& linearize) {
   mpi::fail_together(domain_->communicator(), [&] {
     const auto entries = entries_of(*domain_);
     const unsigned findings = inspect_and_store(linearize);
-    if (Plan<Number>(entries, findings) == Plan<Number>(entries, findings_)) return;
+    if (StoragePlan<Number>(entries, findings) == StoragePlan<Number>(entries, findings_)) return;
     lay_out(findings);
     inspect_and_store(linearize);
   });
@@ -117,7 +117,7 @@ template <class Number>
 unsigned Tangent<Number>::inspect_and_store(const Linearize& linearize) {
   const auto entries = entries_of(*domain_);
   const Runs runs(entries);
-  const Plan<Number> plan(entries, findings_);
+  const StoragePlan<Number> plan(entries, findings_);
   const int n_points = domain_->n_points();
   const int n_entries = runs.starts[n_runs];
   const std::size_t per_batch = std::size_t{1} * n_points * n_entries;
@@ -145,7 +145,7 @@ unsigned Tangent<Number>::inspect_and_store(const Linearize& linearize) {
 
 template <class Number>
 void Tangent<Number>::lay_out(unsigned findings) {
-  const Plan<Number> plan(entries_of(*domain_), findings);
+  const StoragePlan<Number> plan(entries_of(*domain_), findings);
   int n_per_cell = 0;
   int n_per_point = 0;
   for (const Origin& origin : plan.origins)

@@ -10,7 +10,7 @@ namespace sumac::detail {
 
 /// The runs of numbers in a buffer that may be worth storing. After the four blocks come the
 /// weights a, b and c that fit the diffusion block best for small and for finite strain, and G.
-enum Run {
+enum TangentRun {
   reaction_run,
   advection_run,
   transport_run,

@@ -12,14 +12,14 @@
 namespace sumac::detail {
 
 template <class Number>
-using Basis = std::vector<const Vector<Number>*>;
+using VectorList = std::vector<const Vector<Number>*>;
 
 inline constexpr int wide_batch = 8;
 inline constexpr int narrow_batch = 2;
 
 /// The entries of `width` vectors from `first` on. Past the end, the last vector is repeated.
 template <int width, class Number>
-Tensor<const Number*, width> batch_of(const Basis<Number>& basis, std::size_t first) {
+Tensor<const Number*, width> batch_of(const VectorList<Number>& basis, std::size_t first) {
   Tensor<const Number*, width> batch;
   for (int k = 0; k < width; ++k)
     batch[k] = basis[std::min(first + k, basis.size() - 1)]->view().data();
@@ -28,7 +28,7 @@ Tensor<const Number*, width> batch_of(const Basis<Number>& basis, std::size_t fi
 
 /// Appends the products of `x` with the next `width` vectors.
 template <int width, class Number>
-void append_products(std::vector<double>& products, const Basis<Number>& basis,
+void append_products(std::vector<double>& products, const VectorList<Number>& basis,
                      const Vector<Number>& x) {
   const Tensor<const Number*, width> batch = batch_of<width>(basis, products.size());
   const Number* values = x.view().data();
@@ -43,7 +43,7 @@ void append_products(std::vector<double>& products, const Basis<Number>& basis,
 
 template <int width, class Number>
 void add_batch(Vector<Number>& x, double factor, const std::vector<double>& weights,
-               const Basis<Number>& basis, std::size_t first) {
+               const VectorList<Number>& basis, std::size_t first) {
   const Tensor<const Number*, width> batch = batch_of<width>(basis, first);
   Tensor<Number, width> scaled{};
   for (int k = 0; k < width && first + k < weights.size(); ++k)
@@ -60,7 +60,7 @@ void add_batch(Vector<Number>& x, double factor, const std::vector<double>& weig
 /// x += factor * sum_k weights[k] basis[k]
 template <class Number>
 void add_combination(Vector<Number>& x, double factor, const std::vector<double>& weights,
-                     const Basis<Number>& basis) {
+                     const VectorList<Number>& basis) {
   for (std::size_t first = 0; first < weights.size(); first += wide_batch) {
     if (weights.size() - first > narrow_batch)
       add_batch<wide_batch>(x, factor, weights, basis, first);
@@ -71,7 +71,7 @@ void add_combination(Vector<Number>& x, double factor, const std::vector<double>
 
 /// One pass of classical Gram-Schmidt against an orthonormal basis. Returns what it subtracted.
 template <class Number>
-std::vector<double> subtract_projection(Vector<Number>& x, const Basis<Number>& basis) {
+std::vector<double> subtract_projection(Vector<Number>& x, const VectorList<Number>& basis) {
   std::vector<double> products;
   while (products.size() < basis.size()) {
     if (basis.size() - products.size() > narrow_batch)

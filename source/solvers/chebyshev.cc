@@ -15,7 +15,7 @@ namespace {
 
 /// next = D^-1 (of_b b + of_product A current) + of_current current + of_previous previous
 template <class Number>
-struct Step {
+struct ChebyshevUpdate {
   Number* next = nullptr;
   const Number* inverse_diagonal = nullptr;
   const Number* b = nullptr;
@@ -30,7 +30,7 @@ struct Step {
   /// Reads only the first `n_terms` of the terms after b.
   template <int n_terms>
   void run(std::size_t count) const {
-    const Step s = *this;
+    const ChebyshevUpdate s = *this;
     detail::for_each_entry(
         {"chebyshev step", 2 + 2 * n_terms}, count, KOKKOS_LAMBDA(std::size_t i) {
           Number value = s.of_b * s.b[i];
@@ -112,7 +112,7 @@ void Chebyshev<Number>::iterate(Vector<Number>& x, const Vector<Number>& b, bool
   for (int k = 0; k < options_.degree; ++k, recurrence.advance()) {
     const double momentum = recurrence.momentum();
     const double gain = recurrence.gain();
-    Step<Number> step{nullptr, inverse_diagonal, b.view().data()};
+    ChebyshevUpdate<Number> step{nullptr, inverse_diagonal, b.view().data()};
     step.of_b = gain;
     if (from_zero && k == 1) step.of_b += (1 + momentum) * first_gain;
     if (from_zero && k == 2) step.of_b -= momentum * first_gain;

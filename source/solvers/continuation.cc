@@ -130,13 +130,14 @@ class Relaxation {
     null_modes_.follow(J);
     balance(work_[r]);
     // If a system needs many iterations, it is cheaper to give up and raise the shift.
-    const int limit = std::min(solver_.rule.max_iterations.value_or(patience_), patience_);
+    const int limit =
+        std::min(solver_.rule.max_iterations.value_or(iteration_cap_), iteration_cap_);
     work_[step].fill(0);
     const SolverResult linear = solver_.solve(J, work_[step], work_[r], P, {1e-4, 0, limit});
     counts.linear_iterations += linear.iterations;
     linear.require_success();
     const bool is_slow_by_nature = P.is_identity() || P.inverse_diagonal() != nullptr;
-    if (!is_slow_by_nature) patience_ = std::max(40, 3 * linear.iterations);
+    if (!is_slow_by_nature) iteration_cap_ = std::max(40, 3 * linear.iterations);
     J.copy_constrained(work_[step], work_[r]);
     if (curvature(J) < 0) return {};
     const detail::CorrectionGauge gauge_all(J, P, null_modes_, work_[row_sizes], work_[correction],
@@ -170,7 +171,7 @@ class Relaxation {
   bool has_moved_ = false;
   bool was_good_ = true;
   /// The most iterations for the next linear solve.
-  int patience_ = 1000;
+  int iteration_cap_ = 1000;
 };
 
 }  // namespace

@@ -6,8 +6,8 @@
 
 namespace sumac::detail {
 
-Verdict::Verdict(SearchSpace& space, const std::vector<double>& gains, int count,
-                 const StoppingRule& rule, bool has_stalled) {
+EigenVerdict::EigenVerdict(SearchSpace& space, const std::vector<double>& gains, int count,
+                           const StoppingRule& rule, bool has_stalled) {
   // A residual is rounding error if it is this small beside the terms of K x.
   const double noise = (has_stalled ? 3e4 : 32) * std::numeric_limits<double>::epsilon();
   const std::vector<double>& values = space.ritz_values();
@@ -41,6 +41,6 @@ Verdict::Verdict(SearchSpace& space, const std::vector<double>& gains, int count
   }
 }
 
-double Verdict::worst() const { return *std::max_element(residuals.begin(), residuals.end()); }
+double EigenVerdict::worst() const { return *std::max_element(residuals.begin(), residuals.end()); }
 
 }  // namespace sumac::detail

@@ -8,11 +8,11 @@
 namespace sumac::detail {
 
 /// How the Ritz pairs stand against the stopping rule.
-struct Verdict {
+struct EigenVerdict {
   /// Measures the pairs, of which `count` are wanted. `gains` is how far the last iteration lowered
   /// each value. A search that `has_stalled` may end further above the rounding error of K x.
-  Verdict(SearchSpace& space, const std::vector<double>& gains, int count, const StoppingRule& rule,
-          bool has_stalled = false);
+  EigenVerdict(SearchSpace& space, const std::vector<double>& gains, int count,
+               const StoppingRule& rule, bool has_stalled = false);
 
   bool converged() const {
     return active.empty() || active.front() >= static_cast<int>(residuals.size());

@@ -45,7 +45,7 @@ class FirstOrderStep final : public Step {
   StageSolver stages_;
   WorkVectors<double> work_;
   std::vector<double> weights_;
-  Basis<double> terms_;
+  VectorList<double> terms_;
 
   /// The length of the step that led to the present state, if that is known.
   std::optional<double> last_length_;

@@ -70,7 +70,7 @@ class LeastSquares {
 
 /// Makes `w` orthogonal to the basis. Returns its former components, and last its new norm.
 template <class Number>
-std::vector<double> orthogonalize(Vector<Number>& w, const detail::Basis<Number>& basis) {
+std::vector<double> orthogonalize(Vector<Number>& w, const detail::VectorList<Number>& basis) {
   std::vector<double> column = detail::subtract_projection(w, basis);
   double norm = w.l2_norm();
   if (norm < length_of(column)) {  // So much has cancelled that rounding errors matter.
@@ -92,8 +92,8 @@ void GMRES<Number>::improve(detail::LinearSolve<Number>& solve) {
   constexpr double precision = 10 * std::numeric_limits<Number>::epsilon();
   detail::Progress& progress = solve.progress;
   LeastSquares least_squares(progress.residual());
-  detail::Basis<Number> basis;
-  detail::Basis<Number> preconditioned;
+  detail::VectorList<Number> basis;
+  detail::VectorList<Number> preconditioned;
   std::size_t n_used = 1;  // Work vector 0 holds temporary results.
 
   Vector<Number>* w = &solve.r;

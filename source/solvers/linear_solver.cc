@@ -56,7 +56,7 @@ Sums<2> copy_right_hand_side(Vector<Number>& residual, const Vector<Number>& rhs
 /// One, or the power of two that brings an extreme right-hand side near a norm of one. The methods
 /// sum squares, which would else leave the range of their numbers.
 template <class Number>
-double magnification_for(double rhs_norm) {
+double scale_factor_for(double rhs_norm) {
   constexpr int range = std::numeric_limits<Number>::max_exponent - 2;
   if (rhs_norm == 0 || !std::isfinite(rhs_norm)) return 1;
   const int exponent = std::ilogb(rhs_norm);
@@ -65,12 +65,12 @@ double magnification_for(double rhs_norm) {
 
 /// The first residual's norm. A guess is dropped if it is too large to be scaled with `b`.
 template <class Number>
-double start_from_guess(LinearSolve<Number>& solve, double rhs_norm, double magnification) {
+double start_from_guess(LinearSolve<Number>& solve, double rhs_norm, double scale_factor) {
   // The guess may hold the function's values at hanging nodes, where A is the identity.
   solve.A.copy_constrained(solve.x, solve.b);
   if (solve.null_modes.has_constants()) solve.null_modes.remove_from_solution(solve.x);
   const double residual = solve.compute_residual();
-  if (magnification == 1 || residual <= rhs_norm) return residual;
+  if (scale_factor == 1 || residual <= rhs_norm) return residual;
   solve.x.fill(0);
   return solve.compute_residual();
 }
@@ -128,16 +128,16 @@ SolverResult LinearSolver<Number>::solve(OperatorRef<Number> A, Vector<Number>& 
   const detail::SolveNesting nesting;
   const Sums<2> sums = copy_right_hand_side(residual_, b, x);
   double whole_norm = norm_from(sums[0], b);
-  const double magnification = magnification_for<Number>(whole_norm);
-  if (magnification != 1) {
-    residual_.scale(magnification);
-    if (magnified_.index_map() != x.index_map()) magnified_ = Vector<Number>(x.index_map());
-    magnified_.copy_from(residual_);
-    whole_norm = magnified_.l2_norm();
-    x.scale(magnification);
-    progress.magnify(magnification);
+  const double scale_factor = scale_factor_for<Number>(whole_norm);
+  if (scale_factor != 1) {
+    residual_.scale(scale_factor);
+    if (scaled_rhs_.index_map() != x.index_map()) scaled_rhs_ = Vector<Number>(x.index_map());
+    scaled_rhs_.copy_from(residual_);
+    whole_norm = scaled_rhs_.l2_norm();
+    x.scale(scale_factor);
+    progress.set_scale_factor(scale_factor);
   }
-  const Vector<Number>& rhs = magnification != 1 ? magnified_ : b;
+  const Vector<Number>& rhs = scale_factor != 1 ? scaled_rhs_ : b;
   const detail::NullModes<Number> null_modes(null_space, A);
   LinearSolve<Number> solve{A, preconditioner, null_modes, x, rhs, residual_, work_, progress};
 
@@ -145,7 +145,7 @@ SolverResult LinearSolver<Number>::solve(OperatorRef<Number> A, Vector<Number>& 
   std::vector<double> excess = solve.excess;
   if (rhs_norm == 0) x.fill(0);
   const bool from_zero = sums[1] == 0 || rhs_norm == 0;
-  progress.start(from_zero ? rhs_norm : start_from_guess(solve, rhs_norm, magnification), rhs_norm,
+  progress.start(from_zero ? rhs_norm : start_from_guess(solve, rhs_norm, scale_factor), rhs_norm,
                  4 * epsilon<Number> * whole_norm);
 
   detail::Watchdog<Number> watchdog(solve, rhs_norm,
@@ -162,7 +162,7 @@ SolverResult LinearSolver<Number>::solve(OperatorRef<Number> A, Vector<Number>& 
     watchdog.inspect_correction(claimed);
   }
   null_modes.remove_from_solution(x);
-  if (magnification != 1) x.scale(1 / magnification);
+  if (scale_factor != 1) x.scale(1 / scale_factor);
   // A solve within another is part of its operator or preconditioner, and like those the identity
   // on constrained rows.
   if (!nesting.is_inner) A.complete(x);
@@ -172,7 +172,7 @@ SolverResult LinearSolver<Number>::solve(OperatorRef<Number> A, Vector<Number>& 
   result.note =
       note_on<Number>(has_constants ? 1 : rhs_norm / whole_norm, watchdog.lost_accuracy());
   if (has_constants && result.converged() && !nesting.is_inner) {
-    for (double& sum : excess) sum /= magnification;
+    for (double& sum : excess) sum /= scale_factor;
     null_modes.judge(excess, A, x, residual_, work_[0], &b).report_in(result);
   }
   return result;

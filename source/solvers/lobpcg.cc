@@ -18,7 +18,7 @@
 namespace sumac {
 namespace {
 
-using detail::SearchSpace, detail::Verdict;
+using detail::SearchSpace, detail::EigenVerdict;
 
 constexpr int iterations_between_refreshes = 10;
 
@@ -98,18 +98,18 @@ void require_on_columns(const ProcessGrid& grid, const std::shared_ptr<const Ind
 }
 
 /// Returns the last verdict, and leaves the reason for stopping in `progress`.
-Verdict iterate(SearchSpace& space, int count, OperatorRef<double> preconditioner,
-                const LOBPCG& method, detail::Progress& progress) {
+EigenVerdict iterate(SearchSpace& space, int count, OperatorRef<double> preconditioner,
+                     const LOBPCG& method, detail::Progress& progress) {
   const StoppingRule& rule = method.rule;
   std::vector<double> gains;
   const auto judge_new_block = [&] {
     gains.assign(space.ritz_values().size(), HUGE_VAL);
-    return Verdict(space, gains, count, rule);
+    return EigenVerdict(space, gains, count, rule);
   };
   Tuner tuner(method.shift_preconditioner);
   StallWatch watch;
   space.start(preconditioner);
-  Verdict verdict = judge_new_block();
+  EigenVerdict verdict = judge_new_block();
   progress.start(verdict.worst(), 1, 0);
   while (!verdict.converged()) {
     if (progress.is_at_limit()) {
@@ -129,11 +129,11 @@ Verdict iterate(SearchSpace& space, int count, OperatorRef<double> preconditione
     for (const int j : verdict.active) gains[j] = last_values[j] - space.ritz_values()[j];
 
     const bool has_stalled = watch.has_stalled(iteration, verdict.worst()) || !has_moved;
-    verdict = Verdict(space, gains, count, rule, has_stalled);
+    verdict = EigenVerdict(space, gains, count, rule, has_stalled);
     if ((verdict.converged() && rule.confirm_residual) ||
         (iteration + 1) % iterations_between_refreshes == 0) {
       space.refresh();
-      verdict = Verdict(space, gains, count, rule, has_stalled);
+      verdict = EigenVerdict(space, gains, count, rule, has_stalled);
     }
     if (!has_moved && !verdict.converged()) {
       progress.stop(StopReason::stagnation);

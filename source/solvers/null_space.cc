@@ -40,7 +40,7 @@ template <class Number>
 void NullSpace<Number>::project_out(Vector<Number>& x) const {
   if (empty()) return;
   x.require_layout(*basis_->front().index_map(), "A vector that meets a NullSpace");
-  detail::Basis<Number> basis;
+  detail::VectorList<Number> basis;
   basis.reserve(basis_->size());
   for (const Vector<Number>& vector : *basis_) basis.push_back(&vector);
   detail::subtract_projection(x, basis);

@@ -81,19 +81,19 @@ Progress::Progress(const char* solver, const StoppingRule& rule, int default_lim
 
 void Progress::start(double residual, double reference, double floor) {
   tolerance_ =
-      std::max(rule_.relative_tolerance * reference, rule_.absolute_tolerance * magnification_);
+      std::max(rule_.relative_tolerance * reference, rule_.absolute_tolerance * scale_factor_);
   floor_ = floor;
   ceiling_ = divergent_growth * std::max(residual, reference);
   aim_ = target();
   result_.initial_residual = residual;
-  if (monitor_) monitor_(0, residual / magnification_);
+  if (monitor_) monitor_(0, residual / scale_factor_);
   correct(residual);
 }
 
 bool Progress::advance(double residual) {
   ++result_.iterations;
   result_.residual = residual;
-  if (monitor_) monitor_(result_.iterations, residual / magnification_);
+  if (monitor_) monitor_(result_.iterations, residual / scale_factor_);
   judge(aim_);
   return running();
 }
@@ -127,8 +127,8 @@ double Progress::target() const { return std::max(tolerance_, floor_); }
 SolverResult Progress::result() const {
   SolverResult result = result_;
   result.reason = reason_.value_or(StopReason::iteration_limit);
-  result.initial_residual /= magnification_;
-  result.residual /= magnification_;
+  result.initial_residual /= scale_factor_;
+  result.residual /= scale_factor_;
   return result;
 }
 

@@ -13,7 +13,7 @@ class Progress {
   Progress(const char* solver, const StoppingRule& rule, int default_limit, const Monitor& monitor);
 
   /// Says that all residuals from now on are `factor` times the user's. Call it before `start`.
-  void magnify(double factor) { magnification_ = factor; }
+  void set_scale_factor(double factor) { scale_factor_ = factor; }
   /// The relative tolerance refers to `reference`. A residual below `floor` is rounding error.
   void start(double residual, double reference, double floor);
   /// Counts an iteration, and returns whether to go on.
@@ -47,7 +47,7 @@ class Progress {
   double floor_ = 0;
   double ceiling_ = 0;
   double aim_ = 0;
-  double magnification_ = 1;
+  double scale_factor_ = 1;
 };
 
 }  // namespace sumac::detail

@@ -27,16 +27,16 @@ Watchdog<Number>::Watchdog(LinearSolve<Number>& solve, double rhs_norm, bool che
       rhs_norm_(rhs_norm),
       checks_correction_(checks_correction),
       last_residual_(progress_.residual()),
-      checkpoint_residual_(last_residual_) {}
+      window_start_residual_(last_residual_) {}
 
 template <class Number>
-void Watchdog<Number>::inspect_residual(bool disappointed) {
+void Watchdog<Number>::inspect_residual(bool claimed_success) {
   const double residual = progress_.residual();
   const bool slow = residual > last_residual_ / 2;
   last_residual_ = residual;
-  if ((disappointed || slow) && is_rounding_error(residual))
+  if ((claimed_success || slow) && is_rounding_error(residual))
     progress_.stop(StopReason::rounding_level);
-  else if (progress_.running() && (disappointed ? fails_again(residual) : is_flat(residual)))
+  else if (progress_.running() && (claimed_success ? fails_again(residual) : is_flat(residual)))
     progress_.stop(StopReason::stagnation);
 }
 
@@ -73,8 +73,8 @@ Vector<Number>& Watchdog<Number>::rounding_noise() {
 
 template <class Number>
 bool Watchdog<Number>::fails_again(double residual) {
-  const bool again = residual > last_disappointment_ / 2;
-  last_disappointment_ = residual;
+  const bool again = residual > last_false_success_ / 2;
+  last_false_success_ = residual;
   progress_.aim_at(progress_.target() / 4);
   noise_ = 0;  // The next pass may change x by much.
   return again;
@@ -83,10 +83,10 @@ bool Watchdog<Number>::fails_again(double residual) {
 /// Growth is no stagnation: the l2 norm may rise for a while in a solve that converges.
 template <class Number>
 bool Watchdog<Number>::is_flat(double residual) {
-  if (progress_.iterations() < checkpoint_ + 20) return false;
-  const double change = std::abs(residual - checkpoint_residual_);
-  checkpoint_ = progress_.iterations();
-  checkpoint_residual_ = residual;
+  if (progress_.iterations() < window_start_ + 20) return false;
+  const double change = std::abs(residual - window_start_residual_);
+  window_start_ = progress_.iterations();
+  window_start_residual_ = residual;
   return change <= 1e-6 * residual;
 }
 

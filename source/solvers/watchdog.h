@@ -14,9 +14,9 @@ class Watchdog {
  public:
   Watchdog(LinearSolve<Number>& solve, double rhs_norm, bool checks_correction);
 
-  /// Stops a solve whose residual cannot reach its target. `disappointed` says that the method
+  /// Stops a solve whose residual cannot reach its target. `claimed_success` says that the method
   /// claimed a success which the true residual denies.
-  void inspect_residual(bool disappointed);
+  void inspect_residual(bool claimed_success);
 
   /// Resumes a solve that has converged by its residual, if the next correction is still large.
   /// `reached_aim` says that the last pass did all that was asked of it.
@@ -39,9 +39,9 @@ class Watchdog {
   bool checks_correction_;
   double noise_ = 0;  // Until it is measured.
   double last_residual_;
-  double last_disappointment_ = std::numeric_limits<double>::infinity();
-  double checkpoint_residual_;
-  int checkpoint_ = 0;
+  double last_false_success_ = std::numeric_limits<double>::infinity();
+  double window_start_residual_;
+  int window_start_ = 0;
 
   double first_correction_ = 0;  // Until it is measured.
   /// By how much a pass that the correction calls for must lower the residual.

@@ -16,7 +16,8 @@ namespace sumac {
 /// crosses the boundary. A continuous element has no second term, and then nothing is upwinded.
 template <class Velocity>
 auto upwind_advection(const Velocity& velocity) {
-  return detail::AdvectionForm<detail::KeptVelocity<Velocity>>{{}, detail::keep_velocity(velocity)};
+  return detail::AdvectionForm<detail::CapturedVelocity<Velocity>>{
+      {}, detail::capture_velocity(velocity)};
 }
 
 /// The data of `upwind_advection`: u = g wherever the velocity enters the domain. It is boundary

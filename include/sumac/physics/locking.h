@@ -48,10 +48,10 @@ Locking estimate_locking(const SpaceArrays& space, const Vector<double>& u,
 /// Tells whether linear elements lock under the displacement `u` of an isotropic elastic body.
 /// `lame` is a `quantity` that returns lambda and mu as `lame_constants` does, with the same limits
 /// as a quantity for `nodal_average`. Collective.
-template <int dim, class Function, class... Kept, class Number>
+template <int dim, class Function, class... Captured, class Number>
 Locking estimate_locking(const FunctionSpace<dim>& space,
-                         const detail::Quantity<Function, Kept...>& lame, const Vector<Number>& u,
-                         double time = 0) {
+                         const detail::Quantity<Function, Captured...>& lame,
+                         const Vector<Number>& u, double time = 0) {
   using AtPoints = decltype(detail::sampled<dim, dim>(lame, time));
   static_assert(AtPoints::n_entries == 2, "sumac: the quantity must return lambda and mu");
   const AtPoints at_points = detail::sampled<dim, dim>(lame, time);

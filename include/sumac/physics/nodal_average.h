@@ -13,9 +13,9 @@ namespace sumac {
 /// `space` has `n_components`, as in `nodal_average<3>(target, space, quantity(Stress{}), u)`.
 /// `target` is on the same mesh, with any degree, and has a component for each entry of the
 /// quantity. Its coefficients must be the same at all points.
-template <int n_components = 1, int dim, class Function, class... Kept, class Number>
+template <int n_components = 1, int dim, class Function, class... Captured, class Number>
 Vector<double> nodal_average(const FunctionSpace<dim>& target, const FunctionSpace<dim>& space,
-                             const detail::Quantity<Function, Kept...>& quantity,
+                             const detail::Quantity<Function, Captured...>& quantity,
                              const Vector<Number>& u, double time = 0) {
   const auto at_points = detail::sampled<dim, n_components>(quantity, time);
   constexpr int n_entries = decltype(at_points)::n_entries;

@@ -35,8 +35,8 @@ namespace sumac {
 template <class Law, class... Coefficients>
 auto physics(const Law& law, const Coefficients&... coefficients) {
   detail::check_law<Law>();
-  return detail::Physics<detail::EntityKind::cell, Law, detail::KeptForLaw<Coefficients>...>{
-      law, {detail::keep_for_law(coefficients)...}, {}};
+  return detail::Physics<detail::EntityKind::cell, Law, detail::CapturedForLaw<Coefficients>...>{
+      law, {detail::capture_for_law(coefficients)...}, {}};
 }
 
 /// A term on the faces in any of `groups`, or on the whole boundary if none is named. `law` has
@@ -47,16 +47,16 @@ template <class Law, class... Coefficients>
 auto boundary_physics(BoundaryGroups groups, const Law& law, const Coefficients&... coefficients) {
   detail::check_law<Law>();
   return detail::Physics<detail::EntityKind::boundary_face, detail::BoundaryLaw<Law>,
-                         detail::KeptForLaw<Coefficients>...>{
-      {law}, {detail::keep_for_law(coefficients)...}, std::move(groups)};
+                         detail::CapturedForLaw<Coefficients>...>{
+      {law}, {detail::capture_for_law(coefficients)...}, std::move(groups)};
 }
 
 namespace detail {
 
 template <EntityKind kind, class Law, class... Coefficients>
 auto stock_physics(BoundaryGroups groups, Entries entries, const Coefficients&... coefficients) {
-  return Physics<kind, Law, KeptForLaw<Coefficients>...>{
-      {}, {keep_for_law(coefficients)...}, std::move(groups), entries};
+  return Physics<kind, Law, CapturedForLaw<Coefficients>...>{
+      {}, {capture_for_law(coefficients)...}, std::move(groups), entries};
 }
 
 }  // namespace detail

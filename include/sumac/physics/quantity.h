@@ -21,8 +21,8 @@ auto quantity(const Function& function, const Coefficients&... coefficients) {
   static_assert(is_device_copyable<Function>::value && std::is_class_v<Function>,
                 "sumac: a quantity is copied to the device, so it must be a struct with a "
                 "SUMAC_FUNCTION call operator, and cannot hold a host container.");
-  return detail::Quantity<Function, detail::KeptForLaw<Coefficients>...>{
-      function, {detail::keep_for_law(coefficients)...}};
+  return detail::Quantity<Function, detail::CapturedForLaw<Coefficients>...>{
+      function, {detail::capture_for_law(coefficients)...}};
 }
 
 /// Writes a quantity of `u` into `result`, at each point of `where`, a `MatrixFree` or a

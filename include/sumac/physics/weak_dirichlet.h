@@ -11,7 +11,7 @@ template <class K, class G>
 auto weak_dirichlet(const detail::InteriorPenaltyForm<K>& form, const G& g) {
   static_assert(!std::is_same_v<G, PointData<double>> && !std::is_same_v<G, PointData<float>>,
                 "sumac: PointData lives on cells. Give weak_dirichlet a coefficient(function).");
-  return detail::WeakDirichlet<K, detail::KeptForLaw<G>>{form, detail::keep_for_law(g)};
+  return detail::WeakDirichlet<K, detail::CapturedForLaw<G>>{form, detail::capture_for_law(g)};
 }
 
 }  // namespace sumac

@@ -7,33 +7,33 @@ namespace sumac {
 namespace detail {
 
 /// A template of its own, so that all multigrid levels together give one error.
-template <class Kept>
+template <class Captured>
 void refuse_misplaced_capacity() {
-  static_assert(!sizeof(Kept),
+  static_assert(!sizeof(Captured),
                 "sumac: capacity(c) multiplies the time derivative, so only a TransientProblem "
                 "takes it, and not in a std::vector. For a term c u, write mass(c).");
 }
 
-/// `Kept` is a double, a `Coefficient` or a `PointData`.
-template <class Kept>
+/// `Captured` is a double, a `Coefficient` or a `PointData`.
+template <class Captured>
 struct Capacity : Form {
-  Kept value;
+  Captured value;
 
   template <class Element, class Inputs>
   std::unique_ptr<Term<typename Element::Number>> bind(const MatrixFree<Element>& /*matrix_free*/,
                                                        Inputs& /*inputs*/) const {
-    refuse_misplaced_capacity<Kept>();
+    refuse_misplaced_capacity<Captured>();
     return nullptr;
   }
 };
 
 template <class Term>
 inline constexpr bool is_capacity = false;
-template <class Kept>
-inline constexpr bool is_capacity<Capacity<Kept>> = true;
+template <class Captured>
+inline constexpr bool is_capacity<Capacity<Captured>> = true;
 
-template <int i, class Kept>
-inline constexpr bool is_capacity<OnField<i, Capacity<Kept>>> = true;
+template <int i, class Captured>
+inline constexpr bool is_capacity<OnField<i, Capacity<Captured>>> = true;
 
 }  // namespace detail
 
@@ -51,7 +51,7 @@ auto capacity(const C& c) {
     static_assert(!std::is_same_v<C, detail::FieldCoefficient>,
                   "sumac: a capacity cannot follow a field. Write the field into a PointData with "
                   "evaluate(), give that, and call update() on the problem after each change.");
-    return detail::Capacity<detail::KeptForLaw<C>>{{}, detail::keep_for_law(c)};
+    return detail::Capacity<detail::CapturedForLaw<C>>{{}, detail::capture_for_law(c)};
   }
 }
 

@@ -49,7 +49,7 @@ class LinearSolver {
   const char* name_;
   Vector<Number> residual_;
   /// A right-hand side that was too large or too small, after scaling.
-  Vector<Number> magnified_;
+  Vector<Number> scaled_rhs_;
   detail::WorkVectors<Number> work_;
 };
 

@@ -126,20 +126,20 @@ class AdvectionTerm final : public Term<Number> {
 // These overloads give a velocity the type in which its form stores it.
 
 template <class T, int n>
-Tensor<T, n> keep_velocity(const Tensor<T, n>& uniform) {
+Tensor<T, n> capture_velocity(const Tensor<T, n>& uniform) {
   return uniform;
 }
 
 template <class Function>
-Coefficient<Function> keep_velocity(const Coefficient<Function>& function) {
+Coefficient<Function> capture_velocity(const Coefficient<Function>& function) {
   return function;
 }
 
 /// Throws if `field` is discontinuous, or has gradients.
-FieldCoefficient keep_velocity(const FieldCoefficient& field);
+FieldCoefficient capture_velocity(const FieldCoefficient& field);
 
 template <class Other>
-Tensor<double, 1> keep_velocity(const Other& /*other*/) {
+Tensor<double, 1> capture_velocity(const Other& /*other*/) {
   static_assert(!sizeof(Other),
                 "sumac: a velocity is needed on the faces too, so it is a Tensor, a "
                 "coefficient(function) or a coefficient(space, vector)");
@@ -147,7 +147,7 @@ Tensor<double, 1> keep_velocity(const Other& /*other*/) {
 }
 
 template <class T>
-using KeptVelocity = decltype(keep_velocity(std::declval<const T&>()));
+using CapturedVelocity = decltype(capture_velocity(std::declval<const T&>()));
 
 template <class Function, int dim>
 inline constexpr bool takes_material<Coefficient<Function>, dim> = takes_material<Function, dim>;

@@ -101,15 +101,17 @@ auto other_fields(const MixedSpace<dim>& space, const Vector<Number>& u,
 }
 
 /// `factor` times diagonal block i of a coupled Jacobian, as a form on field i.
-template <int i, class Mixed, EntityKind kind, class Law, class... Kept, class Given>
+template <int i, class Mixed, EntityKind kind, class Law, class... Captured, class Given>
 auto block_of_law([[maybe_unused]] const MatrixFree<Mixed>& matrix_free,
-                  const JacobianForm<Physics<kind, Law, Kept...>, Given>& form, Parameter factor) {
-  using Source = BlockSource<LawOn<Mixed, Law>, Mixed, i, sizeof...(Kept), !std::is_void_v<Given>>;
+                  const JacobianForm<Physics<kind, Law, Captured...>, Given>& form,
+                  Parameter factor) {
+  using Source =
+      BlockSource<LawOn<Mixed, Law>, Mixed, i, sizeof...(Captured), !std::is_void_v<Given>>;
   using InCells = std::conditional_t<has_flux<Law>, BlockFluxAndSource<Source>, Source>;
-  constexpr bool has_faces = has_face_term<Mixed, Physics<kind, Law, Kept...>>();
+  constexpr bool has_faces = has_face_term<Mixed, Physics<kind, Law, Captured...>>();
   using Block = BlockWithFaces<InCells, Mixed, std::conditional_t<has_faces, Law, Nothing>>;
   const auto with = [&](const Vector<Given>* state, const auto&... others) {
-    using Term = Physics<kind, Block, Kept..., Parameter, std::decay_t<decltype(others)>...>;
+    using Term = Physics<kind, Block, Captured..., Parameter, std::decay_t<decltype(others)>...>;
     const Term term{Block{InCells{Source{law_on<Mixed>(form.physics.law)}}},
                     std::tuple_cat(form.physics.coefficients, std::make_tuple(factor, others...)),
                     form.physics.groups};

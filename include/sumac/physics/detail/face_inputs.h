@@ -86,18 +86,19 @@ struct FaceInputs {
 };
 
 /// Collective. Binds the time and the coefficients of a law to interior faces.
-template <int dim, class Number, class Inputs, class... Kept>
-FaceInputs<Number, sizeof...(Kept)> face_inputs(const DomainPointer<Number>& faces,
-                                                [[maybe_unused]] Inputs& inputs,
-                                                const std::tuple<Kept...>& coefficients,
-                                                Parameter time) {
-  FaceInputs<Number, sizeof...(Kept)> result{{time, faces->n_points(), {}}, {}};
+template <int dim, class Number, class Inputs, class... Captured>
+FaceInputs<Number, sizeof...(Captured)> face_inputs(const DomainPointer<Number>& faces,
+                                                    [[maybe_unused]] Inputs& inputs,
+                                                    const std::tuple<Captured...>& coefficients,
+                                                    Parameter time) {
+  FaceInputs<Number, sizeof...(Captured)> result{{time, faces->n_points(), {}}, {}};
   [[maybe_unused]] const auto add = [&](const std::optional<BoundCoefficient<Number>>& one) {
     if (one) result.bound.coefficients[result.has_value.size()] = *one;
     result.has_value.push_back(one.has_value());
   };
-  std::apply([&](const Kept&... kept) { (add(bind_on_faces<dim>(faces, inputs, kept)), ...); },
-             coefficients);
+  std::apply(
+      [&](const Captured&... captured) { (add(bind_on_faces<dim>(faces, inputs, captured)), ...); },
+      coefficients);
   return result;
 }
 

@@ -124,22 +124,22 @@ std::unique_ptr<Term<Number>> make_zero_term(const Domain<Number>& cells);
 enum class Entries { unchecked, scalars, last_per_component, velocity_and_field };
 
 /// A law with its coefficients, on the cells or on some faces.
-template <EntityKind kind_, class Law_, class... Kept>
+template <EntityKind kind_, class Law_, class... Captured>
 struct Physics {
   using Law = Law_;
   static constexpr EntityKind kind = kind_;
-  static constexpr int n_coefficients = sizeof...(Kept);
+  static constexpr int n_coefficients = sizeof...(Captured);
   template <class Element>
   using Batch = BatchOf<kind, Element>;
 
   static_assert(has_flux<Law> || has_source<Law> || has_numerical_flux<Law>,
                 "sumac: a law needs a member `flux`, `source` or `numerical_flux`. One with "
                 "`boundary_flux` goes to boundary_physics.");
-  static_assert(kind == EntityKind::cell || !(std::is_same_v<Kept, PointData<double>> || ...),
+  static_assert(kind == EntityKind::cell || !(std::is_same_v<Captured, PointData<double>> || ...),
                 "sumac: PointData lives on cells. Give boundary physics a coefficient(function).");
 
   Law law;
-  std::tuple<Kept...> coefficients;
+  std::tuple<Captured...> coefficients;
   BoundaryGroups groups;
   Entries entries = Entries::unchecked;
 
@@ -155,9 +155,9 @@ struct Physics {
   LawInputs<Number, n_coefficients> bind_inputs(const DomainPointer<Number>& domain, Inputs& inputs,
                                                 Parameter time) const {
     auto bound = std::apply(
-        [&](const auto&... kept) {
+        [&](const auto&... captured) {
           return std::array<BoundCoefficient<Number>, n_coefficients>{
-              bind_coefficient<dim>(domain, inputs, kept)...};
+              bind_coefficient<dim>(domain, inputs, captured)...};
         },
         coefficients);
     if (entries != Entries::unchecked)
@@ -172,8 +172,8 @@ struct Physics {
   }
 };
 
-template <EntityKind kind, class Law, class... Kept>
-inline constexpr bool is_physics<Physics<kind, Law, Kept...>> = true;
+template <EntityKind kind, class Law, class... Captured>
+inline constexpr bool is_physics<Physics<kind, Law, Captured...>> = true;
 
 /// Whether a term is physics with kernels of its own. It then has the members `residual_form(time)`
 /// and `jacobian_form(u, time)`, where `u` points to a `Vector` or is `nullptr`.

@@ -101,35 +101,36 @@ struct ConstantFunction {
 
 // These overloads give a law's coefficient the type in which its term stores it.
 
-inline Parameter keep_for_law(Parameter number) { return number; }
+inline Parameter capture_for_law(Parameter number) { return number; }
 
 template <class T, int n>
-auto keep_for_law(const Tensor<T, n>& tensor) {
+auto capture_for_law(const Tensor<T, n>& tensor) {
   return coefficient(ConstantFunction<Tensor<T, n>>{tensor});
 }
 
 template <class Function>
-Coefficient<Function> keep_for_law(const Coefficient<Function>& function) {
+Coefficient<Function> capture_for_law(const Coefficient<Function>& function) {
   return function;
 }
 
 template <class Number>
-PointData<Number> keep_for_law(const PointData<Number>& data) {
+PointData<Number> capture_for_law(const PointData<Number>& data) {
   return data;
 }
 
-inline FieldCoefficient keep_for_law(const FieldCoefficient& field) { return field; }
+inline FieldCoefficient capture_for_law(const FieldCoefficient& field) { return field; }
 
 template <class T>
-using KeptForLaw = decltype(keep_for_law(std::declval<const T&>()));
+using CapturedForLaw = decltype(capture_for_law(std::declval<const T&>()));
 
-template <int dim, class Number, class Inputs, class Kept>
+template <int dim, class Number, class Inputs, class Captured>
 BoundCoefficient<Number> bind_coefficient([[maybe_unused]] const DomainPointer<Number>& domain,
-                                          [[maybe_unused]] Inputs& inputs, const Kept& kept) {
-  if constexpr (std::is_same_v<Kept, Parameter>)
-    return {kept, std::nullopt};
+                                          [[maybe_unused]] Inputs& inputs,
+                                          const Captured& captured) {
+  if constexpr (std::is_same_v<Captured, Parameter>)
+    return {captured, std::nullopt};
   else
-    return {{}, resolve<dim>(domain, inputs, kept)};
+    return {{}, resolve<dim>(domain, inputs, captured)};
 }
 
 }  // namespace sumac::detail

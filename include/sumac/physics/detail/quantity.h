@@ -23,14 +23,14 @@ SUMAC_FUNCTION auto value_of(const Function& function, [[maybe_unused]] const U&
     return function(u, grad_u, at);
 }
 
-/// A function of the state at a point, with its coefficients as `keep_for_law` gives them.
-template <class Function_, class... Kept>
+/// A function of the state at a point, with its coefficients as `capture_for_law` gives them.
+template <class Function_, class... Captured>
 struct Quantity {
   using Function = Function_;
-  static constexpr int n_coefficients = sizeof...(Kept);
+  static constexpr int n_coefficients = sizeof...(Captured);
 
   Function function;
-  std::tuple<Kept...> coefficients;
+  std::tuple<Captured...> coefficients;
 
   /// Collective. Tabulates the coefficients that are functions.
   template <int dim, class Number>
@@ -38,9 +38,9 @@ struct Quantity {
                                                 double time) const {
     [[maybe_unused]] SameInputs inputs;
     return std::apply(
-        [&](const auto&... kept) {
+        [&](const auto&... captured) {
           return LawInputs<Number, n_coefficients>{
-              time, domain->n_points(), {bind_coefficient<dim>(domain, inputs, kept)...}};
+              time, domain->n_points(), {bind_coefficient<dim>(domain, inputs, captured)...}};
         },
         coefficients);
   }
@@ -49,15 +49,16 @@ struct Quantity {
   template <int dim, class Number>
   auto with_tables(const DomainPointer<Number>& domain) const {
     [[maybe_unused]] SameInputs inputs;
-    const auto tabulated = [&](const auto& kept) {
-      if constexpr (std::is_same_v<decltype(kept), const Parameter&>)
-        return kept;
+    const auto tabulated = [&](const auto& captured) {
+      if constexpr (std::is_same_v<decltype(captured), const Parameter&>)
+        return captured;
       else
-        return resolve<dim>(domain, inputs, kept);
+        return resolve<dim>(domain, inputs, captured);
     };
     return std::apply(
-        [&](const auto&... kept) {
-          return Quantity<Function, decltype(tabulated(kept))...>{function, {tabulated(kept)...}};
+        [&](const auto&... captured) {
+          return Quantity<Function, decltype(tabulated(captured))...>{function,
+                                                                      {tabulated(captured)...}};
         },
         coefficients);
   }

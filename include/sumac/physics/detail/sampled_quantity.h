@@ -40,15 +40,15 @@ struct GridSite {
 };
 
 /// How many entries a coefficient has, or zero if it varies in space.
-template <class Kept>
-inline constexpr int n_constants = std::is_same_v<Kept, Parameter> ? 1 : 0;
+template <class Captured>
+inline constexpr int n_constants = std::is_same_v<Captured, Parameter> ? 1 : 0;
 template <class T>
 inline constexpr int n_constants<Coefficient<ConstantFunction<T>>> = n_numbers<T>;
 
 /// The inputs of an `At`, with the values that the parameters have when it is made.
-template <class... Kept>
+template <class... Captured>
 class ConstantInputs {
-  static_assert(((n_constants<Kept> > 0) && ...),
+  static_assert(((n_constants<Captured> > 0) && ...),
                 "sumac: here a quantity takes only numbers, std::cref(variable) and Tensors as "
                 "coefficients. Compute the rest from at.point() and at.material(), or use "
                 "`project`, which takes functions, fields and PointData.");
@@ -56,8 +56,9 @@ class ConstantInputs {
  public:
   using Value = Simd<double>;
 
-  ConstantInputs(const std::tuple<Kept...>& coefficients, double time) : time(time) {
-    std::apply([this](const Kept&... kept) { (this->append(kept), ...); }, coefficients);
+  ConstantInputs(const std::tuple<Captured...>& coefficients, double time) : time(time) {
+    std::apply([this](const Captured&... captured) { (this->append(captured), ...); },
+               coefficients);
   }
 
   SUMAC_FUNCTION Value coefficient(int i, int entry, std::size_t /*batch*/,
@@ -73,18 +74,18 @@ class ConstantInputs {
 
  private:
   template <class One>
-  void append(const One& kept) {
+  void append(const One& captured) {
     if constexpr (std::is_same_v<One, Parameter>)
-      numbers_[starts_[count_]] = kept.value();
+      numbers_[starts_[count_]] = captured.value();
     else if constexpr (n_constants<One> > 0)
-      write_numbers(kept.function.value, numbers_ + starts_[count_]);
+      write_numbers(captured.function.value, numbers_ + starts_[count_]);
     starts_[count_ + 1] = starts_[count_] + n_constants<One>;
     ++count_;
   }
 
   int count_ = 0;
-  int starts_[sizeof...(Kept) + 2] = {};
-  double numbers_[(n_constants<Kept> + ... + 1)] = {};
+  int starts_[sizeof...(Captured) + 2] = {};
+  double numbers_[(n_constants<Captured> + ... + 1)] = {};
 };
 
 /// Writes a number, or the entries of a `Tensor` by rows.
@@ -132,9 +133,9 @@ struct SampledQuantity {
   }
 };
 
-template <int dim, int n_components, class Function, class... Kept>
-SampledQuantity<dim, n_components, Function, ConstantInputs<Kept...>> sampled(
-    const Quantity<Function, Kept...>& quantity, double time) {
+template <int dim, int n_components, class Function, class... Captured>
+SampledQuantity<dim, n_components, Function, ConstantInputs<Captured...>> sampled(
+    const Quantity<Function, Captured...>& quantity, double time) {
   return {quantity.function, {quantity.coefficients, time}};
 }
 

@@ -89,16 +89,17 @@ class SeparableStokesKernel {
     for (int d = 0; d < dim; ++d) lengths.inverse[d] = inverse[d * (dim + 1)];
 
     // What the pressure's functions test: minus the volume times div u.
-    OwnLines sink{};
-    apply<axis_a>(team, lengths, u[direction<dim>(axis_a)], p, sink);
-    if constexpr (dim == 3) apply<axis_b>(team, lengths, u[direction<dim>(axis_b)], p, sink);
-    apply<axis_c>(team, lengths, u[direction<dim>(axis_c)], p, sink);
+    OwnLines pressure_rows{};
+    apply<axis_a>(team, lengths, u[direction<dim>(axis_a)], p, pressure_rows);
+    if constexpr (dim == 3)
+      apply<axis_b>(team, lengths, u[direction<dim>(axis_b)], p, pressure_rows);
+    apply<axis_c>(team, lengths, u[direction<dim>(axis_c)], p, pressure_rows);
 
     NodeAccess<Team, Velocity>(team, dst[0].map, cell.batch)
         .scatter_add(u, cell.n_lanes, dst[0].values);
-    detail::integrate<true, false>(team, tested_, sink, nullptr);
+    detail::integrate<true, false>(team, tested_, pressure_rows, nullptr);
     NodeAccess<Team, Pressure>(team, dst[1].map, cell.batch)
-        .scatter_add(&sink, cell.n_lanes, dst[1].values);
+        .scatter_add(&pressure_rows, cell.n_lanes, dst[1].values);
   }
 
  private:
@@ -154,7 +155,7 @@ class SeparableStokesKernel {
   /// Replaces the component of the velocity along the axis `own` by its integrals.
   template <Axis own>
   SUMAC_FUNCTION void apply(const Team& team, const Lengths& lengths, OwnLines& u,
-                            const OwnLines& p, OwnLines& sink) const {
+                            const OwnLines& p, OwnLines& pressure_rows) const {
     OwnLines spare[2];
     const auto velocity = team.tile(0, u);
     const auto exchanged = team.tile(1, spare[0]);
@@ -168,7 +169,7 @@ class SeparableStokesKernel {
       sums.template store<axis_c>(a, b,
                                   m * line + stress_term<axis_c, own>(lengths, line, exchange));
       if constexpr (own == axis_c)
-        sink.store(a, b, sink.template load<P>(a, b) - exchange);
+        pressure_rows.store(a, b, pressure_rows.template load<P>(a, b) - exchange);
       else
         exchanged.template store<axis_c>(a, b, exchange);
     });
@@ -185,7 +186,8 @@ class SeparableStokesKernel {
     team.template for_each_line<P, P>([&](int a, int b) {
       u.store(a, b, M_ * sums.template load<axis_c, P>(a, b));
       if constexpr (own != axis_c)
-        sink.store(a, b, sink.template load<P>(a, b) - exchanged.template load<axis_c, P>(a, b));
+        pressure_rows.store(
+            a, b, pressure_rows.template load<P>(a, b) - exchanged.template load<axis_c, P>(a, b));
     });
   }
 

@@ -22,8 +22,8 @@ inline constexpr bool has_history<Law, std::void_t<decltype(&HistoryProbe<Law>::
 /// Whether a term holds a law with a history.
 template <class Term>
 inline constexpr bool keeps_history = false;
-template <class Law, class... Kept>
-inline constexpr bool keeps_history<Physics<EntityKind::cell, Law, Kept...>> = has_history<Law>;
+template <class Law, class... Captured>
+inline constexpr bool keeps_history<Physics<EntityKind::cell, Law, Captured...>> = has_history<Law>;
 template <class Term>
 inline constexpr bool keeps_history<std::vector<Term>> = keeps_history<Term>;
 template <int i, class Inner>
@@ -48,7 +48,7 @@ struct NextHistory {
   }
 };
 
-template <class... Kept>
+template <class... Captured>
 inline constexpr bool starts_with_point_data = false;
 template <class... Others>
 inline constexpr bool starts_with_point_data<PointData<double>, Others...> = true;
@@ -80,15 +80,15 @@ class HistoryUpdates {
             const Vector<double>& u, double time) { of_field.apply(u.block(i), time); });
   }
 
-  template <class Element, class Law, class... Kept>
+  template <class Element, class Law, class... Captured>
   void add([[maybe_unused]] const MatrixFree<Element>& matrix_free,
-           [[maybe_unused]] const Physics<EntityKind::cell, Law, Kept...>& term) {
-    static_assert(!has_history<Law> || starts_with_point_data<Kept...>,
+           [[maybe_unused]] const Physics<EntityKind::cell, Law, Captured...>& term) {
+    static_assert(!has_history<Law> || starts_with_point_data<Captured...>,
                   "sumac: a law with next_history takes its history, a PointData, as its first "
                   "coefficient: physics(law, history, ...)");
-    if constexpr (has_history<Law> && starts_with_point_data<Kept...>) {
+    if constexpr (has_history<Law> && starts_with_point_data<Captured...>) {
       const auto& domain = matrix_free.domain();
-      const auto next = Quantity<NextHistory<Law>, Kept...>{{term.law}, term.coefficients}
+      const auto next = Quantity<NextHistory<Law>, Captured...>{{term.law}, term.coefficients}
                             .template with_tables<Element::dim>(domain);
       using On = QuantityOn<Cell<Element>, std::decay_t<decltype(next)>>;
       require_quantity_result(*domain, std::get<0>(next.coefficients), On::Kernel::n_entries);

@@ -79,20 +79,20 @@ struct EmptyLaw {};
 inline bool has_components(double /*capacity*/) { return false; }
 inline bool has_components(const PointData<double>& capacity) { return capacity.n_entries() > 1; }
 
-template <class Law, class... Kept, class Value>
-auto law_with_capacity(const Law& law, const std::tuple<Kept...>& coefficients, Parameter shift,
+template <class Law, class... Captured, class Value>
+auto law_with_capacity(const Law& law, const std::tuple<Captured...>& coefficients, Parameter shift,
                        const Value& capacity) {
-  return Physics<EntityKind::cell, WithCapacity<Law, sizeof...(Kept)>, Kept..., Parameter,
-                 KeptForLaw<Value>>{
+  return Physics<EntityKind::cell, WithCapacity<Law, sizeof...(Captured)>, Captured..., Parameter,
+                 CapturedForLaw<Value>>{
       {law, has_components(capacity) ? 1 : 0},
-      std::tuple_cat(coefficients, std::tuple(shift, keep_for_law(capacity))),
+      std::tuple_cat(coefficients, std::tuple(shift, capture_for_law(capacity))),
       {}};
 }
 
 template <class Term>
 inline constexpr bool is_cell_physics = false;
-template <class Law, class... Kept>
-inline constexpr bool is_cell_physics<Physics<EntityKind::cell, Law, Kept...>> = true;
+template <class Law, class... Captured>
+inline constexpr bool is_cell_physics<Physics<EntityKind::cell, Law, Captured...>> = true;
 
 template <class Term, class Value, class = void>
 inline constexpr bool is_stock_form = false;

@@ -75,9 +75,10 @@ struct FieldCapacity {
 /// Throws an InputError unless the data has one entry.
 void require_scalar_capacity(const PointData<double>& capacity, int field);
 
-template <int i, class Element, class Kept>
-auto bind_field_capacity([[maybe_unused]] const MatrixFree<Element>& matrix_free, const Kept& c) {
-  if constexpr (std::is_same_v<Kept, double>) {
+template <int i, class Element, class Captured>
+auto bind_field_capacity([[maybe_unused]] const MatrixFree<Element>& matrix_free,
+                         const Captured& c) {
+  if constexpr (std::is_same_v<Captured, double>) {
     return FieldCapacity<i, double>{c};
   } else {
     SameInputs inputs;
