@@ -31,13 +31,13 @@ Vector<float> diagonal_of(const AggregatedLevel& level) {
 
 }  // namespace
 
-AlgebraicMultigrid::Level::Level(const AggregatedLevel& level)
+AlgebraicMultigrid::SparseLevel::SparseLevel(const AggregatedLevel& level)
     : prolongation(to_device(level.prolongation)),
       restriction(transposed_to_device(level.prolongation, level.map->n_local())),
       x(level.map),
       b(level.map) {}
 
-void AlgebraicMultigrid::Level::vmult(Vector<float>& dst, const Vector<float>& src) const {
+void AlgebraicMultigrid::SparseLevel::vmult(Vector<float>& dst, const Vector<float>& src) const {
   src.update_ghost_values();
   multiply(dst, matrix, src);
 }
@@ -54,7 +54,7 @@ AlgebraicMultigrid::AlgebraicMultigrid(std::unique_ptr<Smoother> smoother,
   if (std::none_of(coarse.begin(), coarse.end() - 1, is_idle)) nullity_ = last_->nullity();
 
   for (AggregatedLevel& given : coarse) {
-    Level& level = levels_.emplace_back(given);
+    SparseLevel& level = levels_.emplace_back(given);
     if (&given == &last) break;
     level.matrix = to_device(given.matrix);
     level.residual = Vector<float>(given.map);
@@ -67,7 +67,7 @@ void AlgebraicMultigrid::solve(Vector<float>& x, Vector<float>& defect) {
   using Start = Smoother::Start;
   for (int k = 0; k < n_cycles; ++k) {
     smoother_->smooth(x, defect, k == 0 ? Start::zero : Start::x, /*updates_defect=*/true);
-    Level& coarse = cycle(0, defect);
+    SparseLevel& coarse = cycle(0, defect);
     coarse.x.scale(-overcorrection);
     coarse.x.update_ghost_values();
     multiply(smoother_->correction(), coarse.prolongation, coarse.x);
@@ -75,9 +75,9 @@ void AlgebraicMultigrid::solve(Vector<float>& x, Vector<float>& defect) {
   }
 }
 
-AlgebraicMultigrid::Level& AlgebraicMultigrid::cycle(std::size_t index,
-                                                     const Vector<float>& finer_rhs) {
-  Level& level = levels_[index];
+AlgebraicMultigrid::SparseLevel& AlgebraicMultigrid::cycle(std::size_t index,
+                                                           const Vector<float>& finer_rhs) {
+  SparseLevel& level = levels_[index];
   multiply(level.b, level.restriction, finer_rhs);
   level.b.compress();
   if (!level.smoother) {
@@ -87,7 +87,7 @@ AlgebraicMultigrid::Level& AlgebraicMultigrid::cycle(std::size_t index,
   level.smoother->vmult(level.x, level.b);
   level.vmult(level.residual, level.x);
   level.residual.scale_and_add(-1, 1, level.b);
-  const Level& coarse = cycle(index + 1, level.residual);
+  const SparseLevel& coarse = cycle(index + 1, level.residual);
   coarse.x.update_ghost_values();
   multiply(level.x, coarse.prolongation, coarse.x, /*adds=*/true);
   level.smoother->step(level.x, level.b);

@@ -28,8 +28,8 @@ class AlgebraicMultigrid {
 
  private:
   /// A coarse level. Its smoother refers to it, so it never moves.
-  struct Level {
-    explicit Level(const AggregatedLevel& level);
+  struct SparseLevel {
+    explicit SparseLevel(const AggregatedLevel& level);
     void vmult(Vector<float>& dst, const Vector<float>& src) const;
 
     SparseMatrix<float> matrix;
@@ -45,10 +45,10 @@ class AlgebraicMultigrid {
 
   /// Runs a cycle from coarse level `index` on, for a right-hand side on the next finer level.
   /// Returns the level with its solution.
-  Level& cycle(std::size_t index, const Vector<float>& finer_rhs);
+  SparseLevel& cycle(std::size_t index, const Vector<float>& finer_rhs);
 
   std::unique_ptr<Smoother> smoother_;
-  std::deque<Level> levels_;
+  std::deque<SparseLevel> levels_;
   std::optional<HostSolver<float>> last_;
   int nullity_ = 0;
 };

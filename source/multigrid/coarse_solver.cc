@@ -91,7 +91,7 @@ void CoarseSolver::set_up(const Level& level, const ChebyshevOptions& smoothing,
     // Rescaling a matrix from double also scales its constrained rows, which would mislead Lanczos.
     if (!direct_ && !smooths_blocks && !in_double.is_used() &&
         matrix_beats_kernel(domain.space->element()))
-      smoother = std::make_unique<Smoother>(rounded_to_float(matrix), A.diagonal(), smoothing);
+      smoother = std::make_unique<Smoother>(A, rounded_to_float(matrix), A.diagonal(), smoothing);
   }
   if (!direct_ && !smoother)
     smoother = std::make_unique<Smoother>(A, A.diagonal(), smoothing, smooths_blocks);

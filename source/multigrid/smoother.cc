@@ -87,11 +87,14 @@ Smoother::Smoother(const Operator<float>& A, Vector<float> diagonal,
   change_ = Vector<float>(A.index_map());
 }
 
-Smoother::Smoother(SparseMatrix<float> share, Vector<float> diagonal,
+Smoother::Smoother(const Operator<float>& A, SparseMatrix<float> share, Vector<float> diagonal,
                    const ChebyshevOptions& options)
-    : assembled_{std::move(share)}, options_(options), change_(diagonal.index_map()) {
+    : A_(&A),
+      assembled_(Assembled{std::move(share)}),
+      options_(options),
+      change_(diagonal.index_map()) {
   largest_eigenvalue_ = estimate_largest_eigenvalue<float>(
-      assembled_, jacobi_.emplace(std::move(diagonal)), options.lanczos_steps);
+      *assembled_, jacobi_.emplace(std::move(diagonal)), options.lanczos_steps);
 }
 
 void Smoother::try_blocks(const Vector<float>& diagonal) {
@@ -114,7 +117,6 @@ void Smoother::Assembled::vmult(Vector<float>& dst, const Vector<float>& src, bo
 }
 
 void Smoother::add_product(Vector<float>& defect) const {
-  if (!A_) return assembled_.vmult(defect, change_, /*adds=*/true);
   LoopMode mode;
   mode.adds = true;
   run_terms(A_->terms().data(), A_->terms().size(), defect, change_, mode);
@@ -125,6 +127,8 @@ void Smoother::smooth(Vector<float>& x, Vector<float>& defect, Start start, bool
   const LogEvent event("Chebyshev");
   bool is_x_zero = start == Start::zero;
   bool is_change_owed = start == Start::x_plus_correction;
+  // A correction is nearly constant where the coefficient is large, and the rounded entries of an
+  // assembled matrix would swamp its product.
   if (is_change_owed) add_product(defect);
 
   ChebyshevRecurrence recurrence(options_, largest_eigenvalue_);
@@ -146,7 +150,8 @@ void Smoother::smooth(Vector<float>& x, Vector<float>& defect, Start start, bool
                                        : SmoothingStep::ends;
     step.run(update, x.view().size());
     is_x_zero = is_x_zero && is_change_owed;
-    if (applies) add_product(defect);
+    if (applies && assembled_) assembled_->vmult(defect, change_, /*adds=*/true);
+    if (applies && !assembled_) add_product(defect);
   }
 }
 

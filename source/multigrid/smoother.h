@@ -26,8 +26,9 @@ class Smoother {
   /// `A` must outlive this object.
   Smoother(const Operator<float>& A, Vector<float> diagonal, const ChebyshevOptions& options,
            bool uses_blocks);
-  /// Point smoothing with the shares of a matrix from `assemble`, in place of an operator.
-  Smoother(SparseMatrix<float> share, Vector<float> diagonal, const ChebyshevOptions& options);
+  /// Point smoothing whose steps multiply by `share`, this rank's part of the assembled `A`.
+  Smoother(const Operator<float>& A, SparseMatrix<float> share, Vector<float> diagonal,
+           const ChebyshevOptions& options);
 
   /// Where the coarser level writes its correction of x, between two calls of `smooth`.
   Vector<float>& correction() { return change_; }
@@ -45,12 +46,11 @@ class Smoother {
 
   /// Sets up `blocks_`, unless Lanczos' method fails with them.
   void try_blocks(const Vector<float>& diagonal);
-  /// defect += A change_
+  /// defect += A change_, by the operator's kernels.
   void add_product(Vector<float>& defect) const;
 
-  /// Null if `assembled_` stands for it.
-  const Operator<float>* A_ = nullptr;
-  Assembled assembled_;
+  const Operator<float>* A_;
+  std::optional<Assembled> assembled_;
   ChebyshevOptions options_;
   double largest_eigenvalue_ = 0;
   /// One of these two is set.

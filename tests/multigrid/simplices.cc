@@ -50,6 +50,28 @@ TEST(SimplexMultigrid, AlgebraicIterationsStayFlat) {
     EXPECT_LE(poisson_iterations<2>(simplex_box<3>(n), algebraic(), dirichlet({"xmin"})), 12) << n;
 }
 
+TEST(SimplexMultigrid, AlgebraicLevelsTakeAStiffInclusion) {
+  auto mesh = simplex_box<2>(150);
+  // On equal cells, the entries of the matrix would round without error.
+  mesh.transform(
+      [](const Point<2>& x) {
+        return x + 1e-3 * Point<2>{std::sin(900 * x[1]), std::sin(700 * x[0])};
+      },
+      1);
+  const MatrixFree<SimplexElement<2, 1>> matrix_free({mesh, 1, dirichlet({"xmin"})});
+  const auto disk = [](const Point<2>& x) {
+    return norm(x - Point<2>{0.5, 0.5}) < 0.3 ? 1e7 : 1.0;
+  };
+  const auto form = laplace(coefficient(disk));
+  auto b = matrix_free.create_vector();
+  auto u = matrix_free.create_vector();
+  b.fill(1);
+  matrix_free.zero_constrained(b);
+  const auto result =
+      CG({1e-8, 0, 25}).solve(Operator(matrix_free, form), u, b, Multigrid(matrix_free, form));
+  EXPECT_TRUE(result.converged()) << result.message();
+}
+
 TEST(SimplexMultigrid, SolvesOnCurvedCellsInAnyUnits) {
   for (const double unit : {1.0, 1e-14, 1e14}) {
     auto mesh = refined(simplex_box<3>(1), 2);
