@@ -105,7 +105,7 @@ Rates = dict[tuple[str, str], dict[str, dict[int, float]]]
 
 
 def commands(args: argparse.Namespace) -> Iterator[list[str]]:
-    """One run of the table, alternating between sumac and the peer."""
+    """Yield the commands of one run of the table, alternating between sumac and the peer."""
     table = TABLES[args.table]
     peer = args.peer or f"build/bin/{table.peer_program}"
     degrees_by_size: dict[float, list[int]] = {}
@@ -126,7 +126,7 @@ def commands(args: argparse.Namespace) -> Iterator[list[str]]:
 
 
 def n_cases(command: list[str]) -> int:
-    """The lines that a command must print. A case without its peer's line would go unchecked."""
+    """Count the lines that a command must print, so that a missing one is noticed."""
     return math.prod(
         len(values.split(","))
         for option, values in itertools.pairwise(command)
@@ -135,7 +135,7 @@ def n_cases(command: list[str]) -> int:
 
 
 def disagreements(rows: list[Row]) -> list[str]:
-    """Rates compare only if all programs applied the same operator to the same vector."""
+    """List the checksums that differ. Rates compare only for the same operator and vector."""
     first: dict[tuple[str, str, str, int], Row] = {}
     faults = []
     for row in rows:
@@ -155,7 +155,7 @@ def disagreements(rows: list[Row]) -> list[str]:
 
 
 def run(args: argparse.Namespace) -> list[str]:
-    """A program that fails does not stop the others, whose results are saved as they come."""
+    """Run all programs, even if one fails, and save their results as they come."""
     if args.runs is not None and args.runs < 1:
         return ["--runs must be at least 1."]
     rows: list[Row] = []

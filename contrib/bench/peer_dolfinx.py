@@ -57,7 +57,7 @@ class Clock:
 
 
 def read_mesh(path: Path, clock: Clock) -> Any:
-    """DOLFINx reorders the cells for locality here, and the DoFs when it makes a space."""
+    """Read a mesh. DOLFINx reorders cells for locality here, and DoFs when it makes a space."""
     # meshio prints to standard output, which is for our result alone.
     with clock.stopped(), contextlib.redirect_stdout(sys.stderr):
         file = importlib.import_module("meshio").read(path, file_format="gmsh")

@@ -85,7 +85,7 @@ std::vector<Point> positions(const Extents& cells, int degree, const std::string
   });
 }
 
-/// From a vector with interlaced components to the nodes of each cell.
+/// The restriction from a vector with interlaced components to the nodes of each cell.
 CeedElemRestriction restriction(Ceed ceed, const Extents& cells, int degree, int components) {
   const Extents n = nodes_of(cells, degree);
   const int p = degree + 1;

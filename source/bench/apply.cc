@@ -35,7 +35,7 @@ struct ApplyOptions {
   bool is_discontinuous() const { return problem == Problem::sip; }
 };
 
-/// The difference between a longer and a shorter solve leaves out what a solve does only once.
+/// Times CG by the difference of a longer and a shorter solve, which cancels one-time costs.
 double seconds_per_cg_iteration(const Operator<double>& A, const Vector<double>& b) {
   constexpr int few = 4;
   constexpr int more = 24;

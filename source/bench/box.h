@@ -47,7 +47,7 @@ inline Box box_for(int degree, double dofs, bool discontinuous = false) {
 /// The DoFs of a quadratic velocity and a linear pressure.
 inline std::int64_t n_stokes_dofs(const Box& box) { return 3 * box.n_dofs(2) + box.n_dofs(1); }
 
-/// The box with equally many cells in each direction, for which those are nearest to `dofs`.
+/// The box with equally many cells in each direction whose `n_stokes_dofs` is nearest to `dofs`.
 inline Box stokes_box_for(double dofs) {
   Box box{{2, 2, 2}};
   while (true) {
@@ -77,13 +77,13 @@ inline double field(const Point& x) {
   return std::sin(3 * x[0] + 1) * std::cos(2 * x[1]) * std::exp(x[2]);
 }
 
-/// On a discontinuous space each cell multiplies `field` by this, at the image of its reference
-/// center. The field then jumps across the faces, so that they weigh in.
+/// The factor by which a cell of a discontinuous space multiplies `field`, given the image of its
+/// reference center. The field then jumps across the faces, so face terms enter the checksum.
 inline double cell_factor(const Point& center) {
   return 2 + std::sin(40 * (center[0] + 2 * center[1] + 3 * center[2]));
 }
 
-/// For Stokes, the pressure holds `field`, and the velocity this, which is zero on the boundary.
+/// The velocity of the Stokes checksum, which is zero on the boundary. The pressure holds `field`.
 inline double velocity_field(const Point& x, int component) {
   const double bubble = x[0] * (1 - x[0]) * x[1] * (1 - x[1]) * x[2] * (1 - x[2]);
   return 64 * bubble * field({x[component], x[(component + 1) % 3], 2 * x[(component + 2) % 3]});

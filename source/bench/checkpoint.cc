@@ -30,7 +30,7 @@ class PlainFile {
   PlainFile(std::string path, std::size_t n_bytes)
       : path_(std::move(path)), share_(n_bytes / mpi::size(MPI_COMM_WORLD), 'x') {}
 
-  /// Like a checkpoint, it is on the disk afterwards.
+  /// Writes the file and flushes it to the disk, as saving a checkpoint does.
   void write() {
     with_file(O_WRONLY | O_CREAT,
               [&](int file) { return transfer(file, pwrite) && fsync(file) == 0; });

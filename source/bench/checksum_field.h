@@ -14,9 +14,9 @@ namespace sumac::bench {
 template <int dim>
 class StretchedField {
  public:
-  /// Stays on the unit cube.
+  /// Leaves the field on the unit cube.
   StretchedField() = default;
-  /// Collective. Takes the box around a mesh, so that all cells weigh in, whatever its units.
+  /// Collective. Takes the mesh's bounding box, so that all cells enter the checksum in any units.
   explicit StretchedField(const Mesh<dim>& mesh) : box_(mesh.bounding_box()) {}
 
   /// Collective. On a discontinuous space, each cell also gets its `cell_factor`.

@@ -23,7 +23,7 @@ struct EulerLaw {
   struct Primitives {
     Tensor<T, 3> velocity;
     T pressure;
-    /// That of the flow plus that of sound.
+    /// The square of the flow's speed plus the square of the speed of sound.
     T squared_speed;
   };
 
@@ -48,8 +48,8 @@ struct EulerLaw {
     return result;
   }
 
-  /// The mean of both sides' fluxes, and a penalty on the jump. Sorted by side, all but the
-  /// pressure's share is one multiple of each state.
+  /// The mean of both sides' fluxes, and a penalty on the jump. Apart from the pressure terms, the
+  /// sum is a scalar multiple of each side's state.
   template <class T, class At>
   SUMAC_FUNCTION auto numerical_flux(const Tensor<T, 5>& u_inner, const Tensor<T, 5>& u_outer,
                                      const At& at) const {

@@ -22,7 +22,7 @@ struct JacobianOptions {
   bool json = false;
 };
 
-/// Small enough to be a displacement.
+/// The state at which the laws are linearized. It is small enough to be a displacement.
 template <int n_components>
 Tensor<double, n_components> state(const sumac::Point<3>& x) {
   Tensor<double, n_components> u;

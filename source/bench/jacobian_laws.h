@@ -106,7 +106,7 @@ struct GeneralLaw {
   static constexpr int n_components = 3;
   /// u, grad u and 1 / k, from which the rest follows without a root or a division.
   static constexpr int n_stored = 13;
-  /// Large enough for k to vary at the benchmark's small state.
+  /// The constant in k, large enough for k to vary at the benchmark's small state.
   static constexpr double c = 1e4;
 
   template <class W>

@@ -31,7 +31,7 @@ template <int degree>
 struct SipOperators {
   static Operator<double> make(const FunctionSpace<3>& space, bool user_kernel,
                                MatrixFreeOptions options);
-  /// This too has only the stock form.
+  /// In 2D, only the stock form is compiled.
   static Operator<double> make(const FunctionSpace<2>& space, bool user_kernel,
                                MatrixFreeOptions options);
 };

@@ -19,7 +19,7 @@ struct PoissonOfDegree {
   static Poisson make(const FunctionSpace<3>& space, Function source);
 };
 
-/// The same with the interior penalty method, whose load also has the values on the walls.
+/// Builds `Poisson` with the interior penalty method, whose load includes the boundary values.
 template <int degree>
 struct SipPoissonOfDegree {
   static Poisson make(const FunctionSpace<3>& space, Function source, Function on_walls,

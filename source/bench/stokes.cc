@@ -24,7 +24,7 @@ struct StokesOptions {
   bool json = false;
 };
 
-/// The force is integrated with one more point in each direction than the rest.
+/// The load vector. Its quadrature has one more point in each direction than the operator's.
 Vector<double> stokes_load(const MixedSpace<3>& space) {
   Vector<double> b(space.index_map());
   b.block(0) = load_vector(MatrixFree<Element<3, 2, 3, 4>>(space.field(0)), physics(StokesForce()));

@@ -40,7 +40,7 @@ class StokesSolution {
   SUMAC_FUNCTION Value d(int i) const { return 2 * sine_[i % 3] * cosine_[i % 3]; }
   SUMAC_FUNCTION Value product(int i, int j, int k) const { return s(i) * s(j) * d(k); }
 
-  /// Of that product, as s'' = 2 pi^2 (1 - 2 s) and d'' = -4 pi^2 d.
+  /// The Laplacian of `product`, from s'' = 2 pi^2 (1 - 2 s) and d'' = -4 pi^2 d.
   SUMAC_FUNCTION Value laplacian(int i, int j, int k) const {
     return 2 * M_PI * M_PI * ((s(i) + s(j)) * d(k) - 6 * product(i, j, k));
   }
@@ -56,7 +56,7 @@ struct StokesForce {
   }
 };
 
-/// Of the velocity and of the pressure.
+/// The squared errors of the velocity and of the pressure at a point.
 struct SquaredStokesErrors {
   template <class U, class At>
   SUMAC_FUNCTION auto operator()(const U& fields, const At& at) const {

@@ -40,7 +40,7 @@ double bare_seconds(const ProcessGrid& grid, const TransposeOptions& options) {
   return mean_seconds(2 * options.repetitions, exchange);
 }
 
-/// No two entries are equal, on any ranks.
+/// Entries that all differ, also between ranks.
 template <class Scalar>
 std::vector<Scalar> distinct_entries(std::size_t count) {
   std::vector<Scalar> entries(count);

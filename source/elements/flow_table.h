@@ -10,7 +10,7 @@ namespace sumac::detail::compiled {
 inline constexpr int min_flow_degree = 2;
 inline constexpr int max_flow_degree = 4;
 
-/// What is compiled for a velocity with a pressure of one degree less.
+/// The kernels for a velocity with a pressure of one degree less.
 struct FlowTable {
   TermPointer<double> (*flow)(const DomainPointer<double>&,
                               const FlowCoefficients<double>&) = nullptr;

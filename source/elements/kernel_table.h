@@ -13,7 +13,7 @@ using TermPointer = std::unique_ptr<Term<Number>>;
 struct Integrand {
   TangentPart<double> source;
   TangentPart<double> flux;
-  /// Takes the number of a batch in its color to that in the parts.
+  /// Added to a batch's index in its color, this gives its index in `source` and `flux`.
   std::ptrdiff_t batch_shift = 0;
 };
 
@@ -27,7 +27,7 @@ struct StockCoefficients {
   bool has_mass() const { return mass.data() != nullptr || mass.number() != 0; }
 };
 
-/// What is compiled for the cells, or the faces, of one element. The rest is null.
+/// The compiled kernels for the cells, or the faces, of one element. Missing ones are null.
 template <class Number>
 struct KernelTable {
   using MakeTerm = TermPointer<Number> (*)(const DomainPointer<Number>&,
@@ -35,13 +35,14 @@ struct KernelTable {
   using Integrate = void (*)(const Color<double>&, BatchRange, const Integrand&,
                              const Target<double>&);
 
-  /// For a scalar field. The two coefficients are both uniform or both stored at the points.
+  /// The Helmholtz term of a scalar field. Its two coefficients are both uniform or both stored at
+  /// the points.
   MakeTerm helmholtz = nullptr;
-  /// For a vector field, as is the next, which also serves as its `helmholtz`.
+  /// `elasticity` and `oseen` are for vector fields, where `oseen` also serves as `helmholtz`.
   MakeTerm elasticity = nullptr;
   TermPointer<Number> (*oseen)(const DomainPointer<Number>&,
                                const OseenCoefficients<Number>&) = nullptr;
-  /// Only in double.
+  /// `mass` is compiled only in double.
   MakeTerm mass = nullptr;
   Integrate integrate_source = nullptr;
   Integrate integrate_source_and_flux = nullptr;
@@ -60,11 +61,11 @@ struct SolverKernels {
   static void enter(const Domain<Number>& domain, KernelTable<Number>& table);
 };
 
-/// Of the kernels for convection, only those of the usual multigrid levels count among them.
+/// Whether the Oseen kernel is among the `SolverKernels`. It is for the usual multigrid levels.
 template <class E>
 inline constexpr bool has_fast_oseen = E::degree <= 2 && std::is_same_v<typename E::Number, float>;
 
-/// All others, which are optimized lightly to keep the build short.
+/// The kernels outside `SolverKernels`, which are optimized lightly to keep the build short.
 template <int degree, class Number>
 struct LightKernels {
   static void enter(const Domain<Number>& domain, KernelTable<Number>& table);

@@ -5,8 +5,8 @@
 namespace sumac::detail::compiled {
 namespace {
 
-/// A term with a uniform mass coefficient. While that is zero, it has the kernels that leave it
-/// out.
+/// A term with a uniform mass coefficient. While the coefficient is zero, the term runs kernels
+/// without the mass part.
 template <class Number>
 class OptionalMassTerm final : public Term<Number> {
  public:

@@ -76,7 +76,7 @@ class Mechanisms(RefusalTest):
         self.assert_carries_its_weight([(0, 0, 1), (2, 2, 2)], [(1, 1, 1)])
 
     def test_a_checkerboard_moves_unless_two_neighbors_are_held(self) -> None:
-        # Without its corners, which would hang on one vertex each.
+        # The board has no corner cells, which would hang on one vertex each.
         cells: list[Cell] = [c for c in itertools.product(range(7), repeat=2) if sum(c) % 2 == 1]
         self.write_mesh(cells[:1], cells[1:])
         self.assert_refused(ELASTIC, "", "mechanism")

@@ -6,7 +6,7 @@ from math import exp, log, pi, sqrt
 
 from command import CommandTest
 
-# It has no flux through its walls.
+# A plate with no flux through its walls.
 PLATE = """\
 [mesh]
 shape = square

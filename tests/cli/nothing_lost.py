@@ -191,7 +191,7 @@ class Shortages(FileTest):
 
 class Estimate(FileTest):
     def estimate(self, options: str, problem: str = SQUARE) -> float:
-        """In bytes, for a mesh that is too large for any machine."""
+        """The memory estimate in bytes, for a mesh that is too large for any machine."""
         result = self.run_problem(problem, options)
         self.assertEqual(result.returncode, 2)
         return 1e9 * float(re.findall(r"need about (\S+) GB", result.stderr)[0])

@@ -68,14 +68,14 @@ RESUME = " checkpoint.resume=run.h5"
 
 
 def times_of(series: Path) -> list[float]:
-    """Those in a PVD file, whose frames must be whole, and the only ones in its folder."""
+    """The times in a PVD file. Its frames must be whole, and the only ones in its folder."""
     if sorted(series.parent.glob(f"{series.stem}_*")) != frames_of(series):
         raise AssertionError(f"{series} does not list the frames that are there.")
     return [float(e.attrib["timestep"]) for e in ElementTree.parse(series).iter("DataSet")]
 
 
 def numbers_in(report: Any) -> list[float]:
-    """All of a report's, but for the counts of iterations."""
+    """All numbers in a report, except the counts of iterations."""
     if isinstance(report, dict):
         return numbers_in([value for key, value in report.items() if "iterations" not in key])
     if isinstance(report, list):
@@ -112,7 +112,7 @@ class Job:
             )
 
     def pids(self) -> list[int]:
-        """In the order of the ranks."""
+        """The process ids, in the order of the ranks."""
         lines = sorted(self.pid_file.read_text().splitlines())
         return [int(line.split()[1]) for line in lines]
 
@@ -174,7 +174,7 @@ class ResumeTest(CommandTest):
         return {path.name: path.read_bytes() for path in folder.iterdir()}
 
     def assert_same_answer(self, folder: Path, reference: Path, tolerance: float = 1e-7) -> None:
-        """To the solver's tolerance, and with no file more or less."""
+        """Expects the same answer to the solver's tolerance, and the same set of files."""
         self.assertEqual(self.contents_of(folder).keys(), self.contents_of(reference).keys())
         numbers, expected = (numbers_in(self.report_in(f)) for f in (folder, reference))
         self.assert_close(numbers, expected, tolerance, tolerance)

@@ -25,7 +25,7 @@ def is_on_gpu() -> bool:
 
 class SameBits(ResumeTest):
     def compare(self, name: str, problem: str, options: str, short: str, code: int) -> None:
-        """The options `short` replace some of the others, and end a run early."""
+        """Compares a resumed run with an unbroken one. The options `short` end it early."""
         with self.subTest(name):
             unbroken, broken = self.case(name, problem), self.case(f"{name}-broken", problem)
             self.run_in(unbroken, options)

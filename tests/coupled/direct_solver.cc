@@ -15,7 +15,7 @@ struct PorousWall {
   }
 };
 
-/// Returns the number of entries.
+/// Compares the assembled matrix's product with `vmult`, and returns its number of entries.
 std::int64_t expect_assembled_product(const Operator<double>& A) {
   const IndexMap& map = *A.index_map();
   const auto src = random_vector(A.index_map(), 0, 1);

@@ -8,7 +8,7 @@
 
 namespace sumac::testing {
 
-/// With these, only the smallest meshes are factorized.
+/// Options under which only the smallest meshes are factorized.
 inline MultigridOptions iterative_options() {
   MultigridOptions options;
   options.max_direct_dofs = 100;

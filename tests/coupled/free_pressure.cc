@@ -43,7 +43,7 @@ TEST(FreePressure, GetsAMeanOfZeroFromEachSolver) {
   }
 }
 
-// Its matrix is so large that the ranks share it, and that its symmetry is used.
+// The matrix is so large that the ranks share it, and that its symmetry is used.
 TEST(FreePressure, IsHeldInALargeFactorization) {
   const Flow flow(flow_space(square(76)));
   const Operator A(flow, stokes(1e-6));

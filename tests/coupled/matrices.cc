@@ -169,7 +169,7 @@ struct ThreeFieldLaw {
   }
 };
 
-/// The derivative of that law, with a mass of 4 on t.
+/// The derivative of `ThreeFieldLaw`, with a mass of 4 on t.
 Jet<2> three_field_jacobian(const CoupledPoint<2>& at, const Jet<2>& u) {
   const Jet<2>& state = at.state;
   Jet<2> v;

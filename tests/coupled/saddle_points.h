@@ -67,7 +67,7 @@ struct StokesBlocks {
   Chebyshev<double> mass_inverse{pressure_mass, pressure_mass.diagonal()};
 };
 
-/// It has no divergence, but its interpolant has a net flux.
+/// A velocity without divergence, whose interpolant has a net flux.
 inline const auto swirl = [](const Point<2>& x) {
   return Point<2>{std::exp(x[0]) * std::cos(3 * x[1]), -std::exp(x[0]) * std::sin(3 * x[1]) / 3};
 };

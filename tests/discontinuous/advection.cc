@@ -15,7 +15,7 @@ using ::testing::HasSubstr;
 using Plane = DiscontinuousElement<2, 2>;
 using Solid = DiscontinuousElement<3, 1>;
 
-/// It changes its sign within faces, is not free of divergence, and has no period.
+/// A velocity that changes its sign within faces, is not free of divergence, and has no period.
 struct Swirl {
   template <int dim>
   SUMAC_FUNCTION Tensor<double, dim> operator()(const Point<dim>& x) const {
@@ -56,7 +56,7 @@ TEST(UpwindAdvection, LosesOnlyWhatCrossesTheBoundary) {
   }
 }
 
-/// Both sides of each face must be read at the same points for this to hold.
+/// A linear solution is exact only if both sides of each face are read at the same points.
 template <class Element>
 void expect_exact_for_linear_solution(const FunctionSpace<Element::dim>& space) {
   constexpr int dim = Element::dim;

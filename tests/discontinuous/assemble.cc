@@ -53,7 +53,7 @@ TEST(NitscheMatrix, EqualsTheOperatorOnAContinuousSpaceWithHangingNodes) {
   }
 }
 
-/// `x` is what the factors alone make of the product of `expected`.
+/// Expects one application of the factors to recover `expected` from its product with `A`.
 void expect_factors_invert(const Operator<double>& A, const Vector<double>& expected) {
   Vector<double> b(A.index_map());
   Vector<double> x(A.index_map());
@@ -96,7 +96,7 @@ struct GradientInCells {
   }
 };
 
-/// What the jumps of a discontinuous pressure add to that, for a continuous velocity.
+/// What the jumps of a discontinuous pressure add to `GradientInCells`, for a continuous velocity.
 struct GradientOnFaces {
   template <class Face, class Source, class Target>
   SUMAC_FUNCTION void operator()(const Face& face, Source src, Target dst) const {

@@ -227,7 +227,7 @@ TEST_F(DriftingState, HasOneEstimateAtAnyScaleOfStateAndSource) {
   EXPECT_EQ(LowStorageRungeKutta(cells, load(Point<2>{1, 2})).stable_step(u), HUGE_VAL);
 }
 
-/// Its first component must stay positive, as a density must.
+/// A law whose first component must stay positive, as a density must.
 struct RootAndDecay {
   template <class U, class At>
   SUMAC_FUNCTION U source(const U& u, const At& /*at*/) const {

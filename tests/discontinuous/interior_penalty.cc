@@ -62,7 +62,7 @@ struct PlainFaces {
 struct PlainWalls {
   int tag;
   double contrast;
-  /// Negative for all.
+  /// The component that the walls hold. A negative number means all.
   int component = -1;
 
   template <class Face, class Source, class Target>

@@ -7,7 +7,7 @@ namespace {
 
 using general_form::Derivatives;
 
-/// Those of the ladder, and three that are periodic in all directions:
+/// The meshes of the ladder, and three that are periodic in all directions:
 ///
 /// | name | cells |
 /// |---|---|

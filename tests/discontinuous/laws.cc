@@ -80,7 +80,7 @@ TEST(NumericalFlux, IsLeftOutOnAContinuousElement) {
               tested_with_itself(MatrixFree<Scalar>(discontinuous_space(mesh, 2))), 1e-12);
 }
 
-/// It leaves the cell with the higher material, at a rate that tells the sizes of both cells.
+/// A flux out of the cell with the higher material, at a rate that depends on both cells' sizes.
 struct AcrossMaterials {
   template <class U, class At>
   SUMAC_FUNCTION auto numerical_flux(const U& /*u_inner*/, const U& /*u_outer*/,

@@ -8,7 +8,7 @@
 namespace sumac::testing::penalty_kernels {
 
 struct PenaltyOnFaces {
-  /// Times the least penalty that keeps the operator definite.
+  /// The penalty, as a multiple of the least one that keeps the operator definite.
   double safety = 2;
 
   template <class Face, class Source, class Target, class Data>
@@ -68,7 +68,7 @@ struct UniformValue {
   }
 };
 
-/// A coefficient for those kernels.
+/// A uniform k for the kernels in this file.
 inline Coefficient<UniformValue> uniform(double value) { return coefficient(UniformValue{value}); }
 
 }  // namespace sumac::testing::penalty_kernels

@@ -51,9 +51,9 @@ TEST(PeriodicFaces, MustBeTranslatesEvenIfTheyTouch) {
 // area on either side, which is 6 for a whole side of a cube and 12 for its four quarters.
 TEST(PeriodicFaces, OfAUsersTriangulationCountInKellysIndicator) {
   const auto across = [](const Point<3>& x) { return x[1] + 3 * x[2] * x[2] + x[1] * x[2]; };
-  // This is 1 at x = 2, and has no slope at either end.
+  // The step is 1 at x = 2, and has no slope at either end.
   const auto step = [&](const Point<3>& x) { return across(x) + x[0] * x[0] * (3 - x[0]) / 4; };
-  // The slope of this jumps by 4, which adds 16 h / (2 p) times the area.
+  // The kink's slope jumps by 4, which adds 16 h / (2 p) times the area.
   const auto kink = [&](const Point<3>& x) { return across(x) + x[0] * (2 - x[0]); };
   for (int orientation = 0; orientation < 8; ++orientation) {
     const int refined = orientation % 3 - 1;

@@ -8,7 +8,7 @@
 
 namespace sumac::testing::face_matrices {
 
-/// With the whole boundary as walls. `k` takes the point and the material.
+/// The interior penalty form, with the whole boundary as walls. `k` takes the point and material.
 template <int dim, class Diffusivity>
 FaceForm<dim> interior_penalty_form(int degree, const Diffusivity& k) {
   using At = SidePoint<dim>;
@@ -58,7 +58,7 @@ void expect_interior_penalty(const FaceReference<Element::dim>& reference,
                          interior_penalty_laplace(1.5));
 }
 
-/// With a velocity that changes its sign within many faces.
+/// Checks `upwind_advection` with a velocity that changes its sign within many faces.
 template <class Element>
 void expect_upwind_advection(const FaceReference<Element::dim>& reference,
                              const Conditions& conditions) {

@@ -27,7 +27,7 @@ struct Conduction {
   }
 };
 
-/// It depends on u, though its derivative is zero.
+/// A source that depends on u, though its derivative is zero.
 struct Thermostat {
   template <class U, class Gradient, class At>
   SUMAC_FUNCTION auto source(const U& u, const Gradient& /*grad_u*/, const At& at) const {

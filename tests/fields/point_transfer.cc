@@ -15,7 +15,7 @@ PointData<double> tag_points(const MatrixFree<Element>& cells) {
   });
 }
 
-/// For each local cell, the farthest that an entry of one of its points has come.
+/// For each local cell, the largest distance over which a transfer has moved its point data.
 template <class Element>
 std::vector<double> distances_carried(const MatrixFree<Element>& cells,
                                       const PointData<double>& tags) {

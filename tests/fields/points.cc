@@ -180,7 +180,7 @@ TEST(Points, GetTheSameCellOnAnyNumberOfRanks) {
     mesh.refine_where([](const Point<2>& x) { return x[0] > x[1]; });
     return mesh;
   };
-  // These lie on vertices and faces, or are equally far from two cells.
+  // The points lie on vertices and faces, or are equally far from two cells.
   std::vector<Point<2>> points;
   for (int i = -2; i <= 14; ++i)
     for (int j = -1; j <= 9; ++j) points.push_back({i / 12.0, j / 8.0});

@@ -124,7 +124,7 @@ TEST(SimplexFields, FillInPeriodicNodes) {
   EXPECT_LT(l2_error(space, interpolated(space, Powers<3>{4}), Powers<3>{4}), 1e-14);
 }
 
-/// It is not finite outside the unit cube, and zero on its boundary.
+/// A function that is zero on the unit cube's boundary, and not finite beyond its faces.
 struct Dome {
   SUMAC_FUNCTION double operator()(const Point<3>& x, double height = 1) const {
     for (int d = 0; d < 3; ++d) height *= std::sqrt(x[d] * (1 - x[d]));

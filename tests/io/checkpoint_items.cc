@@ -64,7 +64,7 @@ class CheckpointItems : public testing::CheckpointTest {
     return points;
   }
 
-  /// For affine cells without hanging nodes.
+  /// The nodes' coordinates in the file's order, for affine cells without hanging nodes.
   template <int dim>
   static std::vector<double> nodes_in_order(const detail::MeshArrays& mesh, int degree) {
     std::vector<double> coordinates;

@@ -23,7 +23,7 @@ class CheckpointTest : public ::testing::Test {
     on_root([&] { remove_all(folder); });
   }
 
-  /// The other ranks wait before and after it.
+  /// Runs `work` on rank 0, between two barriers.
   static void on_root(const std::function<void()>& work) {
     MPI_Barrier(MPI_COMM_WORLD);
     if (mpi::rank(MPI_COMM_WORLD) == 0) work();

@@ -157,7 +157,7 @@ struct IntegrateEntry {
 
 template <class Kernel>
 void check_history() {
-  // That leaves spare lanes on a CPU, and spare threads in the second team of a GPU.
+  // 45 cells leave spare lanes on a CPU, and spare threads in the second team of a GPU.
   const auto matrix_free = strip(45, MPI_COMM_WORLD);
   const auto history = matrix_free.create_point_data(4);
   auto u = matrix_free.create_vector();

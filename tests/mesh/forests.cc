@@ -107,7 +107,7 @@ TEST(Forests, MergeSomeOfTheCellsThatRefineMade) {
   EXPECT_EQ(mesh.n_cells(), 5);
 }
 
-/// Those cells of a box of two in each direction that have these lexicographic numbers.
+/// A box of two cells in each direction, less those whose lexicographic numbers are not in `kept`.
 template <int dim>
 Mesh<dim> part_of_box(const std::vector<int>& kept) {
   detail::CoarseMesh cells = detail::box_cells(dim, {}, {2, 2, 2}, {2, 2, dim - 1});

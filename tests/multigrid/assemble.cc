@@ -13,7 +13,7 @@
 namespace sumac::testing {
 namespace {
 
-/// Its Jacobian couples the components, and is not symmetric.
+/// A law whose Jacobian couples the components, and is not symmetric.
 struct Swirl {
   template <class U, class Gradient, class At>
   SUMAC_FUNCTION auto flux(const U& u, const Gradient& grad_u, const At& /*at*/) const {

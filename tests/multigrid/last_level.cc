@@ -67,7 +67,7 @@ TEST(Assembly, GivesTheMatrixOfTheOperator) {
   expect(hanging_space_from_dealii());
 }
 
-/// The first rank owns both rows.
+/// Factorizes a 2 x 2 matrix, of which the first rank owns both rows.
 detail::Factorization factorize(const IndexMap& map, const std::vector<double>& entries) {
   const std::size_t starts[] = {0, 2, 4};
   const LocalIndex columns[] = {0, 1, 0, 1};
@@ -88,7 +88,7 @@ TEST(Factorization, PivotsAndCountsNullPivots) {
   EXPECT_EQ(factorize(map, {1, -1, -1, 1 + 1e-15}).nullity(), 1);
 }
 
-/// Its cells cannot be merged, so that the first level is the last.
+/// A square whose cells cannot be merged, so that the first level is the last.
 Mesh<2> unrefined_square(int n_cells) { return Mesh<2>::box({0, 0}, {1, 1}, {n_cells, n_cells}); }
 
 /// What building a `Multigrid` prints to the standard error stream.

@@ -117,7 +117,7 @@ int iterations(const MultigridOptions& options, const MatrixFree<Element>& matri
                     Multigrid(options, matrix_free, forms...));
 }
 
-/// The same for a singular operator. The null space consists of `vectors`.
+/// The `iterations` for a singular operator, whose null space `vectors` span.
 template <class Element, class Form>
 int singular_iterations(MultigridOptions options, const MatrixFree<Element>& matrix_free,
                         const Form& form, std::vector<Vector<double>> vectors) {

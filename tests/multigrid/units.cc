@@ -30,7 +30,7 @@ struct Units {
   double coefficient = 1;
   double solution = 1;
 
-  /// Of the factor in front of u, in an equation with the coefficient in front of its Laplacian.
+  /// The unit of m in -div(k grad u) + m u, where k has the unit `coefficient`.
   double reaction() const { return coefficient / (length * length); }
   double load(int dim) const { return solution * reaction() * std::pow(length, dim); }
 };
@@ -231,7 +231,7 @@ TEST(Units, CannotHideAContrastBeyondTheRangeOfFloat) {
       ::testing::HasSubstr("Lessen the contrast"));
 }
 
-/// The constants go beyond the range of float long before their products with u do.
+/// A law whose constants leave the range of float long before their products with u do.
 struct WarmConductor {
   double conductivity;
   double growth;

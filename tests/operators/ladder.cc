@@ -11,7 +11,7 @@
 namespace sumac::testing {
 namespace {
 
-/// `check(matrix_free, reference, tolerance)` with the fast paths on and off.
+/// Calls `check(matrix_free, reference, tolerance)` with the fast paths on and off.
 template <class Element, class Check>
 void with_each_option(const std::string& mesh, const Check& check) {
   const auto space = ladder_space<Element>(mesh);
@@ -37,7 +37,7 @@ void check_user_kernels(const std::string& mesh) {
     expect_equal(Operator(matrix_free, cell_term(HelmholtzKernel{3}, coefficient(wavy))), reference,
                  form, error);
 
-    // Alone, so that it is not lost beside the cells on a tiny or a huge mesh.
+    // The Robin term is checked alone, as the cell terms would hide it on a tiny or a huge mesh.
     Form<Element::dim> boundary;
     boundary.robin = wavy;
     expect_equal(Operator(matrix_free, boundary_term({}, RobinKernel{}, coefficient(wavy))),
@@ -162,7 +162,7 @@ TEST(Operator, UpdateTakesInAChangedCoefficient) {
   expect_equal(stock, reference_for(matrix_free), form);
 }
 
-/// The same numbers on each rank, and with each standard library.
+/// Random numbers that are the same on each rank, and with each standard library.
 class Dice {
  public:
   explicit Dice(unsigned seed) : engine_(seed) {}
@@ -193,7 +193,7 @@ Mesh<dim> draw_mesh(Dice& dice, const std::string& name) {
 template <class Element>
 void check_drawn_problem(Dice& dice) {
   constexpr int dim = Element::dim;
-  // The names that 2D has too leave out the one large mesh.
+  // Taking the names of the 2D ladder leaves out the one large mesh, which is 3D.
   const auto names = ladder_names(2);
   const std::string& name = names[dice.below(names.size())];
   SCOPED_TRACE(name);

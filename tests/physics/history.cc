@@ -52,7 +52,7 @@ class PlasticBar {
     return with(dirichlet({"xmin", "xmax"}, {0}) + dirichlet({"ymin"}, {1}) +
                 dirichlet({"zmin"}, {2}));
   }
-  /// Its stress is not uniform, and one corner has hanging nodes.
+  /// A bar clamped at both ends. Its stress is not uniform, and one corner has hanging nodes.
   static Cells clamped() { return with(dirichlet({"xmin", "xmax"}), /*has_hanging_nodes=*/true); }
 
   explicit PlasticBar(const Cells& bar)
@@ -82,7 +82,7 @@ class PlasticBar {
     return Newton(cg, rule).solve(problem, u);
   }
 
-  /// Returns the force.
+  /// Solves and commits a load step, and returns the force at xmax.
   double take_step(double strain) {
     try_strain(strain).require_success();
     const double force = problem.reaction({"xmax"}, u)[0];

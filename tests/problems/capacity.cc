@@ -179,7 +179,7 @@ TEST(Capacity, GivesEachComponentOfAStockFormItsOwnRate) {
   }
 }
 
-/// It solves c du/dt = u_xx, where c is 6 left of x = 1/2, and 0 right of it.
+/// A solution of c du/dt = u_xx, where c is 6 left of x = 1/2, and 0 right of it.
 struct HalfStoring {
   SUMAC_FUNCTION double operator()(const Point<2>& x, double time) const {
     return time + (x[0] < 0.5 ? 3 * x[0] * x[0] : 3 * x[0] - 0.75);

@@ -32,7 +32,7 @@ struct WarmingWall {
 
 Plate plate_on(const Mesh<2>& mesh) { return Plate({mesh, 2, dirichlet({"xmin"})}); }
 
-/// Its coarsest level is large enough to be aggregated.
+/// A mesh whose coarsest level is large enough to be aggregated.
 Mesh<2> with_hanging_nodes(MPI_Comm comm = MPI_COMM_WORLD) {
   auto mesh = Mesh<2>::box({0, 0}, {1, 1}, {9, 7}, {}, comm);
   mesh.refine_where([](const Point<2>& x) { return x[0] + x[1] < 0.3; });
@@ -63,7 +63,7 @@ struct PlateRun {
     };
   }
 
-  /// Returns the counts.
+  /// Returns the numbers of steps, rejected steps, Newton iterations and linear iterations.
   std::array<std::int64_t, 4> advance(double end) {
     const TimeResult r = has_velocity ? stepper.advance(u, velocity, end) : stepper.advance(u, end);
     EXPECT_EQ(r.failure, "");

@@ -55,7 +55,7 @@ def internal_words(code: str) -> Iterator[Finding]:
 
 
 def internal_constructors(code: str) -> Iterator[Finding]:
-    """Those that no internal argument would give away."""
+    """The calls of internal constructors that no internal argument would give away."""
     constructors = [d for d in API if d.name == d.owner and d.arities]
     for inner in (d for d in constructors if d.is_internal and "detail::" not in d.text):
         for use in re.finditer(rf"\b{inner.name}\b(?:<[^;(){{}}]*>)?>?\s*\w*\s*[({{]", code):
@@ -123,7 +123,7 @@ class Command:
                 yield use.start(), " or ".join(f"{owner}::{use[2]}" for owner in sorted(owners))
 
     def internal_uses(self, path: Path) -> list[Finding]:
-        """The line and the name of each."""
+        """The line and the name of each use of something internal."""
         text = self.sources[path]
         code = code_of(text)
         found = [

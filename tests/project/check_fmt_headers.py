@@ -1,4 +1,4 @@
-"""Each file includes the headers that every version of fmt has its functions in."""
+"""Each file includes the headers that declare its fmt functions in every version of fmt."""
 
 import unittest
 from pathlib import Path

@@ -70,7 +70,7 @@ def public_api(include: Path) -> list[Declaration]:
 
 
 def members(api: list[Declaration], owner: str) -> list[Declaration]:
-    """Those of a class and its bases, or what is in no class if `owner` is empty."""
+    """The members of a class and its bases, or the free declarations if `owner` is empty."""
     bases = {base for d in api if d.name == owner for base in d.bases} - {owner}
     inherited = [member for base in sorted(bases) for member in members(api, base)]
     return inherited + [d for d in api if d.owner == owner]
@@ -109,7 +109,7 @@ class Headers(ReleaseTest):
 
 class Examples(ReleaseTest):
     def build(self) -> Path:
-        """The examples are small, so they are compiled without optimization to save time."""
+        """Builds the examples. They are small, so compiling without optimization saves time."""
         build = self.folder / "build"
         self.succeed(
             *(OPTIONS.cmake, "-S", self.source / "examples", "-B", build, *OPTIONS.configure),

@@ -103,7 +103,7 @@ TEST_P(EverySolver, TakesRightHandSidesWhoseSquaresAreOutOfRange) {
   }
 }
 
-/// Its first row is tied to a value by a penalty, as on a stiff Robin wall.
+/// A matrix whose first row is tied to a value by a penalty, as on a stiff Robin wall.
 Stencil<> penalized(GlobalIndex size, double penalty) {
   return {size, [=](GlobalIndex i) { return Row{{-1, 2.3 + (i == 0 ? penalty : 0), -1}}; }};
 }

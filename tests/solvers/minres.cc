@@ -27,7 +27,7 @@ Jacobi<Number> positive_jacobi(const Stencil<double>& A) {
   return Jacobi<Number>(tabulate<Number>(A.map, [](GlobalIndex i) { return 3 + 0.1 * i; }));
 }
 
-/// Runs in single precision.
+/// A Jacobi preconditioner that runs in single precision.
 struct RoundedJacobi {
   void vmult(Vector<double>& dst, const Vector<double>& src) const {
     Vector<float> input(src.index_map());

@@ -14,7 +14,7 @@ namespace {
 using ::testing::HasSubstr;
 using testing::message_of;
 
-/// It lies in the space, so that the error is that in time, and is periodic in y.
+/// The exact solution. It is periodic in y, and lies in the space, so all error comes from time.
 struct Swing {
   template <class Number>
   SUMAC_FUNCTION Number operator()(const Point<2, Number>& x, Number t) const {
@@ -64,8 +64,8 @@ struct Wave {
     return u;
   }
 
-  /// Those of u, its velocity and its acceleration at t = 1. A call of `advance` goes on by each of
-  /// `shares` of the step in turn.
+  /// The errors of u, its velocity and its acceleration at t = 1. Successive calls of `advance`
+  /// cover the fractions `shares` of a step, in turn.
   Tensor<double, 3> errors(TimeScheme scheme, double step, const std::vector<double>& shares) {
     TimeOptions options{scheme, step};
     options.spectral_radius = 0.5;
@@ -134,7 +134,7 @@ TEST_P(SecondOrder, KnowsTheAccelerationBeforeTheFirstStep) {
   auto velocity = wave.exact(1, 0.5);
   stepper.advance(u, velocity, 0.5).require_success();
   EXPECT_LT(testing::relative_error(stepper.acceleration(), wave.exact(2, 0.5)), 1e-4);
-  // The slope times the tension, which takes the inertia of the wall's nodes to come out.
+  // The reaction is the slope times the tension only if it counts the inertia of the wall's nodes.
   EXPECT_NEAR(wave.problem.reaction({"xmax"}, 0.5, u, stepper.acceleration())[0],
               0.05 * 2 * std::sin(2), 1e-4);
 }
@@ -202,7 +202,7 @@ struct Oscillators : TimeProblem {
     stage.shift = shift;
     return stage;
   }
-  /// That of the mass matrix.
+  /// Applies the mass matrix, which is the identity.
   static void vmult(Vector<double>& dst, const Vector<double>& src) { dst.copy_from(src); }
   double energy() const { return velocity.dot(velocity) + u.dot(stiffness * u); }
 

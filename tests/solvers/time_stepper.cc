@@ -107,7 +107,7 @@ struct Problem : Space {
     return difference.max_norm();
   }
 
-  /// At t = 1.
+  /// The error at t = 1.
   double error_of(TimeProblem& of, const TimeOptions& options) const {
     CG cg({1e-12});
     auto u = exact(0);
@@ -174,7 +174,7 @@ class Labels {
     kernels.clear();
     tools::set_allocate_data_callback(
         [](Kokkos::Tools::SpaceHandle, const char* label, const void*, std::uint64_t bytes) {
-          // Kokkos reports an empty one for each launch of GPU teams.
+          // Kokkos reports an empty allocation for each launch of GPU teams.
           if (bytes > 0) allocations.emplace_back(label);
         });
     const auto note = [](const char* label, std::uint32_t, std::uint64_t*) {
@@ -378,7 +378,7 @@ TEST(TimeStepper, RetriesAFailedStepWithHalfOfItAndRecovers) {
 TEST_P(EachScheme, ReportsALastingFailureAndKeepsTheLastGoodState) {
   Heat heat;
   heat.problem.forcing = [](Vector<double>& f, double time, const Vector<double>&) {
-    // On one rank, which must not leave the others behind.
+    // Only one rank gets a NaN, and all must stop together.
     f.fill(time > 0.27 && mpi::rank(MPI_COMM_WORLD) == mpi::size(MPI_COMM_WORLD) - 1 ? NAN : 0);
   };
   auto u = heat.exact(0);

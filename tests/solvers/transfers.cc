@@ -54,7 +54,7 @@ namespace {
 
 constexpr int n_owned = 1000;
 
-/// Its mass matrix is the identity, but not declared diagonal, so that CG and its reductions run.
+/// The mass matrix is the identity, but not declared diagonal, so that CG and its reductions run.
 struct Decay : TimeProblem {
   explicit Decay(bool is_on_host) : is_on_host(is_on_host) {}
 

@@ -10,7 +10,7 @@ namespace {
 
 using IntegerRows = std::vector<std::vector<std::int64_t>>;
 
-/// By elimination modulo a large prime, which has no rounding.
+/// The rank, by elimination modulo a large prime, which has no rounding.
 std::size_t exact_rank(IntegerRows rows) {
   constexpr std::int64_t prime = 1'000'000'007;
   std::size_t rank = 0;

@@ -294,7 +294,7 @@ void add_periodicity(dealii::Triangulation<dim>& triangulation, int direction,
   triangulation.add_periodicity(pairs);
 }
 
-/// A continuous space is made, but no discontinuous one in either way.
+/// Expects a continuous space to work, and both ways to a discontinuous one to be refused.
 template <int dim>
 void expect_only_continuous(const std::string& part,
                             const dealii::Triangulation<dim>& triangulation) {

@@ -39,7 +39,8 @@ void expect_holds(const FunctionSpace<dim>& space, const std::string& group,
   EXPECT_EQ(detail::owned_dirichlet_dofs(arrays, {group}), expected);
 }
 
-/// The same at degree 3 and on each multigrid level below. Returns the cells of the last.
+/// Runs `expect_holds` at degree 3 and on each multigrid level below. Returns the number of cells
+/// on the last level.
 template <int dim, class Predicate>
 GlobalIndex expect_holds_on_all_levels(const Mesh<dim>& mesh, const std::string& group,
                                        const Predicate& is_held) {

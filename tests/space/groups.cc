@@ -75,7 +75,7 @@ TEST(AddedGroups, KeepOnlyTheCellsThatTheyNeed) {
 TEST(AddedGroups, AskThePredicateOnlyOnceAndAfterTransformations) {
   auto mesh = cube_refined<2>(1);
   mesh.transform([](const Point<2>& x) { return 10.0 * x; });
-  // This holds at the centers of two of the four cells.
+  // The predicate holds at the centers of two of the four cells.
   double limit = 3;
   mesh.add_material("left", [&](const Point<2>& x) { return x[0] < limit; });
   limit = 0;

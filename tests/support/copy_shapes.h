@@ -10,7 +10,7 @@ inline const dealii::UpdateFlags flags_of_shape_tables =
     dealii::update_values | dealii::update_gradients | dealii::update_quadrature_points |
     dealii::update_JxW_values;
 
-/// All but the masters, for a scalar element.
+/// Fills a `ShapeTable` for a scalar element, except for its `masters`.
 template <int dim>
 ShapeTable<dim> copy_shapes(const dealii::FEValuesBase<dim>& values) {
   const auto copy = [](const dealii::Tensor<1, dim>& tensor) {

@@ -58,7 +58,7 @@ class CoupledShapes {
   }
 
  private:
-  /// That of a global DoF, at the points. No constraint may tie two components together.
+  /// The basis function of a global DoF, at the points. No constraint may tie two components.
   struct BasisFunction {
     std::size_t component = 0;
     bool is_free = false;
@@ -95,9 +95,9 @@ class CoupledShapes {
                              dot(factors.gradients[test.component], test.gradients[q]));
   }
 
-  /// That of any field, since all have the same points.
+  /// The table of any one field, since all have the same points.
   const ShapeTable<dim>* table_ = nullptr;
-  /// By field and global DoF.
+  /// The basis functions by field and global DoF.
   std::map<std::pair<int, GlobalIndex>, BasisFunction> basis_;
   std::vector<CoupledPoint<dim>> points_;
 };

@@ -45,11 +45,11 @@ struct CoupledResults {
   FieldEntries diagonal;
 };
 
-/// All of it is collective.
+/// The reference for an operator on a mixed space. All its functions are collective.
 template <int dim>
 class CoupledReference {
  public:
-  /// With the default quadrature of the highest degree. See `Reference` and `simplex_shape_tables`
+  /// Uses the default quadrature of the highest degree. See `Reference` and `simplex_shape_tables`
   /// for the spaces that it takes.
   explicit CoupledReference(const MixedSpace<dim>& space);
   CoupledReference(MixedSpace<dim> space, std::vector<ShapeTables<dim>> fields)

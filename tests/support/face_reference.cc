@@ -199,7 +199,7 @@ FaceResults FaceReference<dim>::evaluate(const FaceForm<dim>& form, const FieldE
   }
   dealii::SparsityPattern pattern;
   pattern.copy_from(couplings);
-  // It has the terms of this rank's regions, so the results are summed over the ranks.
+  // The matrix has the terms of this rank's regions, so the results are summed over the ranks.
   dealii::SparseMatrix<double> matrix(pattern);
   for (std::size_t k = 0; k < regions_.size(); ++k)
     for (const SideBasis& test : bases[k])

@@ -54,7 +54,7 @@ struct FaceResults {
   FieldEntries diagonal;
 };
 
-/// All of it is collective.
+/// The reference for an operator with terms on faces. All its functions are collective.
 template <int dim>
 class FaceReference {
  public:

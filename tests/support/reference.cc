@@ -307,7 +307,7 @@ class Reference<dim>::Implementation {
   dealii::DoFHandler<dim> dof_handler_;
   dealii::Quadrature<dim> cell_rule_;
   dealii::Quadrature<dim - 1> face_rule_;
-  std::vector<GlobalIndex> first_dof_;  ///< sumac's, for each of deal.II's nodes.
+  std::vector<GlobalIndex> first_dof_;  ///< sumac's first DoF at each of deal.II's nodes.
   std::vector<Combination> masters_;    ///< For each of deal.II's nodes; itself if it is free.
   std::vector<double> is_dirichlet_;    ///< For each of sumac's DoFs.
 };

@@ -19,7 +19,7 @@ inline void expect_repeated(const std::vector<double>& values,
               ::testing::Pointwise(::testing::DoubleNear(on_gpu ? 1e-6 * size : 0), expected));
 }
 
-/// For iterations, which rounding may change.
+/// Expects equal counts of iterations, except on a GPU, where rounding may change them.
 template <class Counts>
 void expect_repeated_counts(const Counts& counts, const Counts& expected) {
   EXPECT_TRUE(on_gpu || counts == expected)

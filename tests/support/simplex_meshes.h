@@ -10,7 +10,7 @@ namespace sumac::testing {
 /// ones can be made periodic. The cells' vertices are shuffled, so that all orientations occur.
 detail::CoarseMesh simplex_box_cells(int dim, int n);
 
-/// The same as a mesh. `Mesh::transform` curves it.
+/// The mesh of `simplex_box_cells`. `Mesh::transform` curves it.
 template <int dim>
 Mesh<dim> simplex_box(int n, MPI_Comm comm = MPI_COMM_WORLD);
 

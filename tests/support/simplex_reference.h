@@ -21,12 +21,12 @@ class SimplexReference {
 
  private:
   std::shared_ptr<const IndexMap> index_map_;
-  /// By global row and column.
+  /// The matrix's entries by global row and column.
   std::map<std::pair<GlobalIndex, GlobalIndex>, double> entries_;
 };
 
-/// For the same spaces. Cells have the points of sumac's rule of the given `exactness`, and faces
-/// those of a rule that is exact to degree 5. Collective.
+/// The shape tables of a space that `SimplexReference` takes. Cells have the points of sumac's rule
+/// of the given `exactness`, and faces those of a rule that is exact to degree 5. Collective.
 template <int dim>
 ShapeTables<dim> simplex_shape_tables(const FunctionSpace<dim>& space, int exactness);
 

@@ -24,7 +24,7 @@ void with_turned_cubes_from_dealii(const TurnedCubes& cubes,
 struct UserSquare {
   int n_components = 1;
   bool is_distributed = false;
-  /// In x and y. Faces then also hang across both periodic sides.
+  /// Whether the square is periodic in x and y. Faces then also hang across both periodic sides.
   bool is_periodic = false;
   bool is_curved = true;
 };

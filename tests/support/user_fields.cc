@@ -53,7 +53,7 @@ struct UserDofs {
     return mpi::max(detail::communicator_of(handler.get_triangulation()), found);
   }
 
-  /// For the field whose components start at `first`.
+  /// The shape tables of the field whose components start at `first`.
   ShapeTables<2> shape_tables(const dealii::Mapping<2>& mapping, const FunctionSpace<2>& field,
                               int first) const {
     MPI_Comm comm = field.communicator();
@@ -92,7 +92,8 @@ struct UserDofs {
   }
 
   dealii::DoFHandler<2> handler;
-  /// They stay open, so that hanging nodes keep their Dirichlet masters. They have no chains.
+  /// The constraints are not closed, so hanging nodes keep their Dirichlet masters. They form no
+  /// chains.
   dealii::AffineConstraints<double> constraints;
 };
 

@@ -12,7 +12,7 @@
 #include <deal.II/grid/grid_generator.h>
 #include <deal.II/numerics/vector_tools_interpolate.h>
 
-// The library has these only for its own vector width.
+// deal.II instantiates these templates only for the SIMD width that it was built with.
 #include <deal.II/matrix_free/evaluation_template_face_factory.templates.h>
 // In deal.II 9.4, that header and the next have the same include guard.
 #undef dealii_matrix_free_evaluation_template_factory_templates_h
@@ -54,7 +54,7 @@ std::unique_ptr<dealii::MappingQ<3>> make_mapping(const Case& benchmark,
   return bent;
 }
 
-/// Numbers the DoFs in the order in which the cell loop reaches them, and then sets up for that.
+/// Numbers the DoFs in the order in which the cell loop reaches them, and sets up `matrix_free`.
 /// Discontinuous DoFs are then interleaved, so that a batch of cells works in place on the vectors.
 void set_up(const Case& benchmark, const dealii::Mapping<3>& mapping, dealii::DoFHandler<3>& dofs,
             MatrixFree& matrix_free) {
@@ -77,7 +77,7 @@ void set_up(const Case& benchmark, const dealii::Mapping<3>& mapping, dealii::Do
         options.mapping_update_flags | dealii::update_normal_vectors;
     options.mapping_update_flags_boundary_faces = options.mapping_update_flags_inner_faces;
   }
-  // The set-up of the faces' ghost exchange reads these. No loop does.
+  // Only the set-up of the faces' ghost exchange reads the plain indices.
   options.store_plain_indices = benchmark.is_discontinuous();
   options.initialize_mapping = false;
   matrix_free.reinit(mapping, dofs, constraints, quadrature, options);
@@ -91,7 +91,7 @@ void set_up(const Case& benchmark, const dealii::Mapping<3>& mapping, dealii::Do
 
 double slowest(double seconds) { return dealii::Utilities::MPI::max(seconds, MPI_COMM_WORLD); }
 
-/// The same as `set_up`, with the velocity held on the whole boundary.
+/// Does the work of `set_up` for Stokes, with a Dirichlet velocity on the whole boundary.
 void set_up_stokes(const dealii::Mapping<3>& mapping, dealii::DoFHandler<3>& velocity,
                    dealii::DoFHandler<3>& pressure, MatrixFree& matrix_free) {
   velocity.distribute_dofs(dealii::FESystem<3>(dealii::FE_Q<3>(2), 3));

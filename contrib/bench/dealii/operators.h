@@ -27,7 +27,8 @@ struct CellsAndFaces {
 
 CellsAndFaces sip(int degree);
 
-/// For a quadratic velocity in the first `DoFHandler`, and a linear pressure in the second.
+/// Applies the Stokes operator. The first `DoFHandler` has a quadratic velocity, and the second a
+/// linear pressure.
 void apply_stokes(const MatrixFree&, BlockVector& dst, const BlockVector& src, const CellRange&);
 
 }  // namespace sumac::bench
