@@ -17,7 +17,7 @@ struct NodeAtPlace {
   }
 };
 
-/// For each coarse node, the places in `coarse_nodes` that name it, spare lanes apart.
+/// For each coarse node, the places in `coarse_nodes` that name it, without the unused lanes.
 ItemsByKey places_by_node(const NestedCells& cells) {
   const std::size_t n_last_lanes = cells.n_cells % Simd<float>::width;
   const std::size_t last_batch = (cells.n_cells - n_last_lanes) * cells.coarse.nodes_per_cell();

@@ -5,15 +5,16 @@
 
 namespace sumac::detail {
 
-/// Each fine cell's share of a coarse vector.
+/// Each fine cell's contribution to a coarse vector, stored apart so that no two cells write to the
+/// same entry.
 class CellShares {
  public:
   explicit CellShares(const NestedCells& cells);
 
-  /// In the order of `NestedCells::coarse_nodes`, for one component after the other.
+  /// The shares in the order of `NestedCells::coarse_nodes`, for one component after the other.
   const DeviceArray<float>& values() const { return values_; }
 
-  /// Writes the sum of its shares to each coarse node.
+  /// Sets each coarse node to the sum of that node's shares.
   void sum_into(float* coarse) const;
 
  private:

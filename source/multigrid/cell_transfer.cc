@@ -14,7 +14,7 @@ using Value = Simd<float>;
 constexpr int cell_lanes = Value::width;
 constexpr LocalIndex foreign_bit = NestedCells::foreign_bit;
 
-/// Whether a batch leaves one of its nodes to others in all lanes, as is common on a regular mesh.
+/// Whether a node has the `foreign_bit` in all lanes of a batch, as is common on a regular mesh.
 SUMAC_FUNCTION bool are_all_foreign(const LocalIndex* nodes) {
   LocalIndex common = foreign_bit;
   for (int lane = 0; lane < cell_lanes; ++lane) common &= load_constant(nodes + lane);
@@ -28,7 +28,8 @@ SUMAC_FUNCTION int part_of(unsigned child, int direction) {
   return child == CoarseCells::same_cell ? int{whole} : static_cast<int>(child >> direction & 1U);
 }
 
-/// The basis of a degree at the nodes of another, by rows. For each part, `place` moves the nodes.
+/// The 1D basis of one degree at the nodes of another, as [part][node][basis function]. For the two
+/// halves, `place` maps the nodes into the coordinate of the basis.
 template <class Place>
 std::vector<double> basis_by_parts(int basis_degree, int node_degree, const Place& place) {
   std::vector<double> points;
@@ -134,7 +135,7 @@ class Embedding<2, 2> {
   const std::uint8_t* child_;
 };
 
-/// What both directions share. A cell has P fine and C coarse nodes along each axis.
+/// What prolongation and restriction share. A cell has P fine and C coarse nodes along each axis.
 template <int dim, int degree, int coarse_degree>
 struct Sweeps {
   static constexpr int P = degree + 1;
@@ -313,7 +314,8 @@ void run(const char* label, const NestedCells& cells, Arguments... arguments) {
     launch_on_cells<Kernel<3, degree, coarse_degree>>(label, cells, arguments...);
 }
 
-/// Writes one share. It runs once for each update, so its sizes need not be constants.
+/// Writes one share of `CellTransfer::interpolate`. This kernel runs once for each update, so its
+/// sizes need not be constants.
 struct Interpolation {
   NestedCells cells;
   float* shares;

@@ -15,10 +15,11 @@ class CellTransfer {
 
   /// Writes the coarse function's value to each owned fine node.
   void prolongate(float* fine, const float* coarse) const;
-  /// Writes the transpose of that, applied to `fine`, to all coarse nodes.
+  /// Writes the transpose of `prolongate`, applied to `fine`, to all coarse nodes.
   void restrict_defect(float* coarse, const float* fine) const;
-  /// Writes the fine function's value to each coarse node, times a count that is zero outside the
-  /// rank's cells. A null pointer stands for the function one, and so gives those counts.
+  /// Writes the fine function's value to each coarse node, times the number of this rank's fine
+  /// cells that contain the node. A null `fine` stands for the constant one, and gives those
+  /// counts.
   void interpolate(float* coarse, const float* fine) const;
 
  private:

@@ -10,7 +10,7 @@ namespace {
 /// Keeps a zero residual from being divided by zero.
 constexpr double least_sum = 1e-290;
 
-/// Returns the sum of the roots of the free diagonal entries.
+/// Flags the unconstrained DoFs, and returns the sum of the square roots of their diagonal entries.
 double mark_free(const DeviceArray<std::uint8_t>& flags, const Vector<float>& constrained,
                  const Vector<float>& diagonal) {
   std::uint8_t* is_free = flags.data();

@@ -11,7 +11,8 @@
 namespace sumac::detail {
 namespace {
 
-/// change = momentum change - gain scale input, which x may then take up.
+/// One Chebyshev step: change = momentum * change - gain * scale * input. `Update` says how x takes
+/// the change, and `ends` adds it to x without storing it.
 struct SmoothingStep {
   enum Update { leaves_x, sets_x, adds_to_x, ends };
 
@@ -22,7 +23,7 @@ struct SmoothingStep {
   const float* scale;
   float momentum;
   float gain;
-  /// One if x still lacks the old change, and else zero.
+  /// The factor of the old change in x's update: one if x still lacks it, and else zero.
   float owed;
 
   template <Update update, bool reads_change, bool is_scaled>
@@ -56,7 +57,7 @@ struct SmoothingStep {
 
 }  // namespace
 
-// Times are modelled for one nominal core, so that every run takes the same way.
+// Times are modelled for one nominal core, so that every run makes the same choice.
 bool blocks_pay_off(const SpaceArrays& space, const Stretching& shapes) {
   if (!shapes.has_stretched_cells) return false;
   const double n_dofs = space.index_map->n_global();
@@ -80,7 +81,7 @@ Smoother::Smoother(const Operator<float>& A, Vector<float> diagonal,
                    const ChebyshevOptions& options, bool uses_blocks)
     : A_(&A), options_(options) {
   if (uses_blocks) try_blocks(diagonal);
-  // The point smoother either copes, or says what is wrong with the operator.
+  // The point smoother either works, or reports what is wrong with the operator.
   if (!blocks_)
     largest_eigenvalue_ = estimate_largest_eigenvalue<float>(
         A, jacobi_.emplace(std::move(diagonal)), options.lanczos_steps);
@@ -122,7 +123,7 @@ void Smoother::add_product(Vector<float>& defect) const {
   run_terms(A_->terms().data(), A_->terms().size(), defect, change_, mode);
 }
 
-// To save a pass over it, x takes up two changes at a time.
+// Two changes are added to x at a time, which saves a pass over x.
 void Smoother::smooth(Vector<float>& x, Vector<float>& defect, Start start, bool updates_defect) {
   const LogEvent event("Chebyshev");
   bool is_x_zero = start == Start::zero;

@@ -30,10 +30,11 @@ class Smoother {
   Smoother(const Operator<float>& A, SparseMatrix<float> share, Vector<float> diagonal,
            const ChebyshevOptions& options);
 
-  /// Where the coarser level writes its correction of x, between two calls of `smooth`.
+  /// The vector to which the coarser level writes its correction of x, between two calls of
+  /// `smooth`.
   Vector<float>& correction() { return change_; }
 
-  /// Improves `x`. On entry `defect` is that of `x` without the correction. On return it is that of
+  /// Improves `x`. On entry `defect` is A x - b without the correction. On return it is A x - b for
   /// the new `x` if `updates_defect`, and has no meaning otherwise.
   void smooth(Vector<float>& x, Vector<float>& defect, Start start, bool updates_defect);
 
@@ -53,10 +54,10 @@ class Smoother {
   std::optional<Assembled> assembled_;
   ChebyshevOptions options_;
   double largest_eigenvalue_ = 0;
-  /// One of these two is set.
+  /// Exactly one of `jacobi_` and `blocks_` is set.
   std::optional<Jacobi<float>> jacobi_;
   std::optional<BlockJacobi> blocks_;
-  /// The blocks' solution for the defect.
+  /// The defect, preconditioned by `blocks_`.
   Vector<float> block_solution_;
   /// The last step of x.
   Vector<float> change_;

@@ -77,9 +77,9 @@ struct DiagonalKernels {
   }
 };
 
-/// Two kernels and one reduction an iteration. Norms of the next residual r - alpha v follow from
-/// products of r and v, so beta is known before that residual is. As rho is summed afresh each
-/// time, the errors of this prediction do not pile up.
+/// CG with two vector kernels and one reduction per iteration. Norms of the next residual
+/// r - alpha v follow from products of r and v, so beta is known before that residual is. As rho is
+/// summed afresh each time, the errors of this prediction do not pile up.
 ///
 /// x is touched only every other iteration: since p = z + beta p_old, a skipped step
 /// alpha p_old can be made up as `owed` (p - z), with owed = alpha / beta.
@@ -90,7 +90,7 @@ void diagonal_cg(LinearSolve<Number>& solve) {
   Vector<Number>& v = solve.work[1];
   const Number* d = scaled ? solve.preconditioner.inverse_diagonal()->view().data() : nullptr;
   const std::size_t count = solve.map().n_owned();
-  // An operator may trade the storage of its output, so the pointers are never kept.
+  // An operator may swap the storage of its output, so the pointers are never kept.
   const auto kernels = [&] {
     return Kernels{solve.x.view().data(), solve.r.view().data(), p.view().data(), v.view().data(),
                    d};
@@ -113,7 +113,7 @@ void diagonal_cg(LinearSolve<Number>& solve) {
         sums[Kernels::rr] - alpha * (2 * sums[Kernels::rv] - alpha * sums[Kernels::vv]);
     const double beta = 1 - alpha * (2 * sums[Kernels::rDv] - alpha * sums[Kernels::vDv]) / rho;
 
-    // After a fall this steep, cancellation has left too few digits in the prediction.
+    // If the residual drops this steeply, cancellation has left too few digits in the prediction.
     const bool reliable = std::min(next_rr / sums[Kernels::rr], beta) > 1e-12;
     if (!reliable || !progress.advance(std::sqrt(next_rr))) {
       kernels().move_x(count, alpha + owed, -owed);
@@ -144,7 +144,7 @@ double update_residual(const LinearSolve<Number>& solve, Number alpha, const Vec
   return std::sqrt(squares[0]);
 }
 
-/// z . r and z . v
+/// Returns z . r and z . v.
 template <class Number>
 Sums<2> products_with(const Vector<Number>& preconditioned, const Vector<Number>& residual,
                       const Vector<Number>& Ap) {
@@ -190,8 +190,8 @@ double take_last_step(Vector<Number>& solution, Number alpha, const Vector<Numbe
   return are_in_range ? std::sqrt(squares[0] / squares[1]) : NAN;
 }
 
-/// Takes beta from the A-orthogonality of z and p itself (Polak and Ribiere), which still holds if
-/// the preconditioner is not quite linear or symmetric.
+/// Flexible CG (Polak and Ribiere). Its beta makes the new direction A-orthogonal to the last, even
+/// if the preconditioner is not quite linear or symmetric.
 template <class Number>
 void general_cg(LinearSolve<Number>& solve) {
   Vector<Number>& p = solve.work[0];

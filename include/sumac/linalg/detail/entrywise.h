@@ -50,8 +50,8 @@ struct BlockLoop {
   }
 };
 
-/// Where the entries of a GPU thread start. They lie a warp apart, so that a warp reads consecutive
-/// ones.
+/// Deals entries to GPU threads. A thread's entries lie a warp apart, so that each access of a warp
+/// is coalesced.
 struct WarpChunks {
   static constexpr std::size_t warp = 32;
   std::size_t per_thread;
@@ -94,7 +94,8 @@ void for_each_entry(LoopLabel label, std::size_t count, const Work& work) {
   }
 }
 
-/// A compiler must not reorder one floating-point sum, but it does vectorize many partial ones.
+/// The reduction on a CPU. It keeps many partial sums, which a compiler vectorizes, whereas it must
+/// not reorder a single floating-point sum.
 template <int n_sums, class Terms>
 struct CpuSums {
   using value_type = double[];
@@ -127,8 +128,8 @@ struct CpuSums {
   }
 };
 
-/// Each thread sums a few entries in registers before it adds to `sums`, which Kokkos keeps in
-/// shared memory.
+/// The reduction on a GPU. Each thread sums a few entries in registers before it adds to `sums`,
+/// which Kokkos keeps in shared memory.
 template <int n_sums, class Terms>
 struct GpuSums {
   using value_type = double[];
@@ -154,7 +155,7 @@ struct GpuSums {
 };
 
 /// Writes the sum of `terms(i)`, a `Sums<n_sums>`, for i below `count` into a View. It does not
-/// wait for the device if the View is there.
+/// wait for the device if the View is in device memory.
 template <int n_sums, class Terms, class View>
 void sum_on_rank(const char* label, std::size_t count, const Terms& terms, const View& sums) {
   using Kernel = std::conditional_t<on_gpu, GpuSums<n_sums, Terms>, CpuSums<n_sums, Terms>>;

@@ -18,7 +18,7 @@ struct CompactRow {
   static constexpr Bits upper_16 = Bits{0xffff} << 48;
   static constexpr Bits half_range = Bits{1} << 47;
 
-  /// All of the first number.
+  /// All 64 bits of the first biased number.
   Bits first;
   /// Bits 32 to 47 of the third number, and the lower 48 of the second.
   Bits second;

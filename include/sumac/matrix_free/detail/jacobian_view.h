@@ -8,7 +8,7 @@
 
 namespace sumac::detail {
 
-/// On curved cells a GPU does little else than wait for J^-1. So in 3D and in double precision it
+/// On curved cells a GPU is bound by loading J^-1. So in 3D and in double precision it
 /// stores the rows as `CompactRow`s.
 template <class Number>
 constexpr SUMAC_FUNCTION bool has_compact_jacobians(int dim) {
@@ -74,7 +74,7 @@ template <class Number>
 using JacobianView =
     std::conditional_t<has_compact_jacobians<Number>(3), ExpandingView, PackView<Number>>;
 
-/// Room for J^-1 at each point, as `compute_point_geometry` fills it.
+/// Allocates J^-1 at each point, in the format that `compute_point_geometry` writes.
 template <class Number>
 JacobianView<Number> allocate_jacobians(std::size_t n_batches, int n_points, int dim) {
   return allocate_packs<Number>(

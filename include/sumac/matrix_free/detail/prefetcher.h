@@ -6,7 +6,7 @@
 
 namespace sumac::detail {
 
-/// Fetches what kernels read at the points. A GPU fetches a cell's values while it evaluates the
+/// Prefetches what kernels read at the points. A GPU fetches a cell's values while it evaluates the
 /// field. A CPU fetches the next batch's in about `n_steps` steps, so that memory is busy while it
 /// computes.
 template <class Value, int n_points, int n_steps>
@@ -30,15 +30,16 @@ class Prefetcher {
   }
 
  private:
-  /// One core draws more from memory if it reads in several places at once.
+  /// One core gets more memory bandwidth if it reads in several places at once.
   static constexpr int n_streams = 2;
-  /// For each stream. Together they suffice for 9 values at each point.
+  /// The cache lines that one step requests in each stream. All steps together cover 9 values at
+  /// each point.
   static constexpr int requests_per_step =
       1 + 9 * n_points * sizeof(Value) / (cache_line_bytes * n_streams * n_steps);
 
   std::uintptr_t next_ = 0;
   std::uintptr_t stride_ = 0;
-  /// From one stream to the next.
+  /// The bytes from one stream to the next.
   std::uintptr_t gap_ = 0;
 };
 

@@ -6,8 +6,7 @@
 
 namespace sumac::detail {
 
-/// The nodes of a hexahedron, such that those which are likely to be neighbours in a vector follow
-/// each other.
+/// The nodes of a hexahedron, ordered so that likely neighbours in a vector follow each other.
 std::vector<std::uint16_t> nodes_in_vector_order(int degree);
 
 /// On a Cartesian cell with constant coefficients, the operator is a sum of Kronecker products of
@@ -65,8 +64,8 @@ class SeparableKernel {
  private:
   using OwnLines = typename Batch::Team::OwnLines;
 
-  /// On a GPU this kernel waits for its atomic additions. Those that a warp makes to neighbouring
-  /// entries travel together, and the nodes of a plane are seldom neighbours.
+  /// On a GPU this kernel is bound by its atomic additions. A warp's additions to neighbouring
+  /// entries are coalesced, and the nodes of a plane are seldom neighbours.
   static constexpr bool scatters_in_vector_order =
       on_gpu && dim == 3 && P > 2 && Element::n_components == 1 && !Element::is_discontinuous;
 
@@ -81,8 +80,9 @@ class SeparableKernel {
     return matrix;
   }
 
-  /// `all` is the operator of the axes swept so far, and `masses` their M alone. Returns the tile
-  /// of `values`, with the result.
+  /// Applies the cell's operator, and returns the tile of `values`, with the result. `all` holds
+  /// the input times the operator of the axes swept so far, and `masses` the input times their M
+  /// alone.
   SUMAC_FUNCTION auto apply(const Batch& cell, OwnLines& values) const {
     const auto& team = cell.team;
     const Value volume = PackReader<Number, 1, 1>(cell.data.JxW, cell.batch)[0];
