@@ -38,8 +38,8 @@ void require_within_limit(std::size_t n_stored) {
 
 using Blocks = std::vector<std::shared_ptr<const IndexMap>>;
 
-/// The block that is stored last, which is the largest. Its ghosts and scratch can then follow its
-/// owned entries, as kernels require, and only the smaller blocks have to be copied for a loop.
+/// The block that is stored last, which is the largest. Its ghosts and stand-ins can then follow
+/// its owned entries, as kernels require, and only the smaller blocks have to be copied for a loop.
 const std::shared_ptr<const IndexMap>& last_stored(const Blocks& blocks) {
   if (blocks.size() < 2) throw UsageError("IndexMap: give at least two blocks.");
   for (const auto& block : blocks) {
@@ -58,8 +58,8 @@ const std::shared_ptr<const IndexMap>& last_stored(const Blocks& blocks) {
 }  // namespace
 
 IndexMap::IndexMap(MPI_Comm comm, std::size_t n_owned, std::vector<GlobalIndex> ghosts,
-                   std::size_t n_scratch, std::uint64_t numbering)
-    : comm_(comm), n_owned_(n_owned), n_scratch_(n_scratch), ghosts_(std::move(ghosts)) {
+                   std::size_t n_stand_ins, std::uint64_t numbering)
+    : comm_(comm), n_owned_(n_owned), n_stand_ins_(n_stand_ins), ghosts_(std::move(ghosts)) {
   const auto count = static_cast<GlobalIndex>(n_owned);
   std::vector<GlobalIndex> starts(mpi::size(comm) + 1);
   MPI_Allgather(&count, 1, MPI_INT64_T, starts.data() + 1, 1, MPI_INT64_T, comm);
@@ -78,13 +78,13 @@ IndexMap::IndexMap(MPI_Comm comm, std::size_t n_owned, std::vector<GlobalIndex> 
   });
   plan_exchange(starts);
 
-  fingerprint_ = mix(mix(mix(mix(1, mpi::rank(comm)), n_owned), n_scratch), numbering);
+  fingerprint_ = mix(mix(mix(mix(1, mpi::rank(comm)), n_owned), n_stand_ins), numbering);
   for (const GlobalIndex ghost : ghosts_) fingerprint_ = mix(fingerprint_, ghost);
   MPI_Allreduce(MPI_IN_PLACE, &fingerprint_, 1, MPI_UINT64_T, MPI_SUM, comm);
 }
 
 IndexMap::IndexMap(const Blocks& blocks)
-    : comm_(last_stored(blocks)->communicator()), n_owned_(0), n_scratch_(0), blocks_(blocks) {
+    : comm_(last_stored(blocks)->communicator()), n_owned_(0), n_stand_ins_(0), blocks_(blocks) {
   const auto& last = last_stored(blocks);
   for (const auto& block : blocks) {
     block_starts_.push_back(n_owned_);
@@ -95,7 +95,7 @@ IndexMap::IndexMap(const Blocks& blocks)
   }
   block_starts_[&last - blocks.data()] = n_owned_;
   n_owned_ += last->n_owned_;
-  n_scratch_ = last->n_stored() - last->n_owned_;
+  n_stand_ins_ = last->n_stored() - last->n_owned_;
   mpi::fail_together(comm_, [&] { require_within_limit(n_stored()); });
 }
 

@@ -69,7 +69,7 @@ std::optional<int> roll_call(bool has_message) {
   runtime_state.first_with_message = has_message ? mpi::rank(runtime_state.comm) : nobody;
   MPI_Iallreduce(MPI_IN_PLACE, &runtime_state.first_with_message, 1, MPI_INT, MPI_MIN,
                  runtime_state.comm, &runtime_state.roll_call);
-  return await_roll_call(Clock::now() + detail::patience_of_failing_rank);
+  return await_roll_call(Clock::now() + detail::timeout_of_failing_rank);
 }
 
 /// Whether `is_well` holds on all ranks. This avoids `mpi::min`, which the log would count.

@@ -79,7 +79,7 @@ class PlainMassTerm final : public Term<Number> {
 
   void update() override { mass_.update(); }
   void follow_variables() override {
-    if (mass_.has_moved()) update();
+    if (mass_.has_changed()) update();
   }
 
   void run(std::size_t color, BatchRange batches, const Source<Number>& src,

@@ -7,19 +7,19 @@
 namespace sumac::detail {
 namespace {
 
-/// Unlike `DeviceConstraints::add_scratch_to_masters`, this adds to Dirichlet masters too.
-void add_scratch_to_all_masters(const SpaceArrays& space, Vector<double>& vector) {
+/// Unlike `DeviceConstraints::add_stand_ins_to_masters`, this adds to Dirichlet masters too.
+void add_stand_ins_to_all_masters(const SpaceArrays& space, Vector<double>& vector) {
   const Constraints& constraints = space.constraints;
   if (constraints.offsets.empty()) return;
   const auto starts = borrow("row_starts", constraints.row_starts);
   const auto masters = borrow("masters", constraints.masters);
   const auto weights = borrow("weights", constraints.weights);
   double* values = vector.storage().data();
-  const double* scratch = values + space.index_map->n_local();
+  const double* stand_ins = values + space.index_map->n_local();
   Kokkos::parallel_for(
       "add_to_all_masters", range(constraints.offsets.size()), KOKKOS_LAMBDA(std::size_t row) {
         for (auto k = starts(row); k < starts(row + 1); ++k)
-          atomic_add(values + masters(k), weights(k) * scratch[row]);
+          atomic_add(values + masters(k), weights(k) * stand_ins[row]);
       });
   ExecutionSpace().fence();
 }
@@ -107,7 +107,7 @@ void apply_to_all_rows(const std::vector<const Term<double>*>& terms, Vector<dou
   });
   for (int i = 0; i < dst.n_blocks(); ++i) {
     Vector<double>& target = dst.block(i).with_halo();
-    add_scratch_to_all_masters(system.space->field(i), target);
+    add_stand_ins_to_all_masters(system.space->field(i), target);
     target.compress();
     dst.block(i).copy_from_twin();
   }

@@ -19,7 +19,7 @@ constexpr const char* format_name = "sumac checkpoint";
 constexpr int format_version = 1;
 
 void require_own_mesh(const MeshState& mesh) {
-  if (mesh.forest().is_borrowed)
+  if (mesh.forest().is_users_triangulation)
     throw UsageError(
         "A checkpoint cannot hold a mesh that came from deal.II, since sumac knows neither its "
         "manifolds nor its coarse cells. Save the triangulation and its vectors with deal.II.");

@@ -31,7 +31,7 @@ std::vector<double> sample_nodes(const MeshState& mesh, const std::vector<CellKe
       others.push_back(cells[k]);
     if (is_leaf) ++leaf;
   }
-  const std::vector<double> sampled = nodes_of_cells(forest, mesh.shape(), others);
+  const std::vector<double> sampled = nodes_of_cells(forest, mesh.mapping(), others);
 
   const std::size_t size = entries_per_row(shape_of_nodes(forest, mesh.mapping_degree()));
   std::vector<double> nodes;
@@ -44,46 +44,46 @@ std::vector<double> sample_nodes(const MeshState& mesh, const std::vector<CellKe
   return nodes;
 }
 
-void write_shape(Hdf5Writer& file, const MeshState& mesh) {
+void write_mapping(Hdf5Writer& file, const MeshState& mesh) {
   const Forest& forest = mesh.forest();
-  const Shape& shape = mesh.shape();
-  file.set_integer("/mesh", "mapping_degree", shape.degree);
-  if (const auto& ball = shape.ball)
+  const MeshMapping& mapping = mesh.mapping();
+  file.set_integer("/mesh", "mapping_degree", mapping.degree);
+  if (const auto& ball = mapping.ball)
     file.add_rows_of_root(
         "/mesh/ball", std::vector{ball->radius, ball->center[0], ball->center[1], ball->center[2]});
-  if (shape.is_transformed())
+  if (mapping.is_transformed())
     file.add_rows("/mesh/nodes", sample_nodes(mesh, cells_with_ancestors(forest)),
-                  shape_of_nodes(forest, shape.degree));
+                  shape_of_nodes(forest, mapping.degree));
 }
 
-Shape read_shape(const Hdf5Reader& file, const RootedForest& forest) {
-  Shape shape{
+MeshMapping read_mapping(const Hdf5Reader& file, const RootedForest& forest) {
+  MeshMapping mapping{
       file.integer("/mesh", "mapping_degree", forest.roots->geometry_degree, max_mapping_degree)};
   if (file.has("/mesh", "ball")) {
     auto numbers = file.rows<double>("/mesh/ball", mpi::rank(forest.comm) == 0 ? 4 : 0);
     broadcast(forest.comm, numbers);
-    shape.ball = BallMap{{numbers[1], numbers[2], numbers[3]}, numbers[0]};
+    mapping.ball = BallMap{{numbers[1], numbers[2], numbers[3]}, numbers[0]};
   }
   if (file.has("/mesh", "nodes")) {
-    const RowShape row = shape_of_nodes(forest, shape.degree);
+    const RowShape row = shape_of_nodes(forest, mapping.degree);
     std::vector<CellKey> keys = cells_with_ancestors(forest);
     std::vector<double> nodes = file.rows<double>("/mesh/nodes", keys.size(), row);
-    shape.samples = std::make_shared<SampledCells>(forest.comm, std::move(keys), std::move(nodes),
-                                                   entries_per_row(row));
+    mapping.samples = std::make_shared<SampledCells>(forest.comm, std::move(keys), std::move(nodes),
+                                                     entries_per_row(row));
   }
-  return shape;
+  return mapping;
 }
 
-bool has_shape(const MeshState& mesh, const Shape& saved) {
+bool has_mapping(const MeshState& mesh, const MeshMapping& saved) {
   const RootedForest& forest = mesh.own_forest();
   if (saved.degree != mesh.mapping_degree()) return false;
-  if (!saved.moves_points() && !mesh.shape().moves_points()) return true;
+  if (!saved.moves_points() && !mesh.mapping().moves_points()) return true;
   const std::vector<double> nodes = nodes_of_cells(forest, saved, forest.keys);
   return agree_to_rounding(forest.comm, forest.dimension, nodes, sample_nodes(mesh, forest.keys));
 }
 
 void require_same_shape(const Hdf5Reader& file, const MeshState& mesh) {
-  if (!has_shape(mesh, read_shape(file, mesh.own_forest())))
+  if (!has_mapping(mesh, read_mapping(file, mesh.own_forest())))
     file.refuse("It is from another mesh. That has another shape or mapping degree.");
 }
 
@@ -154,19 +154,20 @@ void write_mesh(Hdf5Writer& file, const MeshState& mesh) {
   file.add_group("/mesh");
   write_roots(file, *forest.roots);
   write_refinement(file, forest);
-  write_shape(file, mesh);
+  write_mapping(file, mesh);
   write_added_groups(file, mesh.added_groups());
 }
 
-std::shared_ptr<const MeshState> read_saved_mesh(const Hdf5Reader& file, Shape::Map transform) {
+std::shared_ptr<const MeshState> read_saved_mesh(const Hdf5Reader& file,
+                                                 MeshMapping::Map transform) {
   SavedRoots saved(file);
   const auto forest = read_refinement(file, arrange_roots(file, std::move(saved.cells), saved));
-  const Shape shape = read_shape(file, *forest);
-  auto mesh = std::make_shared<const MeshState>(forest, shape, read_added_groups(file, *forest));
+  const MeshMapping mapping = read_mapping(file, *forest);
+  auto mesh = std::make_shared<const MeshState>(forest, mapping, read_added_groups(file, *forest));
   if (!transform) return mesh;
-  if (!shape.samples) file.refuse("Its mesh had no transform. Load it without one.");
-  mesh = mesh->reshaped({shape.degree, shape.ball, {std::move(transform)}});
-  if (!has_shape(*mesh, shape))
+  if (!mapping.samples) file.refuse("Its mesh had no transform. Load it without one.");
+  mesh = mesh->reshaped({mapping.degree, mapping.ball, {std::move(transform)}});
+  if (!has_mapping(*mesh, mapping))
     file.refuse(
         "The transform does not give the saved shape. Pass the one that the mesh had, or several "
         "as one function.");
@@ -187,7 +188,7 @@ std::shared_ptr<const MeshState> refine_as_saved(const Hdf5Reader& file,
     if (!has_group(groups.all(*roots, group->kind), group->name))
       file.refuse(
           fmt::format("Its mesh lacks the group \"{}\". Add that after loading.", group->name));
-  auto mesh = std::make_shared<const MeshState>(forest, original.shape(), std::move(groups));
+  auto mesh = std::make_shared<const MeshState>(forest, original.mapping(), std::move(groups));
   require_same_shape(file, *mesh);
   return mesh;
 }

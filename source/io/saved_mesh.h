@@ -11,7 +11,8 @@ namespace sumac::detail {
 void write_mesh(Hdf5Writer& file, const MeshState& mesh);
 
 /// Rebuilds the saved mesh. A `transform` that is not empty must give the saved shape.
-std::shared_ptr<const MeshState> read_saved_mesh(const Hdf5Reader& file, Shape::Map transform);
+std::shared_ptr<const MeshState> read_saved_mesh(const Hdf5Reader& file,
+                                                 MeshMapping::Map transform);
 
 /// `original` with the saved refinement and the saved added groups.
 std::shared_ptr<const MeshState> refine_as_saved(const Hdf5Reader& file, const MeshState& original);

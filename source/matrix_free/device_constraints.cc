@@ -21,7 +21,7 @@ std::vector<LocalIndex> nonzero_positions(const std::uint8_t* flags, std::size_t
   return positions;
 }
 
-/// Whether a vector's storage is not one run of owned entries, ghosts and scratch.
+/// Whether a vector's storage is not one run of owned entries, ghosts and stand-ins.
 template <class Number>
 bool is_composite(const Vector<Number>& vector) {
   return vector.n_blocks() > 1 || &vector.with_halo() != &vector;
@@ -32,7 +32,7 @@ bool is_composite(const Vector<Number>& vector) {
 template <class Number>
 DeviceConstraints<Number>::DeviceConstraints(const SpaceArrays& space)
     : n_components_(space.n_components),
-      scratch_nodes_(upload("scratch_nodes", space.constraints.nodes)) {
+      stand_in_nodes_(upload("scratch_nodes", space.constraints.nodes)) {
   if (n_components_ > 1) is_dirichlet_ = upload("is_dirichlet", space.is_dirichlet);
 
   const Constraints& constraints = space.constraints;
@@ -75,34 +75,34 @@ DeviceConstraints<Number>::DeviceConstraints(const SpaceArrays& space)
 }
 
 template <class Number>
-void DeviceConstraints<Number>::fill_scratch(const Vector<Number>& vector) const {
-  for (std::size_t i = 0; i < fields_.size(); ++i) fields_[i]->fill_scratch(vector.block(i));
+void DeviceConstraints<Number>::fill_stand_ins(const Vector<Number>& vector) const {
+  for (std::size_t i = 0; i < fields_.size(); ++i) fields_[i]->fill_stand_ins(vector.block(i));
   const std::size_t n_rows = offsets_.size();
   if (n_rows == 0) return;
   Number* values = vector.with_halo().storage().data();
-  Number* scratch = values + vector.index_map()->n_local();
+  Number* stand_ins = values + vector.index_map()->n_local();
   const auto free_masters = free_masters_;
   const auto dirichlet_masters = dirichlet_masters_;
   const Number* offsets = offsets_.data();
   for_each_entry(
       "fill_constraints", n_rows, KOKKOS_LAMBDA(std::size_t row) {
         const Number free_part = row_times(free_masters, row, values);
-        scratch[row] = free_part;
-        scratch[n_rows + row] =
+        stand_ins[row] = free_part;
+        stand_ins[n_rows + row] =
             free_part + row_times(dirichlet_masters, row, values) + offsets[row];
       });
 }
 
 template <class Number>
-void DeviceConstraints<Number>::add_scratch_to_masters(Vector<Number>& vector) const {
+void DeviceConstraints<Number>::add_stand_ins_to_masters(Vector<Number>& vector) const {
   if (masters_.size() == 0) return;
   Number* values = vector.storage().data();
-  const Number* scratch = values + vector.index_map()->n_local();
+  const Number* stand_ins = values + vector.index_map()->n_local();
   const auto dependents = dependents_;
   const LocalIndex* masters = masters_.data();
   for_each_entry(
       "add_constraints", masters_.size(),
-      KOKKOS_LAMBDA(std::size_t i) { values[masters[i]] += row_times(dependents, i, scratch); });
+      KOKKOS_LAMBDA(std::size_t i) { values[masters[i]] += row_times(dependents, i, stand_ins); });
 }
 
 template <class Number>
@@ -110,15 +110,15 @@ void DeviceConstraints<Number>::distribute(Vector<Number>& vector, bool plain) c
   if (is_composite(vector))
     return vector.edit_blocks([&](int i, auto& block) { field(i).distribute(block, plain); });
   vector.update_ghost_values();
-  fill_scratch(vector);
+  fill_stand_ins(vector);
   if (!plain) fill_constrained(vector, 0);
   Number* values = vector.storage().data();
-  const Number* scratch = values + vector.index_map()->n_local() + (plain ? offsets_.size() : 0);
-  const LocalIndex* nodes = scratch_nodes_.data();
+  const Number* stand_ins = values + vector.index_map()->n_local() + (plain ? offsets_.size() : 0);
+  const LocalIndex* nodes = stand_in_nodes_.data();
   const std::size_t n = n_components_;
   for_each_entry(
       "distribute_constraints", offsets_.size(),
-      KOKKOS_LAMBDA(std::size_t row) { values[nodes[row / n] * n + row % n] = scratch[row]; });
+      KOKKOS_LAMBDA(std::size_t row) { values[nodes[row / n] * n + row % n] = stand_ins[row]; });
 }
 
 template <class Number>
@@ -128,16 +128,16 @@ void DeviceConstraints<Number>::condense(Vector<Number>& vector) const {
   const IndexMap& index_map = *vector.index_map();
   zero_storage(vector, index_map.n_owned());
   Number* values = vector.storage().data();
-  Number* scratch = values + index_map.n_local();
-  const LocalIndex* nodes = scratch_nodes_.data();
+  Number* stand_ins = values + index_map.n_local();
+  const LocalIndex* nodes = stand_in_nodes_.data();
   const std::size_t n = n_components_;
   for_each_entry(
       "condense_constraints", offsets_.size(), KOKKOS_LAMBDA(std::size_t row) {
         Number& entry = values[nodes[row / n] * n + row % n];
-        scratch[row] = entry;
+        stand_ins[row] = entry;
         entry = 0;
       });
-  add_scratch_to_masters(vector);
+  add_stand_ins_to_masters(vector);
   vector.compress();
   fill_constrained(vector, 0);
 }
@@ -168,7 +168,8 @@ void DeviceConstraints<Number>::fill_constrained(Vector<Number>& vector, Number 
 
 template <class Number>
 std::size_t DeviceConstraints<Number>::bytes() const {
-  std::size_t sum = bytes_of(scratch_nodes_, is_dirichlet_, owned_constrained_, offsets_, masters_);
+  std::size_t sum =
+      bytes_of(stand_in_nodes_, is_dirichlet_, owned_constrained_, offsets_, masters_);
   for (const auto* rows : {&free_masters_, &dirichlet_masters_, &dependents_})
     sum += bytes_of(rows->starts, rows->columns, rows->weights);
   return sum;

@@ -24,7 +24,7 @@ struct LocalColumns {
 template <class Number>
 LocalColumns<Number> constrained_columns(const Domain<Number>& domain, const Color<Number>& color) {
   constexpr std::size_t width = Simd<Number>::width;
-  if (color.scratch_nodes.size() == 0) return {};
+  if (color.stand_in_nodes.size() == 0) return {};
   const auto masks = download(color.constraint_mask);
   if (std::none_of(masks.begin(), masks.end(), [](unsigned m) { return (m & has_stand_ins) != 0; }))
     return {};
@@ -46,11 +46,11 @@ LocalColumns<Number> constrained_columns(const Domain<Number>& domain, const Col
     for (LocalIndex i = 0; (masks[cell] & has_stand_ins) != 0 && i < n_dofs; ++i) {
       const LocalIndex node =
           PackedNode{nodes(cell / width, i / n_components, cell % width)}.index();
-      if (node < color.first_scratch_node) {
+      if (node < color.first_stand_in_node) {
         add(node * n_components + i % n_components, i, 1);
         continue;
       }
-      const std::size_t row = (node - color.first_scratch_node) * n_components + i % n_components;
+      const std::size_t row = (node - color.first_stand_in_node) * n_components + i % n_components;
       for (std::size_t k = constraints.row_starts[row]; k < constraints.row_starts[row + 1]; ++k)
         add(constraints.masters[k], i, constraints.weights[k]);
     }

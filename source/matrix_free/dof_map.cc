@@ -91,7 +91,7 @@ void DofMapBuilder<Number>::borrow_space() {
   device_stand_in_bits_ = borrow("stand_in_bits", stand_in_bits_);
   device_is_hanging_ = borrow("is_hanging", space.constraints.is_hanging);
   on_device_.stand_in_bits = device_stand_in_bits_.data();
-  on_device_.constrained_nodes = domain_.constraints->scratch_nodes().data();
+  on_device_.constrained_nodes = domain_.constraints->stand_in_nodes().data();
   on_device_.is_hanging = device_is_hanging_.data();
 }
 
@@ -102,7 +102,7 @@ DofMap DofMapBuilder<Number>::allocate_map(std::size_t n_entities) const {
   return {allocate_view<decltype(DofMap::local_to_global)>(
               "local_to_global", n_batches, domain_.n_nodes() / domain_.nodes_per_entry(), width),
           allocate<std::uint8_t>("constraint_mask", n_batches * width),
-          domain_.constraints->scratch_nodes(), on_host_.first_scratch_node,
+          domain_.constraints->stand_in_nodes(), on_host_.first_stand_in_node,
           domain_.nodes_per_entry()};
 }
 

@@ -18,7 +18,7 @@ struct NodeEncoder {
   const LocalIndex* constrained_nodes;
   const std::uint8_t* is_hanging;
   LocalIndex n_constrained_nodes;
-  LocalIndex first_scratch_node;
+  LocalIndex first_stand_in_node;
 
   /// Adds the node's `ConstraintBits` to `mask`.
   SUMAC_FUNCTION PackedNode operator()(LocalIndex node, unsigned& mask) const {
@@ -29,7 +29,7 @@ struct NodeEncoder {
         (constrained_nodes[middle] <= node ? k : end) = middle;
       }
       mask |= is_hanging[k] != 0 ? has_hanging_constraints : has_other_constraints;
-      return {first_scratch_node + k};
+      return {first_stand_in_node + k};
     }
     const std::uint8_t* flags = is_dirichlet + std::size_t{node} * n_components;
     unsigned any = flags[0];

@@ -6,7 +6,7 @@ namespace sumac::detail {
 
 /// Moves the faces of a discontinuous field between ranks.
 ///
-/// Each ghost side has a stand-in for its cell in a vector's scratch. Only the layer of nodes on
+/// Each ghost side has a stand-in for its cell in each vector. Only the layer of nodes on
 /// the face and the layer behind it travel. The sender folds the deeper layers into the second, so
 /// that the stand-in has the cell's values and gradients on that face. The way back is the
 /// transpose.

@@ -109,10 +109,10 @@ void run_terms(const Term<Number>* const* terms, std::size_t n_terms, Vector<Num
   run_phase(Phase::during_import);
   src.update_ghost_values_finish();
   halos.for_each(src, [](auto& halo, const auto& field) { halo.finish_import(field); });
-  system.constraints->fill_scratch(src);
+  system.constraints->fill_stand_ins(src);
   run_phase(Phase::with_ghosts);
   for_each_target([&](int i, Vector<Number>& target) {
-    system.constraints->field(i).add_scratch_to_masters(target);
+    system.constraints->field(i).add_stand_ins_to_masters(target);
     target.compress_start();
   });
   halos.for_each(dst, [](auto& halo, const auto& field) { halo.start_export(field); });
@@ -130,7 +130,7 @@ void prepare_input(const Domain<Number>& domain, const Vector<Number>& input,
   if (dst && overlap(input, *dst))
     throw UsageError("A vector that the kernel reads is also the destination. Use two vectors.");
   input.update_ghost_values();
-  domain.constraints->fill_scratch(input);
+  domain.constraints->fill_stand_ins(input);
   FaceHalos<Number>(domain).import_now(input);
 }
 

@@ -27,17 +27,17 @@ bool is_on_part(int dim, const Point<3>& xi, int child, int parts) {
 }
 
 /// Transforms points that are given as [point][dim].
-void apply_maps(const Shape& shape, int dim, std::size_t n_points, double* coordinates) {
-  for (std::size_t i = 0; shape.moves_points() && i < n_points; ++i) {
+void apply_maps(const MeshMapping& mapping, int dim, std::size_t n_points, double* coordinates) {
+  for (std::size_t i = 0; mapping.moves_points() && i < n_points; ++i) {
     Point<3> x{};
     std::copy_n(coordinates + i * dim, dim, x.entries);
-    x = shape(x);
+    x = mapping(x);
     std::copy_n(x.entries, dim, coordinates + i * dim);
   }
 }
 
 /// Writes the points of a hypercube on a tensor grid with `n` to a side, as [point][dim].
-void sample_cell(const RootedForest& forest, const Shape& shape, const CellKey& cell,
+void sample_cell(const RootedForest& forest, const MeshMapping& mapping, const CellKey& cell,
                  const std::array<const double*, 3>& xi, int n, double* result) {
   const int dim = forest.dimension;
   const auto position = cell.position(dim);
@@ -47,12 +47,12 @@ void sample_cell(const RootedForest& forest, const Shape& shape, const CellKey& 
     for (int i = 0; i < n; ++i) in_root[d][i] = (position[d] + xi[d][i]) * size;
   CellPolynomial{dim, forest.roots->geometry_degree, forest.trees().nodes(cell.tree)}.sample(
       {in_root[0], in_root[1], in_root[2]}, n, result);
-  apply_maps(shape, dim, power(n, dim), result);
+  apply_maps(mapping, dim, power(n, dim), result);
 }
 
 /// Writes the images of reference `points` in simplices, as [cell][point][dim]. A child's map has
 /// its parent's degree, so its nodes follow from the parent's and keep the root's shape.
-void sample_simplices(const RootedForest& forest, const Shape& shape,
+void sample_simplices(const RootedForest& forest, const MeshMapping& mapping,
                       const std::vector<CellKey>& cells, const std::vector<Point<3>>& points,
                       double* result) {
   const int dim = forest.dimension;
@@ -75,7 +75,7 @@ void sample_simplices(const RootedForest& forest, const Shape& shape,
       to_children[key.child_number(dim, level)].write_points(&by_level[size * (level - 1)],
                                                              &by_level[size * level]);
     to_points.write_points(&by_level[size * key.level], result);
-    apply_maps(shape, dim, points.size(), result);
+    apply_maps(mapping, dim, points.size(), result);
     result += points.size() * dim;
   }
 }
@@ -97,18 +97,18 @@ bool has_positive_corners(const double* vertices) {
   return result;
 }
 
-void sample_hypercubes(const RootedForest& forest, const Shape& shape,
+void sample_hypercubes(const RootedForest& forest, const MeshMapping& mapping,
                        const std::vector<CellKey>& cells, double* nodes) {
-  const auto nodes_1d = element_nodes(shape.degree);
+  const auto nodes_1d = element_nodes(mapping.degree);
   const std::array xi{nodes_1d.data(), nodes_1d.data(), nodes_1d.data()};
-  const std::size_t cell_size = forest.cell().n_nodes(shape.degree) * forest.dimension;
+  const std::size_t cell_size = forest.cell().n_nodes(mapping.degree) * forest.dimension;
   for (std::size_t k = 0; k < cells.size(); ++k)
-    sample_cell(forest, shape, cells[k], xi, shape.degree + 1, nodes + k * cell_size);
+    sample_cell(forest, mapping, cells[k], xi, mapping.degree + 1, nodes + k * cell_size);
 }
 
 // Where a cell meets a coarser one it must follow that cell's polynomial, and not the maps, or gaps
 // would open. On that face or edge, its own parent has the coarser cell's polynomial.
-void follow_coarser_cells(const RootedForest& forest, const Shape& shape,
+void follow_coarser_cells(const RootedForest& forest, const MeshMapping& mapping,
                           std::vector<double>& nodes) {
   const int dim = forest.dimension;
   const auto hanging_parts = forest.hanging_parts();
@@ -116,11 +116,11 @@ void follow_coarser_cells(const RootedForest& forest, const Shape& shape,
   for (std::size_t cell = 0; cell < forest.keys.size(); ++cell)
     if (hanging_parts[cell] != 0) parents.push_back(forest.keys[cell].parent(dim));
   sort_unique(parents);
-  const std::vector<double> parent_nodes = nodes_of_cells(forest, shape, parents);
+  const std::vector<double> parent_nodes = nodes_of_cells(forest, mapping, parents);
 
-  const auto reference_nodes = grid_points(dim, element_nodes(shape.degree));
+  const auto reference_nodes = grid_points(dim, element_nodes(mapping.degree));
   const std::size_t cell_size = reference_nodes.size() * dim;
-  auto from_parent = child_evaluators(dim, shape.degree, dim);
+  auto from_parent = child_evaluators(dim, mapping.degree, dim);
   for (std::size_t cell = 0; cell < forest.keys.size(); ++cell) {
     if (hanging_parts[cell] == 0) continue;
     const CellKey& key = forest.keys[cell];
@@ -159,27 +159,27 @@ void refuse_inverted_simplices(const MeshArrays& mesh) {
 
 }  // namespace
 
-Point<3> point_in_cell(const RootedForest& forest, const Shape& shape, const CellKey& cell,
+Point<3> point_in_cell(const RootedForest& forest, const MeshMapping& mapping, const CellKey& cell,
                        const Point<3>& xi) {
   Point<3> x{};
   if (forest.cell().is_simplex())
-    sample_simplices(forest, shape, {cell}, {xi}, x.entries);
+    sample_simplices(forest, mapping, {cell}, {xi}, x.entries);
   else
-    sample_cell(forest, shape, cell, {&xi[0], &xi[1], &xi[2]}, 1, x.entries);
+    sample_cell(forest, mapping, cell, {&xi[0], &xi[1], &xi[2]}, 1, x.entries);
   return x;
 }
 
-std::vector<Point<3>> points_in_cells(const RootedForest& forest, const Shape& shape,
+std::vector<Point<3>> points_in_cells(const RootedForest& forest, const MeshMapping& mapping,
                                       const std::vector<CellKey>& cells, const Point<3>& xi) {
   std::vector<Point<3>> points(cells.size());
   if (!forest.cell().is_simplex()) {
     for (std::size_t k = 0; k < cells.size(); ++k)
-      points[k] = point_in_cell(forest, shape, cells[k], xi);
+      points[k] = point_in_cell(forest, mapping, cells[k], xi);
     return points;
   }
   const int dim = forest.dimension;
   std::vector<double> coordinates(cells.size() * dim);
-  sample_simplices(forest, shape, cells, {xi}, coordinates.data());
+  sample_simplices(forest, mapping, cells, {xi}, coordinates.data());
   for (std::size_t k = 0; k < cells.size(); ++k)
     std::copy_n(&coordinates[k * dim], dim, points[k].entries);
   return points;
@@ -199,29 +199,29 @@ std::vector<Point<3>> interpolated_points(const Forest& forest, const MeshArrays
   return points;
 }
 
-std::vector<double> nodes_of_cells(const RootedForest& forest, const Shape& shape,
+std::vector<double> nodes_of_cells(const RootedForest& forest, const MeshMapping& mapping,
                                    const std::vector<CellKey>& cells) {
-  if (shape.samples) return shape.samples->nodes_of(cells);
+  if (mapping.samples) return mapping.samples->nodes_of(cells);
   const int dim = forest.dimension;
   std::vector<double> nodes;
   mpi::fail_together(forest.comm, [&] {
-    const std::size_t size = cells.size() * forest.cell().n_nodes(shape.degree) * dim;
+    const std::size_t size = cells.size() * forest.cell().n_nodes(mapping.degree) * dim;
     reserve_huge(nodes, size);
     nodes.resize(size);
     if (forest.cell().is_simplex())
-      sample_simplices(forest, shape, cells, simplex_nodes(dim, shape.degree), nodes.data());
+      sample_simplices(forest, mapping, cells, simplex_nodes(dim, mapping.degree), nodes.data());
     else
-      sample_hypercubes(forest, shape, cells, nodes.data());
+      sample_hypercubes(forest, mapping, cells, nodes.data());
   });
   return nodes;
 }
 
-Shape::Map map_of_root_vertices(const RootedForest& forest, const Shape& shape) {
-  if (!shape.samples) return shape;
+MeshMapping::Map map_of_root_vertices(const RootedForest& forest, const MeshMapping& mapping) {
+  if (!mapping.samples) return mapping;
   const RootMesh* whole = forest.roots->whole.get();
   std::vector<CellKey> roots(whole ? whole->roots.size() : 0);
   for (std::uint32_t tree = 0; tree < roots.size(); ++tree) roots[tree].tree = tree;
-  const std::vector<double> nodes = shape.samples->nodes_of(roots);
+  const std::vector<double> nodes = mapping.samples->nodes_of(roots);
 
   const ReferenceCell cell = forest.cell();
   const auto key_of = [](const Point<3>& x) { return std::array{x[0], x[1], x[2]}; };
@@ -229,17 +229,17 @@ Shape::Map map_of_root_vertices(const RootedForest& forest, const Shape& shape) 
   for (std::size_t root = 0; whole && root < roots.size(); ++root)
     for (int v = 0; v < cell.n_vertices(); ++v) {
       const std::size_t node =
-          root * cell.n_nodes(shape.degree) + cell.vertex_node(shape.degree, v);
+          root * cell.n_nodes(mapping.degree) + cell.vertex_node(mapping.degree, v);
       std::copy_n(&nodes[node * cell.dim], cell.dim,
                   images[key_of(whole->vertex(root, v))].entries);
     }
   return [images = std::move(images), key_of](const Point<3>& x) { return images.at(key_of(x)); };
 }
 
-std::vector<double> geometry_nodes(const RootedForest& forest, const Shape& shape) {
-  std::vector<double> nodes = nodes_of_cells(forest, shape, forest.keys);
-  if (shape.moves_points() && forest.min_level < forest.max_level)
-    follow_coarser_cells(forest, shape, nodes);
+std::vector<double> geometry_nodes(const RootedForest& forest, const MeshMapping& mapping) {
+  std::vector<double> nodes = nodes_of_cells(forest, mapping, forest.keys);
+  if (mapping.moves_points() && forest.min_level < forest.max_level)
+    follow_coarser_cells(forest, mapping, nodes);
   return nodes;
 }
 

@@ -44,7 +44,7 @@ DealiiForest<dim>::DealiiForest(const Triangulation& triangulation)
       on_change_(triangulation_->signals.any_change.connect([this] { is_stale_ = true; })) {
   dimension = dim;
   comm = communicator_of(*triangulation_);
-  is_borrowed = true;
+  is_users_triangulation = true;
 
   const auto* distributed = dynamic_cast<const Distributed<dim>*>(triangulation_);
   tree_of_root_.resize(triangulation_->n_cells(0));

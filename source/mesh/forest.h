@@ -61,7 +61,7 @@ class Forest {
   CellFamily family = CellFamily::hypercube;
   MPI_Comm comm = MPI_COMM_NULL;
   /// Whether the cells are those of a user's triangulation, of which `roots` has only the groups.
-  bool is_borrowed = false;
+  bool is_users_triangulation = false;
   std::shared_ptr<const RootSummary> roots;
   /// If not empty, the reason why periodic faces are missing among the inner ones, and the fix.
   std::string periodic_refusal;

@@ -98,8 +98,8 @@ Mesh<dim> Mesh<dim>::ball(const Point<dim>& center, double radius, int mapping_d
   if (!(radius > 0) || !std::isfinite(radius))
     throw InputError(fmt::format("A ball needs a positive radius, not {}.", radius));
   check_mapping_degree(mapping_degree);
-  const detail::Shape shape{mapping_degree, detail::BallMap{resized<3>(center), radius}};
-  return Mesh(detail::make_mesh_state(detail::nested_cubes(dim), comm)->reshaped(shape));
+  const detail::MeshMapping mapping{mapping_degree, detail::BallMap{resized<3>(center), radius}};
+  return Mesh(detail::make_mesh_state(detail::nested_cubes(dim), comm)->reshaped(mapping));
 }
 
 template <int dim>
@@ -218,7 +218,7 @@ GlobalIndex Mesh<dim>::n_cells() const {
 
 template <int dim>
 GlobalIndex Mesh<dim>::n_coarse_cells() const {
-  return state_->forest().is_borrowed ? n_cells() : state_->forest().roots->n_roots;
+  return state_->forest().is_users_triangulation ? n_cells() : state_->forest().roots->n_roots;
 }
 
 template <int dim>
@@ -281,7 +281,8 @@ std::vector<MeshGroup> Mesh<dim>::material_groups() const {
 template <int dim>
 std::vector<int> Mesh<dim>::material_tags() const {
   const detail::RootSummary& roots = *state_->forest().roots;
-  if (!state_->forest().is_borrowed) return state_->added_groups().material_labels(roots);
+  if (!state_->forest().is_users_triangulation)
+    return state_->added_groups().material_labels(roots);
   // A user's triangulation has a group for each of its material ids.
   std::vector<int> tags;
   for (const detail::Group& group : roots.materials)

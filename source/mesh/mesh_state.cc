@@ -86,17 +86,17 @@ std::shared_ptr<const MeshState> make_mesh_state(CoarseMesh mesh, MPI_Comm comm,
                                                  std::vector<PeriodicPair> pairs) {
   const auto roots = std::make_shared<const RootSummary>(std::move(mesh), std::move(pairs), comm);
   return std::make_shared<MeshState>(make_conforming_forest(roots, comm),
-                                     Shape{roots->geometry_degree});
+                                     MeshMapping{roots->geometry_degree});
 }
 
 MeshState::MeshState(std::shared_ptr<const Forest> forest, int degree,
                      std::vector<double> geometry_nodes)
-    : MeshState(std::move(forest), Shape{degree}) {
+    : MeshState(std::move(forest), MeshMapping{degree}) {
   set_arrays(std::move(geometry_nodes));
 }
 
 const RootedForest& MeshState::own_forest() const {
-  if (forest_->is_borrowed)
+  if (forest_->is_users_triangulation)
     throw UsageError(
         "sumac cannot change a mesh that came from deal.II. Change the triangulation, and call "
         "from_dealii again.");
@@ -104,7 +104,7 @@ const RootedForest& MeshState::own_forest() const {
 }
 
 void MeshState::require_maps() const {
-  if (shape_.samples)
+  if (mapping_.samples)
     throw UsageError(
         "This mesh was transformed before it was saved, and was loaded without the transform. To "
         "refine it, move it or make it periodic, pass that transform to Checkpoint::mesh.");
@@ -116,7 +116,7 @@ std::shared_ptr<const MeshState> MeshState::refined(int times) const {
   const LogEvent event("refine");
   check_level(forest_->dimension, static_cast<double>(forest_->max_level) + times);
   check_cell_count(std::ldexp(forest_->n_global_cells, forest_->dimension * times), forest_->comm);
-  return std::make_shared<MeshState>(forest.refined(times), shape_, added_groups_);
+  return std::make_shared<MeshState>(forest.refined(times), mapping_, added_groups_);
 }
 
 std::shared_ptr<const MeshState> MeshState::adapted(const std::vector<Mark>& marks) const {
@@ -132,21 +132,21 @@ std::shared_ptr<const MeshState> MeshState::adapted(const std::vector<Mark>& mar
       check_level(forest_->dimension, forest_->keys[cell].level + 1);
     }
   });
-  return std::make_shared<MeshState>(forest.adapted(added_groups_.protect(forest, marks)), shape_,
+  return std::make_shared<MeshState>(forest.adapted(added_groups_.protect(forest, marks)), mapping_,
                                      added_groups_);
 }
 
-std::shared_ptr<const MeshState> MeshState::transformed(Shape::Map map, int degree) const {
+std::shared_ptr<const MeshState> MeshState::transformed(MeshMapping::Map map, int degree) const {
   require_maps();
-  Shape shape = shape_;
-  shape.degree = std::max(shape.degree, degree);
-  shape.maps.push_back(std::move(map));
-  return reshaped(std::move(shape));
+  MeshMapping mapping = mapping_;
+  mapping.degree = std::max(mapping.degree, degree);
+  mapping.maps.push_back(std::move(map));
+  return reshaped(std::move(mapping));
 }
 
-std::shared_ptr<const MeshState> MeshState::reshaped(Shape shape) const {
+std::shared_ptr<const MeshState> MeshState::reshaped(MeshMapping mapping) const {
   own_forest();
-  return std::make_shared<MeshState>(forest_, std::move(shape), added_groups_);
+  return std::make_shared<MeshState>(forest_, std::move(mapping), added_groups_);
 }
 
 std::shared_ptr<const MeshState> MeshState::made_periodic(const PeriodicPair& pair) const {
@@ -167,7 +167,7 @@ std::shared_ptr<const MeshState> MeshState::made_periodic(const PeriodicPair& pa
   pairs.push_back(pair);
   const auto joined =
       make_mesh_state(roots.whole ? roots.whole->source : CoarseMesh(), forest_->comm, pairs)
-          ->reshaped(shape_);
+          ->reshaped(mapping_);
   return forest_->max_level > 0 ? joined->refined(forest_->max_level) : joined;
 }
 
@@ -175,17 +175,17 @@ std::shared_ptr<const MeshState> MeshState::with_group(GroupKind kind, const std
                                                        const PointPredicate& is_selected) const {
   AddedGroups groups = added_groups_;
   const RootedForest& forest = own_forest();
-  const MeshArrays* sampled = shape_.samples ? arrays().get() : nullptr;
+  const MeshArrays* sampled = mapping_.samples ? arrays().get() : nullptr;
   const auto points = [&](const std::vector<CellKey>& cells, const Point<3>& xi) {
     return sampled ? interpolated_points(forest, *sampled, cells, xi)
-                   : points_in_cells(forest, shape_, cells, xi);
+                   : points_in_cells(forest, mapping_, cells, xi);
   };
   groups.add(forest, points, kind, name, is_selected);
-  return std::make_shared<MeshState>(forest_, shape_, std::move(groups));
+  return std::make_shared<MeshState>(forest_, mapping_, std::move(groups));
 }
 
 const std::shared_ptr<const MeshState>& MeshState::coarser() const {
-  if (coarser_ || forest_->is_borrowed || forest_->max_level == 0) return coarser_;
+  if (coarser_ || forest_->is_users_triangulation || forest_->max_level == 0) return coarser_;
   const auto merged = adapted(std::vector(forest_->keys.size(), Mark::coarsen));
   // Added groups may need all the cells that are left.
   if (merged->forest().n_global_cells == forest_->n_global_cells) return coarser_;
@@ -209,13 +209,13 @@ std::vector<bool> MeshState::finest_cells() const {
 }
 
 Point<3> MeshState::point(const CellKey& cell, const Point<3>& xi) const {
-  return point_in_cell(own_forest(), shape_, cell, xi);
+  return point_in_cell(own_forest(), mapping_, cell, xi);
 }
 
 const std::shared_ptr<const MeshArrays>& MeshState::arrays() const {
   if (arrays_) return arrays_;
   const LogEvent event("cell geometry");
-  set_arrays(geometry_nodes(own_forest(), shape_));
+  set_arrays(geometry_nodes(own_forest(), mapping_));
   return arrays_;
 }
 
@@ -228,7 +228,7 @@ void MeshState::set_arrays(std::vector<double> geometry_nodes) const {
   auto mesh = std::make_shared<MeshArrays>();
   mesh->dim = forest_->dimension;
   mesh->family = forest_->family;
-  mesh->mapping_degree = shape_.degree;
+  mesh->mapping_degree = mapping_.degree;
   mesh->n_cells = forest_->keys.size();
   mesh->geometry_nodes = std::move(geometry_nodes);
   mesh->boundary_faces = forest_->boundary_faces;

@@ -15,16 +15,17 @@ namespace sumac::detail {
 /// The immutable state behind a `Mesh`. Each change to the mesh makes a new one.
 class MeshState {
  public:
-  MeshState(std::shared_ptr<const Forest> forest, Shape shape, AddedGroups added_groups = {})
+  MeshState(std::shared_ptr<const Forest> forest, MeshMapping mapping,
+            AddedGroups added_groups = {})
       : forest_(std::move(forest)),
-        shape_(std::move(shape)),
+        mapping_(std::move(mapping)),
         added_groups_(std::move(added_groups)) {}
   /// The state of a user's triangulation, whose geometry nodes are given. Collective.
   MeshState(std::shared_ptr<const Forest> forest, int degree, std::vector<double> geometry_nodes);
 
   const Forest& forest() const { return *forest_; }
-  int mapping_degree() const { return shape_.degree; }
-  const Shape& shape() const { return shape_; }
+  int mapping_degree() const { return mapping_.degree; }
+  const MeshMapping& mapping() const { return mapping_; }
   const AddedGroups& added_groups() const { return added_groups_; }
   /// The groups of the roots, and then the added ones.
   std::vector<Group> groups(GroupKind kind) const {
@@ -34,8 +35,8 @@ class MeshState {
   // These make another state. They are collective, and refuse a user's triangulation.
   std::shared_ptr<const MeshState> refined(int times) const;
   std::shared_ptr<const MeshState> adapted(const std::vector<Mark>& marks) const;
-  std::shared_ptr<const MeshState> transformed(Shape::Map map, int degree) const;
-  std::shared_ptr<const MeshState> reshaped(Shape shape) const;
+  std::shared_ptr<const MeshState> transformed(MeshMapping::Map map, int degree) const;
+  std::shared_ptr<const MeshState> reshaped(MeshMapping mapping) const;
   std::shared_ptr<const MeshState> made_periodic(const PeriodicPair& pair) const;
   std::shared_ptr<const MeshState> with_group(GroupKind kind, const std::string& name,
                                               const PointPredicate& is_selected) const;
@@ -49,7 +50,7 @@ class MeshState {
 
   /// The forest, which sumac must have made. Throws for a user's triangulation.
   const RootedForest& own_forest() const;
-  /// Throws if the shape is known on the present cells and their ancestors only.
+  /// Throws if the mapping is known on the present cells and their ancestors only.
   void require_maps() const;
 
   /// The point with the reference coordinates `xi` in a cell, by the exact maps and not their
@@ -66,7 +67,7 @@ class MeshState {
   void set_arrays(std::vector<double> geometry_nodes) const;
 
   std::shared_ptr<const Forest> forest_;
-  Shape shape_;
+  MeshMapping mapping_;
   AddedGroups added_groups_;
   mutable std::shared_ptr<const MeshArrays> arrays_;
   mutable std::shared_ptr<const FacePairs> face_pairs_;

@@ -20,7 +20,7 @@ bool is_preferred(const NearestPoint& a, const NearestPoint& b) {
 PointSearch::PointSearch(const MeshState& mesh)
     : mesh_(mesh.arrays()), comm_(mesh.forest().comm), rank_(mpi::rank(comm_)), basis_(*mesh_) {
   // The cells of a user's triangulation may follow no curve.
-  if (mesh.forest().is_borrowed) {
+  if (mesh.forest().is_users_triangulation) {
     std::vector<Point<3>> corners(mesh_->n_cells);
     for (std::size_t cell = 0; cell < corners.size(); ++cell) corners[cell] = map_of(cell).origin();
     order_ = order_along_curve(corners);

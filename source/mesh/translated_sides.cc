@@ -43,7 +43,7 @@ void check_sides(const Forest& forest, const MeshArrays& mesh, const FacePairs& 
   for (const FacePair& pair : faces.pairs) {
     if (!pair.is_periodic) continue;
     // deal.II puts the nodes of a fine face on its manifold, and so beside the coarse face.
-    if (pair.hangs && forest.is_borrowed) continue;
+    if (pair.hangs && forest.is_users_triangulation) continue;
     const FaceFrame frame = pair.outer_frame;
     const SideNodes inner(mesh, geometry_of(mesh, pair.inner), pair.inner_frame);
     const SideNodes outer(mesh, faces.geometry(mesh, pair.outer), frame);

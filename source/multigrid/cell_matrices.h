@@ -7,7 +7,7 @@
 namespace sumac::detail {
 
 /// Where a vector stores the nodes of a domain's cells or faces, as [cell][node], with the cells in
-/// the order of the colors. A hanging or periodic node lies in the vector's scratch. The nodes of
+/// the order of the colors. A hanging or periodic node is replaced by its stand-in. The nodes of
 /// other ranks' discontinuous cells are the ghosts of `with_ghost_cells`.
 template <class Number>
 DeviceArray<LocalIndex> stored_nodes(const Domain<Number>& domain);

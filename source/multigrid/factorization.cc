@@ -130,7 +130,7 @@ class Factorization::Mumps {
     if (has_ended != 0) return;
     // Ending MUMPS is collective, and a rank that fails alone must get past it to say why.
     const bool is_unwinding = std::uncaught_exceptions() > exceptions_at_start_;
-    if (!all_ranks_come(comm_, is_unwinding ? patience_of_failing_rank : endless_patience)) return;
+    if (!barrier_with_timeout(comm_, is_unwinding ? timeout_of_failing_rank : no_timeout)) return;
     run(terminate);
     if (comm_ != MPI_COMM_SELF) MPI_Comm_free(&comm_);
   }

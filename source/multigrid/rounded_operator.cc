@@ -57,7 +57,7 @@ struct GatherToDouble {
         src.map, places.first_pack + i,
         [&](std::size_t /*cell*/, std::size_t entry, std::size_t node, std::size_t c,
             bool is_dirichlet) {
-          if (src.plain && node >= src.map.first_scratch_node) node += src.map.n_scratch_nodes;
+          if (src.plain && node >= src.map.first_stand_in_node) node += src.map.n_stand_in_nodes;
           local_src[entry] =
               is_dirichlet && !src.plain ? 0 : src.values[node * places.layout.n_components + c];
           local_dst[entry] = 0;

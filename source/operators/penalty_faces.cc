@@ -101,7 +101,7 @@ void PenaltyFaces<Number>::update() {
 
 template <class Number>
 void PenaltyFaces<Number>::follow_variables() {
-  if (k_.has_moved()) update();
+  if (k_.has_changed()) update();
 }
 
 template <class Number>

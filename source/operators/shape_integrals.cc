@@ -123,7 +123,7 @@ Vector<Number> integrate_shapes(const Domain<Number>& domain, int direction, Num
                                   color.batches_per_chunk, integrals.storage().data(), magnitudes});
     }
   });
-  domain.constraints->add_scratch_to_masters(integrals);
+  domain.constraints->add_stand_ins_to_masters(integrals);
   integrals.compress();
   return integrals;
 }
@@ -160,7 +160,7 @@ Vector<Number> gradient_errors(const Domain<Number>& domain) {
         "add gradient error", errors.view().size(),
         KOKKOS_LAMBDA(std::size_t i) { error[i] += std::fabs(integral[i]); });
   }
-  domain.constraints->add_scratch_to_masters(magnitudes);
+  domain.constraints->add_stand_ins_to_masters(magnitudes);
   magnitudes.compress();
   for_each_entry(
       "relative gradient error", errors.view().size(), KOKKOS_LAMBDA(std::size_t i) {

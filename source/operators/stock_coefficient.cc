@@ -67,7 +67,7 @@ void StockCoefficient<Number>::update() {
 }
 
 template <class Number>
-bool StockCoefficient<Number>::has_moved() const {
+bool StockCoefficient<Number>::has_changed() const {
   for (const Summand& summand : summands_)
     if (summand.data && summand.data->follows_field()) return true;
   return number() != updated_number_;

@@ -95,7 +95,7 @@ void OseenTermBase<Number>::update() {
 
 template <class Number>
 void OseenTermBase<Number>::follow_variables() {
-  if (given_.viscosity.has_moved() || given_.mass.has_moved()) update();
+  if (given_.viscosity.has_changed() || given_.mass.has_changed()) update();
 }
 
 template <class Number>

@@ -305,10 +305,10 @@ class NewtonSolve {
 }  // namespace
 
 bool detail::has_dependent_nodes(const Vector<double>& u) {
-  std::size_t n_scratch = 0;
+  std::size_t n_stand_ins = 0;
   for (int i = 0; i < u.n_blocks(); ++i)
-    n_scratch += u.block(i).index_map()->n_stored() - u.block(i).index_map()->n_local();
-  return mpi::max(u.index_map()->communicator(), n_scratch) > 0;
+    n_stand_ins += u.block(i).index_map()->n_stored() - u.block(i).index_map()->n_local();
+  return mpi::max(u.index_map()->communicator(), n_stand_ins) > 0;
 }
 
 NewtonResult Newton::iterate(const detail::NewtonCallbacks& problem, Vector<double>& u) {

@@ -157,7 +157,7 @@ std::vector<double> average(const Forest& fine, const Forest& coarse,
 template <int dim>
 CoarseSpace<dim> make_continuous(const FunctionSpace<dim>& fine) {
   const Forest& forest = fine.mesh().state().forest();
-  if (forest.is_borrowed && has_periodic_faces(*fine.arrays()))
+  if (forest.is_users_triangulation && has_periodic_faces(*fine.arrays()))
     throw UsageError(
         "Multigrid reaches a discontinuous space through the continuous one, which it cannot make "
         "periodic on a triangulation from deal.II. Use a periodic sumac::Mesh, or precondition "
@@ -170,7 +170,7 @@ std::optional<CoarseSpace<dim>> coarsen_degree(const FunctionSpace<dim>& fine, i
   if (degree < 1 || degree >= fine.degree())
     throw UsageError(fmt::format("Degree {} cannot be coarsened to {}.", fine.degree(), degree));
   const Mesh<dim>& mesh = fine.mesh();
-  if (!mesh.state().forest().is_borrowed) return {{level_space(fine, mesh, degree), {}}};
+  if (!mesh.state().forest().is_users_triangulation) return {{level_space(fine, mesh, degree), {}}};
   const auto arrays = lower_user_space(mesh.state(), *fine.arrays(), degree);
   if (!arrays) return {};
   return {{{mesh, arrays}, {}}};

@@ -142,16 +142,16 @@ class HeldPoints {
 /// The parts of a mesh and their joints. Only rank 0 knows them.
 class Linkage {
  public:
-  Linkage(const MeshState& state, const Shape::Map& shape, const ZeroEnergyModes& modes)
+  Linkage(const MeshState& state, const MeshMapping::Map& mapping, const ZeroEnergyModes& modes)
       : mesh_(*state.forest().roots->whole),
-        shape_(shape),
+        mapping_(mapping),
         modes_(modes),
         joints_(find_joints(mesh_)) {
     const auto is_vertex = [](const Joint& joint) { return !joint.is_periodic; };
     if (!modes.pass_vertices)
       joints_.erase(std::remove_if(joints_.begin(), joints_.end(), is_vertex), joints_.end());
     for (Joint& joint : joints_)
-      for (Point<3>& point : joint.points) point = shape_(point);
+      for (Point<3>& point : joint.points) point = mapping_(point);
   }
 
   std::optional<FreeMotion<3>> find_motion(const Mail<double>& held) const {
@@ -167,7 +167,7 @@ class Linkage {
     if (const auto assembly = find_free_body(held, n_assemblies, bodies)) {
       std::size_t root = 0;
       while (bodies[mesh_.part(root)] != *assembly) ++root;
-      return FreeMotion<3>{false, shape_(mesh_.vertex(root, 0))};
+      return FreeMotion<3>{false, mapping_(mesh_.vertex(root, 0))};
     }
 
     // One joint makes two parts share their constants, so only rotations can form a mechanism.
@@ -199,7 +199,7 @@ class Linkage {
   }
 
   const RootMesh& mesh_;
-  const Shape::Map& shape_;
+  const MeshMapping::Map& mapping_;
   const ZeroEnergyModes& modes_;
   std::vector<Joint> joints_;
 };
@@ -209,11 +209,11 @@ std::optional<FreeMotion<3>> motion_left_free(const HeldPoints& held, const Mesh
                                               const ZeroEnergyModes& modes) {
   MPI_Comm comm = state.forest().comm;
   const Mail<double> equations = held.gather();
-  const Shape::Map shape = map_of_root_vertices(state.own_forest(), state.shape());
+  const MeshMapping::Map mapping = map_of_root_vertices(state.own_forest(), state.mapping());
   std::vector<FreeMotion<3>> found;
   mpi::fail_together(comm, [&] {
     if (!state.forest().roots->whole) return;
-    if (const auto motion = Linkage(state, shape, modes).find_motion(equations))
+    if (const auto motion = Linkage(state, mapping, modes).find_motion(equations))
       found.push_back(*motion);
   });
   broadcast(comm, found);
@@ -240,7 +240,7 @@ template <int dim>
 std::optional<FreeMotion<dim>> find_free_motion(const FunctionSpace<dim>& space, Motions motions,
                                                 const Supports<dim>& supports) {
   const detail::MeshState& state = space.mesh().state();
-  if (state.forest().is_borrowed)
+  if (state.forest().is_users_triangulation)
     throw UsageError(
         "find_free_motion needs a mesh that sumac has made or read, since it does not know the "
         "parts of a deal.II triangulation.");

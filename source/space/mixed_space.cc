@@ -19,7 +19,7 @@ bool are_alike_on_this_rank(const detail::MeshState& a, const detail::MeshState&
     return f.cell == g.cell && f.face == g.face;
   };
   return x.fingerprint == y.fingerprint && x.materials == y.materials &&
-         a.forest().is_borrowed == b.forest().is_borrowed &&
+         a.forest().is_users_triangulation == b.forest().is_users_triangulation &&
          a.forest().boundary_labels == b.forest().boundary_labels &&
          std::equal(x.boundary_faces.begin(), x.boundary_faces.end(), y.boundary_faces.begin(),
                     y.boundary_faces.end(), is_same_face);

@@ -170,13 +170,13 @@ TEST_F(Exchange, ErrorsOnADuplicateAreFatalWhateverTheUserChose) {
 
 TEST_F(Exchange, RanksThatComeLateLearnThatAnotherGaveUp) {
   MPI_Comm place = duplicate_of(comm);
-  EXPECT_TRUE(all_ranks_come(place, endless_patience));
+  EXPECT_TRUE(barrier_with_timeout(place, no_timeout));
   if (self == 0) {
-    EXPECT_EQ(all_ranks_come(place, Patience(0)), mpi::size(comm) == 1);
+    EXPECT_EQ(barrier_with_timeout(place, Timeout(0)), mpi::size(comm) == 1);
   }
   MPI_Barrier(comm);
   if (self != 0) {
-    EXPECT_FALSE(all_ranks_come(place, endless_patience));
+    EXPECT_FALSE(barrier_with_timeout(place, no_timeout));
   }
   MPI_Barrier(comm);
 }

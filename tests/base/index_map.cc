@@ -17,11 +17,11 @@ int n_ranks() { return mpi::size(MPI_COMM_WORLD); }
 bool is_last() { return my_rank() == n_ranks() - 1; }
 
 /// Each rank owns ten entries, and all but the last mirror two of the next rank's.
-IndexMap chain(std::size_t n_scratch = 0, std::uint64_t numbering = 0) {
+IndexMap chain(std::size_t n_stand_ins = 0, std::uint64_t numbering = 0) {
   const GlobalIndex next = 10 * (my_rank() + 1);
   return {MPI_COMM_WORLD, 10,
           is_last() ? std::vector<GlobalIndex>{} : std::vector<GlobalIndex>{next + 1, next + 7},
-          n_scratch, numbering};
+          n_stand_ins, numbering};
 }
 
 TEST(Mpi, ReducesOverAllRanks) {

@@ -274,7 +274,7 @@ TEST_F(CheckpointMeshes, KeepTheOrderOfTheirRoots) {
   const auto roots = std::make_shared<const detail::RootSummary>(
       cells(), std::vector<detail::PeriodicPair>(), MPI_COMM_WORLD, &backwards);
   Mesh<2> mesh(std::make_shared<detail::MeshState>(
-      detail::make_conforming_forest(roots, MPI_COMM_WORLD), detail::Shape()));
+      detail::make_conforming_forest(roots, MPI_COMM_WORLD), detail::MeshMapping()));
   mesh.refine_where([](const Point<2>& x) { return x[0] < 1; });
   expect_round_trip(mesh, 3);
 

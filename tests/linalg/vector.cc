@@ -22,7 +22,7 @@ int n_ranks() { return mpi::size(MPI_COMM_WORLD); }
 
 constexpr GlobalIndex per_rank = 9001;
 
-/// Every rank mirrors each third entry of all others, and has two entries of scratch.
+/// Every rank mirrors each third entry of all others, and has two stand-ins.
 std::shared_ptr<const IndexMap> overlapping_map(std::uint64_t numbering = 0) {
   std::vector<GlobalIndex> ghosts;
   for (GlobalIndex i = 0; i < per_rank * n_ranks(); i += 3)

@@ -30,7 +30,7 @@ class TangentOnly final : public detail::Term<double> {
   detail::TangentPart<double> k_;
 };
 
-// On a GPU the largest cells do not fit into the fast scratch.
+// On a GPU the largest cells do not fit into shared memory.
 TEST(Diagonal, IsRightForTheLowestAndHighestDegreesAndTheMostPoints) {
   for (const auto& [degree, n_points] : {std::pair{1, 2}, {1, 4}, {4, 10}, {8, 9}, {8, 18}}) {
     SCOPED_TRACE("degree " + std::to_string(degree) + ", points " + std::to_string(n_points));

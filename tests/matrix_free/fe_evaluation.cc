@@ -35,7 +35,7 @@ TEST(FEEvaluation, TakesGaussLobattoPoints) {
   expect_assembled_helmholtz<Element<2, 1, 1, 4, float, lobatto>>({2}, "mixed");
 }
 
-// On a GPU this cell does not fit into the fast scratch.
+// On a GPU this cell does not fit into shared memory.
 TEST(FEEvaluation, TakesTwiceAsManyPointsAsNodesAtAHighDegree) {
   using Large = Element<3, 6, 1, 14>;
   const FunctionSpace<3> space(ladder_mesh<3>("single_cell"), Large::degree);

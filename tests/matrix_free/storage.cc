@@ -44,10 +44,10 @@ TEST(ScatterOrder, HasEachNodeOnce) {
 }
 
 // One tile of 18^3 numbers fits into 48 KiB, but not beside what Kokkos keeps for 18^2 threads.
-static_assert(detail::fast_scratch_of_team(18 * 18) <= 49152 - 8 * (18 * 18 + 2));
+static_assert(detail::shared_memory_of_team(18 * 18) <= 49152 - 8 * (18 * 18 + 2));
 
 #ifdef KOKKOS_ENABLE_CUDA
-TEST(FastScratch, LeavesRoomForKokkos) {
+TEST(SharedMemory, LeavesRoomForKokkos) {
   const MatrixFree<Element<3, 8, 1, 18>> matrix_free(
       FunctionSpace<3>(Mesh<3>::box({0, 0, 0}, {1, 2, 3}, {3, 1, 1}), 8));
   auto ones = matrix_free.create_vector();

@@ -20,7 +20,7 @@ namespace {
 using Space = sumac::FunctionSpace<2>;
 using Vector = sumac::Vector<double>;
 /// Keeps objects of any type alive.
-using Kept = std::vector<std::shared_ptr<const void>>;
+using LiveObjects = std::vector<std::shared_ptr<const void>>;
 
 int n_failures = 0;
 
@@ -31,15 +31,15 @@ void expect(bool holds, const char* claim) {
 }
 
 template <class T, class... Arguments>
-T& keep(Kept& kept, const Arguments&... arguments) {
+T& make_live(LiveObjects& live, const Arguments&... arguments) {
   const auto object = std::make_shared<T>(arguments...);
-  kept.push_back(object);
+  live.push_back(object);
   return *object;
 }
 
 /// The solution is x y, which lies in the space.
-Vector solve(const Space& space, Kept& kept) {
-  const auto& matrix_free = keep<sumac::MatrixFree<sumac::Element<2, 1>>>(kept, space);
+Vector solve(const Space& space, LiveObjects& live) {
+  const auto& matrix_free = make_live<sumac::MatrixFree<sumac::Element<2, 1>>>(live, space);
   const sumac::Operator A(matrix_free, sumac::laplace());
   const auto exact = [](const sumac::Point<2>& x) { return x[0] * x[1]; };
   auto u = matrix_free.create_vector();
@@ -51,7 +51,8 @@ Vector solve(const Space& space, Kept& kept) {
   sumac::MultigridOptions algebraic;
   algebraic.max_direct_dofs = 0;
   const sumac::Log log;
-  const auto& multigrid = keep<sumac::Multigrid>(kept, algebraic, matrix_free, sumac::laplace());
+  const auto& multigrid =
+      make_live<sumac::Multigrid>(live, algebraic, matrix_free, sumac::laplace());
   expect(log.event("aggregation").count > 0, "PETSc has made levels");
   sumac::CG().solve(A, du, Au, multigrid).require_success();
   u.add(-1, du);
@@ -59,21 +60,21 @@ Vector solve(const Space& space, Kept& kept) {
   return u;
 }
 
-void adapt_and_save(const Space& coarse, Vector& u, Kept& kept) {
+void adapt_and_save(const Space& coarse, Vector& u, LiveObjects& live) {
   MPI_Comm comm = coarse.mesh().communicator();
   std::vector<sumac::Mark> marks(sumac::kelly_indicator(coarse, u).size());
   std::fill_n(marks.begin(), marks.size() / 2, sumac::Mark::refine);
-  const Space& space = keep<Space>(kept, sumac::adapt(coarse, marks, u));
+  const Space& space = make_live<Space>(live, sumac::adapt(coarse, marks, u));
   const sumac::PointEvaluator<2> points(space.mesh(), {{0.3, 0.1}, {0.6, 0.9}});
   expect(std::abs(points.evaluate(space, u).value(1) - 0.54) < 1e-8, "adapting keeps u");
 
   sumac::write_vtu("host_program.vtu", space.mesh(), {{"u", space, u}});
   sumac::save_checkpoint("host_program.h5", space.mesh(), {{"u", space, u}});
-  const auto& checkpoint = keep<sumac::Checkpoint>(kept, "host_program.h5", comm);
+  const auto& checkpoint = make_live<sumac::Checkpoint>(live, "host_program.h5", comm);
   expect(checkpoint.mesh<2>().n_cells() == space.mesh().n_cells(), "the mesh comes back");
 }
 
-void factorize_together(MPI_Comm comm, Kept& kept) {
+void factorize_together(MPI_Comm comm, LiveObjects& live) {
   const sumac::IndexMap map(comm, 1);
   const std::size_t starts[] = {0, 1};
   const sumac::LocalIndex column = 0;
@@ -82,35 +83,35 @@ void factorize_together(MPI_Comm comm, Kept& kept) {
   options.most_gathered_entries = 0;
   const sumac::detail::MatrixShare matrix{&map, 1, starts, &column, &diagonal};
   double x = 6;
-  keep<sumac::detail::Factorization>(kept, matrix, options).solve(&x);
+  make_live<sumac::detail::Factorization>(live, matrix, options).solve(&x);
   expect(std::abs(x - 3) < 1e-14, "MUMPS solves");
 }
 
-void transpose(MPI_Comm comm, Kept& kept) {
+void transpose(MPI_Comm comm, LiveObjects& live) {
   const sumac::ProcessGrid grid(1, sumac::mpi::size(comm), comm);
-  auto& transposer = keep<sumac::Transposer<double>>(kept, grid, 4, 2);
+  auto& transposer = make_live<sumac::Transposer<double>>(live, grid, 4, 2);
   auto columns = transposer.create_columns_rows_block(2);
   transposer.to_columns_rows(columns, transposer.create_linear_algebra_block(2));
 }
 
 /// Works on a communicator of its own, which it frees before the objects that it returns.
-Kept use_each_part(MPI_Comm ranks, const char* mesh_file) {
+LiveObjects use_each_part(MPI_Comm ranks, const char* mesh_file) {
   MPI_Comm comm = MPI_COMM_NULL;
   MPI_Comm_dup(ranks, &comm);
   sumac::testing::WildcardReceive receive(comm);
-  Kept kept;
+  LiveObjects live;
   sumac::Mesh<2>::read(mesh_file, comm).refine();
   auto mesh = sumac::Mesh<2>::box({0, 0}, {1, 1}, {21, 21}, {}, comm);
   mesh.refine();
   const Space space(mesh, 1, sumac::dirichlet_everywhere());
   expect(space.mesh().communicator() == comm, "a mesh returns the communicator that it was given");
-  Vector u = solve(space, kept);
-  adapt_and_save(space, u, kept);
-  factorize_together(comm, kept);
-  transpose(comm, kept);
+  Vector u = solve(space, live);
+  adapt_and_save(space, u, live);
+  factorize_together(comm, live);
+  transpose(comm, live);
   expect(receive.ends_empty(), "the program's receive gets no message of sumac's");
   MPI_Comm_free(&comm);
-  return kept;
+  return live;
 }
 
 /// MPI reuses the Fortran handles of freed communicators, so this grows with those that are lost.
@@ -180,7 +181,7 @@ int main(int argc, char** argv) {
   expect(receive.ends_empty(), "no message comes on MPI_COMM_WORLD");
 
   PetscInitializeNoArguments();
-  Kept outlives_mpi;
+  LiveObjects outlives_mpi;
   if (takes_part) {
     const sumac::Runtime leaves_all_running(argc, argv, part);
     outlives_mpi = use_each_part(part, argv[1]);

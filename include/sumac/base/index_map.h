@@ -58,13 +58,13 @@ class IndexMap {
   LocalIndex to_local(GlobalIndex global) const;
 
   /// \cond INTERNAL
-  /// The scratch entries follow the ghosts. They hold stand-ins, such as the values of hanging
+  /// The stand-ins follow the ghosts. They hold values that cells need, such as those of hanging
   /// nodes. `numbering` tells apart maps of equal sizes whose entries mean different things.
   IndexMap(MPI_Comm comm, std::size_t n_owned, std::vector<GlobalIndex> ghosts,
-           std::size_t n_scratch, std::uint64_t numbering = 0);
+           std::size_t n_stand_ins, std::uint64_t numbering = 0);
 
-  /// Owned, ghost and scratch entries.
-  std::size_t n_stored() const { return n_local() + n_scratch_; }
+  /// The number of owned entries, ghosts and stand-ins.
+  std::size_t n_stored() const { return n_local() + n_stand_ins_; }
   /// The owners of our ghosts. Offsets count from the first ghost.
   const std::vector<Neighbor>& ghost_owners() const { return ghost_owners_; }
   /// The ranks that mirror our entries. Offsets point into `shared_entries()`.
@@ -80,7 +80,7 @@ class IndexMap {
 
   MPI_Comm comm_;
   std::size_t n_owned_;
-  std::size_t n_scratch_;
+  std::size_t n_stand_ins_;
   GlobalIndex first_owned_ = 0;
   GlobalIndex n_global_ = 0;
   std::uint64_t fingerprint_ = 0;

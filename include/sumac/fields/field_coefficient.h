@@ -29,7 +29,8 @@ template <class Number>
 PointData<Number> follow_field(const DomainPointer<Number>& domain, const FieldCoefficient& field);
 
 template <class Number>
-PointData<Number> keep_in_loop(const DomainPointer<Number>& domain, const FieldCoefficient& field) {
+PointData<Number> capture_in_loop(const DomainPointer<Number>& domain,
+                                  const FieldCoefficient& field) {
   return follow_field(domain, field);
 }
 

@@ -88,12 +88,12 @@ class Vector {
   void compress_finish();
 
   /// \cond INTERNAL
-  /// The owned entries, followed by the ghosts and the scratch, except in a block that has no room
-  /// for those.
+  /// The owned entries, followed by the ghosts and the stand-ins, except in a block that has no
+  /// room for those.
   View storage() const { return storage_; }
 
-  /// This vector or, for a block without room for ghosts and scratch, its twin: a copy that has the
-  /// room. Updating the ghosts brings the whole twin up to date.
+  /// This vector or, for a block without room for ghosts and stand-ins, its twin: a copy that has
+  /// the room. Updating the ghosts brings the whole twin up to date.
   Vector& with_halo() const;
 
   /// Calls `edit(i, vector)` with each block or its twin, and keeps the changes.

@@ -106,8 +106,8 @@ struct DofMap {
 
   /// \cond INTERNAL
   /// The hanging or periodic node of each stand-in, and the index of the first stand-in.
-  detail::DeviceArray<LocalIndex> scratch_nodes;
-  LocalIndex first_scratch_node = 0;
+  detail::DeviceArray<LocalIndex> stand_in_nodes;
+  LocalIndex first_stand_in_node = 0;
 
   /// How many consecutive nodes each entry of `local_to_global` stands for.
   int nodes_per_entry = 1;

@@ -116,8 +116,8 @@ struct Unpack {
     });
     for (int i = 0; i < Element::n_nodes; ++i) {
       LocalIndex node = data.node(cell, i).index();
-      if (node >= data.first_scratch_node)
-        node = data.scratch_nodes(node - data.first_scratch_node);
+      if (node >= data.first_stand_in_node)
+        node = data.stand_in_nodes(node - data.first_stand_in_node);
       for (int c = 0; c < Element::n_components; ++c)
         local_to_global(cell, c * Element::n_nodes + i) = node * Element::n_components + c;
     }

@@ -27,8 +27,8 @@ class DomainBase {
   /// `coefficient(space, vector)` in `arguments`. It is for kernels that write point data.
   template <class Kernel, class... Arguments>
   void for_each(const Kernel& kernel, const Arguments&... arguments) const {
-    using detail::keep_in_loop;
-    for_each_with(kernel, keep_in_loop(domain_, arguments)...);
+    using detail::capture_in_loop;
+    for_each_with(kernel, capture_in_loop(domain_, arguments)...);
   }
 
   /// \cond INTERNAL
@@ -41,9 +41,9 @@ class DomainBase {
   void loop(detail::LoopMode mode, const Kernel& kernel, const Vector<Number>& src,
             Vector<Number>& dst, const Arguments&... arguments) const {
     if constexpr (detail::check_degree_is_named<typename Batch::Element>()) {
-      using detail::keep_in_loop;
-      const detail::KernelTerm<Batch, Kernel, decltype(keep_in_loop(domain_, arguments))...> term(
-          domain_, kernel, keep_in_loop(domain_, arguments)...);
+      using detail::capture_in_loop;
+      const detail::KernelTerm<Batch, Kernel, decltype(capture_in_loop(domain_, arguments))...>
+      term(domain_, kernel, capture_in_loop(domain_, arguments)...);
       const detail::Term<Number>* terms[] = {&term};
       detail::run_terms(terms, 1, dst, src, mode);
     }

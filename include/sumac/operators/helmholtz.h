@@ -11,8 +11,8 @@ namespace sumac {
 /// The integral of k grad u . grad v + m u v.
 template <class K, class M>
 auto helmholtz(const K& k, const M& m) {
-  auto stiffness = detail::keep_coefficient(k);
-  auto mass = detail::keep_coefficient(m);
+  auto stiffness = detail::capture_coefficient(k);
+  auto mass = detail::capture_coefficient(m);
   return detail::HelmholtzForm<decltype(stiffness), decltype(mass)>{{}, stiffness, mass};
 }
 

@@ -24,8 +24,8 @@ namespace sumac {
 template <class K = double>
 auto interior_penalty_laplace(const K& k = 1.0, Dirichlet walls = dirichlet_everywhere(),
                               double penalty_factor = 2) {
-  return detail::InteriorPenaltyForm<detail::KeptCoefficient<K>>{
-      {}, detail::keep_coefficient(k), std::move(walls), penalty_factor};
+  return detail::InteriorPenaltyForm<detail::CapturedCoefficient<K>>{
+      {}, detail::capture_coefficient(k), std::move(walls), penalty_factor};
 }
 
 }  // namespace sumac

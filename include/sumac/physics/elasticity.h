@@ -18,9 +18,10 @@ Lame lame(double youngs_modulus, double poisson_ratio);
 /// strain. A coefficient is a number, `std::cref(variable)`, a `coefficient` or a `PointData`.
 template <class Lambda, class Mu, class M>
 auto elasticity(const Lambda& lambda, const Mu& mu, const M& m) {
-  using detail::keep_coefficient, detail::KeptCoefficient;
-  return detail::ElasticityForm<KeptCoefficient<Lambda>, KeptCoefficient<Mu>, KeptCoefficient<M>>{
-      {}, keep_coefficient(lambda), keep_coefficient(mu), keep_coefficient(m)};
+  using detail::capture_coefficient, detail::CapturedCoefficient;
+  return detail::ElasticityForm<CapturedCoefficient<Lambda>, CapturedCoefficient<Mu>,
+                                CapturedCoefficient<M>>{
+      {}, capture_coefficient(lambda), capture_coefficient(mu), capture_coefficient(m)};
 }
 
 /// The elasticity form without the mass term m u . v.

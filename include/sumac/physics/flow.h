@@ -25,8 +25,8 @@ inline StressWeights weights_of(ViscousStress stress) {
 /// The integral of viscous stress : grad v - p div v - q div u, which is symmetric.
 template <class Viscosity = double>
 auto stokes(const Viscosity& viscosity = 1.0, ViscousStress stress = ViscousStress::symmetric) {
-  return detail::FlowForm<detail::KeptCoefficient<Viscosity>, detail::Absent, detail::Absent>{
-      {}, detail::keep_coefficient(viscosity), {}, {}, detail::weights_of(stress)};
+  return detail::FlowForm<detail::CapturedCoefficient<Viscosity>, detail::Absent, detail::Absent>{
+      {}, detail::capture_coefficient(viscosity), {}, {}, detail::weights_of(stress)};
 }
 
 /// The `stokes` form plus the integral of density (u . grad) u . v. It is nonlinear, so give it to
@@ -34,14 +34,14 @@ auto stokes(const Viscosity& viscosity = 1.0, ViscousStress stress = ViscousStre
 template <class Viscosity, class Density = double>
 auto navier_stokes(const Viscosity& viscosity, const Density& density = 1.0,
                    ViscousStress stress = ViscousStress::symmetric) {
-  using Form = detail::FlowForm<detail::KeptCoefficient<Viscosity>, detail::Absent, detail::Absent,
-                                detail::KeptCoefficient<Density>>;
+  using Form = detail::FlowForm<detail::CapturedCoefficient<Viscosity>, detail::Absent,
+                                detail::Absent, detail::CapturedCoefficient<Density>>;
   return detail::NavierStokes<Form>{{{},
-                                     detail::keep_coefficient(viscosity),
+                                     detail::capture_coefficient(viscosity),
                                      {},
                                      {},
                                      detail::weights_of(stress),
-                                     detail::keep_coefficient(density)}};
+                                     detail::capture_coefficient(density)}};
 }
 
 /// Elasticity that does not lock, with the stress 2 mu (eps - div u I / 3) - p I and the equation
@@ -49,9 +49,10 @@ auto navier_stokes(const Viscosity& viscosity, const Density& density = 1.0,
 /// the bulk modulus, 3 (1 - 2 nu) / E, and may be zero.
 template <class Mu, class Compressibility>
 auto mixed_elasticity(const Mu& mu, const Compressibility& compressibility) {
-  using detail::keep_coefficient, detail::KeptCoefficient;
-  return detail::FlowForm<KeptCoefficient<Mu>, KeptCoefficient<Compressibility>, detail::Absent>{
-      {}, keep_coefficient(mu), keep_coefficient(compressibility), {}, {1, 2.0 / 3}};
+  using detail::capture_coefficient, detail::CapturedCoefficient;
+  return detail::FlowForm<CapturedCoefficient<Mu>, CapturedCoefficient<Compressibility>,
+                          detail::Absent>{
+      {}, capture_coefficient(mu), capture_coefficient(compressibility), {}, {1, 2.0 / 3}};
 }
 
 }  // namespace sumac

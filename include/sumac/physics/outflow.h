@@ -12,8 +12,8 @@ namespace sumac {
 /// `Boundary` with the same faces.
 template <class Viscosity>
 auto outflow(BoundaryGroups groups, const Viscosity& viscosity) {
-  return detail::OutflowForm<detail::KeptCoefficient<Viscosity>>{
-      {}, std::move(groups), detail::keep_coefficient(viscosity)};
+  return detail::OutflowForm<detail::CapturedCoefficient<Viscosity>>{
+      {}, std::move(groups), detail::capture_coefficient(viscosity)};
 }
 
 }  // namespace sumac

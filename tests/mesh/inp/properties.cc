@@ -12,22 +12,23 @@ namespace {
 using namespace sumac::testing;
 using sumac::Simplices;
 
-/// Writes a draft as a placed part, with a random choice among the ways to say each thing.
+/// Writes a random mesh as a placed part, with a random choice among the ways to say each thing.
 class DeckWriter {
  public:
   DeckWriter(const RandomMesh& mesh, int dim, std::mt19937& random) : random_(random) {
-    const Draft& draft = mesh.draft;
+    const MshContents& contents = mesh.contents;
     write({"*Part", "name=Body"});
     const std::size_t before_nodes = text.size();
     write({"*Node", "nset=All"});
-    for (std::size_t n = 0; n < draft.nodes.size(); ++n)
-      write({label(n + 1), number(draft.nodes[n][0]), number(draft.nodes[n][1]),
-             number(draft.nodes[n][2])});
+    for (std::size_t n = 0; n < contents.nodes.size(); ++n)
+      write({label(n + 1), number(contents.nodes[n][0]), number(contents.nodes[n][1]),
+             number(contents.nodes[n][2])});
     if (coin()) {
       files["b.inp"] = text.substr(before_nodes);
       text.replace(before_nodes, std::string::npos, "*Include, input=b.inp\n");
     }
-    for (std::size_t e = 0; e < draft.elements.size(); ++e) write_element(draft.elements[e], e + 1);
+    for (std::size_t e = 0; e < contents.elements.size(); ++e)
+      write_element(contents.elements[e], e + 1);
     write({"*End Part"});
 
     write({"*Assembly"});
@@ -55,7 +56,7 @@ class DeckWriter {
     return coin() ? digits : fmt::format("{}", x);
   }
 
-  void write_element(const Draft::Element& element, std::size_t n) {
+  void write_element(const MshContents::Element& element, std::size_t n) {
     static const std::map<int, std::string> types = {
         {2, "CPS3"}, {3, "S4R"}, {4, "C3D4"}, {5, "DC3D8"}, {6, "C3D6H"}};
     const std::string set = element.group == 1 ? "elset=1st" : "elset=2nd";

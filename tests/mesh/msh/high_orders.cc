@@ -44,7 +44,7 @@ TEST(MshOrders, RoundShapesAreMetToTheirOrder) {
 }
 
 TEST(MshOrders, CellThatFoldsOnlyInsideIsRefused) {
-  Draft triangle{{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, {{2, 1, {1, 2, 3}}}};
+  MshContents triangle{{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, {{2, 1, {1, 2, 3}}}};
   triangle.raise_to(3);
   triangle.nodes.back() = {0.6, 0.6, 0};
   for (const Simplices simplices : {Simplices::split, Simplices::keep})
@@ -53,7 +53,7 @@ TEST(MshOrders, CellThatFoldsOnlyInsideIsRefused) {
 }
 
 TEST(MshOrders, OrdersMayDifferOnlyInAStraightMesh) {
-  Draft square{{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {1, 1, 0}}, {{2, 1, {1, 2, 3}}}};
+  MshContents square{{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {1, 1, 0}}, {{2, 1, {1, 2, 3}}}};
   square.raise_to(3);
   square.elements.push_back({2, 1, {2, 4, 3}});
   EXPECT_DOUBLE_EQ(check_and_measure(parse(square.text())).volume, 1);

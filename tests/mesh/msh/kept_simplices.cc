@@ -36,8 +36,9 @@ TEST(MshKept, SimplicesHaveTheMeasuresOfTheirChildren) {
 }
 
 TEST(MshKept, MirroredTriangleIsFlippedWithItsNodes) {
-  Draft triangle{{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0.5, -0.25, 0}, {0.5, 0.5, 0}, {0, 0.5, 0}},
-                 {{9, 1, {1, 3, 2, 6, 5, 4}}}};
+  MshContents triangle{
+      {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0.5, -0.25, 0}, {0.5, 0.5, 0}, {0, 0.5, 0}},
+      {{9, 1, {1, 3, 2, 6, 5, 4}}}};
   const CoarseMesh mesh = parse(triangle.text(), Simplices::keep);
   EXPECT_THAT(mesh.cells, ElementsAre(0, 1, 2));
   EXPECT_THAT(mesh.vertices, ElementsAre(0, 0, 1, 0, 0, 1));
@@ -59,8 +60,8 @@ TEST(MshKept, MixedMeshIsRefusedWithAnElementOfEachShape) {
       message_of<InputError>([] { read("gmsh/2d_v41_mixed.msh", Simplices::keep); }),
       AllOf(HasSubstr("a.msh:197: Element 26 is a quadrilateral, and element 47 is a triangle"),
             HasSubstr("a mixed mesh cannot be kept"), HasSubstr("without Recombine")));
-  const Draft prism{{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {1, 0, 1}, {0, 1, 1}},
-                    {{6, 1, {1, 2, 3, 4, 5, 6}}}};
+  const MshContents prism{{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {1, 0, 1}, {0, 1, 1}},
+                          {{6, 1, {1, 2, 3, 4, 5, 6}}}};
   EXPECT_THAT(message_of<InputError>([&] { parse(prism.text(), Simplices::keep); }),
               HasSubstr("Element 1 is a prism"));
 }

@@ -59,11 +59,11 @@ void expect_as_listed(const std::string& folder) {
 }
 
 /// Nodes 1 to 6 of a 2 by 1 rectangle, row by row. The first element is on line 15.
-Draft on_rectangle(const std::vector<Draft::Element>& elements) {
+MshContents on_rectangle(const std::vector<MshContents::Element>& elements) {
   return {{{0, 0, 0}, {1, 0, 0}, {2, 0, 0}, {0, 1, 0}, {1, 1, 0}, {2, 1, 0}}, elements};
 }
 
-const Draft two_squares = on_rectangle({{3, 1, {1, 2, 5, 4}}, {3, 1, {2, 3, 6, 5}}});
+const MshContents two_squares = on_rectangle({{3, 1, {1, 2, 5, 4}}, {3, 1, {2, 3, 6, 5}}});
 
 TEST(Msh, EveryWayOfSavingGivesTheExpectedMesh) { expect_as_listed(data_file("gmsh")); }
 
@@ -95,7 +95,7 @@ TEST(Msh, StraightSecondOrderCellsStoreNoNodes) {
 }
 
 TEST(Msh, StraightEdgesOfACurvedMeshAreExactlyStraight) {
-  const Draft triangle{
+  const MshContents triangle{
       {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0.5, -0.25, 0}, {0.5, 0.5 + 1e-11, 0}, {1e-11, 0.5, 0}},
       {{9, 1, {1, 2, 3, 4, 5, 6}}}};
   EXPECT_THAT(
@@ -116,36 +116,37 @@ TEST(Msh, EverySecondOrderTypeStaysCurved) {
 }
 
 TEST(Msh, CurvedCellThatTurnsInsideOutIsRefused) {
-  Draft triangle{{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0.5, -0.3, 0}, {0.5, 0.5, 0}, {0, 0.5, 0}},
-                 {{9, 1, {1, 3, 2, 6, 5, 4}}}};
+  MshContents triangle{
+      {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0.5, -0.3, 0}, {0.5, 0.5, 0}, {0, 0.5, 0}},
+      {{9, 1, {1, 3, 2, 6, 5, 4}}}};
   EXPECT_NEAR(check_and_measure(parse(triangle.text())).volume, 0.5 + 0.3 * 2 / 3, 1e-14);
   triangle.nodes[3][1] = 0.4;
   EXPECT_THAT(refusal(triangle.text()), HasSubstr("a.msh:15: Element 1 is bent"));
 }
 
 TEST(Msh, ValidCurvedTetrahedronIsReadThoughItsChildrenAreNotConvex) {
-  const Draft tetrahedron{{{0, 0, 0},
-                           {0, -117, 81},
-                           {-182, -1, 172},
-                           {-167, -145, 133},
-                           {0, -59, 40},
-                           {-99, -54, 105},
-                           {-91, -1, 86},
-                           {-84, -72, 67},
-                           {-180, -71, 145},
-                           {-87, -132, 94}},
-                          {{11, 1, {1, 2, 3, 4, 5, 6, 7, 8, 9, 10}}}};
+  const MshContents tetrahedron{{{0, 0, 0},
+                                 {0, -117, 81},
+                                 {-182, -1, 172},
+                                 {-167, -145, 133},
+                                 {0, -59, 40},
+                                 {-99, -54, 105},
+                                 {-91, -1, 86},
+                                 {-84, -72, 67},
+                                 {-180, -71, 145},
+                                 {-87, -132, 94}},
+                                {{11, 1, {1, 2, 3, 4, 5, 6, 7, 8, 9, 10}}}};
   EXPECT_GT(check_and_measure(parse(tetrahedron.text())).volume, 0);
 }
 
 TEST(Msh, EdgeWhoseLengthUnderflowsIsRefused) {
-  const Draft needle{{{0, 0, 0}, {1, 0, 0}, {1, 1e-200, 0}, {0, 1e-200, 0}},
-                     {{3, 1, {1, 2, 3, 4}}}};
+  const MshContents needle{{{0, 0, 0}, {1, 0, 0}, {1, 1e-200, 0}, {0, 1e-200, 0}},
+                           {{3, 1, {1, 2, 3, 4}}}};
   EXPECT_THAT(refusal(needle.text()), HasSubstr("Element 1 is flat"));
 }
 
 TEST(Msh, BadCellsAreRefusedWithNumberAndLine) {
-  const std::pair<Draft::Element, const char*> cases[] = {
+  const std::pair<MshContents::Element, const char*> cases[] = {
       {{3, 1, {2, 3, 5, 6}}, "Element 2 is flat, twisted"},
       {{2, 1, {1, 2, 3}}, "Element 2 is flat"},
       {{3, 1, {2, 3, 6, 6}}, "Element 2 is"},
@@ -163,7 +164,7 @@ TEST(Msh, BadCellsAreRefusedWithNumberAndLine) {
 }
 
 TEST(Msh, FoldedCellIsNotMistakenForAMirroredOne) {
-  Draft folded = two_squares;
+  MshContents folded = two_squares;
   folded.nodes[2][0] = folded.nodes[5][0] = 0.5;
   EXPECT_THAT(refusal(folded.text()), HasSubstr("Element 2 overlaps element 1"));
 }
@@ -171,21 +172,21 @@ TEST(Msh, FoldedCellIsNotMistakenForAMirroredOne) {
 TEST(Msh, CellsThatDoNotConformAreRefused) {
   EXPECT_THAT(refusal(sample("2d_v41_unglued.msh")), HasSubstr("BooleanFragments"));
 
-  Draft hanging = on_rectangle({{3, 1, {1, 2, 5, 4}}, {2, 1, {2, 3, 7}}, {2, 1, {7, 6, 5}}});
+  MshContents hanging = on_rectangle({{3, 1, {1, 2, 5, 4}}, {2, 1, {2, 3, 7}}, {2, 1, {7, 6, 5}}});
   hanging.nodes.push_back({1, 0.5, 0});
   EXPECT_THAT(refusal(hanging.text()), HasSubstr("a node hangs"));
 
-  const Draft prism_on_tetrahedra{
+  const MshContents prism_on_tetrahedra{
       {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {1, 0, 1}, {0, 1, 1}, {0.5, -1, 0.5}},
       {{6, 1, {1, 2, 3, 4, 5, 6}}, {4, 1, {1, 2, 5, 7}}, {4, 1, {1, 5, 4, 7}}}};
   EXPECT_THAT(refusal(prism_on_tetrahedra.text()), HasSubstr("meets two triangles"));
 }
 
 TEST(Msh, CracksAndSeparatePiecesAreReadWithANote) {
-  const Draft slit{{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {-1, -1, 0}, {1, 0, 0}},
-                   {{2, 1, {1, 2, 3}}, {2, 1, {1, 3, 4}}, {2, 1, {1, 4, 5}}}};
+  const MshContents slit{{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {-1, -1, 0}, {1, 0, 0}},
+                         {{2, 1, {1, 2, 3}}, {2, 1, {1, 3, 4}}, {2, 1, {1, 4, 5}}}};
   EXPECT_THAT(parse(slit.text()).notes, Contains(HasSubstr("coincide at (1, 0, 0)")));
-  const Draft apart = on_rectangle({{2, 1, {1, 2, 4}}, {2, 1, {3, 6, 5}}});
+  const MshContents apart = on_rectangle({{2, 1, {1, 2, 4}}, {2, 1, {3, 6, 5}}});
   EXPECT_THAT(parse(apart.text()).notes, Contains(HasSubstr("2 pieces")));
 }
 
@@ -276,8 +277,8 @@ TEST(MshProperty, RandomMeshesKeepTheirMeasuresAndConform) {
     SCOPED_TRACE(trial);
     const RandomMesh expected(2 + trial % 2, random);
     const bool keep = expected.has_only_simplices && trial % 4 < 2;
-    const Measures found =
-        check_and_measure(parse(expected.draft.text(), keep ? Simplices::keep : Simplices::split));
+    const Measures found = check_and_measure(
+        parse(expected.contents.text(), keep ? Simplices::keep : Simplices::split));
     expect_near(found.materials, expected.measures.materials, 1e-10);
     // A face that did not conform would count as exterior.
     EXPECT_NEAR(found.surface, expected.measures.surface, 1e-10 * found.surface);
@@ -292,12 +293,12 @@ TEST(MshProperty, RandomCurvedMeshesKeepTheirVolumes) {
     SCOPED_TRACE(trial);
     const int order = 2 + trial % 4;
     RandomMesh expected(trial < 16 ? 2 : 3, random);
-    expected.draft.raise_to(order);
-    for (auto& [x, y, z] : expected.draft.nodes)
+    expected.contents.raise_to(order);
+    for (auto& [x, y, z] : expected.contents.nodes)
       x += expected.scale * std::pow((y + z) / expected.scale / 6, order);
     for (const Simplices simplices : {Simplices::split, Simplices::keep}) {
       if (simplices == Simplices::keep && !expected.has_only_simplices) continue;
-      const CoarseMesh mesh = parse(expected.draft.text(), simplices);
+      const CoarseMesh mesh = parse(expected.contents.text(), simplices);
       EXPECT_EQ(mesh.geometry_degree, order);
       expect_near(check_and_measure(mesh).materials, expected.measures.materials, 1e-10);
     }

@@ -42,7 +42,7 @@ std::vector<Sample> samples_in(const std::string& folder) {
   return samples;
 }
 
-std::string Draft::text() const {
+std::string MshContents::text() const {
   std::string text =
       fmt::format("$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n{}\n", nodes.size());
   for (std::size_t n = 0; n < nodes.size(); ++n)
@@ -54,7 +54,7 @@ std::string Draft::text() const {
   return text + "$EndElements\n";
 }
 
-void Draft::raise_to(int order) {
+void MshContents::raise_to(int order) {
   using namespace detail::reader;
   for (Element& element : elements) {
     const ElementType& linear = *find_element_type(element.type);
@@ -78,7 +78,7 @@ void Draft::raise_to(int order) {
 namespace {
 
 /// Elements on the lexicographic corners of a square or cube, of either handedness.
-using Cut = std::vector<Draft::Element>;
+using Cut = std::vector<MshContents::Element>;
 
 const std::vector<Cut> square_cuts = {{{3, 0, {0, 1, 3, 2}}},
                                       {{3, 0, {3, 1, 0, 2}}},
@@ -110,24 +110,24 @@ RandomMesh::RandomMesh(int dim, std::mt19937& random) {
   std::shuffle(numbers.begin(), numbers.end(), random);
   const auto node = [&](int i, int j, int k) {
     const int number = numbers[(k * (ny + 1) + j) * (nx + 1) + i];
-    draft.nodes[number - 1] = {scale * (mirror * i + shift), scale * j, scale * k};
+    contents.nodes[number - 1] = {scale * (mirror * i + shift), scale * j, scale * k};
     return number;
   };
-  draft.nodes.resize(numbers.size());
+  contents.nodes.resize(numbers.size());
 
   const std::vector<Cut>& cuts = dim == 2 ? square_cuts : pick(3) == 0 ? tetrahedra : column_cuts;
   for (int column = 0; column < nx * ny; ++column) {
     const int i = column % nx, j = column / nx;
     const Cut& cut = cuts[pick(cuts.size())];
     for (int k = 0; k < nz; ++k)
-      for (Draft::Element element : cut) {
+      for (MshContents::Element element : cut) {
         element.group = i == 0 ? 1 : 2;
         for (int& c : element.nodes) c = node(i + c % 2, j + c / 2 % 2, k + c / 4);
         has_only_simplices &= static_cast<int>(element.nodes.size()) == dim + 1;
-        draft.elements.push_back(element);
+        contents.elements.push_back(element);
       }
   }
-  std::shuffle(draft.elements.begin(), draft.elements.end(), random);
+  std::shuffle(contents.elements.begin(), contents.elements.end(), random);
 
   const double slice = ny * nz * std::pow(scale, dim);
   measures.volume = nx * slice;

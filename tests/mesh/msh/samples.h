@@ -28,7 +28,7 @@ struct Sample {
 std::vector<Sample> samples_in(const std::string& folder);
 
 /// A mesh to be written as MSH 2.2. Nodes and elements are numbered from 1.
-struct Draft {
+struct MshContents {
   struct Element {
     int type;
     int group;
@@ -48,7 +48,7 @@ struct Draft {
 struct RandomMesh {
   RandomMesh(int dim, std::mt19937& random);
 
-  Draft draft;
+  MshContents contents;
   Measures measures;
   double scale;  ///< The size of a cube.
   bool has_only_simplices = true;

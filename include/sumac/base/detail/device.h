@@ -15,16 +15,16 @@ namespace sumac::detail {
 
 /// The bytes of shared memory on one multiprocessor of a GPU, or a lower bound.
 #if defined(KOKKOS_ARCH_HOPPER)
-inline constexpr int fast_scratch_per_multiprocessor = 228 * 1024;
+inline constexpr int shared_memory_per_multiprocessor = 228 * 1024;
 #elif defined(KOKKOS_ARCH_AMPERE80)
-inline constexpr int fast_scratch_per_multiprocessor = 164 * 1024;
+inline constexpr int shared_memory_per_multiprocessor = 164 * 1024;
 #else
-inline constexpr int fast_scratch_per_multiprocessor = 64 * 1024;
+inline constexpr int shared_memory_per_multiprocessor = 64 * 1024;
 #endif
 
 /// Tells the compiler that `pointer` lies in a GPU's shared memory, which it cannot see through
 /// Kokkos, so that it emits the short instructions for that memory.
-SUMAC_FUNCTION void assume_fast_scratch([[maybe_unused]] const void* pointer) {
+SUMAC_FUNCTION void assume_shared_memory([[maybe_unused]] const void* pointer) {
 #ifdef __CUDA_ARCH__
   __builtin_assume(__isShared(pointer));
 #endif

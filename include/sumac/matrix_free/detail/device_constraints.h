@@ -15,8 +15,8 @@ struct DeviceRows {
 
 /// The constraints of a space, on the device.
 ///
-/// Cells never see a hanging or periodic DoF. They read and write a stand-in in the vector's
-/// scratch, which is filled from the masters before the loop and added back to them after it.
+/// Cells never see a hanging or periodic DoF. They read and write a stand-in behind the vector's
+/// ghosts, which is filled from the masters before the loop and added back to them after it.
 template <class Number>
 class DeviceConstraints {
  public:
@@ -31,10 +31,10 @@ class DeviceConstraints {
 
   /// Computes both sets of stand-ins from their masters; see `NodeMap`. The ghosts must be up to
   /// date.
-  void fill_scratch(const Vector<Number>& vector) const;
+  void fill_stand_ins(const Vector<Number>& vector) const;
   /// Adds the first set of stand-ins to the masters that are free, ghosts included. It takes the
   /// vector of one field, `with_halo`.
-  void add_scratch_to_masters(Vector<Number>& vector) const;
+  void add_stand_ins_to_masters(Vector<Number>& vector) const;
 
   /// Sets the hanging and periodic entries from their masters. Unless `plain`, it takes Dirichlet
   /// values as zero, and zeroes them. Collective.
@@ -45,7 +45,7 @@ class DeviceConstraints {
   void copy_constrained(Vector<Number>& dst, const Vector<Number>& src) const;
   void fill_constrained(Vector<Number>& vector, Number value) const;
 
-  const DeviceArray<LocalIndex>& scratch_nodes() const { return scratch_nodes_; }
+  const DeviceArray<LocalIndex>& stand_in_nodes() const { return stand_in_nodes_; }
   /// A flag for each local DoF. Empty for a scalar field, where the `dirichlet_bit` of a node says
   /// the same.
   const DeviceArray<std::uint8_t>& is_dirichlet() const { return is_dirichlet_; }
@@ -54,7 +54,7 @@ class DeviceConstraints {
  private:
   std::vector<std::shared_ptr<const DeviceConstraints>> fields_;
   int n_components_ = 0;
-  DeviceArray<LocalIndex> scratch_nodes_;
+  DeviceArray<LocalIndex> stand_in_nodes_;
   DeviceArray<std::uint8_t> is_dirichlet_;
   DeviceArray<LocalIndex> owned_constrained_;
 

@@ -104,8 +104,8 @@ struct Domain {
             color.constraint_mask.data(),
             constraints->is_dirichlet().data(),
             /*first_batch=*/0,
-            color.first_scratch_node,
-            static_cast<LocalIndex>(color.scratch_nodes.size()),
+            color.first_stand_in_node,
+            static_cast<LocalIndex>(color.stand_in_nodes.size()),
             hints.cold_lines.data(),
             hints.cold_starts.data() ? hints.cold_starts.data() + color.first_batch : nullptr,
             static_cast<int>(color.local_to_global.extent(1))};

@@ -90,7 +90,7 @@ auto capture(const Other& other) {
 /// Captures an argument for a single loop. fields/field_coefficient.h has an overload, so calls
 /// must be unqualified.
 template <class Number, class Argument>
-auto keep_in_loop(const DomainPointer<Number>& /*domain*/, const Argument& argument) {
+auto capture_in_loop(const DomainPointer<Number>& /*domain*/, const Argument& argument) {
   return capture(argument);
 }
 

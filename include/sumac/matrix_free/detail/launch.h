@@ -55,13 +55,13 @@ inline constexpr int
     lines_per_component<Batch, std::enable_if_t<Batch::kind == EntityKind::interior_face>> =
         2 * (Batch::dim + 1);
 
-/// The fast scratch, which is CUDA's shared memory, that Kokkos reserves for a team: a double for
-/// each thread, and two more. The rest is for alignment.
-constexpr int kokkos_scratch_bytes(int team_size) { return 8 * (team_size + 2) + 128; }
+/// The shared memory that Kokkos reserves for a team: a double for each thread, and two more.
+/// The rest is for alignment.
+constexpr int kokkos_shared_bytes(int team_size) { return 8 * (team_size + 2) + 128; }
 
-/// The fast scratch that is left for a kernel, of the 48 KiB that a team can have.
-constexpr int fast_scratch_of_team(int team_size) {
-  return 48 * 1024 - kokkos_scratch_bytes(team_size);
+/// The shared memory that is left for a kernel, of the 48 KiB that a team can have.
+constexpr int shared_memory_of_team(int team_size) {
+  return 48 * 1024 - kokkos_shared_bytes(team_size);
 }
 
 /// One GPU team takes a few cells, with `Team::n_threads` for each.
@@ -72,18 +72,19 @@ struct GpuLaunch {
 
   static constexpr int own_size = own_scratch_size<Team, Body>();
   static constexpr int usual_cells = std::max(1, 128 / Team::n_threads);
-  static constexpr int fast_scratch_bytes = fast_scratch_of_team(usual_cells * Team::n_threads);
+  static constexpr int shared_memory_bytes = shared_memory_of_team(usual_cells * Team::n_threads);
   static constexpr int cells_that_fit =
-      fast_scratch_bytes / std::max<int>(1, (n_tiles * Team::tile_size + own_size) * sizeof(Value));
-  /// A team shrinks by up to half if that lets it stay in the fast scratch.
+      shared_memory_bytes /
+      std::max<int>(1, (n_tiles * Team::tile_size + own_size) * sizeof(Value));
+  /// A team shrinks by up to half if that lets it stay in shared memory.
   static constexpr int cells_per_team =
       2 * cells_that_fit >= usual_cells ? std::min(usual_cells, cells_that_fit) : usual_cells;
   static constexpr int team_size = cells_per_team * Team::n_threads;
   static constexpr int tile_stride = cells_per_team * Team::tile_size;
   static constexpr std::size_t scratch_bytes =
       (n_tiles * tile_stride + cells_per_team * own_size) * sizeof(Value);
-  /// The largest cells do not fit into the fast scratch, and use scratch in global memory.
-  static constexpr int scratch_level = scratch_bytes <= fast_scratch_bytes ? 0 : 1;
+  /// The largest cells do not fit into shared memory, and use global memory.
+  static constexpr int scratch_level = scratch_bytes <= shared_memory_bytes ? 0 : 1;
   /// `max_registers` is the limit that was fastest on an H100, given the registers that a thread's
   /// own lines take.
   static constexpr int own_registers =
@@ -92,13 +93,13 @@ struct GpuLaunch {
                                        : own_registers <= 64  ? 128
                                        : own_registers <= 100 ? 168
                                                               : 255;
-  /// CUDA keeps 1 KiB of the fast scratch for each team.
-  static constexpr int fast_bytes_taken =
-      (scratch_level == 0 ? scratch_bytes : 0) + kokkos_scratch_bytes(team_size) + 1024;
+  /// CUDA keeps 1 KiB of shared memory for each team.
+  static constexpr int shared_bytes_taken =
+      (scratch_level == 0 ? scratch_bytes : 0) + kokkos_shared_bytes(team_size) + 1024;
   /// Kokkos refuses a launch unless so many teams fit.
   static constexpr int teams_per_multiprocessor =
       std::max<int>(1, std::min<int>(65536 / max_registers / ((team_size + 31) / 32 * 32),
-                                     fast_scratch_per_multiprocessor / fast_bytes_taken));
+                                     shared_memory_per_multiprocessor / shared_bytes_taken));
   using Policy =
       Kokkos::TeamPolicy<ExecutionSpace, Kokkos::LaunchBounds<team_size, teams_per_multiprocessor>>;
 
@@ -113,7 +114,7 @@ struct GpuLaunch {
     const unsigned cell_in_team = cells_per_team == 1 ? 0 : thread / Team::n_threads;
     const auto& space = member.team_scratch(int{scratch_level});
     auto* scratch = static_cast<Value*>(space.get_shmem(std::size_t{scratch_bytes}));
-    if constexpr (scratch_level == 0 && scratch_bytes > 0) assume_fast_scratch(scratch);
+    if constexpr (scratch_level == 0 && scratch_bytes > 0) assume_shared_memory(scratch);
     const Team team(thread - cell_in_team * Team::n_threads,
                     scratch + cell_in_team * Team::tile_size, tile_stride);
 

@@ -16,9 +16,9 @@ struct NodeMap {
   /// The batch that `nodes` and `constraint_mask` start with.
   std::uint32_t first_batch;
   /// Each hanging or periodic node has two stand-ins: one with the Dirichlet values taken as zero,
-  /// and `n_scratch_nodes` later one with those values as they are.
-  LocalIndex first_scratch_node;
-  LocalIndex n_scratch_nodes;
+  /// and `n_stand_in_nodes` later one with those values as they are.
+  LocalIndex first_stand_in_node;
+  LocalIndex n_stand_in_nodes;
   /// See `CacheHints`. Null if there is nothing to prefetch.
   const LocalIndex* cold_lines = nullptr;
   const LocalIndex* cold_starts = nullptr;
@@ -126,11 +126,12 @@ class NodeAccess {
   template <class Number>
   SUMAC_FUNCTION NodeValues read_flagged(const Number* vector, bool plain,
                                          const LocalIndex* flagged) const {
-    const LocalIndex scratch_shift = plain && !Element::is_discontinuous ? map_.n_scratch_nodes : 0;
+    const LocalIndex stand_in_shift =
+        plain && !Element::is_discontinuous ? map_.n_stand_in_nodes : 0;
     LocalIndex nodes[width];
     for (int lane = 0; lane < width; ++lane) {
       const LocalIndex node = PackedNode{load_constant(flagged + lane)}.index();
-      nodes[lane] = node + (node >= map_.first_scratch_node ? scratch_shift : 0);
+      nodes[lane] = node + (node >= map_.first_stand_in_node ? stand_in_shift : 0);
     }
     NodeValues result;
     SUMAC_UNROLL

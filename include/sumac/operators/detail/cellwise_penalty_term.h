@@ -36,7 +36,7 @@ class CellwisePenaltyTerm final : public Term<typename Element::Number> {
   }
 
   void follow_variables() override {
-    if (k_.has_moved()) update();
+    if (k_.has_changed()) update();
   }
 
   void run(std::size_t index, BatchRange batches, const Source<Number>& src,

@@ -103,7 +103,7 @@ class StockElasticityTerm final : public Term<typename Element::Number> {
 
   void follow_variables() override {
     for (auto* one : {&lambda_, &mu_, &mass_})
-      if (one->has_moved()) one->update();
+      if (one->has_changed()) one->update();
   }
 
   void run(std::size_t color, BatchRange batches, const Source<Number>& src,

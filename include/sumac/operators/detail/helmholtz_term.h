@@ -51,7 +51,7 @@ class HelmholtzTerm final : public Term<typename Element::Number> {
   }
 
   void follow_variables() override {
-    if (stiffness_.has_moved() || mass_.has_moved()) update();
+    if (stiffness_.has_changed() || mass_.has_changed()) update();
   }
 
   void run(std::size_t index, BatchRange batches, const Source<Number>& src,

@@ -1,6 +1,6 @@
 #pragma once
 
-// A stock form keeps a coefficient as `Absent`, a `Parameter`, a `Coefficient`, a `PointData`, a
+// A stock form captures a coefficient as `Absent`, a `Parameter`, a `Coefficient`, a `PointData`, a
 // `FieldCoefficient` or a `Shifted` of these. Its term has it as a `StockCoefficient`.
 
 #include "sumac/operators/form.h"
@@ -29,7 +29,7 @@ template <class Base, class Capacity>
 inline constexpr bool is_uniform<Shifted<Base, Capacity>> = is_uniform<Base>&& is_uniform<Capacity>;
 
 template <class T>
-auto keep_coefficient(const T& coefficient) {
+auto capture_coefficient(const T& coefficient) {
   if constexpr (std::is_convertible_v<T, Parameter>)
     return Parameter(coefficient);
   else
@@ -37,11 +37,11 @@ auto keep_coefficient(const T& coefficient) {
 }
 
 template <class T>
-using KeptCoefficient = decltype(keep_coefficient(std::declval<const T&>()));
+using CapturedCoefficient = decltype(capture_coefficient(std::declval<const T&>()));
 
 template <class Base, class Capacity>
 auto shifted(const Base& base, Parameter shift, const Capacity& capacity) {
-  return Shifted<Base, KeptCoefficient<Capacity>>{base, shift, keep_coefficient(capacity)};
+  return Shifted<Base, CapturedCoefficient<Capacity>>{base, shift, capture_coefficient(capacity)};
 }
 
 /// A sum of numbers and of scalar point data, each with a factor.
@@ -78,7 +78,7 @@ class StockCoefficient {
     return result;
   }
   /// Whether `number` has changed since the last update, or a field may have.
-  bool has_moved() const;
+  bool has_changed() const;
 
   std::size_t bytes() const;
 

@@ -128,7 +128,7 @@ class FlowTerm final : public TermOn<Cell<Mixed>> {
 
   void follow_variables() override {
     for (auto* one : {&given_.viscosity, &given_.compressibility, &given_.mass, &given_.density})
-      if (one->has_moved()) one->update();
+      if (one->has_changed()) one->update();
   }
 
   using TermOn<Batch>::run;

@@ -64,7 +64,7 @@ class OutflowTerm final : public Term<Number> {
 
   void update() override { viscosity_.update(); }
   void follow_variables() override {
-    if (viscosity_.has_moved()) update();
+    if (viscosity_.has_changed()) update();
   }
 
   void run(std::size_t color, BatchRange batches, const Source<Number>& src,

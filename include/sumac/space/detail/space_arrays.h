@@ -35,7 +35,7 @@ struct SpaceArrays {
   std::shared_ptr<const MeshArrays> mesh;
   int degree = 0;
   int n_components = 0;
-  /// The layout of the DoFs. Its scratch has two entries for each row of `constraints`.
+  /// The layout of the DoFs. It has two stand-ins for each row of `constraints`.
   std::shared_ptr<const IndexMap> index_map;
   CellNodes cell_nodes;
   /// A flag for each local DoF, ghosts too. A DoF that hangs, or follows a periodic partner, is not
@@ -44,7 +44,7 @@ struct SpaceArrays {
   Constraints constraints;
 
   /// The interior faces, or null unless a field is discontinuous. Such a space has the nodes of
-  /// each cell in a row, and no ghosts or constraints. Its scratch has a stand-in for the cell of
+  /// each cell in a row, and no ghosts or constraints. Its vectors have a stand-in for the cell of
   /// each ghost side.
   std::shared_ptr<const FacePairs> faces;
   bool is_discontinuous() const { return faces && fields.empty(); }
