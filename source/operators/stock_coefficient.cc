@@ -95,6 +95,18 @@ std::size_t StockCoefficient<Number>::bytes() const {
   return sum;
 }
 
+template <class Number>
+StockCoefficient<Number>::StockCoefficient(const StockCoefficient&) = default;
+template <class Number>
+StockCoefficient<Number>::StockCoefficient(StockCoefficient&&) noexcept = default;
+template <class Number>
+StockCoefficient<Number>& StockCoefficient<Number>::operator=(const StockCoefficient&) = default;
+template <class Number>
+StockCoefficient<Number>& StockCoefficient<Number>::operator=(StockCoefficient&&) noexcept =
+    default;
+template <class Number>
+StockCoefficient<Number>::~StockCoefficient() = default;
+
 template class StockCoefficient<double>;
 template class StockCoefficient<float>;
 

@@ -16,17 +16,36 @@ struct BatchRange {
   std::uint32_t end;
 };
 
+// A program has hundreds of kernels. The next two types keep the code around them from being
+// compiled anew for each.
+
+/// Calls a `CpuLaunch` of any type for one chunk, so that all kernels share one parallel loop.
+struct ChunkCall {
+  const void* launch;
+  void (*run)(const void* launch, std::size_t chunk);
+
+  void operator()(std::size_t chunk) const { run(launch, chunk); }
+};
+
+/// All kernels of an element share the code that copies and releases the Views of a color.
+template <class Element>
+struct CpuData : Data<Element> {
+  [[gnu::noinline]] explicit CpuData(const Color<typename Element::Number>& color)
+      : Data<Element>(color) {}
+  [[gnu::noinline]] ~CpuData() = default;
+};
+
 /// One CPU thread takes a chunk of batches.
 template <class Batch, class Body>
 struct CpuLaunch {
   static constexpr int own_size = own_scratch_size<typename Batch::Team, Body>();
 
-  Data<typename Batch::Element> data;
+  CpuData<typename Batch::Element> data;
   BatchRange batches;
   Body body;
   double* flop_tally;
 
-  [[gnu::flatten, gnu::noinline]] void run_chunk(std::size_t chunk) const {
+  SUMAC_FLATTEN [[gnu::noinline]] void run_chunk(std::size_t chunk) const {
     constexpr std::size_t width = Batch::Value::width;
     const std::size_t first = chunk * data.batches_per_chunk;
     const std::size_t end = std::min<std::size_t>(batches.end, first + data.batches_per_chunk);
@@ -43,7 +62,10 @@ struct CpuLaunch {
   void run(const char* label) const {
     const std::size_t size = data.batches_per_chunk;
     const auto chunks = range(batches.begin / size, (batches.end + size - 1) / size);
-    parallel_for_that_may_throw(label, chunks, [&](std::size_t chunk) { run_chunk(chunk); });
+    const auto run_one = [](const void* self, std::size_t chunk) {
+      static_cast<const CpuLaunch*>(self)->run_chunk(chunk);
+    };
+    parallel_for_that_may_throw(label, chunks, ChunkCall{this, run_one});
   }
 };
 
@@ -146,8 +168,7 @@ void launch(const char* label, const Color<typename Batch::Element::Number>& col
       std::min<std::size_t>(batches.end * width, color.n_cells) - batches.begin * width;
   const LogEvent event(label);
   log_kernel_flops(n_cells * Team::n_points * declared_flops(body));
-  Launch{Data<typename Batch::Element>(color), batches, body, flop_tally<Launch>(n_cells)}.run(
-      label);
+  Launch{decltype(Launch::data)(color), batches, body, flop_tally<Launch>(n_cells)}.run(label);
 }
 
 }  // namespace sumac::detail

@@ -55,6 +55,13 @@ class StockCoefficient {
   /// Throws unless the data has one entry.
   StockCoefficient(const PointData<Number>& data);
 
+  // The library compiles these five. Inlined into each stock term, they would rival its kernels.
+  StockCoefficient(const StockCoefficient& other);
+  StockCoefficient(StockCoefficient&& other) noexcept;
+  StockCoefficient& operator=(const StockCoefficient& other);
+  StockCoefficient& operator=(StockCoefficient&& other) noexcept;
+  ~StockCoefficient();
+
   /// Adds `factor` times a coefficient that is not itself a sum.
   void add(const DomainPointer<Number>& domain, Parameter factor, const StockCoefficient& other);
 
