@@ -1,7 +1,7 @@
-sumac_sources(sumac_command_kernels euler euler.cc)
-sumac_sources(sumac_command_kernels jacobians jacobian.cc)
-sumac_sources(sumac_command_kernels stokes stokes.cc)
+sumac_sources(sumac_command_kernels benchmarks euler.cc jacobian.cc stokes.cc)
 sumac_sources(sumac_command main apply.cc bench.cc checkpoint.cc export.cc solve.cc transpose.cc)
+
+target_include_directories(sumac_command_kernels PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
 # sumac_instantiate(GROUP HEADER TEMPLATE) compiles a class template for each of SUMAC_DEGREES.
 # The templates of one group and degree are compiled as one file.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "extern_terms.h"
 #include "laplace_kernel.h"
 #include "problem.h"
 #include "sumac/operators/helmholtz.h"

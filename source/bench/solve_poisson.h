@@ -1,5 +1,6 @@
 #pragma once
 
+#include "extern_terms.h"
 #include "load_kernel.h"
 #include "solve.h"
 #include "sumac/operators/helmholtz.h"

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "extern_terms.h"
 #include "harness.h"
 #include "stokes_solution.h"
 #include "sumac/fields/interpolate.h"

@@ -49,6 +49,17 @@ endfunction()
 sumac_compile_kernels(sumac_elements solver SolverKernels)
 sumac_compile_kernels(sumac_light_elements light LightKernels)
 
+# The benchmarks name their elements, and would compile these terms again for each multigrid level.
+set(declarations "#pragma once\n#include \"${CMAKE_CURRENT_SOURCE_DIR}/shared_terms.h\"\n")
+foreach(degree IN LISTS degrees)
+  set(file ${CMAKE_CURRENT_BINARY_DIR}/shared_degree_${degree}.cc)
+  file(CONFIGURE OUTPUT ${file}
+       CONTENT "#include \"shared_terms.h\"\nSUMAC_SHARED_TERMS(template, ${degree})\n")
+  sumac_sources(sumac_elements solver_degree_${degree} ${file})
+  string(APPEND declarations "SUMAC_SHARED_TERMS(extern template, ${degree})\n")
+endforeach()
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/extern_terms.h CONTENT "${declarations}")
+
 foreach(degree 2 3 4)
   if(degree IN_LIST degrees)
     set(file ${CMAKE_CURRENT_BINARY_DIR}/flow_degree_${degree}.cc)
