@@ -33,6 +33,11 @@ add_example(interior_penalty interior_penalty.cc)
 add_example(adaptivity adaptivity.cc)
 add_example(eigenvalues eigenvalues.cc)
 
+# Within sumac's own build, the first example need not wait for the whole library.
+if(TARGET sumac_core)
+  set_target_properties(example-poisson PROPERTIES LINK_LIBRARIES sumac_core)
+endif()
+
 # Files with deal.II go into a shared library of their own, apart from the Kokkos of the kernels.
 add_library(own_dof_handler_space SHARED own_dof_handler/space.cc)
 target_link_libraries(own_dof_handler_space PRIVATE sumac::dealii)

@@ -1,20 +1,27 @@
-# sumac_host holds all that is free of Kokkos. It is shared, which keeps deal.II and its
-# dependencies off the link line of a program.
+# sumac_host holds all that is free of Kokkos and deal.II. It is shared, which keeps PETSc and its
+# other dependencies off the link line of a program.
 add_library(sumac_host SHARED)
 target_include_directories(sumac_host PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(sumac_host PUBLIC cxx_std_17)
-target_link_libraries(sumac_host PUBLIC MPI::MPI_CXX fmt::fmt PRIVATE sumac_dealii)
+target_link_libraries(sumac_host PUBLIC MPI::MPI_CXX fmt::fmt)
 # None of it runs per iteration, and -O3 would only make it slower to compile.
 target_compile_options(sumac_host PRIVATE $<$<CONFIG:Release>:-O2>)
 
-# What a user's own deal.II files link, in place of sumac::sumac.
-add_library(sumac_with_dealii INTERFACE)
+# What a user's own deal.II files link, in place of sumac::sumac. Other programs start without
+# deal.II, whose hundred libraries take half a second to load.
+add_library(sumac_with_dealii SHARED)
 add_library(sumac::dealii ALIAS sumac_with_dealii)
-target_link_libraries(sumac_with_dealii INTERFACE sumac_host sumac_dealii)
+target_link_libraries(sumac_with_dealii PUBLIC sumac_host sumac_dealii)
+target_compile_options(sumac_with_dealii PRIVATE $<$<CONFIG:Release>:-O2>)
+
+# The part of sumac that a kernel with a Krylov solver needs. The quick start builds no more.
+add_library(sumac_core OBJECT)
+target_link_libraries(sumac_core PUBLIC sumac_host sumac_kernel_flags Kokkos::kokkos)
+target_link_options(sumac_core INTERFACE $<TARGET_PROPERTY:sumac,INTERFACE_LINK_OPTIONS>)
 
 # sumac holds all that runs on the device. It is static, because Kokkos may be, and a program must
 # not end up with two copies of that.
-add_library(sumac STATIC)
+add_library(sumac STATIC $<TARGET_OBJECTS:sumac_core>)
 add_library(sumac::sumac ALIAS sumac)
 target_link_libraries(sumac PUBLIC sumac_host sumac_kernel_flags Kokkos::kokkos)
 

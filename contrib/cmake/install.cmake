@@ -6,7 +6,8 @@ set_target_properties(sumac_host PROPERTIES EXPORT_NAME host SOVERSION ${PROJECT
                                             INSTALL_RPATH_USE_LINK_PATH ON)
 set_target_properties(sumac_kernel_flags PROPERTIES EXPORT_NAME kernel_flags)
 set_target_properties(sumac_dealii PROPERTIES EXPORT_NAME dealii_itself)
-set_target_properties(sumac_with_dealii PROPERTIES EXPORT_NAME dealii)
+set_target_properties(sumac_with_dealii PROPERTIES EXPORT_NAME dealii SOVERSION ${PROJECT_VERSION}
+                      INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS sumac sumac_host sumac_kernel_flags sumac_dealii sumac_with_dealii EXPORT sumac
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 if(SUMAC_BUILD_ELEMENTS)

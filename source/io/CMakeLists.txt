@@ -1,5 +1,5 @@
 sumac_sources(sumac_host io file_claims.cc files.cc series_files.cc stale_drafts.cc)
-sumac_sources(sumac fields time_series.cc vtk_cells.cc vtu.cc vtu_appendix.cc vtu_precision.cc)
+sumac_sources(sumac_core fields time_series.cc vtk_cells.cc vtu.cc vtu_appendix.cc vtu_precision.cc)
 
 sumac_sources(sumac_host io vtu_compression.cc)
 target_include_directories(sumac_host SYSTEM PRIVATE ${LIBDEFLATE_INCLUDE_DIR})

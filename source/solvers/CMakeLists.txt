@@ -1,4 +1,4 @@
-sumac_sources(sumac solvers
+sumac_sources(sumac_core solvers
               block_preconditioner.cc cg.cc chebyshev.cc gmres.cc jacobi.cc lanczos.cc
               linear_solver.cc minres.cc null_modes.cc null_space.cc progress.cc
               richardson.cc row_sizes.cc watchdog.cc)
