@@ -33,10 +33,14 @@ lint_docs() { doxygen doc/Doxyfile; }
 # which differ in the degree alone, those of degree 2. Warnings are the job of the compiler.
 lint_tidy() {
   [[ -f $build/compile_commands.json ]] || configure -DSUMAC_BUILD_TESTS=ON || return
-  # Clang refuses the options that tune GCC's optimizer.
   mkdir -p "$build/tidy"
-  sed -E 's/ (--param=|-fsched|-fstack-reuse)[^ ]*//g' "$build/compile_commands.json" \
-    >"$build/tidy/compile_commands.json"
+  # Clang refuses the options that tune GCC's optimizer. A third of the time goes into templates
+  # that a unit does not use. Only the library's units and the first example keep those, and
+  # between them they include all of our headers.
+  sed -E -e 's/ (--param=|-fsched|-fstack-reuse)[^ ]*//g' \
+    -e '\# -o (source/|examples/CMakeFiles/example-poisson)#b' \
+    -e 's# -o (tests|examples|contrib)/# -fdelayed-template-parsing&#' \
+    "$build/compile_commands.json" >"$build/tidy/compile_commands.json"
   run-clang-tidy -p "$build/tidy" -j "$(job_count)" -quiet -extra-arg=-w \
     '^(?!.*(compile_fail|degree_[13-8]_cxx))'
 }

@@ -1,6 +1,12 @@
 find_package(GTest REQUIRED)
 find_package(Python3 REQUIRED)
-include(GoogleTest)
+
+# What is optimized lightly here runs on small meshes, so compiling its kernels is the larger cost.
+add_compile_definitions($<$<BOOL:$<TARGET_PROPERTY:SUMAC_LIGHTLY_OPTIMIZED>>:SUMAC_UNTUNED_KERNELS>)
+
+# These programs need only the library, and compile fast. Their tests have the label "quick".
+set(quick_programs base expression fields inp io linalg matrix_free mesh msh solvers space)
+add_custom_target(quick-tests)
 
 add_library(sumac_test_main STATIC support/main.cc)
 target_link_libraries(sumac_test_main PUBLIC sumac::sumac GTest::gtest GTest::gmock)
@@ -9,11 +15,13 @@ target_include_directories(sumac_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
 target_compile_definitions(sumac_test_main PRIVATE
                            SUMAC_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 
-# Lets a test start more ranks than there are cores.
+# Lets a test start more ranks than there are cores. Open MPI starts sooner if it looks for no
+# network between nodes, and forks no daemon for a program that runs without mpiexec.
 function(sumac_allow_ranks name ranks)
   set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
                   OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
                   OMPI_MCA_hwloc_base_binding_policy=none OMP_NUM_THREADS=1
+                  OMPI_MCA_mtl=^ofi,psm,psm2 OMPI_MCA_ess_singleton_isolated=1
                   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
                   PRTE_MCA_hwloc_default_binding_policy=none)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" PROCESSORS ${ranks}
@@ -26,16 +34,25 @@ function(sumac_add_parallel_test name ranks)
   sumac_allow_ranks(${name} ${ranks})
 endfunction()
 
-# sumac_add_tests(NAME SOURCE...) builds test-NAME. CTest runs each of its tests on one rank, and
-# the whole program on two and on three.
+# sumac_add_tests(NAME SOURCE...) builds test-NAME. CTest runs the whole program on one, two and
+# three ranks, since most of its tests take less time than starting it.
 function(sumac_add_tests name)
   add_executable(test-${name} ${ARGN})
   target_link_libraries(test-${name} PRIVATE sumac_test_main)
   sumac_optimize_lightly(test-${name})
-  gtest_discover_tests(test-${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                       PROPERTIES TIMEOUT 600)
+  add_test(NAME ${name}.on_1_rank COMMAND test-${name})
+  sumac_allow_ranks(${name}.on_1_rank 1)
   foreach(ranks 2 3)
     sumac_add_parallel_test(${name}.on_${ranks}_ranks ${ranks} $<TARGET_FILE:test-${name}>)
+  endforeach()
+
+  foreach(test ${name}.on_1_rank ${name}.on_2_ranks ${name}.on_3_ranks)
+    file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${test})
+    set_tests_properties(${test} PROPERTIES WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${test})
+    if(name IN_LIST quick_programs)
+      set_tests_properties(${test} PROPERTIES LABELS quick)
+      add_dependencies(quick-tests test-${name})
+    endif()
   endforeach()
 endfunction()
 

@@ -1,11 +1,11 @@
-sumac_add_tests(coupled block_vectors.cc laws.cc)
-sumac_sources(test-coupled problems problems.cc separable_stokes.cc)
-sumac_sources(test-coupled field_coefficients field_coefficients.cc)
+sumac_add_tests(coupled)
+target_link_libraries(test-coupled PRIVATE sumac_test_reference)
+
+# The files of a group need many of the same kernels.
+sumac_sources(test-coupled laws
+              adaptivity.cc block_vectors.cc checkpoints.cc field_coefficients.cc fields.cc laws.cc
+              problems.cc separable_stokes.cc)
 sumac_sources(test-coupled law_preconditioner law_preconditioner.cc)
 sumac_sources(test-coupled solvers
-              block_preconditioners.cc direct_solver.cc flow_in_time.cc free_pressure.cc)
-target_link_libraries(test-coupled PRIVATE sumac_test_reference)
-sumac_sources(test-coupled fields adaptivity.cc checkpoints.cc fields.cc)
-sumac_sources(test-coupled matrices dof_handlers.cc matrices.cc)
-sumac_sources(test-coupled flow_preconditioner flow_preconditioner.cc)
-sumac_sources(test-coupled outflow outflow.cc)
+              block_preconditioners.cc direct_solver.cc dof_handlers.cc flow_in_time.cc
+              flow_preconditioner.cc free_pressure.cc matrices.cc outflow.cc)

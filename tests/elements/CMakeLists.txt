@@ -1,5 +1,6 @@
-sumac_add_tests(elements any_element.cc quantities.cc stock_coefficients.cc)
-target_link_libraries(test-elements PRIVATE sumac::elements sumac_test_meshes)
+sumac_add_tests(elements any_element.cc flow.cc flow_preconditioner.cc quantities.cc
+                stock_coefficients.cc)
+target_link_libraries(test-elements PRIVATE sumac::elements sumac_test_reference)
 
 # Named elements of one low degree that is built serve as the reference.
 get_target_property(built_degrees sumac_elements SUMAC_BUILT_DEGREES)
@@ -10,7 +11,3 @@ foreach(candidate 3 2)
   endif()
 endforeach()
 target_compile_definitions(test-elements PRIVATE SUMAC_TEST_DEGREE=${degree})
-
-target_sources(test-elements PRIVATE flow.cc)
-target_link_libraries(test-elements PRIVATE sumac_test_reference)
-sumac_sources(test-elements flow_preconditioner flow_preconditioner.cc)

@@ -7,6 +7,9 @@ add_test(NAME Project.TheCommandUsesNothingInternal
 add_test(NAME Project.TheManualQuotesCompiledCode
          COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_manual.py)
 
+set_tests_properties(Project.FoldersUseOnlyThoseAbove Project.TheCommandUsesNothingInternal
+                     Project.TheManualQuotesCompiledCode PROPERTIES LABELS quick)
+
 file(GLOB snippets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/doc/snippets/*.cc)
 add_library(sumac_snippets OBJECT ${snippets})
 target_link_libraries(sumac_snippets PRIVATE sumac::sumac)

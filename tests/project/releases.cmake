@@ -16,5 +16,6 @@ foreach(release IN LISTS releases)
     set_tests_properties(${test} PROPERTIES FIXTURES_REQUIRED installed_copy SKIP_RETURN_CODE 77
                                             TIMEOUT 3600)
   endforeach()
-  set_tests_properties(Project.Keeps${name}Examples PROPERTIES PROCESSORS 2)
+  # The cost has CTest start this longest test early.
+  set_tests_properties(Project.Keeps${name}Examples PROPERTIES PROCESSORS 2 COST 1000)
 endforeach()
