@@ -37,8 +37,8 @@ template <class Value, int dim, int n>
 class Tile {
   // The gaps after each plane and each cell, by n, for which the three sweeps of a 3D cell meet the
   // fewest conflicts on a GPU's 16 banks of 8 bytes.
-  static constexpr int plane_gaps[] = {0, 0, 2, 2, 3, 4, 5, 1, 2, 8, 5, 8, 1};
-  static constexpr int cell_gaps[] = {0, 0, 0, 8, 0, 8, 14, 3, 0, 0, 0, 0, 0};
+  static constexpr int plane_gaps[13] = {0, 0, 2, 2, 3, 4, 5, 1, 2, 8, 5, 8, 1};
+  static constexpr int cell_gaps[13] = {0, 0, 0, 8, 0, 8, 14, 3, 0, 0, 0, 0, 0};
   static constexpr int gap_row = on_gpu && dim == 3 && n <= 12 ? n : 0;
   static constexpr int plane_gap = plane_gaps[gap_row];
 
