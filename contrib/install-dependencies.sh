@@ -6,7 +6,7 @@
 set -euo pipefail
 
 build_packages=(ccache cmake g++ libcli11-dev libdeal.ii-dev libfmt-dev libgmock-dev libgtest-dev
-  libhdf5-mpi-dev libinih-dev liblapack-dev libmumps-dev libopenblas0-serial libpetsc-real-dev
+  libhdf5-mpi-dev liblapack-dev libmumps-dev libopenblas0-serial libpetsc-real-dev
   libdeflate-dev ninja-build nlohmann-json3-dev pkg-config)
 test_packages=(python3 python3-vtk9)
 lint_packages=(clang-format clang-tidy doxygen python3-venv shellcheck)
