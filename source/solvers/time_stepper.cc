@@ -215,7 +215,7 @@ class TimeStepper::Run {
     result_.time = interval.end;
     ++result_.steps;
     controller_.accept(interval.length, error);
-    problem_.commit(time(), u);
+    problem_.on_accepted_step(time(), u);
     return true;
   }
 

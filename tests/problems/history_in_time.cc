@@ -72,7 +72,7 @@ TEST(HistoryInTime, IsCommittedBeforeTheMonitorAndNeverByARejectedStep) {
   const TimeResult result = stepper.advance(specimen.u, 1);
   result.require_success();
   EXPECT_GT(result.rejected_steps, 0);
-  EXPECT_THROW(specimen.problem.commit(1, Vector<double>()), UsageError);
+  EXPECT_THROW(specimen.problem.on_accepted_step(1, Vector<double>()), UsageError);
 }
 
 TEST(HistoryInTime, KeepsThePermanentSetOfAnOscillator) {

@@ -73,7 +73,9 @@ class TransientProblem : public TimeProblem {
   }
 
   /// Replaces the history of each law by its `next_history`; see `NonlinearProblem::commit`.
-  void commit(double time, const Vector<double>& u) override { history_updates_.apply(u, time); }
+  void on_accepted_step(double time, const Vector<double>& u) override {
+    history_updates_.apply(u, time);
+  }
 
   MassMatrix mass_matrix() override { return mass_.with_preconditioner(); }
 

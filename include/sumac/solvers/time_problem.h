@@ -31,7 +31,7 @@ class TimeProblem {
   virtual void set_dirichlet_values(double /*time*/, Vector<double>& /*u*/) {}
   /// Advances whatever state F has besides `u`. The stepper calls this after each accepted step,
   /// before its monitor. F(time, u) must stay as it is, since the next step may start from that.
-  virtual void commit(double /*time*/, const Vector<double>& /*u*/) {}
+  virtual void on_accepted_step(double /*time*/, const Vector<double>& /*u*/) {}
 
   /// M and its preconditioner, which explicit schemes and the schemes for M u'' need.
   virtual MassMatrix mass_matrix() = 0;
