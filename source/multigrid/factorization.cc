@@ -129,8 +129,8 @@ class Factorization::Mumps {
     MPI_Finalized(&has_ended);
     if (has_ended != 0) return;
     // Ending MUMPS is collective, and a rank that fails alone must get past it to say why.
-    const bool is_unwinding = std::uncaught_exceptions() > exceptions_at_start_;
-    if (!barrier_with_timeout(comm_, is_unwinding ? timeout_of_failing_rank : no_timeout)) return;
+    const bool may_be_alone = has_failed_alone || std::uncaught_exceptions() > exceptions_at_start_;
+    if (!barrier_with_timeout(comm_, may_be_alone ? timeout_of_failing_rank : no_timeout)) return;
     run(terminate);
     if (comm_ != MPI_COMM_SELF) MPI_Comm_free(&comm_);
   }
