@@ -27,7 +27,7 @@ target_link_libraries(sumac PUBLIC sumac_host sumac_kernel_flags Kokkos::kokkos)
 
 # An old fmt turns constexpr off under nvcc, although in C++20 it cannot compile without.
 if("CUDA" IN_LIST Kokkos_DEVICES AND fmt_VERSION VERSION_LESS 10.1)
-  target_compile_definitions(sumac PUBLIC FMT_USE_CONSTEXPR=1)
+  target_compile_definitions(sumac_kernel_flags INTERFACE FMT_USE_CONSTEXPR=1)
 endif()
 
 # A static Kokkos becomes part of the user's binary, which must not export it. A shared one that is

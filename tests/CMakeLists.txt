@@ -20,10 +20,13 @@ target_compile_definitions(sumac_test_main PRIVATE
 function(sumac_allow_ranks name ranks)
   set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
                   OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
-                  OMPI_MCA_hwloc_base_binding_policy=none OMP_NUM_THREADS=1
+                  OMPI_MCA_hwloc_base_binding_policy=none
                   OMPI_MCA_mtl=^ofi,psm,psm2 OMPI_MCA_ess_singleton_isolated=1
                   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
                   PRTE_MCA_hwloc_default_binding_policy=none)
+  if(ranks GREATER 1)
+    list(APPEND environment OMP_NUM_THREADS=1)
+  endif()
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" PROCESSORS ${ranks}
                                           TIMEOUT 900)
 endfunction()
