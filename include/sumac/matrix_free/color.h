@@ -69,7 +69,9 @@ struct CellBatches {
   std::uint32_t first_batch = 0;
 
   /// At (batch, point, entry). Cartesian and affine cells store one point, with the determinant in
-  /// `JxW`, and multilinear cells none. Only curved cells and faces store `q_points`.
+  /// `JxW`, and multilinear cells none. Only curved cells and faces store `q_points`. A GPU
+  /// compresses the `inv_jacobian` of curved cells, so read that by its call operator, or through
+  /// `copy_mf_data_to_host`, and not by `data()` or a mirror.
   detail::PackView<Number> q_points;
   detail::JacobianView<Number> inv_jacobian;
   detail::PackView<Number> JxW;
