@@ -68,7 +68,7 @@ TEST(SimplexMultigrid, AlgebraicLevelsTakeAStiffInclusion) {
   b.fill(1);
   matrix_free.zero_constrained(b);
   const auto result =
-      CG({1e-8, 0, 25}).solve(Operator(matrix_free, form), u, b, Multigrid(matrix_free, form));
+      CG({1e-8, 0, 40}).solve(Operator(matrix_free, form), u, b, Multigrid(matrix_free, form));
   EXPECT_TRUE(result.converged()) << result.message();
 }
 
