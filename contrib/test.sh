@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds everything into build/, and runs all tests. The quick ones come
-# first, and nothing else is built if one of them fails.
+# Installs what is missing, builds everything into build/, and runs the tests. The quick ones come
+# first, and nothing else is built if one of them fails. Those of earlier releases are left to CI.
 #
 #   contrib/test.sh [CMAKE OPTION]...
 
@@ -17,4 +17,4 @@ configure -DSUMAC_BUILD_TESTS=ON -DSUMAC_BUILD_EXAMPLES=ON "$@"
 cmake --build "$build" --parallel "$(job_count)" --target quick-tests
 run_tests --label-regex quick
 cmake --build "$build" --parallel "$(job_count)"
-run_tests --label-exclude quick
+run_tests --label-exclude 'quick|release'

@@ -14,7 +14,7 @@ foreach(release IN LISTS releases)
                      "--configure=-DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS}")
     sumac_allow_ranks(${test} 1)
     set_tests_properties(${test} PROPERTIES FIXTURES_REQUIRED installed_copy SKIP_RETURN_CODE 77
-                                            TIMEOUT 3600)
+                                            LABELS release TIMEOUT 3600)
   endforeach()
   # The cost has CTest start this longest test early.
   set_tests_properties(Project.Keeps${name}Examples PROPERTIES PROCESSORS 2 COST 1000)
