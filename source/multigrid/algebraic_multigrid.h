@@ -11,9 +11,8 @@
 
 namespace sumac::detail {
 
-/// V-cycles on an operator and the levels that aggregation made of its matrix. Its residuals stay
-/// matrix-free, which is more accurate than the matrix on nearly constant functions. The
-/// last level is factorized, and all others run on the device. All calls are collective.
+/// V-cycles on an operator and the levels that aggregation made of its matrix. The last level is
+/// factorized, and all others run on the device. All calls are collective.
 class AlgebraicMultigrid {
  public:
   /// `smoother` is that of the operator, and `smoothing` is for the coarse levels, of which there
