@@ -10,12 +10,16 @@ namespace {
 int free_private_communicator(MPI_Comm /*parent*/, int /*key*/, void* attribute, void* /*state*/) {
   const std::unique_ptr<PrivateCommunicator> owner(static_cast<PrivateCommunicator*>(attribute));
   // MPI may delete the attributes of MPI_COMM_WORLD when it no longer takes calls.
-  int has_ended = 0;
-  MPI_Finalized(&has_ended);
-  return has_ended ? MPI_SUCCESS : MPI_Comm_free(&owner->comm);
+  return has_mpi_ended() ? MPI_SUCCESS : MPI_Comm_free(&owner->comm);
 }
 
 }  // namespace
+
+bool has_mpi_ended() {
+  int has_ended = 0;
+  MPI_Finalized(&has_ended);
+  return has_ended != 0;
+}
 
 MPI_Comm duplicate_of(MPI_Comm comm) {
   MPI_Comm duplicate = MPI_COMM_NULL;

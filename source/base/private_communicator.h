@@ -30,6 +30,9 @@ enum MessageTag : std::uint8_t {
   relay_tag
 };
 
+/// Whether MPI has been finalized. An object that outlives it must leave its handles unfreed.
+bool has_mpi_ended();
+
 /// Collective. The caller frees the duplicate. A failing call on it ends the program, even if those
 /// on `comm` return their errors, as PETSc makes them do.
 MPI_Comm duplicate_of(MPI_Comm comm);

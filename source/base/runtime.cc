@@ -16,6 +16,7 @@
 
 #include "failure.h"
 #include "log_request.h"
+#include "private_communicator.h"
 #include "rendezvous.h"
 #include "start_up.h"
 #include "sumac/base/detail/kokkos.h"
@@ -47,12 +48,6 @@ struct RuntimeState {
   /// Memory that is given back so that a lack of it can still be reported.
   std::vector<char> spare;
 } runtime_state;
-
-bool has_mpi_ended() {
-  int has_ended = 0;
-  MPI_Finalized(&has_ended);
-  return has_ended != 0;
-}
 
 /// The lowest rank with a message to print, or nothing if the others have not come by `deadline`.
 std::optional<int> await_roll_call(Clock::time_point deadline) {
@@ -121,7 +116,7 @@ Uncaught current_failure() {
   flush_output();
   const FailureReport& report = detail::failure_report;
   const Uncaught failure = current_failure();
-  if (has_mpi_ended()) {
+  if (detail::has_mpi_ended()) {
     fmt::print(stderr, "Error: {}\n", failure.message);
     std::_Exit(EXIT_FAILURE);
   }
@@ -150,7 +145,7 @@ void end_at_exit(int status, void* /*unused*/) {
 Runtime::Runtime(int& argc, char**& argv, MPI_Comm comm) {
   if (runtime_state.comm != MPI_COMM_NULL)
     throw UsageError("A sumac::Runtime already exists. Create one only, at the top of main.");
-  if (has_mpi_ended())
+  if (detail::has_mpi_ended())
     throw UsageError("MPI cannot start twice. Create one sumac::Runtime, at the top of main.");
   int has_mpi_started = 0;
   MPI_Initialized(&has_mpi_started);
@@ -174,7 +169,7 @@ Runtime::Runtime(int& argc, char**& argv, MPI_Comm comm) {
 }
 
 Runtime::~Runtime() {
-  if (has_mpi_ended()) {
+  if (detail::has_mpi_ended()) {
     if (is_root_ && log_->is_wanted())
       fmt::print(stderr, "Warning: the log is lost, since MPI ended before the sumac::Runtime.\n");
     std::set_terminate(runtime_state.previous_handler);

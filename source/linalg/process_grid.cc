@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "../base/private_communicator.h"
 #include "sumac/base/error.h"
 #include "sumac/base/mpi.h"
 
@@ -14,9 +15,7 @@ namespace {
 
 void release(MPI_Comm* comm) {
   const std::unique_ptr<MPI_Comm> owner(comm);
-  int finalized = 0;
-  MPI_Finalized(&finalized);
-  if (!finalized) MPI_Comm_free(comm);
+  if (!detail::has_mpi_ended()) MPI_Comm_free(comm);
 }
 
 std::shared_ptr<MPI_Comm> split(MPI_Comm comm, int color) {

@@ -12,6 +12,7 @@
 #include <cstring>
 #include <limits>
 
+#include "../base/private_communicator.h"
 #include "gpu_aware_mpi.h"
 #include "sumac/base/error.h"
 #include "sumac/base/log.h"
@@ -104,9 +105,7 @@ class TransposePlan {
   }
 
   ~TransposePlan() {
-    int finalized = 0;
-    MPI_Finalized(&finalized);
-    if (!finalized) MPI_Type_free(&by_rows_.type);
+    if (!detail::has_mpi_ended()) MPI_Type_free(&by_rows_.type);
   }
 
   TransposePlan(const TransposePlan&) = delete;

@@ -125,9 +125,7 @@ class Factorization::Mumps {
   }
   ~Mumps() {
     // A program may keep a Multigrid beyond the end of MPI, which MUMPS would call here.
-    int has_ended = 0;
-    MPI_Finalized(&has_ended);
-    if (has_ended != 0) return;
+    if (has_mpi_ended()) return;
     // Ending MUMPS is collective, and a rank that fails alone must get past it to say why.
     const bool may_be_alone = has_failed_alone || std::uncaught_exceptions() > exceptions_at_start_;
     if (!barrier_with_timeout(comm_, may_be_alone ? timeout_of_failing_rank : no_timeout)) return;
