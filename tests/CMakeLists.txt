@@ -24,6 +24,8 @@ function(sumac_allow_ranks name ranks)
                   OMPI_MCA_mtl=^ofi,psm,psm2 OMPI_MCA_ess_singleton_isolated=1
                   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
                   PRTE_MCA_hwloc_default_binding_policy=none)
+  # An Open MPI job that ends removes folders that all jobs share, and one that is starting fails.
+  list(APPEND environment OMPI_MCA_orte_tmpdir_base=${PROJECT_BINARY_DIR}/tests/open-mpi/${name})
   if(ranks GREATER 1)
     list(APPEND environment OMP_NUM_THREADS=1)
   endif()

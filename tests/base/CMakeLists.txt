@@ -11,8 +11,9 @@ function(add_failure_test name who handling n_messages)
   add_test(NAME Runtime.${name}
            COMMAND ${CMAKE_COMMAND} "-DCOMMAND=${command}" -DN_MESSAGES=${n_messages}
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/runtime_failure.cmake)
-  get_test_property(base.on_2_ranks ENVIRONMENT environment)
-  set_tests_properties(Runtime.${name} PROPERTIES ENVIRONMENT "${environment}")
+  sumac_allow_ranks(Runtime.${name} 2)
+  # These mostly wait, so they need no cores of their own.
+  set_tests_properties(Runtime.${name} PROPERTIES PROCESSORS 1)
 endfunction()
 
 add_failure_test(AnErrorOnAllRanksIsPrintedOnce all uncaught 1)
@@ -32,8 +33,7 @@ set(command ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:test-l
 add_test(NAME Runtime.TakesTheOptionsOfTheLog
          COMMAND ${CMAKE_COMMAND} "-DCOMMAND=${command}"
                  -P ${CMAKE_CURRENT_SOURCE_DIR}/log_options.cmake)
-get_test_property(base.on_2_ranks ENVIRONMENT environment)
-set_tests_properties(Runtime.TakesTheOptionsOfTheLog PROPERTIES ENVIRONMENT "${environment}")
+sumac_allow_ranks(Runtime.TakesTheOptionsOfTheLog 2)
 
 set(p4est_libraries ${DEAL_II_LIBRARIES_RELEASE})
 list(FILTER p4est_libraries INCLUDE REGEX "/lib(p4est|sc)[-.]")

@@ -33,6 +33,7 @@ sumac_check_example(Example.elasticity 2 example-elasticity
 add_test(NAME Example.neo_hookean_converges_quadratically
          COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_quadratic.py
                  $<TARGET_FILE:example-neo_hookean>)
+sumac_allow_ranks(Example.neo_hookean_converges_quadratically 1)
 
 # Between the radii a and b the temperature falls by T, as ln(b / r). With L = ln(b / a), the hoop
 # stress is E alpha T (1 - 2 L c^2 / (b^2 - a^2)) / (2 (1 - nu) L), with c = b at a and c = a at b.

@@ -21,6 +21,7 @@ if(PROJECT_IS_TOP_LEVEL AND SUMAC_BUILD_COMMAND)
                    -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/installed "-DGENERATOR=${CMAKE_GENERATOR}"
                    -DCOMPILER=${CMAKE_CXX_COMPILER} "-DFLAGS=${CMAKE_CXX_FLAGS}"
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/install.cmake)
+  sumac_allow_ranks(Project.AnInstalledCopySolvesThePoissonExample 1)
   set_tests_properties(Project.AnInstalledCopySolvesThePoissonExample
                        PROPERTIES PASS_REGULAR_EXPRESSION "L2 norm: 2.6005280394"
                                   FIXTURES_SETUP installed_copy)
