@@ -57,8 +57,7 @@ class ConstantInputs {
   using Value = Simd<double>;
 
   ConstantInputs(const std::tuple<Captured...>& coefficients, double time) : time(time) {
-    std::apply([this](const Captured&... captured) { (this->append(captured), ...); },
-               coefficients);
+    std::apply([&](const Captured&... captured) { (this->append(captured), ...); }, coefficients);
   }
 
   SUMAC_FUNCTION Value coefficient(int i, int entry, std::size_t /*batch*/,
