@@ -47,9 +47,9 @@ class TypedText(RefusalTest):
 
     def test_quotes_go_round_any_value(self) -> None:
         problem = PLANE.format(f'"x {MINUS} 1d-3" # quoted').replace("square", "'square'")
-        result = self.report(problem + "p = 1, 0.5\n", "element.degree='1' output.exact=\"x-.001\"")
+        result = self.report(problem + "p = 1, 0.5\n", "element.degree='3' output.exact=\"x-.001\"")
         self.assert_close(result["probes"]["p"], 0.999)
-        self.assertEqual(result["n_dofs"], 4)
+        self.assertEqual(result["n_dofs"], 16)
         self.assertLess(result["l2_error"], 1e-12)
 
     def test_quotes_protect_a_comment_sign(self) -> None:
