@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <numeric>
-
 #include "../mesh/split_hint.h"
 #include "space_builder.h"
 #include "sumac/base/log.h"
@@ -20,8 +18,9 @@ CellNodes consecutive_nodes(std::size_t n_cells, int nodes_per_cell) {
   for (std::size_t cell = 0; cell < n_cells; ++cell) nodes.entries[cell] = cell * nodes_per_cell;
   nodes.orientations.resize(n_cells);
   nodes.entry_of_node.resize(nodes_per_cell);
-  nodes.offsets.resize(nodes_per_cell);
-  std::iota(nodes.offsets.begin(), nodes.offsets.end(), 0);
+  // No cell turns its own interior, so all eight orientations have the same offsets.
+  nodes.offsets.resize(8 * std::size_t(nodes_per_cell));
+  for (std::size_t i = 0; i < nodes.offsets.size(); ++i) nodes.offsets[i] = i % nodes_per_cell;
   return nodes;
 }
 
