@@ -54,8 +54,9 @@ TEST(Diagonal, IsRightForTheLowestAndHighestDegreesAndTheMostPoints) {
 
     Vector<double> ones(space.index_map());
     ones.fill(1);
-    using Coefficient = detail::StockCoefficient<double>;
-    for (const auto& k : {Coefficient(2.0).part(), Coefficient(two).part()}) {
+    const detail::StockCoefficient<double> uniform(2.0);
+    const detail::StockCoefficient<double> stored(two);
+    for (const auto& k : {uniform.part(), stored.part()}) {
       Vector<double> diagonal(space.index_map());
       detail::add_diagonal<double>(TangentOnly(domain, k), diagonal);
       diagonal.compress();

@@ -51,8 +51,8 @@ Vector solve(const Space& space, LiveObjects& live) {
   sumac::MultigridOptions algebraic;
   algebraic.max_direct_dofs = 0;
   const sumac::Log log;
-  const auto& multigrid =
-      make_live<sumac::Multigrid>(live, algebraic, matrix_free, sumac::laplace());
+  const auto form = sumac::laplace();
+  const auto& multigrid = make_live<sumac::Multigrid>(live, algebraic, matrix_free, form);
   expect(log.event("aggregation").count > 0, "PETSc has made levels");
   sumac::CG().solve(A, du, Au, multigrid).require_success();
   u.add(-1, du);
@@ -64,7 +64,8 @@ void adapt_and_save(const Space& coarse, Vector& u, LiveObjects& live) {
   MPI_Comm comm = coarse.mesh().communicator();
   std::vector<sumac::Mark> marks(sumac::kelly_indicator(coarse, u).size());
   std::fill_n(marks.begin(), marks.size() / 2, sumac::Mark::refine);
-  const Space& space = make_live<Space>(live, sumac::adapt(coarse, marks, u));
+  const Space adapted = sumac::adapt(coarse, marks, u);
+  const Space& space = make_live<Space>(live, adapted);
   const sumac::PointEvaluator<2> points(space.mesh(), {{0.3, 0.1}, {0.6, 0.9}});
   expect(std::abs(points.evaluate(space, u).value(1) - 0.54) < 1e-8, "adapting keeps u");
 

@@ -13,30 +13,33 @@ class CheckpointItem {
   template <int dim, class V, class Number = typename std::decay_t<V>::value_type>
   CheckpointItem(std::string name, const FunctionSpace<dim>& space, V&& vector)
       : name_(std::move(name)),
-        content_(detail::FieldContent<Number>{
-            space.arrays(), detail::Binding<Vector<Number>>(std::forward<V>(vector))}) {}
+        content_(share(detail::FieldContent<Number>{
+            space.arrays(), detail::Binding<Vector<Number>>(std::forward<V>(vector))})) {}
   template <int dim, class V, class Number = typename std::decay_t<V>::value_type>
   CheckpointItem(std::string name, const MixedSpace<dim>& space, V&& vector)
       : name_(std::move(name)),
-        content_(detail::FieldContent<Number>{
-            space.arrays(), detail::Binding<Vector<Number>>(std::forward<V>(vector))}) {}
+        content_(share(detail::FieldContent<Number>{
+            space.arrays(), detail::Binding<Vector<Number>>(std::forward<V>(vector))})) {}
 
   /// The state of a `TimeStepper` or a `NonlinearProblem`, whose solution lies in `space`. Saving
   /// renews its preconditioner, as loading does.
   template <int dim, class Solver, class = decltype(std::declval<Solver&>().save_state())>
   CheckpointItem(std::string name, const FunctionSpace<dim>& space, Solver& solver)
-      : name_(std::move(name)), content_(detail::SolverContent::of(space.arrays(), solver)) {}
+      : name_(std::move(name)),
+        content_(share(detail::SolverContent::of(space.arrays(), solver))) {}
   template <int dim, class Solver, class = decltype(std::declval<Solver&>().save_state())>
   CheckpointItem(std::string name, const MixedSpace<dim>& space, Solver& solver)
-      : name_(std::move(name)), content_(detail::SolverContent::of(space.arrays(), solver)) {}
+      : name_(std::move(name)),
+        content_(share(detail::SolverContent::of(space.arrays(), solver))) {}
 
   /// The `PointData` of a `MatrixFree`, a `Boundary` or `InteriorFaces`.
   template <class Number>
   CheckpointItem(std::string name, const PointData<Number>& data)
-      : name_(std::move(name)), content_(detail::Binding<PointData<Number>>(data)) {}
+      : name_(std::move(name)), content_(share(detail::Binding<PointData<Number>>(data))) {}
   template <class Number>
   CheckpointItem(std::string name, PointData<Number>&& data)
-      : name_(std::move(name)), content_(detail::Binding<PointData<Number>>(std::move(data))) {}
+      : name_(std::move(name)),
+        content_(share(detail::Binding<PointData<Number>>(std::move(data)))) {}
 
   /// A number, a `std::vector<double>` or a `std::string`. Rank 0's is saved, and all ranks load
   /// it.
@@ -45,18 +48,24 @@ class CheckpointItem {
                                      std::is_same_v<T, std::vector<double>>>>
   CheckpointItem(std::string name, Value&& value)
       : name_(std::move(name)),
-        content_(
+        content_(share(
             std::conditional_t<std::is_arithmetic_v<T>, detail::NumberContent, detail::Binding<T>>(
-                detail::Binding<T>(std::forward<Value>(value)))) {}
+                detail::Binding<T>(std::forward<Value>(value))))) {}
 
   /// \cond INTERNAL
   const std::string& name() const { return name_; }
-  const detail::CheckpointContent& content() const { return content_; }
+  const detail::CheckpointContent& content() const { return *content_; }
   /// \endcond
 
  private:
+  template <class Content>
+  static std::shared_ptr<const detail::CheckpointContent> share(Content content) {
+    return std::make_shared<const detail::CheckpointContent>(std::move(content));
+  }
+
   std::string name_;
-  detail::CheckpointContent content_;
+  // Copies of an item share it, since GCC 14 warns wrongly where a program copies the variant.
+  std::shared_ptr<const detail::CheckpointContent> content_;
 };
 
 }  // namespace sumac
