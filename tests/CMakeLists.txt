@@ -26,6 +26,8 @@ function(sumac_allow_ranks name ranks)
                   PRTE_MCA_hwloc_default_binding_policy=none)
   # An Open MPI job that ends removes folders that all jobs share, and one that is starting fails.
   list(APPEND environment OMPI_MCA_orte_tmpdir_base=${PROJECT_BINARY_DIR}/tests/open-mpi/${name})
+  # Some tests limit the size of files, and Open MPI 5 would start by making one of 16 MB.
+  list(APPEND environment OMPI_MCA_btl_sm_segment_size=4194304)
   if(ranks GREATER 1)
     list(APPEND environment OMP_NUM_THREADS=1)
   endif()

@@ -71,15 +71,21 @@ class Kept(FileTest):
         self.report(SQUARE, HEAT + "time.end=0.1")
         before = self.contents()
         launcher = [] if RANKS == "1" else [*os.environ["MPIEXEC"].split(), RANKS]
-        command = [*launcher, os.environ["SUMAC"], "run", "p.ini", *ENDLESS.split()]
+        command = [os.environ["SUMAC"], "run", "p.ini", *ENDLESS.split()]
+        # The mpirun of Open MPI 5 passes on no output once it has had a signal.
+        launcher += ["bash", "-c", 'exec "$@" 2>>"$0"']
         for number, folder in ((signal.SIGINT, "heat.partial"), (signal.SIGTERM, "heat.partial-2")):
-            with subprocess.Popen(
-                command, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-            ) as run:
+            with (
+                tempfile.NamedTemporaryFile("r") as errors,
+                subprocess.Popen(
+                    [*launcher, errors.name, *command], cwd=self.folder, stdout=subprocess.DEVNULL
+                ) as run,
+            ):
                 while run.poll() is None and not (self.folder / folder / "heat_0003.vtu").exists():
                     time.sleep(0.01)
                 run.send_signal(number)
-                _, messages = run.communicate()
+                run.wait()
+                messages = errors.read()
             self.assertNotEqual(run.returncode, 0)
             if RANKS == "1":
                 self.assertEqual(run.returncode, -number)
