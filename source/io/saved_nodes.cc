@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <climits>
 
+#include "../mesh/entities.h"
+
 namespace sumac::detail {
 namespace {
 
@@ -19,13 +21,13 @@ class NodeOrder {
         n_components_(space.n_components),
         n_owned_(space.index_map->n_owned() / n_components_),
         sizes_(nodes_.entries_per_cell),
-        offsets_(n_orientations * nodes_.entries_per_cell) {
+        offsets_(Orientation::count * nodes_.entries_per_cell) {
     if (nodes_.offsets.empty()) return;
     for (int node = 0; node < nodes_.nodes_per_cell; ++node) {
       const int entry = nodes_.entry_of_node[node];
       ++sizes_[entry];
-      for (int orientation = 0; orientation < n_orientations; ++orientation)
-        offsets_[entry * n_orientations + orientation].push_back(
+      for (int orientation = 0; orientation < Orientation::count; ++orientation)
+        offsets_[entry * Orientation::count + orientation].push_back(
             nodes_.offsets[orientation * nodes_.nodes_per_cell + node]);
     }
     for (auto& offsets : offsets_)
@@ -55,8 +57,6 @@ class NodeOrder {
   }
 
  private:
-  static constexpr int n_orientations = 8;
-
   /// Calls `visit(first node, offsets)` for each owned entity whose nodes change places.
   template <class Visit>
   void for_each_turned_entity(const Visit& visit) const {
@@ -67,7 +67,8 @@ class NodeOrder {
         const std::size_t start = nodes_.entries[first + entry];
         if (start < first_new || start >= n_owned_) continue;
         n_done += sizes_[entry];
-        const auto& offsets = offsets_[entry * n_orientations + nodes_.orientations[first + entry]];
+        const auto& offsets =
+            offsets_[entry * Orientation::count + nodes_.orientations[first + entry]];
         if (!offsets.empty()) visit(start, offsets);
       }
     }

@@ -20,8 +20,8 @@ constexpr LocalIndex unnumbered = ~LocalIndex{0};
 struct Inheritance {
   std::uint8_t parent_entity;
   /// Both arrays are indexed by the orientation of the parent's entity.
-  std::array<std::uint8_t, 8> place_in_block;
-  std::array<Orientation, 8> orientation;
+  std::array<std::uint8_t, Orientation::count> place_in_block;
+  std::array<Orientation, Orientation::count> orientation;
 };
 
 constexpr auto inheritances = [] {
@@ -32,7 +32,7 @@ constexpr auto inheritances = [] {
       const auto center = center_in_parent(child, entity);
       entry.parent_entity = entity_at(center, 4);
       const EntityShape& outer = entity_shapes[entry.parent_entity];
-      for (std::uint8_t bits = 0; bits < 8; ++bits) {
+      for (std::uint8_t bits = 0; bits < Orientation::count; ++bits) {
         entry.place_in_block[bits] =
             Orientation{bits}.shared_index(outer, {center[0] - 1, center[1] - 1, center[2] - 1}, 3);
         entry.orientation[bits] = Orientation{bits}.inherited(outer, entity_shapes[entity]);

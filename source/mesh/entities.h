@@ -63,6 +63,8 @@ constexpr std::array<int, 3> center_in_parent(int child, int entity) {
 /// into that frame: bits 0 and 1 reverse its first and second axis, and bit 2 then swaps them.
 /// simplex_entities.h tells what the bits mean in a simplex.
 struct Orientation {
+  static constexpr int count = 8;
+
   std::uint8_t bits = 0;
 
   /// Takes the cell's coordinates along the entity, from 0 to `last`, to the shared frame.

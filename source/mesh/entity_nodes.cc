@@ -23,14 +23,14 @@ int offset_in_simplex(const LatticePoint& point, Orientation orientation) {
 }  // namespace
 
 EntityNodes::EntityNodes(const ReferenceCell& cell, int degree) : entities_(cell.n_nodes(degree)) {
-  offsets_.resize(8 * entities_.size());
+  offsets_.resize(Orientation::count * entities_.size());
   for (int node = 0; node < size(); ++node) {
     const auto [i, j, k] = grid_place(node, degree + 1);
     const LatticePoint point =
         cell.is_simplex() ? lattice_point(cell.dim, degree, node) : LatticePoint{};
     const int entity = entities_[node] =
         cell.is_simplex() ? simplex_entity_at(point) : entity_at({i, j, k}, degree);
-    for (std::uint8_t bits = 0; bits < 8; ++bits)
+    for (std::uint8_t bits = 0; bits < Orientation::count; ++bits)
       offsets_[bits * size() + node] =
           cell.is_simplex() ? offset_in_simplex(point, {bits})
                             : Orientation{bits}.shared_index(entity_shapes[entity],

@@ -40,7 +40,7 @@ CellNodes compress_nodes(const EntityNodes& element, const CellEntities& entitie
     for (const int entity : with_nodes)
       nodes.orientations.push_back(entities.orientations[first + entity].bits);
   nodes.entry_of_node = std::move(entry_of_node);
-  for (std::uint8_t bits = 0; bits < 8; ++bits)
+  for (std::uint8_t bits = 0; bits < Orientation::count; ++bits)
     for (int node = 0; node < element.size(); ++node)
       nodes.offsets.push_back(element.offset(node, {bits}));
   return nodes;

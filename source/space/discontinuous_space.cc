@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "../mesh/entities.h"
 #include "../mesh/split_hint.h"
 #include "space_builder.h"
 #include "sumac/base/log.h"
@@ -18,8 +19,8 @@ CellNodes consecutive_nodes(std::size_t n_cells, int nodes_per_cell) {
   for (std::size_t cell = 0; cell < n_cells; ++cell) nodes.entries[cell] = cell * nodes_per_cell;
   nodes.orientations.resize(n_cells);
   nodes.entry_of_node.resize(nodes_per_cell);
-  // No cell turns its own interior, so all eight orientations have the same offsets.
-  nodes.offsets.resize(8 * std::size_t(nodes_per_cell));
+  // No cell turns its own interior, so all orientations have the same offsets.
+  nodes.offsets.resize(Orientation::count * std::size_t(nodes_per_cell));
   for (std::size_t i = 0; i < nodes.offsets.size(); ++i) nodes.offsets[i] = i % nodes_per_cell;
   return nodes;
 }
