@@ -241,7 +241,8 @@ def plot(table: Table, rates: Rates, degrees: list[int], path: Path) -> None:
         axes.set(title=f"{problem.upper()} {geometry}", xlabel="degree", xticks=degrees)
     panels[0].set_ylim(bottom=0)
     panels[0].set_ylabel(table.unit)
-    panels[0].legend(frameon=False)
+    # The rates on Cartesian cells fill the first panel, and the second has room above its own.
+    panels[min(1, len(rates) - 1)].legend(frameon=False)
     save_figure(figure, path)
 
 
