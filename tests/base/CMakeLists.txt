@@ -5,25 +5,26 @@ target_link_libraries(test-base PRIVATE nlohmann_json::nlohmann_json)
 add_executable(test-failing-program failing_program.cc)
 target_link_libraries(test-failing-program PRIVATE sumac::sumac)
 
-function(add_failure_test name who handling n_messages)
+function(add_failure_test name who handling status n_messages)
   set(command ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:test-failing-program>
               ${who} ${handling})
   add_test(NAME Runtime.${name}
-           COMMAND ${CMAKE_COMMAND} "-DCOMMAND=${command}" -DN_MESSAGES=${n_messages}
-                   -P ${CMAKE_CURRENT_SOURCE_DIR}/runtime_failure.cmake)
+           COMMAND ${CMAKE_COMMAND} "-DCOMMAND=${command}" -DSTATUS=${status}
+                   -DN_MESSAGES=${n_messages} -P ${CMAKE_CURRENT_SOURCE_DIR}/runtime_failure.cmake)
   sumac_allow_ranks(Runtime.${name} 2)
   # These mostly wait, so they need no cores of their own.
   set_tests_properties(Runtime.${name} PROPERTIES PROCESSORS 1)
 endfunction()
 
-add_failure_test(AnErrorOnAllRanksIsPrintedOnce all uncaught 1)
-add_failure_test(AnErrorOnOneRankEndsThoseThatWait last uncaught 1)
-add_failure_test(AnErrorOnOneRankEndsThoseThatAreDone last-at-exit uncaught 1)
-add_failure_test(RunningOutOfMemoryEndsThoseThatWait memory uncaught 1)
-add_failure_test(RunningOutOfMemoryEndsThemEvenIfCaught memory inside 1)
-add_failure_test(AnErrorOnAllRanksReachesTheirHandlers all caught 2)
-add_failure_test(AnErrorCaughtOutsideEndsThoseThatWait last caught 1)
-add_failure_test(AnErrorCaughtInsideEndsThoseThatWait last inside 1)
+add_failure_test(AnErrorOnAllRanksIsPrintedOnce all uncaught 1 1)
+add_failure_test(AnErrorOnOneRankEndsThoseThatWait last uncaught 1 1)
+add_failure_test(AnErrorOnOneRankEndsThoseThatAreDone last-at-exit uncaught 1 1)
+add_failure_test(RunningOutOfMemoryEndsThoseThatWait memory uncaught 1 1)
+add_failure_test(RunningOutOfMemoryEndsThemEvenIfCaught memory inside 1 1)
+add_failure_test(AnErrorCaughtOutsideEndsThoseThatWait last caught 1 1)
+add_failure_test(AnErrorCaughtInsideEndsThoseThatWait last inside 1 1)
+# If a rank exited with a failing status, the launcher could end the other before its handler.
+add_failure_test(AnErrorOnAllRanksReachesTheirHandlers all forgiven 0 2)
 sumac_add_parallel_test(Runtime.WaitsForASlowRank 2 $<TARGET_FILE:test-failing-program> nobody inside
                         -log_view)
 

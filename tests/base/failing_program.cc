@@ -3,6 +3,7 @@
 //   With "memory", the last asks for more device memory than there is.
 //   With "nobody", the first is merely slow.
 //   Whether the exception is "caught" outside the Runtime's scope, caught "inside", or "uncaught".
+//   With "forgiven", it is caught outside and the program succeeds.
 
 #include <chrono>
 #include <cstdio>
@@ -44,11 +45,13 @@ int main(int argc, char** argv) {
   if (argc < 3) return 2;
   const std::string who = argv[1];
   const std::string handling = argv[2];
-  if (handling == "caught")
-    return report_failure_of([&] {
+  if (handling == "caught" || handling == "forgiven") {
+    const int status = report_failure_of([&] {
       const sumac::Runtime runtime(argc, argv);
       fail(who);
     });
+    return handling == "forgiven" ? 0 : status;
+  }
   const sumac::Runtime runtime(argc, argv);
   if (handling == "inside") return report_failure_of([&] { fail(who); });
   fail(who);
